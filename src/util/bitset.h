@@ -26,6 +26,12 @@ static inline void util_bit_clear(uint64_t *set, size_t bit)
     set[bit / 64] &= ~((uint64_t)1 << (bit % 64));
 }
 
+/* Mixes a word into a hash, whose high half is the good one. */
+static inline uint64_t util_hash(uint64_t hash, uint32_t word)
+{
+    return ((hash << 27 | hash >> 37) ^ word) * 0x9e3779b97f4a7c15u;
+}
+
 /* The low `bits` bits, for 1 to 64. */
 static inline uint64_t util_mask(unsigned bits)
 {

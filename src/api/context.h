@@ -1,0 +1,26 @@
+/* What hone_context holds, and the steps of hone_optimize for the tools that are built with the
+ * library and need the IR between them. */
+#ifndef HONE_API_CONTEXT_H
+#define HONE_API_CONTEXT_H
+
+#include "opt/opt.h"
+#include "spirv/spirv.h"
+
+struct hone_context {
+    util_trap trap; /* of both arenas; its message is the context's one message */
+    util_arena arena, scratch;
+    bool has_message;
+    hone_severity severity;
+    /* If not NULL, each run adds to these: OPT_PASS_COUNT entries, and one for each rule. */
+    uint64_t *pass_counts, *rule_counts;
+};
+
+/* Frees the last call's modules and message. */
+void api_reset(hone_context *context);
+
+/* Reads a module and optimizes it at the options' level; at HONE_LEVEL_NONE it is only read, with
+ * duplicate types and constants made one. Call it under setjmp(context->trap.jump). */
+ir_module *api_optimize_module(hone_context *context, const opt_options *options, const void *spirv,
+                               size_t size);
+
+#endif

@@ -1,0 +1,36 @@
+/* The optimizer's entry point, and what every pass is given. */
+#ifndef HONE_OPT_OPT_H
+#define HONE_OPT_OPT_H
+
+#include "ir/ir.h"
+#include "opt/options.h"
+
+typedef struct opt_context {
+    ir_module *m;
+    const opt_options *options;
+    uint64_t rewrites_left;
+    uint64_t pass_counts[OPT_PASS_COUNT];
+    uint64_t *rule_counts; /* by index in the rule set; NULL if nobody asks */
+} opt_context;
+
+opt_context opt_begin(ir_module *m, const opt_options *options);
+/* The whole pipeline. */
+void opt_run(opt_context *opt);
+
+static inline bool opt_enabled(const opt_context *opt, opt_pass pass)
+{
+    return !(opt->options->disabled >> pass & 1) && opt->rewrites_left;
+}
+
+/* Ask just before each rewrite, and make it if so: this counts it, and lets --disable and --bisect
+ * refuse it. */
+static inline bool opt_permit(opt_context *opt, opt_pass pass)
+{
+    if (!opt_enabled(opt, pass))
+        return false;
+    opt->rewrites_left--;
+    opt->pass_counts[pass]++;
+    return true;
+}
+
+#endif

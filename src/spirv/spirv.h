@@ -1,0 +1,33 @@
+/* Between SPIR-V's words and the IR. Failures spring the arena's trap. */
+#ifndef HONE_SPIRV_SPIRV_H
+#define HONE_SPIRV_SPIRV_H
+
+#include "ir/ir.h"
+
+#define SPV_MAX_BYTES ((size_t)256 << 20)
+#define SPV_DEFAULT_MAX_ID_BOUND 4194303u
+#define SPV_MAX_NESTING 1023
+
+typedef struct spv_read_options {
+    uint32_t max_id_bound; /* 0 is the default */
+    bool keep_duplicates; /* of types and constants: for writing back only, as passes expect none */
+} spv_read_options;
+
+typedef struct spv_words {
+    const uint32_t *data;
+    size_t count;
+} spv_words;
+
+/* Checks the header, and returns the words aligned and in the host's byte order. */
+spv_words spv_load(util_arena *arena, const void *bytes, size_t size);
+
+/* Returns a verified module, with its control flow analyzed. Malformed input fails with
+ * HONE_ERROR_INPUT, and a module whose ids cannot be told from its literals with
+ * HONE_ERROR_UNSUPPORTED. Messages start with the word offset. `options` may be NULL. */
+ir_module *spv_read(util_arena *arena, util_arena *scratch, spv_words words,
+                    const spv_read_options *options);
+
+/* Numbers the ids densely. The words are in the module's arena. */
+spv_words spv_write(ir_module *m);
+
+#endif
