@@ -1,0 +1,19 @@
+/* The table of back ends, and the one way in which the commands run them. */
+#ifndef HONE_CLI_TARGETS_H
+#define HONE_CLI_TARGETS_H
+
+#include "api/context.h"
+#include "lower/backend.h"
+
+#define CLI_TARGET_NAMES "a630|t860"
+
+/* NULL if no back end has this name. */
+const backend *cli_find_target(const char *name);
+
+/* Reads, optimizes and compiles a module. Call it under setjmp(context->trap.jump); the program
+ * lives until api_reset. */
+void cli_compile(hone_context *context, const backend *target, const opt_options *options,
+                 const backend_options *target_options, const void *spirv, size_t size,
+                 backend_program *program);
+
+#endif
