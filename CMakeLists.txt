@@ -9,6 +9,7 @@ endif()
 option(HONE_BUILD_TOOLS "Build the command line" ${hone_is_top_level})
 option(HONE_BUILD_TESTS "Build the tests (needs cmocka)" OFF)
 option(HONE_WERROR "Treat warnings as errors" OFF)
+option(HONE_STATIC_PROGRAM "Link the program statically, so that it starts sooner" ON)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)

@@ -1,0 +1,208 @@
+/* The frame that every command is built on: flags, inputs, the parallel runner and safe output.
+ * cmd_opt.c shows all of it in use.
+ *
+ * Functions here fail by springing the trap of the arena or job that they are given. The session's
+ * trap ends the command with its message and status 1. A job's trap fails one shader. */
+#ifndef HONE_CLI_CLI_H
+#define HONE_CLI_CLI_H
+
+#include "api/context.h"
+
+#include <argp.h>
+
+enum {
+    CLI_DONE = 0,
+    CLI_FAILED = 1, /* bad input or a failed check */
+    CLI_BAD_USAGE = 2
+};
+
+typedef struct cli_job cli_job;
+
+/* A shared flag as it was given, so that options can be built more than once. */
+typedef struct cli_flag {
+    int key;
+    const char *value;
+} cli_flag;
+
+/* How to compile GLSL and HLSL. */
+typedef struct cli_source_options {
+    UTIL_VEC(const char *) flags; /* -I and -D, ready for glslang */
+    const char *stage, *entry, *target_env;
+} cli_source_options;
+
+typedef struct cli_session {
+    util_trap trap;
+    util_arena arena;    /* lives as long as the command; for the main thread only */
+    const char *command; /* such as "hone opt" */
+
+    /* From cli_parse. */
+    char **operands;
+    unsigned num_operands;
+    hone_options *options; /* what the optimizer's flags say; `options->values` for the IR */
+    unsigned threads;      /* 0 is one for each core */
+    cli_source_options source;
+    UTIL_VEC(cli_flag) flags;
+
+    UTIL_VEC(hone_options *) owned_options;
+    UTIL_VEC(cli_job *) jobs;
+} cli_session;
+
+/* Each command is `int cmd_NAME(cli_session *, int argc, char **argv)` in cmd_NAME.c. */
+#define CLI_COMMANDS(X)                                                                            \
+    X(opt, "Optimize a shader, or a folder of them")                                               \
+    /* end of the commands */
+
+#define X(name, summary) int cmd_##name(cli_session *session, int argc, char **argv);
+CLI_COMMANDS(X)
+#undef X
+
+/* Flags (flags.c) */
+
+/* The groups of shared flags. */
+enum {
+    CLI_OPTIMIZER_FLAGS = 1 << 0, /* -O, --disable, --float and so on */
+    CLI_SOURCE_FLAGS = 1 << 1,    /* -I, -D, --stage, --entry */
+    CLI_THREAD_FLAGS = 1 << 2,    /* -j */
+    CLI_ALL_FLAGS = 7
+};
+
+/* A command's own options without a letter take keys from here on. */
+#define CLI_FIRST_KEY 0x100
+#define CLI_ANY_NUMBER UINT32_MAX
+
+typedef struct cli_syntax {
+    const char *operands; /* such as "IN..." */
+    const char *doc;      /* what the command does, then "\v" and examples */
+    unsigned min_operands, max_operands;
+    unsigned shared_flags;
+    const struct argp_option *options; /* may be NULL */
+    /* Called for each of `options` that is given. */
+    void (*take_option)(cli_session *session, void *user, int key, const char *value);
+} cli_syntax;
+
+/* Fills in the session. Exits after --help and on bad usage. */
+void cli_parse(cli_session *session, const cli_syntax *syntax, int argc, char **argv, void *user);
+/* Prints the message and a pointer to --help, and exits with CLI_BAD_USAGE. */
+_Noreturn void cli_bad_usage(const cli_session *session, const char *format, ...) UTIL_PRINTF(2, 3);
+/* The flag's value as a number in the range, or bad usage. */
+uint64_t cli_number(const cli_session *session, const char *flag, const char *text, uint64_t min,
+                    uint64_t max);
+/* Another copy of `session->options`, which the session frees. */
+hone_options *cli_new_options(cli_session *session);
+
+/* Files (files.c) */
+
+typedef struct cli_bytes {
+    const char *data; /* aligned to 8, and followed by a NUL */
+    size_t size;
+} cli_bytes;
+
+char *cli_format(util_arena *arena, const char *format, ...) UTIL_PRINTF(2, 3);
+/* "-" is standard input. Failures name the path. */
+cli_bytes cli_read_file(util_arena *arena, const char *path);
+/* The same without a byte order mark, and with LF for each CRLF. */
+cli_bytes cli_read_text(util_arena *arena, const char *path);
+/* All or nothing, even on a full disk or an interrupt. "-" is standard output; devices and pipes
+ * are written in place, and links are followed. Missing folders are made. */
+void cli_write_file(util_arena *arena, const char *path, const void *data, size_t size);
+
+/* Finding shaders (walk.c) */
+
+typedef struct cli_file {
+    const char *path;
+    const char *relative; /* the end of `path`: below the folder that was named, or the base name */
+    const char *error;    /* set for a folder that could not be listed */
+} cli_file;
+
+typedef struct cli_files {
+    UTIL_VEC(cli_file) list; /* in the order of the operands, and by path within a folder */
+    bool from_folder;        /* some operand is a folder */
+} cli_files;
+
+/* The files that the paths name, and the shaders in the folders that they name. Fails if that
+ * makes none. `except` is a folder to stay out of, or NULL. */
+cli_files cli_find_shaders(cli_session *session, char *const *paths, unsigned count,
+                           const char *except);
+bool cli_is_folder(const char *path);
+
+/* Loading shaders (load.c) */
+
+typedef struct cli_shader {
+    const cli_file *file;
+    const char *part; /* "", or such as ".frag" for one of the shaders of a file with several */
+    const void *spirv;
+    size_t size;
+} cli_shader;
+
+typedef struct cli_shaders {
+    UTIL_VEC(cli_shader) list;
+} cli_shaders;
+
+/* SPIR-V, its assembly, GLSL, HLSL or a .shader_test. Gives at least one shader. */
+cli_shaders cli_load(cli_job *job, const cli_file *file);
+/* For a second input beside the job's own: fails, naming the path, unless it holds one shader. */
+cli_shader cli_load_one(cli_job *job, const char *path);
+/* The file's path, and the part if there is one. */
+const char *cli_shader_name(util_arena *arena, const cli_shader *shader);
+
+/* Working on many shaders (run.c) */
+
+/* One thread's state. Every arena here springs `context->trap`, which the runner has set. */
+struct cli_job {
+    const cli_session *session;
+    hone_context *context; /* its arenas are emptied before each shader */
+    util_arena arena;      /* emptied before each file */
+    util_arena keep;       /* lives as long as the session */
+    unsigned thread;       /* from 0, below cli_thread_count */
+
+    /* For the current shader. The texts are printed in the order of the files. */
+    util_text out, err;
+    void *result; /* in `keep` */
+};
+
+typedef struct cli_outcome {
+    const cli_file *file;
+    const char *part;
+    hone_status status;
+    const char *error; /* NULL on success */
+    void *result;      /* as the work left it, even if it failed */
+} cli_outcome;
+
+typedef struct cli_outcomes {
+    UTIL_VEC(cli_outcome) list; /* one a shader, and one for each file that did not load */
+    unsigned failures;
+} cli_outcomes;
+
+typedef struct cli_work {
+    /* Called on any thread. It fails by util_fail(&job->context->trap, ...). */
+    void (*run)(cli_job *job, const cli_shader *shader, void *user);
+    void *user;
+    bool silent_failures; /* else each is printed as "hone: PATH: message" */
+} cli_work;
+
+/* Loads each file and works on its shaders, on all threads, with a progress bar on a terminal. The
+ * outcomes and what is printed do not depend on the number of threads. */
+cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work);
+unsigned cli_thread_count(const cli_session *session);
+/* hone_optimize for a job, whose trap a direct call would overwrite. Warnings go to `job->err`. */
+spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shader *shader);
+
+/* Where results go (output.c) */
+
+typedef struct cli_output {
+    const char *path; /* what -o said */
+    bool is_folder;
+    bool is_new;     /* a folder that this run made, so nothing in it needs a look */
+    bool is_discard; /* the null device */
+    const cli_files *inputs;
+} cli_output;
+
+/* The output is a folder if the inputs are several or a folder, or if `path` is one or ends in a
+ * slash. Fails if two inputs would be written to one place. */
+cli_output cli_open_output(cli_session *session, const cli_files *inputs, const char *path);
+/* Writes a shader's result: to the output file, or in the output folder with `extension`, such as
+ * ".spv", in the place of the input's. `suffix`, such as ".json" or "", is added to either name. */
+void cli_write_result(cli_job *job, const cli_output *output, const cli_shader *shader,
+                      const char *extension, const char *suffix, const void *data, size_t size);
+
+#endif

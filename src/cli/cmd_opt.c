@@ -1,0 +1,87 @@
+/* hone opt: optimize a file, or a folder into a parallel tree. */
+#include "cli/cli.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <time.h>
+
+typedef struct request {
+    const char *output_path;
+    bool quiet;
+    cli_output output;
+    atomic_size_t bytes_in, bytes_out;
+} request;
+
+static void take_option(cli_session *session, void *user, int key, const char *value)
+{
+    (void)session;
+    request *r = user;
+    if (key == 'o')
+        r->output_path = value;
+    else
+        r->quiet = true;
+}
+
+static const struct argp_option options[] = {
+    {"output", 'o', "OUT", 0, "The file or folder to write; - is standard output", 0},
+    {"quiet", 'q', NULL, 0, "Print no summary", 0},
+    {0}};
+
+static const cli_syntax syntax = {
+    .operands = "IN... -o OUT",
+    .doc = "Optimize shaders. IN is a folder, a file (SPIR-V, its assembly, GLSL, HLSL or a "
+           ".shader_test), or - for standard input.\v"
+           "Examples:\n"
+           "  hone opt lighting.frag.spv -o small.spv\n"
+           "  hone opt -Os --strip-debug shaders/ -o out/\n"
+           "  hone opt -DSHADOWS=1 --spec 0=4 uber.frag -o uber.spv\n"
+           "  hone opt - -o - < in.spv | spirv-dis -",
+    .min_operands = 1,
+    .max_operands = CLI_ANY_NUMBER,
+    .shared_flags = CLI_ALL_FLAGS,
+    .options = options,
+    .take_option = take_option};
+
+static void optimize_shader(cli_job *job, const cli_shader *shader, void *user)
+{
+    request *r = user;
+    spv_words words = cli_optimize(job, job->session->options, shader);
+    size_t size = words.count * sizeof *words.data;
+    cli_write_result(job, &r->output, shader, ".spv", "", words.data, size);
+    r->bytes_in += shader->size;
+    r->bytes_out += size;
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static void print_summary(const request *r, const cli_outcomes *outcomes, double seconds)
+{
+    unsigned done = outcomes->list.count - outcomes->failures;
+    size_t in = r->bytes_in, out = r->bytes_out;
+    printf("%u shader%s optimized, %u failed: %zu -> %zu bytes (%+.1f%%) in %.2f s\n", done,
+           done == 1 ? "" : "s", outcomes->failures, in, out,
+           in ? 100 * ((double)out / (double)in - 1) : 0.0, seconds);
+}
+
+int cmd_opt(cli_session *session, int argc, char **argv)
+{
+    request r = {0};
+    cli_parse(session, &syntax, argc, argv, &r);
+    if (!r.output_path)
+        cli_bad_usage(session, "no output; give -o FILE, -o FOLDER/ or -o - for standard output");
+
+    double start = seconds_now();
+    cli_files inputs =
+        cli_find_shaders(session, session->operands, session->num_operands, r.output_path);
+    r.output = cli_open_output(session, &inputs, r.output_path);
+    cli_outcomes outcomes =
+        cli_run(session, &inputs, (cli_work){.run = optimize_shader, .user = &r});
+    if (r.output.is_folder && !r.quiet)
+        print_summary(&r, &outcomes, seconds_now() - start);
+    return outcomes.failures ? CLI_FAILED : CLI_DONE;
+}

@@ -1,0 +1,262 @@
+/* flags.c: the flags that commands share, parsed by argp. */
+#include "cli/internal.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_THREADS 1024
+
+enum {
+    FIRST_SHARED_KEY = 0x1000,
+    /* These three are in the order of hone_flag. */
+    KEY_PRESERVE_BINDINGS = FIRST_SHARED_KEY + HONE_PRESERVE_BINDINGS,
+    KEY_PRESERVE_INTERFACE = FIRST_SHARED_KEY + HONE_PRESERVE_INTERFACE,
+    KEY_STRIP_DEBUG = FIRST_SHARED_KEY + HONE_STRIP_DEBUG,
+    KEY_FLOAT,
+    KEY_TARGET_ENV,
+    KEY_MAX_ID_BOUND,
+    KEY_DISABLE,
+    KEY_OPTION,
+    KEY_RULES,
+    KEY_SPEC,
+    KEY_TRACE,
+    KEY_BISECT,
+    KEY_STAGE,
+    KEY_ENTRY,
+    KEY_USAGE
+};
+
+static const struct argp_option optimizer_options[] = {
+    {NULL, 'O', "s|0", OPTION_ARG_OPTIONAL,
+     "-O optimizes for speed (the default), -Os for size, -O0 not at all", 0},
+    {"preserve-bindings", KEY_PRESERVE_BINDINGS, NULL, 0, "Keep unused resources", 0},
+    {"preserve-interface", KEY_PRESERVE_INTERFACE, NULL, 0, "Keep unused inputs", 0},
+    {"strip-debug", KEY_STRIP_DEBUG, NULL, 0, "Drop names, lines and debug information", 0},
+    {"float", KEY_FLOAT, "MODE", 0, "'exact' allows only bit-exact rewrites; or 'default'", 0},
+    {"target-env", KEY_TARGET_ENV, "ENV", 0, "Such as vulkan1.2 or spv1.3", 0},
+    {"max-id-bound", KEY_MAX_ID_BOUND, "N", 0, "Allow ids up to N, not 4194303", 0},
+    {"disable", KEY_DISABLE, "NAME,...", 0, "Switch off passes or rules", 0},
+    {"option", KEY_OPTION, "NAME,...", 0, "Set target options, such as has_extract_byte", 0},
+    {"rules", KEY_RULES, "FILE", 0, "Add the rewrite rules of a file, without proving them", 0},
+    {"spec", KEY_SPEC, "ID=VALUE", 0, "Freeze a specialization constant", 0},
+    {"trace", KEY_TRACE, NULL, 0, "Print the IR after each pass that changed it", 0},
+    {"bisect", KEY_BISECT, "N", 0, "Stop transforming after N rewrites", 0},
+    {0}};
+
+static const struct argp_option source_options[] = {
+    {NULL, 'I', "DIR", 0, "Look for #include files here", 0},
+    {NULL, 'D', "NAME[=VALUE]", 0, "Define a macro", 0},
+    {"stage", KEY_STAGE, "STAGE", 0, "vert, frag, comp and so on, if a file's name lacks it", 0},
+    {"entry", KEY_ENTRY, "NAME", 0, "The entry point of HLSL (default: main)", 0},
+    {0}};
+
+static const struct argp_option thread_options[] = {
+    {"jobs", 'j', "N", 0, "Use N threads (default: one for each core)", 0}, {0}};
+
+static const struct argp_option help_options[] = {
+    {"help", 'h', NULL, 0, "Print this help", 0},
+    {"usage", KEY_USAGE, NULL, 0, "Print the options in short", 0},
+    {0}};
+
+typedef struct parse {
+    cli_session *session;
+    const cli_syntax *syntax;
+    void *user;
+} parse;
+
+void cli_bad_usage(const cli_session *session, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s: ", session->command);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "\nTry '%s --help'.\n", session->command);
+    exit(CLI_BAD_USAGE);
+}
+
+uint64_t cli_number(const cli_session *session, const char *flag, const char *text, uint64_t min,
+                    uint64_t max)
+{
+    char *end;
+    errno = 0;
+    uint64_t value = strtoull(text, &end, strncmp(text, "0x", 2) ? 10 : 16);
+    if (!isdigit((unsigned char)text[0]) || *end || errno || value < min || value > max)
+        cli_bad_usage(session, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", flag,
+                      min, max, text);
+    return value;
+}
+
+static void print_trace(void *user, const char *pass, const char *text)
+{
+    (void)user;
+    fprintf(stderr, "; after %s\n%s\n", pass, text);
+}
+
+static hone_status set_each(cli_session *session, hone_options *options, const char *list,
+                            hone_status (*set)(hone_options *, const char *))
+{
+    hone_status status = HONE_OK;
+    char *rest = cli_format(&session->arena, "%s", list);
+    for (const char *name; status == HONE_OK && (name = strtok_r(rest, ", ", &rest));)
+        status = set(options, name);
+    return status;
+}
+
+static hone_level level_named(const cli_session *session, const char *name)
+{
+    if (name && strcmp(name, "s") != 0 && strcmp(name, "0") != 0)
+        cli_bad_usage(session, "the levels are -O, -Os and -O0, not -O%s", name);
+    return !name ? HONE_LEVEL_SPEED : *name == 's' ? HONE_LEVEL_SIZE : HONE_LEVEL_NONE;
+}
+
+static hone_status set_spec_constant(cli_session *session, hone_options *options, const char *pair)
+{
+    const char *equals = strchr(pair, '=');
+    if (!equals)
+        cli_bad_usage(session, "--spec takes ID=VALUE, not '%s'", pair);
+    const char *id = util_copy_string(&session->arena, pair, (size_t)(equals - pair));
+    return hone_options_set_spec_constant(
+        options, (uint32_t)cli_number(session, "the ID of --spec", id, 0, UINT32_MAX), equals + 1);
+}
+
+static hone_status apply_flag(cli_session *session, hone_options *options, cli_flag flag)
+{
+    const char *value = flag.value;
+    switch (flag.key) {
+    case 'O': return hone_options_set_level(options, level_named(session, value));
+    case KEY_FLOAT:
+        if (strcmp(value, "exact") != 0 && strcmp(value, "default") != 0)
+            cli_bad_usage(session, "--float takes 'exact' or 'default', not '%s'", value);
+        return hone_options_set_flag(options, HONE_FLOAT_EXACT, !strcmp(value, "exact"));
+    case KEY_TARGET_ENV: return hone_options_set_target_env(options, value);
+    case KEY_MAX_ID_BOUND:
+        return hone_options_set_max_id_bound(
+            options, (uint32_t)cli_number(session, "--max-id-bound", value, 1, UINT32_MAX));
+    case KEY_DISABLE: return set_each(session, options, value, hone_options_disable);
+    case KEY_OPTION: return set_each(session, options, value, hone_options_add_target_option);
+    case KEY_RULES: return HONE_OK;
+    case KEY_SPEC: return set_spec_constant(session, options, value);
+    case KEY_TRACE: return hone_options_set_trace(options, print_trace, NULL);
+    case KEY_BISECT:
+        return hone_options_set_bisect(options,
+                                       cli_number(session, "--bisect", value, 0, UINT64_MAX));
+    default: return hone_options_set_flag(options, (hone_flag)(flag.key - FIRST_SHARED_KEY), 1);
+    }
+}
+
+static void add_rules(cli_session *session, hone_options *options, const char *path)
+{
+    cli_bytes text = cli_read_text(&session->arena, path);
+    hone_status status = hone_options_add_rules(options, path, text.data, text.size);
+    if (status != HONE_OK)
+        util_fail(&session->trap, status, "%s", hone_options_error(options));
+}
+
+hone_options *cli_new_options(cli_session *session)
+{
+    UTIL_RESERVE(&session->arena, session->owned_options, session->owned_options.count + 1u);
+    hone_context *context = hone_context_create();
+    hone_options *options = context ? hone_options_create(context) : NULL;
+    hone_context_destroy(context);
+    if (!options)
+        util_fail(&session->trap, HONE_ERROR_MEMORY, "out of memory");
+    UTIL_PUSH(&session->arena, session->owned_options, options);
+
+    /* Rules go first, so that --disable can name them from anywhere on the line. */
+    for (uint32_t i = 0; i < session->flags.count; i++) {
+        if (session->flags.data[i].key == KEY_RULES)
+            add_rules(session, options, session->flags.data[i].value);
+    }
+    for (uint32_t i = 0; i < session->flags.count; i++) {
+        if (apply_flag(session, options, session->flags.data[i]) != HONE_OK)
+            cli_bad_usage(session, "%s", hone_options_error(options));
+    }
+    return options;
+}
+
+/* argp's own events, such as the end of the arguments, are not options. */
+static bool is_option(int key)
+{
+    return key > 0 && key <= KEY_USAGE;
+}
+
+static error_t take_shared_option(int key, char *value, struct argp_state *state)
+{
+    if (!is_option(key))
+        return ARGP_ERR_UNKNOWN;
+    cli_session *session = state->input;
+    cli_source_options *source = &session->source;
+    util_arena *arena = &session->arena;
+    if (key == 'h') {
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+    } else if (key == KEY_USAGE) {
+        argp_state_help(state, stdout, ARGP_HELP_USAGE | ARGP_HELP_EXIT_OK);
+    } else if (key == 'j') {
+        session->threads = (unsigned)cli_number(session, "-j", value, 0, MAX_THREADS);
+    } else if (key == 'I' || key == 'D') {
+        if (!*value)
+            cli_bad_usage(session, "-%c needs a value", key);
+        UTIL_PUSH(arena, source->flags, cli_format(arena, "-%c%s", key, value));
+    } else if (key == KEY_STAGE) {
+        if (!(source->stage = cli_stage_named(value, strlen(value))))
+            cli_bad_usage(session, "unknown stage '%s'; try vert, frag or comp", value);
+    } else if (key == KEY_ENTRY) {
+        source->entry = value;
+    } else {
+        if (key == KEY_TARGET_ENV)
+            source->target_env = value;
+        UTIL_PUSH(arena, session->flags, (cli_flag){key, value});
+    }
+    return 0;
+}
+
+static error_t take_own_option(int key, char *value, struct argp_state *state)
+{
+    const parse *p = state->input;
+    if (key == ARGP_KEY_INIT) {
+        for (size_t i = 0; state->root_argp->children[i].argp; i++)
+            state->child_inputs[i] = p->session;
+    } else if (is_option(key)) {
+        p->syntax->take_option(p->session, p->user, key, value);
+    } else {
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+void cli_parse(cli_session *session, const cli_syntax *syntax, int argc, char **argv, void *user)
+{
+    /* In the order of the groups' bits. */
+    static const struct argp groups[] = {
+        {.options = optimizer_options, .parser = take_shared_option},
+        {.options = source_options, .parser = take_shared_option},
+        {.options = thread_options, .parser = take_shared_option},
+        {.options = help_options, .parser = take_shared_option}};
+    static const char *const headings[] = {"Optimizer:", "GLSL and HLSL:", "General:", NULL};
+    struct argp_child children[UTIL_COUNT(groups) + 1] = {0}, *child = children;
+    for (unsigned i = 0; i < UTIL_COUNT(groups); i++) {
+        if (!headings[i] || syntax->shared_flags >> i & 1)
+            *child++ = (struct argp_child){&groups[i], 0, headings[i], (int)i + 1};
+    }
+    const struct argp parser = {
+        syntax->options, take_own_option, syntax->operands, syntax->doc, children, NULL, NULL};
+
+    int first_operand;
+    argv[0] = (char *)session->command;
+    argp_err_exit_status = CLI_BAD_USAGE;
+    if (argp_parse(&parser, argc, argv, ARGP_NO_HELP, &first_operand,
+                   &(parse){session, syntax, user}) != 0)
+        util_fail(&session->trap, HONE_ERROR_MEMORY, "out of memory");
+    session->operands = argv + first_operand;
+    session->num_operands = (unsigned)(argc - first_operand);
+    if (session->num_operands < syntax->min_operands)
+        cli_bad_usage(session, "too few arguments; expected %s", syntax->operands);
+    if (session->num_operands > syntax->max_operands)
+        cli_bad_usage(session, "unexpected argument '%s'", session->operands[syntax->max_operands]);
+    session->options = cli_new_options(session);
+}

@@ -1,0 +1,67 @@
+/* kinds.c: what a file's name says about its language and stage. */
+#include "cli/internal.h"
+
+#include <strings.h>
+
+typedef struct stage_word {
+    const char *word, *stage;
+    bool is_extension; /* else it counts only before .glsl or .hlsl, as a.cs is rarely a shader */
+} stage_word;
+
+static const stage_word stage_words[] = {
+    {"vert", "vert", true},   {"tesc", "tesc", true},   {"tese", "tese", true},
+    {"geom", "geom", true},   {"frag", "frag", true},   {"comp", "comp", true},
+    {"task", "task", true},   {"mesh", "mesh", true},   {"rgen", "rgen", true},
+    {"rint", "rint", true},   {"rahit", "rahit", true}, {"rchit", "rchit", true},
+    {"rmiss", "rmiss", true}, {"rcall", "rcall", true}, {"vs", "vert", false},
+    {"hs", "tesc", false},    {"ds", "tese", false},    {"gs", "geom", false},
+    {"ps", "frag", false},    {"fs", "frag", false},    {"cs", "comp", false},
+};
+
+static const char *const extensions[CLI_UNKNOWN] = {
+    [CLI_BINARY] = "spv", [CLI_ASSEMBLY] = "spvasm",         [CLI_GLSL] = "glsl",
+    [CLI_HLSL] = "hlsl",  [CLI_SHADER_TEST] = "shader_test",
+};
+
+static const stage_word *find_stage_word(const char *word, size_t length)
+{
+    for (size_t i = 0; i < UTIL_COUNT(stage_words); i++) {
+        if (strlen(stage_words[i].word) == length &&
+            !strncasecmp(stage_words[i].word, word, length))
+            return &stage_words[i];
+    }
+    return NULL;
+}
+
+const char *cli_stage_named(const char *word, size_t length)
+{
+    const stage_word *found = find_stage_word(word, length);
+    return found ? found->stage : NULL;
+}
+
+/* The stage in a.frag.glsl, a.ps.hlsl or a_ps.hlsl. */
+static const char *stage_before(const char *path, size_t end)
+{
+    size_t start = end;
+    while (start > 0 && !strchr("._-/", path[start - 1]))
+        start--;
+    return cli_stage_named(path + start, end - start);
+}
+
+cli_name cli_classify(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    if (!dot || strchr(dot, '/'))
+        return (cli_name){CLI_UNKNOWN, NULL, strlen(path)};
+    size_t stem = (size_t)(dot - path);
+    for (cli_kind kind = CLI_BINARY; kind < CLI_UNKNOWN; kind++) {
+        if (!strcasecmp(dot + 1, extensions[kind])) {
+            bool is_source = kind == CLI_GLSL || kind == CLI_HLSL;
+            return (cli_name){kind, is_source ? stage_before(path, stem) : NULL, stem};
+        }
+    }
+    const stage_word *found = find_stage_word(dot + 1, strlen(dot + 1));
+    if (found && found->is_extension)
+        return (cli_name){CLI_GLSL, found->stage, strlen(path)};
+    return (cli_name){CLI_UNKNOWN, NULL, strlen(path)};
+}

@@ -1,0 +1,82 @@
+/* output.c: name each result after its input, so that none lands on another. */
+#include "cli/internal.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+static void refuse_shared_names(cli_session *session, const cli_files *inputs)
+{
+    const cli_file *files = inputs->list.data;
+    const cli_stem *stems = cli_sorted_stems(&session->arena, files, inputs->list.count);
+    for (uint32_t i = 1; i < inputs->list.count; i++) {
+        if (cli_same_stem(&stems[i - 1], &stems[i]))
+            util_fail(&session->trap, HONE_ERROR_INPUT, "%s and %s would be written to one file",
+                      files[stems[i - 1].index].path, files[stems[i].index].path);
+    }
+}
+
+cli_output cli_open_output(cli_session *session, const cli_files *inputs, const char *path)
+{
+    size_t length = strlen(path);
+    if (!length)
+        cli_bad_usage(session, "the output's name is empty");
+    cli_output output = {.path = path, .is_discard = !strcmp(path, "/dev/null"), .inputs = inputs};
+    bool is_stream = !strcmp(path, "-");
+    output.is_folder = inputs->from_folder || inputs->list.count > 1 || path[length - 1] == '/' ||
+                       (!is_stream && cli_is_folder(path));
+    if (!output.is_folder || output.is_discard)
+        return output;
+
+    if (is_stream)
+        cli_bad_usage(session, "several shaders cannot go to standard output; name a folder");
+    if (!strcmp(inputs->list.data[0].path, "-"))
+        cli_bad_usage(session, "standard input has no name to take in a folder; name a file");
+    if (session->num_operands > 1)
+        refuse_shared_names(session, inputs);
+    output.is_new = mkdir(path, 0777) == 0;
+    int error = output.is_new ? 0 : cli_make_folders(&session->arena, path, length);
+    if (!output.is_new && !cli_is_folder(path))
+        util_fail(&session->trap, HONE_ERROR_INPUT, "cannot make the folder %s: %s", path,
+                  strerror(error ? error : EEXIST));
+    return output;
+}
+
+/* The part ".frag" of a.shader_test is named as a.frag would be. */
+static void refuse_taken_name(cli_job *job, const cli_files *inputs, const char *stem,
+                              size_t length)
+{
+    for (uint32_t i = 0; i < inputs->list.count; i++) {
+        const cli_file *other = &inputs->list.data[i];
+        if (!strncmp(other->relative, stem, length) &&
+            cli_classify(other->relative).stem_length == length)
+            util_fail(&job->context->trap, HONE_ERROR_INPUT, "its result would replace that of %s",
+                      other->path);
+    }
+}
+
+void cli_write_result(cli_job *job, const cli_output *output, const cli_shader *shader,
+                      const char *extension, const char *suffix, const void *data, size_t size)
+{
+    util_arena *arena = &job->arena;
+    if (output->is_discard)
+        return;
+    if (!output->is_folder) {
+        if (*shader->part)
+            util_fail(arena->trap, HONE_ERROR_ARGUMENT,
+                      "the file holds several shaders; name a folder, as in -o out/");
+        cli_write_file(arena, cli_format(arena, "%s%s", output->path, suffix), data, size);
+        return;
+    }
+
+    const char *relative = shader->file->relative;
+    char *path = util_alloc(arena, strlen(output->path) + strlen(relative) + strlen(shader->part) +
+                                       strlen(extension) + strlen(suffix) + 2);
+    char *stem = stpcpy(path, output->path);
+    if (stem[-1] != '/')
+        *stem++ = '/';
+    char *end = stpcpy(mempcpy(stem, relative, cli_classify(relative).stem_length), shader->part);
+    if (*shader->part)
+        refuse_taken_name(job, output->inputs, stem, (size_t)(end - stem));
+    stpcpy(stpcpy(end, extension), suffix);
+    (output->is_new ? cli_write_new_file : cli_write_file)(arena, path, data, size);
+}

@@ -1,0 +1,274 @@
+/* run.c: work on many files at once, and report as if they had been done in order. */
+#include "cli/internal.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define BAR_WIDTH 30
+#define BAR_INTERVAL_MS 100
+
+/* What came of one file. */
+typedef struct slot {
+    UTIL_VEC(cli_outcome) outcomes;
+    util_text out, err;
+    bool done;
+} slot;
+
+typedef struct ticket {
+    off_t size;
+    uint32_t index;
+} ticket;
+
+typedef struct batch {
+    const cli_files *files;
+    cli_work work;
+    slot *slots;
+    ticket *queue;
+    atomic_uint next;
+
+    pthread_mutex_t lock; /* over the rest, and the standard streams */
+    uint32_t num_done, num_printed;
+    bool wants_bar, bar_is_drawn;
+    int64_t bar_due_ms;
+} batch;
+
+typedef struct worker {
+    batch *batch;
+    cli_job *job;
+    pthread_t thread;
+    bool is_started;
+} worker;
+
+unsigned cli_thread_count(const cli_session *session)
+{
+    if (session->options && session->options->values.trace)
+        return 1; /* traces would interleave */
+    cpu_set_t cores;
+    if (session->threads || sched_getaffinity(0, sizeof cores, &cores) != 0)
+        return UTIL_MAX(session->threads, 1);
+    return (unsigned)CPU_COUNT(&cores);
+}
+
+static cli_job *job_of_thread(cli_session *session, unsigned thread)
+{
+    if (thread < session->jobs.count)
+        return session->jobs.data[thread];
+    /* Padded, so that no two threads write to one cache line. */
+    cli_job *job = util_alloc_zero(&session->arena, sizeof *job + 128);
+    UTIL_PUSH(&session->arena, session->jobs, job);
+    *job = (cli_job){.session = session, .context = hone_context_create(), .thread = thread};
+    if (!job->context)
+        util_fail(&session->trap, HONE_ERROR_MEMORY, "out of memory");
+    util_arena_init(&job->arena, util_system_allocator(), &job->context->trap);
+    util_arena_init(&job->keep, util_system_allocator(), &job->context->trap);
+    return job;
+}
+
+void cli_destroy_job(cli_job *job)
+{
+    util_arena_destroy(&job->arena);
+    util_arena_destroy(&job->keep);
+    hone_context_destroy(job->context);
+}
+
+spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shader *shader)
+{
+    hone_context *context = job->context;
+    jmp_buf runner;
+    const uint32_t *words = NULL;
+    size_t size = 0;
+    memcpy(runner, context->trap.jump, sizeof runner);
+    hone_status status =
+        hone_optimize(context, options, shader->spirv, shader->size, &words, &size);
+    memcpy(context->trap.jump, runner, sizeof runner);
+
+    for (size_t i = 0; i < hone_message_count(context); i++) {
+        const char *text = cli_format(&job->arena, "%s", hone_message_text(context, i));
+        if (hone_message_severity(context, i) == HONE_SEVERITY_ERROR)
+            util_fail(&context->trap, status, "%s", text);
+        util_text_printf(&job->err, "hone: %s: warning: %s\n", cli_shader_name(&job->arena, shader),
+                         text);
+    }
+    assert(status == HONE_OK);
+    return (spv_words){words, size / sizeof *words};
+}
+
+/* Both return whether the trap stayed unsprung. */
+static bool try_load(cli_job *job, const cli_file *file, cli_shaders *shaders)
+{
+    if (setjmp(job->context->trap.jump) != 0)
+        return false;
+    *shaders = cli_load(job, file);
+    return true;
+}
+
+static bool try_work(cli_job *job, const cli_work *work, const cli_shader *shader)
+{
+    api_reset(job->context);
+    if (setjmp(job->context->trap.jump) != 0)
+        return false;
+    work->run(job, shader, work->user);
+    return true;
+}
+
+static void record(const batch *b, cli_job *job, slot *s, const cli_shader *shader, bool succeeded)
+{
+    const util_trap *trap = &job->context->trap;
+    if (setjmp(job->context->trap.jump) != 0) {
+        fprintf(stderr, "hone: %s: %s\n", shader->file->path, trap->message);
+        _exit(CLI_FAILED); /* without memory even for the outcome, no summary could be true */
+    }
+    cli_outcome outcome = {shader->file, "", HONE_OK, NULL, job->result};
+    if (*shader->part)
+        outcome.part = cli_format(&job->keep, "%s", shader->part);
+    if (!succeeded) {
+        outcome.status = trap->status;
+        outcome.error = cli_format(&job->keep, "%s", trap->message);
+        if (!b->work.silent_failures)
+            util_text_printf(&job->err, "hone: %s: %s\n", cli_shader_name(&job->arena, shader),
+                             outcome.error);
+    }
+    UTIL_PUSH(&job->keep, s->outcomes, outcome);
+    job->result = NULL;
+}
+
+static void do_file(const batch *b, cli_job *job, uint32_t index)
+{
+    const cli_file *file = &b->files->list.data[index];
+    slot *s = &b->slots[index];
+    util_arena_reset(&job->arena);
+    job->out = job->err = (util_text){.arena = &job->keep};
+
+    cli_shaders shaders = {0};
+    if (!try_load(job, file, &shaders))
+        record(b, job, s, &(cli_shader){.file = file, .part = ""}, false);
+    for (uint32_t i = 0; i < shaders.list.count; i++)
+        record(b, job, s, &shaders.list.data[i], try_work(job, &b->work, &shaders.list.data[i]));
+    s->out = job->out;
+    s->err = job->err;
+}
+
+static int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static void clear_bar(batch *b)
+{
+    if (b->bar_is_drawn)
+        fputs("\r\033[K", stderr);
+    b->bar_is_drawn = false;
+}
+
+static void draw_bar(batch *b)
+{
+    uint32_t total = b->files->list.count;
+    char bar[BAR_WIDTH + 1] = {0};
+    for (uint64_t i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i * total < (uint64_t)b->num_done * BAR_WIDTH ? '#' : '.';
+    fprintf(stderr, "\r[%s] %u/%u", bar, b->num_done, total);
+    b->bar_is_drawn = true;
+    b->bar_due_ms = now_ms() + BAR_INTERVAL_MS;
+}
+
+static void print_text(batch *b, const util_text *text, FILE *stream)
+{
+    if (text->chars.count) {
+        clear_bar(b);
+        fwrite(text->chars.data, 1, text->chars.count, stream);
+    }
+}
+
+static void finish_file(batch *b, uint32_t index)
+{
+    pthread_mutex_lock(&b->lock);
+    b->slots[index].done = true;
+    b->num_done++;
+    while (b->num_printed < b->files->list.count && b->slots[b->num_printed].done) {
+        const slot *s = &b->slots[b->num_printed++];
+        print_text(b, &s->out, stdout);
+        print_text(b, &s->err, stderr);
+    }
+    if (b->wants_bar && now_ms() >= b->bar_due_ms)
+        draw_bar(b);
+    pthread_mutex_unlock(&b->lock);
+}
+
+static void *work_through_queue(void *argument)
+{
+    const worker *w = argument;
+    batch *b = w->batch;
+    for (unsigned at; (at = atomic_fetch_add(&b->next, 1)) < b->files->list.count;) {
+        do_file(b, w->job, b->queue[at].index);
+        finish_file(b, b->queue[at].index);
+    }
+    return NULL;
+}
+
+static int larger_first(const void *left, const void *right)
+{
+    const ticket *a = left, *b = right;
+    return a->size != b->size ? (a->size > b->size ? -1 : 1) : (a->index < b->index ? -1 : 1);
+}
+
+/* With several threads the largest files go first, so that none is left for the end. */
+static ticket *make_queue(util_arena *arena, const cli_files *files, unsigned threads)
+{
+    ticket *queue = UTIL_NEW(arena, ticket, files->list.count);
+    for (uint32_t i = 0; i < files->list.count; i++) {
+        struct stat status;
+        queue[i].index = i;
+        if (threads > 1 && stat(files->list.data[i].path, &status) == 0)
+            queue[i].size = status.st_size;
+    }
+    if (threads > 1)
+        qsort(queue, files->list.count, sizeof *queue, larger_first);
+    return queue;
+}
+
+static cli_outcomes gather(util_arena *arena, const batch *b)
+{
+    cli_outcomes all = {0};
+    UTIL_RESERVE(arena, all.list, b->files->list.count);
+    for (uint32_t i = 0; i < b->files->list.count; i++) {
+        for (uint32_t k = 0; k < b->slots[i].outcomes.count; k++) {
+            UTIL_PUSH(arena, all.list, b->slots[i].outcomes.data[k]);
+            all.failures += UTIL_LAST(all.list).error != NULL;
+        }
+    }
+    return all;
+}
+
+cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work)
+{
+    util_arena *arena = &session->arena;
+    uint32_t count = files->list.count;
+    unsigned threads = count > 1 ? UTIL_MIN(cli_thread_count(session), count) : 1;
+    batch b = {.files = files, .work = work, .lock = PTHREAD_MUTEX_INITIALIZER};
+    b.slots = UTIL_NEW(arena, slot, count);
+    b.queue = make_queue(arena, files, threads);
+    b.wants_bar = count > 1 && isatty(STDERR_FILENO);
+    b.bar_due_ms = b.wants_bar ? now_ms() + BAR_INTERVAL_MS : 0;
+
+    worker *workers = UTIL_NEW(arena, worker, threads);
+    for (unsigned i = 0; i < threads; i++)
+        workers[i] = (worker){.batch = &b, .job = job_of_thread(session, i)};
+    /* A thread that cannot start leaves its share to the others. */
+    for (worker *w = workers + 1; w < workers + threads; w++)
+        w->is_started = pthread_create(&w->thread, NULL, work_through_queue, w) == 0;
+    work_through_queue(&workers[0]);
+    for (unsigned i = 1; i < threads; i++) {
+        if (workers[i].is_started)
+            pthread_join(workers[i].thread, NULL);
+    }
+    clear_bar(&b);
+    return gather(arena, &b);
+}

@@ -1,0 +1,99 @@
+"""Fixtures for the tests that drive the hone program.
+
+The program is $HONE, or build/hone. spirv-as, spirv-dis, spirv-val and glslang come from PATH.
+"""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("HONE", ROOT / "build" / "hone")).resolve()
+TIMEOUT = 120
+
+
+def tool(*command, stdin=None):
+    """Runs a program that must succeed, and returns what it printed."""
+    result = subprocess.run(
+        [str(word) for word in command], input=stdin, capture_output=True, timeout=TIMEOUT
+    )
+    assert result.returncode == 0, (result.stdout + result.stderr).decode(errors="replace")
+    return result.stdout
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The project's folder."""
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of the program under test."""
+    return PROGRAM
+
+
+@pytest.fixture
+def hone(tmp_path):
+    """hone("opt", path, "-o", "out.spv", status=0) runs in tmp_path and checks the exit status.
+
+    Returns the CompletedProcess. Its streams are text unless binary=True. status=None accepts
+    any exit, but no signal.
+    """
+
+    def run(*arguments, status=0, binary=False, **keywords):
+        keywords.setdefault("cwd", tmp_path)
+        if not binary:
+            keywords.update(encoding="utf-8", errors="surrogateescape")
+        result = subprocess.run(
+            [PROGRAM, *map(str, arguments)], capture_output=True, timeout=TIMEOUT, **keywords
+        )
+        assert result.returncode >= 0, result.stderr
+        assert status in (None, result.returncode), (result.stdout, result.stderr)
+        return result
+
+    return run
+
+
+@pytest.fixture
+def assemble(tmp_path):
+    """assemble(text, name="a.spv", env="spv1.3") gives the path of a module in tmp_path."""
+
+    def run(text, name="a.spv", env="spv1.3"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tool("spirv-as", "--target-env", env, "-o", path, "-", stdin=text.encode())
+        return path
+
+    return run
+
+
+@pytest.fixture
+def compile_glsl(tmp_path):
+    """compile_glsl(source, "a.frag", *flags) gives the path of a.frag.spv, unoptimized."""
+
+    def run(source, name="a.frag", *flags):
+        path = tmp_path / f"{name}.spv"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        stage = name.rsplit(".", 1)[1]
+        command = ["glslang", "-V", "-Od", "--stdin", "-S", stage, *flags, "-o", path]
+        tool(*command, stdin=source.encode())
+        return path
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def validate():
+    """validate(path) fails the test unless spirv-val accepts the module."""
+    return lambda path, env="vulkan1.3": tool(
+        "spirv-val", "--target-env", env, "--scalar-block-layout", path
+    )
+
+
+@pytest.fixture(scope="session")
+def disassemble():
+    """disassemble(path) gives the module's assembly text."""
+    return lambda path: tool("spirv-dis", "--no-header", path).decode()
