@@ -1,0 +1,76 @@
+/* Comparing a module with another one, or with its machine code, on seeded inputs, and evaluating
+ * one on given values. Each call has its own memory and catches its own failures. */
+#ifndef HONE_INTERP_CHECK_H
+#define HONE_INTERP_CHECK_H
+
+#include "interp/env.h"
+#include "opt/options.h"
+
+/* All zeros, or a NULL pointer, gives the defaults. */
+typedef struct interp_options {
+    bool float_exact; /* equal bits are wanted, but for which NaN it is */
+    const opt_spec_value
+        *specs; /* the rest keep their defaults, or vary if both modules have them */
+    uint32_t num_specs;
+    const char *entry_point; /* NULL is all of them; for a simulator, the first */
+    uint32_t first_seed;
+    uint32_t seeds;         /* 0: as many as keep reaching new code, within a budget of steps */
+    uint64_t step_limit;    /* for one seed */
+    uint32_t subgroup_size; /* a power of two up to 128; 0 is 32 */
+} interp_options;
+
+typedef enum interp_verdict {
+    INTERP_SAME,
+    INTERP_DIFFERENT,
+    INTERP_SKIPPED
+} interp_verdict;
+
+typedef struct interp_result {
+    interp_verdict verdict;
+    uint32_t seed;                   /* that shows the difference */
+    uint32_t seeds;                  /* that gave an answer */
+    uint64_t agreed, excused;        /* values */
+    uint32_t blocks, blocks_reached; /* of the original */
+    char message[512];               /* the output and both values, or the reason for skipping */
+} interp_result;
+
+/* The original must be as it was read, not optimized. */
+interp_result interp_compare(const ir_module *original, const ir_module *candidate,
+                             const interp_options *options);
+/* The same for SPIR-V, with sizes in bytes. A malformed original is skipped, and a malformed
+ * candidate is different. */
+interp_result interp_compare_spirv(const void *original, size_t original_size,
+                                   const void *candidate, size_t candidate_size,
+                                   const interp_options *options);
+
+/* Called once for each seed: runs the whole launch through env.h. */
+typedef void (*interp_simulator)(void *user, interp_run *run);
+
+interp_result interp_compare_simulator(const ir_module *original, interp_simulator simulate,
+                                       void *user, const interp_options *options);
+
+/* Evaluation on given values rounds as IEEE 754 does. The verdict is INTERP_SAME if the code ran to
+ * its end, and otherwise INTERP_SKIPPED, with the reason. */
+
+typedef struct interp_scalar {
+    uint64_t bits;  /* zero-extended; a bool is 0 or 1 */
+    bool undefined; /* in any bit */
+} interp_scalar;
+
+/* Calls a function that uses no resource `rows` times. A row of `args` holds the scalars of all its
+ * parameters in order, and a row of `results` those of its result. */
+interp_result interp_call(const ir_module *m, const ir_func *func, size_t rows,
+                          const interp_scalar *args, interp_scalar *results);
+
+typedef struct interp_buffer {
+    uint32_t set, binding;
+    void *data; /* read, then overwritten with the result */
+    size_t size;
+    uint8_t *undefined; /* if not NULL, receives a mask of the undefined bits of each byte */
+} interp_buffer;
+
+/* Runs one workgroup of a compute shader. */
+interp_result interp_dispatch(const ir_module *m, const interp_buffer *buffers, size_t num_buffers,
+                              const interp_options *options);
+
+#endif
