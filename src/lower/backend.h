@@ -3,11 +3,11 @@
 #ifndef HONE_LOWER_BACKEND_H
 #define HONE_LOWER_BACKEND_H
 
+#include "interp/env.h"
 #include "opt/opt.h"
 
 #define BACKEND_MAX_COLUMNS 40
 
-struct interp_env;
 struct json_t;
 
 typedef struct backend_options {
@@ -18,15 +18,17 @@ typedef struct backend_options {
 typedef struct backend_program {
     const uint8_t *code;
     size_t size;
-    const char *stage;   /* "vert", "frag" or "comp" */
-    const char *listing; /* assembly with source lines, if it was asked for */
-    const void *layout;  /* the back end's own form of the manifest */
+    const char *stage;      /* "vert", "frag" or "comp" */
+    const char *listing;    /* assembly with source lines, if it was asked for */
+    unsigned subgroup_size; /* that the code was compiled for; 0 if it does not matter */
+    const void *layout;     /* the back end's own form of the manifest */
     uint64_t stats[BACKEND_MAX_COLUMNS];
 } backend_program;
 
 typedef struct backend_column {
     const char *name;
     bool higher_is_better;
+    const char *const *labels; /* if not NULL, the value is an index into these */
 } backend_column;
 
 typedef struct backend {
@@ -41,9 +43,8 @@ typedef struct backend {
     void (*read_manifest)(util_arena *arena, struct json_t *manifest, backend_program *program);
     /* False if some of the bytes are no instruction; the text then marks them. */
     bool (*disassemble)(const uint8_t *code, size_t size, util_text *text);
-    /* Runs `code` on the environment's inputs, and leaves the results there. A broken rule of the
-     * hardware fails with HONE_ERROR_INTERNAL, and a run too long with HONE_ERROR_LIMIT. */
-    void (*simulate)(util_arena *arena, const backend_program *program, struct interp_env *env);
+    /* An interp_simulator, whose `user` is a backend_program. */
+    void (*simulate)(void *program, interp_run *run);
 } backend;
 
 #endif
