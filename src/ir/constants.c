@@ -47,7 +47,7 @@ ir_inst *ir_undef(ir_module *m, ir_type *type)
     return ir_intern_new(m, OP_Undef, type, 0, 0, NULL);
 }
 
-static bool is_zero(const ir_inst *value)
+bool ir_is_zero(const ir_inst *value)
 {
     uint64_t bits;
     return value->op == OP_ConstantNull || (ir_const_scalar(value, &bits) && bits == 0);
@@ -60,7 +60,7 @@ ir_inst *ir_const_composite(ir_module *m, ir_type *type, unsigned count, ir_inst
     bool all_zero = type->is_plain;
     for (unsigned i = 0; i < count; i++) {
         refs[i] = parts[i]->ref;
-        all_zero = all_zero && is_zero(parts[i]);
+        all_zero = all_zero && ir_is_zero(parts[i]);
     }
     ir_inst *result = all_zero ? ir_const_zero(m, type)
                                : ir_intern_new(m, OP_ConstantComposite, type, count, 0, refs);

@@ -35,6 +35,7 @@ enum {
     IR_KEEPS_NAN = 1 << 9, /* feeds a test for NaN or infinity */
     /* On a load, store or copy: volatile, coherent or otherwise ordered. */
     IR_VOLATILE = 1 << 10,
+    IR_VOLATILE_POINTER = 1 << 11, /* every access through this pointer is so */
     IR_DENIED_SHIFT = 16,
     IR_DENIED = 0x7f << IR_DENIED_SHIFT,
     /* What an instruction built in another's place takes over from it. */
@@ -112,7 +113,7 @@ struct ir_block {
 
     /* From ir_analyze_cfg. */
     uint32_t index;
-    uint32_t num_preds;
+    uint32_t num_preds, pred_capacity;
     ir_block **preds; /* each once, in block order */
     ir_block *idom;
     uint32_t dom_first, dom_last; /* the dominator subtree, as an interval */
@@ -159,10 +160,14 @@ typedef struct ir_module {
     ir_list sources;      /* OpString and OpSource* */
     ir_list processes;    /* OpModuleProcessed */
     ir_list globals;      /* types, constants, variables, undefs: each after what it uses */
+    ir_list trailer; /* non-semantic instructions after the first function */
     UTIL_VEC(ir_func *) funcs;
     UTIL_VEC(ir_loc) locs;
     ir_inst *glsl_import, *debug_import;
     ir_float_mode float_modes[3]; /* for 16, 32 and 64 bits */
+
+    bool floats_exact; /* overrides every permission */
+    bool has_volatile; /* something is decorated Volatile or Coherent */
 
     ir_inst **interned; /* types, constants and undefs, hashed */
     uint32_t num_interned, interned_mask;
@@ -311,6 +316,8 @@ ir_inst *ir_const_uint(ir_module *m, uint32_t value);
 ir_inst *ir_const_zero(ir_module *m, ir_type *type);
 ir_inst *ir_const_composite(ir_module *m, ir_type *type, unsigned count, ir_inst *const *parts);
 ir_inst *ir_undef(ir_module *m, ir_type *type);
+/* A constant of any type whose bits are all zero. */
+bool ir_is_zero(const ir_inst *value);
 /* A member of a constant or undefined composite. */
 ir_inst *ir_const_member(ir_module *m, const ir_inst *composite, uint32_t index);
 /* Each is false unless the value is a constant scalar (or vector) whose lanes are all known. */
@@ -350,6 +357,14 @@ static inline ir_inst *ir_notes(const ir_module *m, const ir_inst *inst)
     return inst->flags & (IR_DECORATED | IR_NAMED) ? m->notes[inst->ref] : NULL;
 }
 
+static inline bool ir_is_note(const ir_inst *inst)
+{
+    return inst->op == OP_Name || inst->op == OP_MemberName || inst->op == OP_Decorate ||
+           inst->op == OP_MemberDecorate || inst->op == OP_DecorateId ||
+           inst->op == OP_DecorateString || inst->op == OP_MemberDecorateString ||
+           inst->op == OP_MemberDecorateIdEXT;
+}
+
 static inline bool ir_is_name(const ir_inst *note)
 {
     return note->op == OP_Name || note->op == OP_MemberName;
@@ -379,6 +394,17 @@ unsigned ir_float_allows(const ir_module *m, const ir_inst *inst);
 /* Where the instruction came from. False if the module does not say. */
 bool ir_source_line(const ir_module *m, const ir_inst *inst, const char **file, uint32_t *line);
 
+/* Passes volatility on from the instruction's pointer operand. Needed only if m->has_volatile. */
+void ir_inherit_volatility(const ir_module *m, ir_inst *inst);
+/* Calls `visit` on each instruction of a function but its labels, in order. */
+void ir_visit_func(ir_func *func, void (*visit)(void *user, ir_inst *inst), void *user);
+
+/* Not a type, label, string, import or function. */
+static inline bool ir_is_value(const ir_inst *inst)
+{
+    return inst->type && inst->type->def != inst && inst->op != OP_Function;
+}
+
 static inline bool ir_has_effect(const ir_inst *inst)
 {
     return !spv_is(inst->op, SPV_REMOVABLE) || (inst->flags & IR_VOLATILE);
@@ -394,8 +420,9 @@ static inline bool ir_is_access_chain(const ir_inst *inst)
 /* Puts the blocks in structured order, in which a construct is a run of blocks and a definition
  * comes before its uses, and fills in what ir_block says. Drops unreachable blocks, empties the
  * unreachable merge blocks and continue targets that must stay, and gives each phi one entry for
- * each predecessor, in the order of `preds`. Call it after changing any edge. */
-void ir_analyze_cfg(ir_module *m, ir_func *func);
+ * each predecessor, in the order of `preds`. Call it after changing any edge. A missing entry
+ * becomes undefined, and the last phi that lacked one from a reachable block is returned. */
+const ir_inst *ir_analyze_cfg(ir_module *m, ir_func *func);
 
 /* A terminator's targets are its args from here to ir_end_of_targets. They may repeat. */
 static inline unsigned ir_first_target(const ir_inst *exit)
@@ -434,6 +461,7 @@ static inline bool ir_dominates(const ir_block *a, const ir_block *b)
     return a->dom_first <= b->dom_first && b->dom_first <= a->dom_last;
 }
 
+ir_block *ir_common_dominator(ir_block *a, ir_block *b);
 /* The value of the switch's case whose target is argument `arg`, from 2 on. */
 uint64_t ir_case_value(const ir_module *m, const ir_inst *exit, unsigned arg);
 /* What the phi takes from this predecessor, or NULL. */

@@ -10,7 +10,9 @@
 
 typedef struct spv_read_options {
     uint32_t max_id_bound; /* 0 is the default */
-    bool keep_duplicates; /* of types and constants: for writing back only, as passes expect none */
+    /* For measuring or writing back the module as it is, and not for passes: keeps duplicate types
+     * and constants, unreachable blocks and the order of blocks, and leaves the CFG unanalyzed. */
+    bool keep_duplicates;
 } spv_read_options;
 
 typedef struct spv_words {

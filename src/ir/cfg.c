@@ -1,0 +1,239 @@
+/* Block order, constructs, predecessors and dominators.
+ *
+ * Control flow is structured, so every forward edge goes down the order and one pass finds the
+ * dominators. Linear time. Malformed control flow gives results that ir_verify then refuses. */
+#include "ir/ir.h"
+
+#define UNPLACED UINT32_MAX
+
+static void find_reachable(ir_module *m, ir_func *func)
+{
+    ir_for_block(block, func) {
+        block->reachable = false;
+        block->index = UNPLACED;
+        block->num_preds = 0;
+        block->idom = block->merge_of = block->continue_of = NULL;
+    }
+    ir_block **stack = UTIL_NEW_RAW(m->scratch, ir_block *, func->blocks.count);
+    uint32_t top = 0;
+    stack[top++] = func->blocks.data[0];
+    stack[0]->reachable = true;
+    while (top) {
+        const ir_inst *exit = stack[--top]->exit;
+        for (unsigned i = ir_first_target(exit); i < ir_end_of_targets(exit); i++) {
+            ir_block *target = ir_target(m, exit, i);
+            if (!target->reachable) {
+                target->reachable = true;
+                stack[top++] = target;
+            }
+        }
+    }
+}
+
+/* The merge block comes first and the continue target second, so that they finish first in a
+ * depth-first search and land after the construct's other blocks. */
+static ir_block *structural_successor(const ir_module *m, const ir_block *block, uint32_t n)
+{
+    if (!block->reachable)
+        return NULL;
+    uint32_t declared = block->merge ? block->merge->num_args : 0;
+    if (n < declared)
+        return ir_target(m, block->merge, n);
+    n -= declared;
+    uint32_t end = ir_end_of_targets(block->exit);
+    return n + ir_first_target(block->exit) < end ? ir_target(m, block->exit, end - 1 - n) : NULL;
+}
+
+static void order_blocks(ir_module *m, ir_func *func)
+{
+    struct frame {
+        ir_block *block;
+        uint32_t next;
+    } *stack = UTIL_NEW_RAW(m->scratch, struct frame, func->blocks.count);
+    ir_block **order = func->blocks.data;
+    uint32_t top = 0, first = func->blocks.count;
+    stack[top++] = (struct frame){order[0], 0};
+    order[0]->index = 0;
+    while (top) {
+        struct frame *frame = &stack[top - 1];
+        ir_block *next = structural_successor(m, frame->block, frame->next++);
+        if (!next) {
+            order[--first] = frame->block;
+            top--;
+        } else if (next->index == UNPLACED) {
+            next->index = 0;
+            stack[top++] = (struct frame){next, 0};
+        }
+    }
+    func->blocks.count -= first;
+    for (uint32_t i = 0; i < func->blocks.count; i++) {
+        order[i] = order[first + i];
+        order[i]->index = i;
+    }
+}
+
+/* An unreachable block that ends a continue construct must still be the loop's back edge. */
+static void empty_block(ir_module *m, ir_block *block)
+{
+    const ir_block *around = block->construct;
+    block->phis = block->body = (ir_list){0};
+    block->merge = NULL;
+    if (around && ir_is_loop_header(around) &&
+        ir_continue_block(m, around)->index <= block->index) {
+        if (block->exit->op != OP_Branch || ir_target(m, block->exit, 0) != around)
+            ir_set_jump(m, block, around);
+    } else if (block->exit->op != OP_Unreachable) {
+        ir_set_exit(block, ir_new(m, OP_Unreachable, NULL, 0, 0));
+    }
+}
+
+static void find_constructs(ir_module *m, ir_func *func)
+{
+    ir_block *open = NULL;
+    ir_for_block(block, func) {
+        if (open && block->merge_of == open)
+            open = open->construct;
+        block->construct = open;
+        block->loop = open ? open->loop : NULL;
+        block->depth = open ? UTIL_MIN(open->depth + 1, UINT16_MAX) : 0;
+        block->in_continue =
+            open && (open->in_continue || (ir_is_loop_header(open) &&
+                                           ir_continue_block(m, open)->index <= block->index));
+        if (!block->reachable)
+            empty_block(m, block);
+        if (!block->merge)
+            continue;
+        open = block;
+        ir_merge_block(m, block)->merge_of = block;
+        if (ir_is_loop_header(block)) {
+            block->loop = block;
+            ir_continue_block(m, block)->continue_of = block;
+        }
+    }
+}
+
+static void find_preds(ir_module *m, ir_func *func, uint32_t *num_edges)
+{
+    ir_for_block(block, func) {
+        for (unsigned i = ir_first_target(block->exit); i < ir_end_of_targets(block->exit); i++)
+            num_edges[ir_target(m, block->exit, i)->index]++;
+    }
+    ir_for_block(block, func) {
+        if (num_edges[block->index] > block->pred_capacity) {
+            block->pred_capacity = num_edges[block->index];
+            block->preds = UTIL_NEW_RAW(m->arena, ir_block *, block->pred_capacity);
+        }
+    }
+    ir_for_block(block, func) {
+        for (unsigned i = ir_first_target(block->exit); i < ir_end_of_targets(block->exit); i++) {
+            ir_block *target = ir_target(m, block->exit, i);
+            if (!target->num_preds || target->preds[target->num_preds - 1] != block)
+                target->preds[target->num_preds++] = block;
+        }
+    }
+}
+
+ir_block *ir_common_dominator(ir_block *a, ir_block *b)
+{
+    while (a != b) {
+        if (a->index > b->index)
+            a = a->idom;
+        else
+            b = b->idom;
+    }
+    return a;
+}
+
+static void find_dominators(ir_func *func)
+{
+    ir_block **order = func->blocks.data;
+    order[0]->dom_last = 0;
+    for (uint32_t i = 1; i < func->blocks.count; i++) {
+        ir_block *block = order[i], *idom = NULL;
+        /* Latest first, so that many exits from one chain of blocks climb it only once. */
+        for (uint32_t p = block->num_preds; p-- > 0;) {
+            ir_block *pred = block->preds[p];
+            if (pred->index < i)
+                idom = idom ? ir_common_dominator(idom, pred) : pred;
+        }
+        if (!idom)
+            idom = block->merge_of ? block->merge_of : block->continue_of;
+        block->idom = idom && idom->index < i ? idom : order[0];
+        block->dom_last = 0;
+    }
+    /* dom_last holds a subtree's size less one, then the last number handed out inside it. */
+    for (uint32_t i = func->blocks.count; i-- > 1;)
+        order[i]->idom->dom_last += order[i]->dom_last + 1;
+    order[0]->dom_first = order[0]->dom_last = 0;
+    for (uint32_t i = 1; i < func->blocks.count; i++) {
+        ir_block *block = order[i];
+        block->dom_first = block->idom->dom_last + 1;
+        block->idom->dom_last = block->dom_first + block->dom_last;
+        block->dom_last = block->dom_first;
+    }
+}
+
+static bool phi_matches_preds(const ir_module *m, const ir_inst *phi, const ir_block *block)
+{
+    if (phi->num_args != 2 * block->num_preds)
+        return false;
+    for (uint32_t p = 0; p < block->num_preds; p++) {
+        const ir_block *pred = block->preds[p];
+        if (phi->words[2 * p + 1] != pred->label->ref ||
+            (!pred->reachable && ir_arg(m, phi, 2 * p)->op != OP_Undef))
+            return false;
+    }
+    return true;
+}
+
+/* `inputs` is by block index. */
+static const ir_inst *fit_phis(ir_module *m, ir_block *block, ir_ref *inputs)
+{
+    const ir_inst *incomplete = NULL;
+    for (ir_inst *phi = ir_list_take(&block->phis), *next; phi; phi = next) {
+        next = phi->next;
+        if (!phi_matches_preds(m, phi, block)) {
+            for (uint32_t p = 0; p < block->num_preds; p++)
+                inputs[block->preds[p]->index] = 0;
+            for (unsigned i = 0; i < phi->num_args; i += 2) {
+                const ir_block *from = ir_target(m, phi, i + 1);
+                if (from->reachable && from->index < block->func->blocks.count &&
+                    block->func->blocks.data[from->index] == from)
+                    inputs[from->index] = phi->words[i];
+            }
+            if (phi->num_args < 2 * block->num_preds)
+                phi = ir_resize(m, phi, 2 * block->num_preds, 0);
+            phi->num_args = 2 * block->num_preds;
+            for (uint32_t p = 0; p < block->num_preds; p++) {
+                const ir_block *pred = block->preds[p];
+                ir_ref input = inputs[pred->index];
+                if (!input && pred->reachable)
+                    incomplete = phi;
+                phi->words[2 * p] = input ? input : ir_undef(m, phi->type)->ref;
+                phi->words[2 * p + 1] = pred->label->ref;
+            }
+        }
+        ir_append(block, phi);
+    }
+    return incomplete;
+}
+
+const ir_inst *ir_analyze_cfg(ir_module *m, ir_func *func)
+{
+    if (!func->blocks.count)
+        return NULL;
+    util_arena_mark mark = util_arena_save(m->scratch);
+    find_reachable(m, func);
+    order_blocks(m, func);
+    find_constructs(m, func);
+    uint32_t *by_block = UTIL_NEW(m->scratch, uint32_t, func->blocks.count);
+    find_preds(m, func, by_block);
+    find_dominators(func);
+    const ir_inst *incomplete = NULL;
+    ir_for_block(block, func) {
+        const ir_inst *phi = block->phis.first ? fit_phis(m, block, by_block) : NULL;
+        incomplete = phi ? phi : incomplete;
+    }
+    util_arena_rewind(m->scratch, mark);
+    return incomplete;
+}

@@ -1,0 +1,143 @@
+/* Checks what passes rely on: that each operand is of the right sort and dominates its use. It runs
+ * on every input, so that no pass needs to doubt the IR, and after each pass in debug builds. */
+#include "ir/verify.h"
+
+typedef struct verifier {
+    ir_module *m;
+    uint64_t *defined; /* by ref: met so far */
+    const ir_inst *culprit;
+    const char *cause;
+} verifier;
+
+static bool reject(verifier *v, const ir_inst *inst, const char *cause)
+{
+    v->culprit = inst;
+    v->cause = cause;
+    return false;
+}
+
+static bool is_available(const verifier *v, const ir_inst *value, const ir_block *block)
+{
+    const ir_block *home = value->block;
+    if (!util_bit_test(v->defined, value->ref))
+        return false;
+    return home == block || !home ||
+           (block && home->func == block->func && ir_dominates(home, block));
+}
+
+/* Opcodes that we know nothing about may name types, functions and strings. */
+static bool takes_only_values(const ir_inst *inst)
+{
+    bool is_known = spv_traits[inst->op] || inst->op == OP_Store || inst->op == OP_CopyMemory ||
+                    inst->op == OP_FunctionCall || spv_is_glsl(inst->op);
+    return is_known && !spv_is(inst->op, SPV_DEBUG | SPV_TYPE) &&
+           inst->op != OP_CooperativeMatrixLengthKHR && inst->op != OP_SpecConstantOp;
+}
+
+static bool verify_inst(verifier *v, const ir_inst *inst)
+{
+    unsigned end = ir_end_of_targets(inst) ? ir_first_target(inst) : inst->num_args;
+    for (unsigned i = 0; i < end; i++) {
+        const ir_inst *arg = ir_arg(v->m, inst, i);
+        if (UTIL_UNLIKELY(!ir_is_value(arg))) {
+            bool is_callee = inst->op == OP_FunctionCall && i == 0;
+            if (arg->op == OP_Label || (takes_only_values(inst) && !is_callee))
+                return reject(v, inst, "an operand is not a value");
+        } else if (UTIL_UNLIKELY(!is_available(v, arg, inst->block))) {
+            if (inst->op != OP_ExtInstWithForwardRefsKHR || arg->block)
+                return reject(v, inst, "an operand's definition does not dominate this use");
+        }
+    }
+    const char *cause = ir_verify_types(v->m, inst);
+    util_bit_set(v->defined, inst->ref);
+    return !cause || reject(v, inst, cause);
+}
+
+static bool verify_list(verifier *v, ir_list list)
+{
+    ir_for_list(inst, list) {
+        if (!verify_inst(v, inst))
+            return false;
+    }
+    return true;
+}
+
+static bool verify_phi(verifier *v, const ir_inst *phi)
+{
+    if (phi->num_args != 2 * phi->block->num_preds || phi->type->op == OP_TypeVoid)
+        return reject(v, phi, "the phi does not match its block's predecessors");
+    for (unsigned i = 0; i < phi->num_args; i += 2) {
+        const ir_inst *input = ir_arg(v->m, phi, i);
+        const ir_block *pred = phi->block->preds[i / 2];
+        if (!ir_is_value(input) || input->type != phi->type || ir_target(v->m, phi, i + 1) != pred)
+            return reject(v, phi, "an input of the phi has another type or block");
+        if (!is_available(v, input, pred))
+            return reject(v, phi, "an input's definition does not dominate its edge");
+    }
+    return true;
+}
+
+static bool verify_signature(verifier *v, const ir_func *func)
+{
+    const ir_inst *type = ir_arg(v->m, func->def, 0);
+    bool ok = type->op == OP_TypeFunction && ir_arg(v->m, type, 0)->type == func->def->type;
+    unsigned next = 1;
+    ir_for_list(param, func->params) {
+        ok = ok && next < type->num_args && ir_arg(v->m, type, next++)->type == param->type;
+        util_bit_set(v->defined, param->ref);
+    }
+    return (ok && next == type->num_args) ||
+           reject(v, func->def, "the function does not match its type");
+}
+
+static bool verify_func(verifier *v, const ir_func *func)
+{
+    if (!verify_signature(v, func) || !verify_list(v, func->locals))
+        return false;
+    ir_for_block(block, func) {
+        const char *cause = ir_verify_structure(v->m, block);
+        if (cause)
+            return reject(v, block->exit, cause);
+        ir_for_phi(phi, block)
+            util_bit_set(v->defined, phi->ref);
+        if (!verify_list(v, block->body) || !verify_inst(v, block->exit))
+            return false;
+    }
+    ir_for_block(block, func) {
+        ir_for_phi(phi, block) {
+            if (!verify_phi(v, phi))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool verify_declarations(verifier *v, ir_list list)
+{
+    ir_for_list(inst, list) {
+        const ir_inst *function = ir_arg(v->m, inst, 0);
+        if (function->op != OP_Function || !ir_func_of(function)->blocks.count ||
+            ir_func_of(function)->params.first || function->type->op != OP_TypeVoid)
+            return reject(v, inst, "the entry point is not a void function without parameters");
+        for (unsigned i = 1; i < inst->num_args; i++) {
+            const ir_inst *arg = ir_arg(v->m, inst, i);
+            bool is_variable = arg->op == OP_Variable || arg->op == OP_UntypedVariableKHR;
+            if (arg->block || (inst->op == OP_EntryPoint && !is_variable))
+                return reject(v, inst, "an operand is not a global of the right kind");
+        }
+    }
+    return true;
+}
+
+const ir_inst *ir_verify(ir_module *m, const char **cause)
+{
+    util_arena_mark mark = util_arena_save(m->scratch);
+    verifier v = {.m = m, .defined = util_bitset_new(m->scratch, m->ref_bound)};
+    bool ok = verify_list(&v, m->globals) && verify_list(&v, m->trailer) &&
+              verify_declarations(&v, m->entry_points) && verify_declarations(&v, m->modes);
+    ir_for_func(func, m)
+        ok = ok && verify_func(&v, func);
+    util_arena_rewind(m->scratch, mark);
+    *cause = v.cause;
+    return v.culprit;
+}

@@ -1,0 +1,30 @@
+/* Walks an instruction's operands by the grammar. The reader uses it to part one stream of words
+ * into ids and literals, and the writer to weave them back. */
+#ifndef HONE_SPIRV_OPERANDS_H
+#define HONE_SPIRV_OPERANDS_H
+
+#include "grammar/grammar.h"
+
+typedef struct spv_source {
+    const uint32_t *at, *end;
+} spv_source;
+
+typedef enum spv_walk_result {
+    SPV_WALK_OK,
+    SPV_WALK_TOO_SHORT,
+    SPV_WALK_TOO_LONG,
+    SPV_WALK_UNKNOWN /* see unknown_kind and unknown_value */
+} spv_walk_result;
+
+/* The two sources may be one, and so may the two sinks. */
+typedef struct spv_walk {
+    spv_source *ids, *lits;
+    uint32_t **ids_out, **lits_out;
+    unsigned case_words; /* in each literal of an OpSwitch */
+    unsigned unknown_kind;
+    uint32_t unknown_value;
+} spv_walk;
+
+spv_walk_result spv_walk_operands(spv_walk *walk, spv_op op);
+
+#endif

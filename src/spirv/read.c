@@ -1,0 +1,393 @@
+/* Decodes a module in one pass, and builds its functions. */
+#include "ir/debug_info.h"
+#include "spirv/operands.h"
+#include "spirv/reader.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#define HEADER_WORDS 5
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "strings are read in place");
+
+void spv_reject(spv_reader *r, uint32_t offset, const char *format, ...)
+{
+    char cause[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    util_fail(r->m->arena->trap, HONE_ERROR_INPUT, "word %u: %s", (unsigned)offset, cause);
+}
+
+static uint32_t checked_length(spv_reader *r, uint32_t offset)
+{
+    uint32_t length = r->words.data[offset] >> 16;
+    if (UTIL_UNLIKELY(length == 0))
+        spv_reject(r, offset, "an instruction has a word count of zero");
+    if (UTIL_UNLIKELY(length > r->words.count - offset))
+        spv_reject(r, offset, "the module is truncated inside an instruction");
+    return length;
+}
+
+void spv_give_up(spv_reader *r, const char *what, const char *name)
+{
+    /* What is passed through must at least be whole. */
+    bool in_function = r->func != NULL, has_function = r->m->funcs.count != 0;
+    for (uint32_t at = r->offset; at < r->words.count; at += checked_length(r, at)) {
+        uint32_t opcode = r->words.data[at] & 0xffff;
+        if (opcode == spv_ops[OP_Function].code || opcode == spv_ops[OP_FunctionEnd].code)
+            in_function = opcode == spv_ops[OP_Function].code;
+        has_function |= in_function;
+    }
+    if (in_function || (!has_function && r->m->entry_points.first))
+        spv_reject(r, (uint32_t)r->words.count, "the module is truncated");
+    util_fail(r->m->arena->trap, HONE_ERROR_UNSUPPORTED, "word %u: %s %.100s", (unsigned)r->offset,
+              what, name);
+}
+
+_Noreturn static void give_up_on_number(spv_reader *r, const char *kind, uint32_t value)
+{
+    char name[100];
+    snprintf(name, sizeof name, "%s %u", kind, (unsigned)value);
+    spv_give_up(r, "unknown", name);
+}
+
+spv_words spv_load(util_arena *arena, const void *bytes, size_t size)
+{
+    uint32_t magic = 0;
+    if (size == 0)
+        util_fail(arena->trap, HONE_ERROR_INPUT, "word 0: the input is empty");
+    if (size > SPV_MAX_BYTES)
+        util_fail(arena->trap, HONE_ERROR_LIMIT, "word 0: the module is over the limit of 256 MiB");
+    memcpy(&magic, bytes, UTIL_MIN(size, sizeof magic));
+    if (magic != SPV_MAGIC && magic != __builtin_bswap32(SPV_MAGIC))
+        util_fail(arena->trap, HONE_ERROR_INPUT, "word 0: not SPIR-V: the magic number is wrong");
+    if (size % 4 || size < HEADER_WORDS * sizeof magic)
+        util_fail(arena->trap, HONE_ERROR_INPUT, "word %u: the module is truncated inside %s",
+                  (unsigned)(size / 4), size % 4 ? "a word" : "its header");
+    if (magic == SPV_MAGIC && (uintptr_t)bytes % sizeof magic == 0)
+        return (spv_words){bytes, size / 4};
+    uint32_t *words = memcpy(util_alloc(arena, size), bytes, size);
+    for (size_t i = 0; magic != SPV_MAGIC && i < size / 4; i++)
+        words[i] = __builtin_bswap32(words[i]);
+    return (spv_words){words, size / 4};
+}
+
+static inline ir_inst *look_up(spv_reader *r, uint32_t id)
+{
+    if (UTIL_UNLIKELY(id - 1 >= r->id_bound - 1))
+        spv_reject(r, r->offset, "id %u is outside the module's bound", (unsigned)id);
+    return r->m->defs[id];
+}
+
+static ir_inst *look_up_defined(spv_reader *r, uint32_t id)
+{
+    ir_inst *def = look_up(r, id);
+    if (UTIL_UNLIKELY(!def))
+        spv_reject(r, r->offset, "id %u is used before its definition", (unsigned)id);
+    return def;
+}
+
+static void part_operands(spv_reader *r, ir_inst *inst, const uint32_t *at, uint32_t count)
+{
+    spv_source source = {at, at + count};
+    util_arena_mark mark = util_arena_save(r->m->scratch);
+    uint32_t *lits = UTIL_NEW_RAW(r->m->scratch, uint32_t, count);
+    uint32_t *ids_out = inst->words, *lits_out = lits;
+    spv_walk walk = {.ids = &source, .lits = &source, .ids_out = &ids_out, .lits_out = &lits_out};
+    if (inst->op == OP_Switch && count) {
+        const ir_type *selector = look_up_defined(r, at[0])->type;
+        walk.case_words = selector && selector->bits == 64 ? 2 : 1;
+    }
+    spv_walk_result result = spv_walk_operands(&walk, inst->op);
+    if (result == SPV_WALK_UNKNOWN) {
+        unsigned kind = walk.unknown_kind;
+        give_up_on_number(r,
+                          kind == SPV_KIND_OPCODE
+                              ? "opcode"
+                              : spv_names + spv_enums[kind - SPV_KIND_FIRST_ENUM].name,
+                          walk.unknown_value);
+    }
+    if (result)
+        spv_reject(r, r->offset, "Op%s has too %s operands", spv_op_name(inst->op),
+                   result == SPV_WALK_TOO_SHORT ? "few" : "many");
+    inst->num_args = (uint16_t)(ids_out - inst->words);
+    inst->num_lits = (uint16_t)(lits_out - lits);
+    for (unsigned i = 0; i < inst->num_lits; i++)
+        ids_out[i] = lits[i];
+    util_arena_rewind(r->m->scratch, mark);
+}
+
+/* Picks the opcode for an OpExtInst, and skips the set and number if they are part of it. */
+static spv_op classify_extended(spv_reader *r, const uint32_t **at, uint32_t *count)
+{
+    if (*count < 2)
+        spv_reject(r, r->offset, "OpExtInst has too few operands");
+    const ir_inst *set = look_up_defined(r, (*at)[0]);
+    uint32_t number = (*at)[1];
+    if (set->op != OP_ExtInstImport)
+        spv_reject(r, r->offset, "the set of OpExtInst is not an import");
+    if (set == r->m->glsl_import) {
+        if (number - 1 >= OP_COUNT - OP_GlslRound)
+            give_up_on_number(r, "GLSL.std.450 instruction", number);
+        *at += 2;
+        *count -= 2;
+        return OP_GlslRound + number - 1;
+    }
+    if (set == r->m->debug_import)
+        return number == IR_DEBUG_DECLARE ? OP_DebugDeclare
+               : number == IR_DEBUG_VALUE ? OP_DebugValue
+                                          : OP_DebugInfo;
+    return strncmp(ir_string(set, 0), "NonSemantic.", 12) == 0 ? OP_NonSemantic : OP_ExtInst;
+}
+
+/* How many leading words are ids, if all the rest are literals that need no check. Else -1. */
+static inline int count_plain_ids(spv_op op, uint32_t count)
+{
+    const spv_op_info *info = &spv_ops[op];
+    if (count == info->leading_ids && info->tail_is_optional)
+        return (int)count;
+    if (count > info->leading_ids && info->tail == SPV_TAIL_IDS)
+        return (int)count;
+    if (count > info->leading_ids && info->tail == SPV_TAIL_WORDS)
+        return info->leading_ids;
+    /* The verifier ties a variable's storage class to its type's, which was checked. */
+    return count == 1 && (op == OP_Constant || op == OP_Variable) ? 0 : -1;
+}
+
+static void define(spv_reader *r, ir_inst *inst, uint32_t id)
+{
+    const ir_inst *earlier = look_up(r, id);
+    if (UTIL_UNLIKELY(earlier)) {
+        bool is_pointer = inst->op == OP_TypePointer || inst->op == OP_TypeUntypedPointerKHR;
+        if (earlier->op != OP_TypeForwardPointer || !is_pointer)
+            spv_reject(r, r->offset, "id %u is defined twice", (unsigned)id);
+        inst->type = earlier->type;
+    }
+    inst->ref = id;
+    r->m->defs[id] = inst;
+    if (r->pending[id].offset)
+        spv_claim_notes(r, inst);
+}
+
+static inline ir_inst *decode(spv_reader *r, uint32_t length)
+{
+    const uint32_t *at = r->words.data + r->offset;
+    uint32_t opcode = *at++ & 0xffff;
+    spv_op op = opcode < SPV_OPCODE_BOUND ? spv_op_of_opcode[opcode] : OP_Nop;
+    if (UTIL_UNLIKELY(op == OP_Nop && opcode))
+        give_up_on_number(r, "opcode", opcode);
+    const spv_op_info *info = &spv_ops[op];
+    uint32_t prefix = 1u + info->has_type + info->has_result, count = length - prefix;
+    if (UTIL_UNLIKELY(length < prefix))
+        spv_reject(r, r->offset, "Op%s has too few operands", spv_op_name(op));
+
+    ir_type *type = NULL;
+    if (info->has_type) {
+        const ir_inst *def = look_up_defined(r, *at++);
+        type = def->type;
+        if (UTIL_UNLIKELY(!type || type->def != def))
+            spv_reject(r, r->offset, "the result type of Op%s is not a type", spv_op_name(op));
+    }
+    const uint32_t *result = info->has_result ? at++ : NULL;
+    if (op == OP_ExtInst)
+        op = classify_extended(r, &at, &count);
+
+    ir_inst *inst = util_alloc(r->m->arena, sizeof *inst + count * sizeof *at);
+    *inst = (ir_inst){.type = type, .op = op, .loc = r->loc_index, .mark = r->offset};
+    int num_ids = count_plain_ids(op, count);
+    if (num_ids >= 0) {
+        inst->num_args = (uint16_t)num_ids;
+        inst->num_lits = (uint16_t)(count - num_ids);
+        for (uint32_t i = num_ids; i < count; i++)
+            inst->words[i] = at[i];
+    } else {
+        part_operands(r, inst, at, count);
+        at = inst->words;
+    }
+
+    bool looks_ahead = false;
+    for (unsigned i = 0, n = inst->num_args; i < n; i++) {
+        const ir_inst *def = look_up(r, at[i]);
+        inst->words[i] = def ? def->ref : at[i];
+        looks_ahead |= !def;
+    }
+    if (looks_ahead && (r->func || !ir_is_note(inst)))
+        UTIL_PUSH(r->m->scratch, r->forward_users, inst);
+    if (result)
+        define(r, inst, *result);
+    return inst;
+}
+
+static void forget_location(spv_reader *r)
+{
+    r->loc = (ir_loc){0};
+    r->loc_index = 0;
+}
+
+bool spv_take_location(spv_reader *r, ir_inst *inst)
+{
+    uint32_t number = inst->op == OP_DebugInfo && r->func ? ir_lits(inst)[0] : 0;
+    if (inst->op == OP_Line || inst->op == OP_NoLine)
+        r->loc.line = inst->op == OP_Line ? inst : NULL;
+    else if (number == IR_DEBUG_LINE || number == IR_DEBUG_NO_LINE)
+        r->loc.debug_line = number == IR_DEBUG_LINE ? inst : NULL;
+    else if (number == IR_DEBUG_SCOPE || number == IR_DEBUG_NO_SCOPE)
+        r->loc.scope = number == IR_DEBUG_SCOPE ? inst : NULL;
+    else
+        return false;
+    for (unsigned i = 0; i < inst->num_args; i++) {
+        const ir_inst *arg = look_up_defined(r, inst->words[i]);
+        if (arg->block || arg->mark == inst->mark || (inst->op == OP_Line && arg->op != OP_String))
+            spv_reject(r, r->offset, "a line or scope has an operand of the wrong kind");
+    }
+    /* Nothing may use its result, as it is written anew wherever it is needed. */
+    inst->block = r->func ? r->func->def->block : NULL;
+    r->loc_index = r->m->locs.count;
+    UTIL_PUSH(r->m->arena, r->m->locs, r->loc);
+    return true;
+}
+
+static bool orders_memory(const ir_inst *inst)
+{
+    const uint32_t ordered = SPV_MemoryAccess_Volatile | SPV_MemoryAccess_MakePointerAvailable |
+                             SPV_MemoryAccess_MakePointerVisible;
+    uint32_t mask = ir_lits(inst)[0];
+    if (inst->op == OP_ImageRead || inst->op == OP_ImageSparseRead)
+        return mask & SPV_ImageOperands_VolatileTexel;
+    /* A copy may have a second mask. */
+    return (mask & ordered) || (inst->op == OP_CopyMemory && inst->num_lits > 1);
+}
+
+_Noreturn static void reject_misplaced(spv_reader *r, const ir_inst *inst)
+{
+    spv_reject(r, r->offset, "Op%s is out of place", spv_op_name(inst->op));
+}
+
+static void place_between_blocks(spv_reader *r, ir_inst *inst)
+{
+    ir_func *func = r->func;
+    if (inst->op == OP_Label) {
+        r->block = inst->block = UTIL_NEW(r->m->arena, ir_block, 1);
+        r->block->label = inst;
+        r->block->func = func;
+        UTIL_PUSH(r->m->arena, func->blocks, r->block);
+        if (func->blocks.count == 1) {
+            ir_for_list(param, func->params)
+                param->block = r->block;
+        }
+    } else if (inst->op == OP_FunctionParameter && !func->blocks.count) {
+        inst->block = func->def->block;
+        ir_list_append(&func->params, inst);
+    } else if (inst->op == OP_FunctionEnd) {
+        r->func = NULL;
+        forget_location(r);
+    } else if (!spv_take_location(r, inst)) {
+        reject_misplaced(r, inst);
+    }
+}
+
+static inline void place_in_block(spv_reader *r, ir_inst *inst)
+{
+    ir_block *block = r->block;
+    inst->block = block;
+    if (spv_is(inst->op, SPV_TERMINATOR)) {
+        block->exit = inst;
+        r->block = NULL;
+        forget_location(r);
+        return;
+    }
+    switch (inst->op) {
+    case OP_Load:
+    case OP_Store:
+    case OP_CopyMemory:
+    case OP_ImageRead:
+    case OP_ImageSparseRead:
+        if (inst->num_lits && orders_memory(inst))
+            inst->flags |= IR_VOLATILE;
+        break;
+    case OP_Variable:
+        if (r->func->blocks.count != 1)
+            reject_misplaced(r, inst);
+        ir_list_append(&r->func->locals, inst);
+        return;
+    case OP_Phi:
+        if (inst->num_args % 2 || (block->body.last && !spv_is(block->body.last->op, SPV_DEBUG)))
+            spv_reject(r, r->offset, "a phi must lead its block and have pairs of operands");
+        ir_list_append(&block->phis, inst);
+        return;
+    case OP_SelectionMerge:
+    case OP_LoopMerge:
+        if (block->merge || inst->num_args > 2)
+            reject_misplaced(r, inst);
+        block->merge = inst;
+        return;
+    case OP_Line:
+    case OP_NoLine:
+    case OP_DebugInfo:
+        if (spv_take_location(r, inst))
+            return;
+        break;
+    case OP_DebugDeclare:
+    case OP_DebugValue:
+        if (inst->num_args < 4)
+            spv_reject(r, r->offset, "%s has too few operands", spv_op_name(inst->op));
+        break;
+    case OP_UntypedVariableKHR: spv_give_up(r, "unsupported", "untyped Function variable");
+    default:
+        if (UTIL_UNLIKELY(!spv_may_be_in_block(inst)))
+            reject_misplaced(r, inst);
+    }
+    if (UTIL_UNLIKELY(block->merge))
+        spv_reject(r, r->offset, "a merge instruction must come just before its branch");
+    ir_list_append(&block->body, inst);
+}
+
+static ir_module *read_module(spv_reader *r, util_arena *arena, util_arena *scratch)
+{
+    util_arena_mark mark = util_arena_save(scratch);
+    ir_module *m = r->m = ir_module_new(arena, scratch, r->id_bound);
+    m->version = r->words.data[1];
+    m->generator = r->words.data[2];
+    r->pending = UTIL_NEW(scratch, spv_pending, r->id_bound);
+    for (r->offset = HEADER_WORDS; r->offset < r->words.count;) {
+        uint32_t length = checked_length(r, r->offset);
+        ir_inst *inst = decode(r, length);
+        if (r->block)
+            place_in_block(r, inst);
+        else if (r->func)
+            place_between_blocks(r, inst);
+        else
+            spv_place_global(r, inst);
+        r->offset += length;
+    }
+    spv_finish(r);
+    util_arena_rewind(scratch, mark);
+    return m;
+}
+
+ir_module *spv_read(util_arena *arena, util_arena *scratch, spv_words words,
+                    const spv_read_options *options)
+{
+    uint32_t version = words.data[1], bound = words.data[3];
+    uint32_t limit =
+        options && options->max_id_bound ? options->max_id_bound : SPV_DEFAULT_MAX_ID_BOUND;
+    if ((version & 0xffff00ffu) != SPV_VERSION(1, 0) || version > SPV_VERSION(1, 6))
+        util_fail(arena->trap, HONE_ERROR_INPUT, "word 1: version 0x%08x is not SPIR-V 1.0 to 1.6",
+                  (unsigned)version);
+    if (bound == 0)
+        util_fail(arena->trap, HONE_ERROR_INPUT, "word 3: the id bound is zero");
+    if (bound > UTIL_MIN(limit, 1u << 30))
+        util_fail(arena->trap, HONE_ERROR_LIMIT, "word 3: the id bound %u is over the limit of %u",
+                  (unsigned)bound, (unsigned)UTIL_MIN(limit, 1u << 30));
+
+    util_arena_mark mark = util_arena_save(arena);
+    ir_module *m = read_module(&(spv_reader){.words = words, .id_bound = bound}, arena, scratch);
+    if (!options || !options->keep_duplicates)
+        return m;
+    /* Verifying needs the analysis that reorders and drops blocks, so read the module again. */
+    util_arena_rewind(arena, mark);
+    return read_module(&(spv_reader){.words = words, .id_bound = bound, .keep_duplicates = true},
+                       arena, scratch);
+}

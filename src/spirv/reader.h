@@ -1,0 +1,83 @@
+/* What the reader's files share. */
+#ifndef HONE_SPIRV_READER_H
+#define HONE_SPIRV_READER_H
+
+#include "spirv/spirv.h"
+
+/* What names and decorations have said of an id before its definition. */
+typedef struct spv_pending {
+    uint32_t flags;
+    uint32_t offset; /* of one of them */
+} spv_pending;
+
+/* Each instruction's `mark` holds its word offset until the module is verified. */
+typedef struct spv_reader {
+    ir_module *m;
+    spv_words words;
+    uint32_t offset; /* of the instruction being read */
+    uint32_t id_bound;
+    bool keep_duplicates;
+    
+    uint32_t section;
+    spv_pending *pending; /* by id */
+    uint32_t num_pending;
+    size_t num_group_notes;
+    UTIL_VEC(ir_inst *) forward_users; /* instructions with an operand that is defined later */
+    UTIL_VEC(ir_inst *) id_notes;
+    ir_func *func;
+    ir_block *block;
+    ir_loc loc;
+    uint32_t loc_index;
+} spv_reader;
+
+_Noreturn void spv_reject(spv_reader *r, uint32_t offset, const char *format, ...)
+    UTIL_PRINTF(3, 4);
+/* For a module that may be valid, but that we cannot take apart. */
+_Noreturn void spv_give_up(spv_reader *r, const char *what, const char *name);
+
+/* Takes an instruction outside any function (read_globals.c). */
+void spv_place_global(spv_reader *r, ir_inst *inst);
+/* Takes OpLine and its kin. False for any other instruction. */
+bool spv_take_location(spv_reader *r, ir_inst *inst);
+/* Takes a name or a decoration (read_notes.c). */
+void spv_take_note(spv_reader *r, ir_inst *note);
+/* Gives a new definition what was said of its id. */
+void spv_claim_notes(spv_reader *r, ir_inst *inst);
+/* Checks the module as a whole, and works out what follows from it (read_finish.c). */
+void spv_finish(spv_reader *r);
+
+/* The parts of a module, in their order. */
+enum {
+    SPV_SECTION_BLOCK, /* only inside a function */
+    SPV_SECTION_CAPABILITIES,
+    SPV_SECTION_EXTENSIONS,
+    SPV_SECTION_IMPORTS,
+    SPV_SECTION_MEMORY_MODEL,
+    SPV_SECTION_ENTRY_POINTS,
+    SPV_SECTION_MODES,
+    SPV_SECTION_DEBUG,
+    SPV_SECTION_ANNOTATIONS,
+    SPV_SECTION_GLOBALS,
+    SPV_SECTION_FUNCTIONS
+};
+
+/* The section of each opcode that has one of its own, but for types and constants. */
+extern const uint8_t spv_sections[OP_COUNT];
+
+static inline bool spv_may_be_in_block(const ir_inst *inst)
+{
+    return !spv_sections[inst->op] && !spv_is(inst->op, SPV_TYPE | SPV_CONSTANT | SPV_SPEC_CONSTANT);
+}
+
+/* Between FPFastMathMode's mask and IR_ALLOW_ bits. */
+static inline uint32_t spv_allows_of_mask(uint32_t mask)
+{
+    return (mask & 0xf) | (mask >> 12 & 0x70);
+}
+
+static inline uint32_t spv_mask_of_allows(uint32_t allows)
+{
+    return (allows & 0xf) | (allows & 0x70) << 12;
+}
+
+#endif

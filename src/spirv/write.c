@@ -1,0 +1,262 @@
+/* Writes a module. Ids are numbered as they are first met. Names and decorations are gathered from
+ * the values that are written, so those of removed values go with them. */
+#include "ir/debug_info.h"
+#include "spirv/operands.h"
+#include "spirv/reader.h"
+
+typedef UTIL_VEC(uint32_t) word_vec;
+
+typedef struct writer {
+    ir_module *m;
+    word_vec imports, head, names, annotations, body;
+    uint32_t *ids; /* by ref */
+    uint32_t id_bound;
+    uint32_t added_glsl_id;
+    uint32_t loc_index;
+    ir_loc loc; /* in force */
+} writer;
+
+static inline uint32_t id_of(writer *w, const ir_inst *inst)
+{
+    uint32_t *id = &w->ids[inst->ref];
+    if (!*id)
+        *id = w->id_bound++;
+    return *id;
+}
+
+static inline uint32_t *reserve(writer *w, word_vec *out, size_t count)
+{
+    UTIL_RESERVE(w->m->scratch, *out, out->count + count);
+    return out->data + out->count;
+}
+
+static void put(writer *w, word_vec *out, spv_op op, unsigned count, const uint32_t *operands)
+{
+    uint32_t *at = reserve(w, out, 1 + count);
+    *at++ = (1 + count) << 16 | spv_ops[op].code;
+    for (unsigned i = 0; i < count; i++)
+        at[i] = operands[i];
+    out->count += 1 + count;
+}
+
+/* A rewrite may bring in the module's first extended instruction. */
+static uint32_t glsl_import_id(writer *w)
+{
+    if (w->m->glsl_import)
+        return id_of(w, w->m->glsl_import);
+    if (!w->added_glsl_id) {
+        uint32_t operands[5] = {w->added_glsl_id = w->id_bound++};
+        memcpy(operands + 1, "GLSL.std.450", sizeof "GLSL.std.450");
+        put(w, &w->imports, OP_ExtInstImport, UTIL_COUNT(operands), operands);
+    }
+    return w->added_glsl_id;
+}
+
+/* Ids followed by literals are at `operands`, with as much room again after them. */
+static void weave(const ir_inst *inst, uint32_t *operands)
+{
+    size_t count = (size_t)inst->num_args + inst->num_lits;
+    const uint32_t *copy = memcpy(operands + count, operands, count * sizeof *operands);
+    spv_source ids = {copy, copy + inst->num_args}, lits = {ids.end, copy + count};
+    spv_walk walk = {.ids = &ids, .lits = &lits, .ids_out = &operands, .lits_out = &operands};
+    walk.case_words = inst->num_args > 2 ? inst->num_lits / (inst->num_args - 2u) : 1;
+    spv_walk_result result = spv_walk_operands(&walk, inst->op);
+    assert(result == SPV_WALK_OK);
+    (void)result;
+}
+
+/* `id` is that of the result, or of a note's target. */
+static inline void encode(writer *w, word_vec *out, const ir_inst *inst, uint32_t id)
+{
+    const spv_op_info *info = &spv_ops[inst->op];
+    uint32_t *start = reserve(w, out, 5 + 2 * ((size_t)inst->num_args + inst->num_lits));
+    uint32_t *at = start + 1, code = info->code;
+    if (info->has_type)
+        *at++ = id_of(w, inst->type->def);
+    if (info->has_result)
+        *at++ = id;
+    if (spv_is_glsl(inst->op)) {
+        *at++ = glsl_import_id(w);
+        *at++ = code;
+        code = spv_ops[OP_ExtInst].code;
+    }
+    uint32_t *operands = at;
+    unsigned first = 0;
+    if (!info->has_result && id) {
+        *at++ = id;
+        first = 1;
+    }
+    for (unsigned i = first; i < inst->num_args; i++)
+        *at++ = id_of(w, ir_arg(w->m, inst, i));
+    const uint32_t *lits = ir_lits(inst);
+    for (unsigned i = 0, n = inst->num_lits; i < n; i++)
+        *at++ = lits[i];
+    if (inst->num_lits && inst->num_args > info->leading_ids)
+        weave(inst, operands);
+    if (UTIL_UNLIKELY(at - start > (ptrdiff_t)SPV_MAX_WORDS))
+        util_fail(w->m->arena->trap, HONE_ERROR_LIMIT, "an instruction would exceed 65535 words");
+    *start = (uint32_t)(at - start) << 16 | code;
+    out->count += (uint32_t)(at - start);
+}
+
+static void write_notes(writer *w, const ir_inst *inst, uint32_t id)
+{
+    static const uint32_t decorations[][2] = {
+        {IR_RELAXED, SPV_Decoration_RelaxedPrecision},
+        {IR_NON_UNIFORM, SPV_Decoration_NonUniform},
+        {IR_NO_CONTRACTION, SPV_Decoration_NoContraction},
+        {IR_NO_SIGNED_WRAP, SPV_Decoration_NoSignedWrap},
+        {IR_NO_UNSIGNED_WRAP, SPV_Decoration_NoUnsignedWrap},
+    };
+    for (size_t i = 0; i < UTIL_COUNT(decorations); i++) {
+        if (inst->flags & decorations[i][0])
+            put(w, &w->annotations, OP_Decorate, 2, (uint32_t[]){id, decorations[i][1]});
+    }
+    if (inst->flags & IR_FAST_MATH) {
+        uint32_t mask = spv_mask_of_allows(~inst->flags >> IR_DENIED_SHIFT);
+        put(w, &w->annotations, OP_Decorate, 3,
+            (uint32_t[]){id, SPV_Decoration_FPFastMathMode, mask});
+    }
+    ir_for_note(note, w->m, inst)
+        encode(w, ir_is_name(note) ? &w->names : &w->annotations, note, id);
+}
+
+static void write_inst(writer *w, word_vec *out, const ir_inst *inst)
+{
+    uint32_t id = inst->ref ? id_of(w, inst) : 0;
+    encode(w, out, inst, id);
+    /* The flags up to IR_NAMED are the ones that are written. */
+    if (id && (inst->flags & (2 * IR_NAMED - 1)))
+        write_notes(w, inst, id);
+}
+
+static bool says_the_same(const ir_inst *a, const ir_inst *b)
+{
+    return a == b || (a && b && a->num_args == b->num_args &&
+                      !memcmp(a->words, b->words, (a->num_args + a->num_lits) * sizeof(uint32_t)));
+}
+
+static void update_debug(writer *w, ir_inst **current, ir_inst *wanted, uint32_t none)
+{
+    if (says_the_same(*current, wanted))
+        return;
+    if (wanted) {
+        encode(w, &w->body, wanted, w->id_bound++);
+    } else {
+        uint32_t type = id_of(w, (*current)->type->def), set = id_of(w, w->m->debug_import);
+        put(w, &w->body, OP_ExtInst, 4, (uint32_t[]){type, w->id_bound++, set, none});
+    }
+    *current = wanted;
+}
+
+static void update_line(writer *w, const ir_inst *inst)
+{
+    ir_inst *line = w->m->locs.data[inst->loc].line;
+    if (says_the_same(w->loc.line, line))
+        return;
+    if (line)
+        encode(w, &w->body, line, 0);
+    else
+        put(w, &w->body, OP_NoLine, 0, NULL);
+    w->loc.line = line;
+}
+
+/* What a pass made without a location stays under the one before it. */
+static inline void update_location(writer *w, const ir_inst *inst)
+{
+    if (inst->loc == w->loc_index || !inst->loc)
+        return;
+    const ir_loc *loc = &w->m->locs.data[inst->loc];
+    update_debug(w, &w->loc.scope, loc->scope, IR_DEBUG_NO_SCOPE);
+    update_debug(w, &w->loc.debug_line, loc->debug_line, IR_DEBUG_NO_LINE);
+    update_line(w, inst);
+    w->loc_index = inst->loc;
+}
+
+/* For the places where only OpLine may stand between instructions. */
+static void write_declarations(writer *w, ir_list list)
+{
+    ir_for_list(inst, list) {
+        if (inst->loc)
+            update_line(w, inst);
+        write_inst(w, &w->body, inst);
+    }
+}
+
+static void write_block(writer *w, const ir_block *block, bool is_entry)
+{
+    write_inst(w, &w->body, block->label);
+    write_declarations(w, is_entry ? block->func->locals : block->phis);
+    ir_for_inst(inst, block) {
+        update_location(w, inst);
+        write_inst(w, &w->body, inst);
+    }
+    update_location(w, block->exit);
+    if (block->merge)
+        write_inst(w, &w->body, block->merge);
+    write_inst(w, &w->body, block->exit);
+    w->loc = (ir_loc){0};
+    w->loc_index = 0;
+}
+
+static void write_func(writer *w, const ir_func *func)
+{
+    if (func->def->loc)
+        update_line(w, func->def);
+    write_inst(w, &w->body, func->def);
+    write_declarations(w, func->params);
+    ir_for_block(block, func)
+        write_block(w, block, block == func->blocks.data[0]);
+    put(w, &w->body, OP_FunctionEnd, 0, NULL);
+}
+
+static void write_list(writer *w, word_vec *out, ir_list list)
+{
+    ir_for_list(inst, list)
+        write_inst(w, out, inst);
+}
+
+static spv_words join(writer *w)
+{
+    const word_vec *parts[] = {&w->imports, &w->head, &w->names, &w->annotations, &w->body};
+    const uint32_t header[] = {SPV_MAGIC, w->m->version, w->m->generator, w->id_bound, 0};
+    size_t count = UTIL_COUNT(header);
+    for (size_t i = 0; i < UTIL_COUNT(parts); i++)
+        count += parts[i]->count;
+    uint32_t *words = memcpy(UTIL_NEW_RAW(w->m->arena, uint32_t, count), header, sizeof header);
+    uint32_t *at = words + UTIL_COUNT(header);
+    for (size_t i = 0; i < UTIL_COUNT(parts); at += parts[i++]->count) {
+        if (parts[i]->count)
+            memcpy(at, parts[i]->data, parts[i]->count * sizeof *at);
+    }
+    return (spv_words){words, count};
+}
+
+spv_words spv_write(ir_module *m)
+{
+    util_arena_mark mark = util_arena_save(m->scratch);
+    writer w = {.m = m, .ids = UTIL_NEW(m->scratch, uint32_t, m->ref_bound), .id_bound = 1};
+    reserve(&w, &w.head, 256);
+    reserve(&w, &w.names, 512);
+    reserve(&w, &w.annotations, 512);
+    reserve(&w, &w.body, 3 * (size_t)m->ref_bound);
+    write_list(&w, &w.imports, m->capabilities);
+    write_list(&w, &w.imports, m->extensions);
+    write_list(&w, &w.imports, m->imports);
+    write_inst(&w, &w.head, m->memory_model);
+    write_list(&w, &w.head, m->entry_points);
+    write_list(&w, &w.head, m->modes);
+    write_list(&w, &w.head, m->sources);
+    write_declarations(&w, m->globals);
+    for (int has_body = 0; has_body <= 1; has_body++) {
+        ir_for_func(func, m) {
+            if ((func->blocks.count != 0) == has_body)
+                write_func(&w, func);
+        }
+    }
+    write_declarations(&w, m->trailer);
+    write_list(&w, &w.names, m->processes);
+    spv_words words = join(&w);
+    util_arena_rewind(m->scratch, mark);
+    return words;
+}
