@@ -9,6 +9,8 @@
 struct hone_context {
     util_trap trap; /* of both arenas; its message is the context's one message */
     util_arena arena, scratch;
+    util_arena request; /* what a call copies from its arguments before the other two are reset */
+    const void *last_result;
     bool has_message;
     hone_severity severity;
     /* If not NULL, each run adds to these: OPT_PASS_COUNT entries, and one for each rule. */
@@ -17,6 +19,12 @@ struct hone_context {
 
 /* Frees the last call's modules and message. */
 void api_reset(hone_context *context);
+
+/* After the trap has sprung: makes its text the context's message, and returns its status. */
+hone_status api_report_failure(hone_context *context);
+/* hone_optimize, on the values inside the options. */
+hone_status api_optimize(hone_context *context, const opt_options *options, const void *spirv,
+                         size_t size, const uint32_t **result, size_t *result_size);
 
 /* Reads a module and optimizes it at the options' level; at HONE_LEVEL_NONE it is only read, with
  * duplicate types and constants made one. Call it under setjmp(context->trap.jump). */

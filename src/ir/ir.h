@@ -160,7 +160,7 @@ typedef struct ir_module {
     ir_list sources;      /* OpString and OpSource* */
     ir_list processes;    /* OpModuleProcessed */
     ir_list globals;      /* types, constants, variables, undefs: each after what it uses */
-    ir_list trailer; /* non-semantic instructions after the first function */
+    ir_list trailer;      /* non-semantic instructions after the first function */
     UTIL_VEC(ir_func *) funcs;
     UTIL_VEC(ir_loc) locs;
     ir_inst *glsl_import, *debug_import;

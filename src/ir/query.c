@@ -124,7 +124,7 @@ void ir_inherit_volatility(const ir_module *m, ir_inst *inst)
         else if (inst->op == OP_PtrAccessChain || inst->op == OP_CopyObject)
             inst->flags |= ir_arg(m, inst, 0)->flags & IR_VOLATILE_POINTER;
     }
-    
+
     if (inst->type && inst->type->op == OP_TypeUntypedPointerKHR)
         inst->flags |= IR_VOLATILE_POINTER;
 }

@@ -90,8 +90,7 @@ static const char *verify_shuffle(const ir_module *m, const ir_inst *inst)
 {
     const ir_type *a = arg_type(m, inst, 0), *b = arg_type(m, inst, 1), *type = inst->type;
     if (a->op != OP_TypeVector || b->op != OP_TypeVector || type->op != OP_TypeVector ||
-        a->element != type->element || b->element != type->element ||
-        inst->num_lits != type->count)
+        a->element != type->element || b->element != type->element || inst->num_lits != type->count)
         return MISMATCH;
     for (unsigned i = 0; i < inst->num_lits; i++) {
         if (ir_lits(inst)[i] >= a->count + b->count && ir_lits(inst)[i] != SPV_UNDEFINED_LANE)
@@ -197,10 +196,10 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
                       !ir_is_aggregate(type) && !is_pointer(type) &&
                       is_index(arg_type(m, inst, 2)));
     case OP_Select:
-        return unless(arg_type(m, inst, 1) == type && arg_type(m, inst, 2) == type &&
-                      (first->op == OP_TypeVectorIdEXT ||
-                       (first->kind == IR_BOOL &&
-                        (first->lanes == 1 || first->lanes == type->count))));
+        return unless(
+            arg_type(m, inst, 1) == type && arg_type(m, inst, 2) == type &&
+            (first->op == OP_TypeVectorIdEXT ||
+             (first->kind == IR_BOOL && (first->lanes == 1 || first->lanes == type->count))));
     case OP_Bitcast: return verify_bitcast(first, type);
     case OP_FunctionCall: return verify_call(m, inst);
     case OP_MatrixTimesScalar:

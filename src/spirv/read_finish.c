@@ -43,14 +43,16 @@ static void check_labels(spv_reader *r, const ir_inst *inst, unsigned first, uns
     for (unsigned i = first; i < end; i += step) {
         const ir_inst *label = ir_arg(r->m, inst, i);
         if (label->op != OP_Label || label->block->func != inst->block->func)
-            spv_reject(r, inst->mark, "id %u is not a block of this function", (unsigned)label->ref);
+            spv_reject(r, inst->mark, "id %u is not a block of this function",
+                       (unsigned)label->ref);
     }
 }
 
 static void analyze_func(spv_reader *r, ir_func *func)
 {
     ir_for_block(block, func) {
-        check_labels(r, block->exit, ir_first_target(block->exit), ir_end_of_targets(block->exit), 1);
+        check_labels(r, block->exit, ir_first_target(block->exit), ir_end_of_targets(block->exit),
+                     1);
         if (block->merge)
             check_labels(r, block->merge, 0, block->merge->num_args, 1);
         ir_for_phi(phi, block)

@@ -35,7 +35,7 @@ static void take_import(spv_reader *r, ir_inst *import)
 {
     ir_module *m = r->m;
     const char *name = ir_string(import, 0);
-    ir_inst **known = strcmp(name, "GLSL.std.450") == 0                   ? &m->glsl_import
+    ir_inst **known = strcmp(name, "GLSL.std.450") == 0                    ? &m->glsl_import
                       : starts_with(name, "NonSemantic.Shader.DebugInfo.") ? &m->debug_import
                                                                            : NULL;
     /* Other sets mix literals into their operands. */
@@ -95,7 +95,8 @@ static void take_definition(spv_reader *r, ir_inst *inst)
     bool looks_ahead = r->forward_users.count && UTIL_LAST(r->forward_users) == inst;
     if (looks_ahead && inst->op != OP_ExtInstWithForwardRefsKHR)
         spv_reject(r, r->offset, "Op%s uses an id before its definition", spv_op_name(inst->op));
-    if (!spv_traits[inst->op] && inst->op != OP_Variable && strstr(spv_op_name(inst->op), "ContinuedINTEL"))
+    if (!spv_traits[inst->op] && inst->op != OP_Variable &&
+        strstr(spv_op_name(inst->op), "ContinuedINTEL"))
         spv_give_up(r, "unsupported instruction", spv_op_name(inst->op));
     bool is_type = spv_is(inst->op, SPV_TYPE);
     const char *cause = is_type ? ir_verify_type_definition(m, inst) : NULL;

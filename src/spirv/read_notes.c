@@ -96,8 +96,8 @@ static void spell_out_group(spv_reader *r, const ir_inst *use)
         if (!on_member)
             attach(r, id, plain_flags, NULL);
         else if (plain_flags & IR_RELAXED)
-            take_single(r, id,
-                        as_member_note(m, member, (uint32_t[]){SPV_Decoration_RelaxedPrecision}, 1));
+            take_single(
+                r, id, as_member_note(m, member, (uint32_t[]){SPV_Decoration_RelaxedPrecision}, 1));
         ir_for_note(note, m, group) {
             if (ir_is_name(note))
                 continue;

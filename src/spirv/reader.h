@@ -17,7 +17,7 @@ typedef struct spv_reader {
     uint32_t offset; /* of the instruction being read */
     uint32_t id_bound;
     bool keep_duplicates;
-    
+
     uint32_t section;
     spv_pending *pending; /* by id */
     uint32_t num_pending;
@@ -66,7 +66,8 @@ extern const uint8_t spv_sections[OP_COUNT];
 
 static inline bool spv_may_be_in_block(const ir_inst *inst)
 {
-    return !spv_sections[inst->op] && !spv_is(inst->op, SPV_TYPE | SPV_CONSTANT | SPV_SPEC_CONSTANT);
+    return !spv_sections[inst->op] &&
+           !spv_is(inst->op, SPV_TYPE | SPV_CONSTANT | SPV_SPEC_CONSTANT);
 }
 
 /* Between FPFastMathMode's mask and IR_ALLOW_ bits. */

@@ -1,0 +1,171 @@
+/* Contexts, their messages, and optimizing a buffer. */
+#include "api/context.h"
+
+#include <stdio.h>
+
+const char *hone_version(void)
+{
+    return HONE_VERSION;
+}
+
+hone_context *hone_context_create_with_allocator(hone_allocate_fn allocate, hone_release_fn release,
+                                                 void *user)
+{
+    hone_context *context = allocate && release ? allocate(user, sizeof *context) : NULL;
+    if (!context)
+        return NULL;
+    memset(context, 0, sizeof *context);
+    util_allocator allocator = {allocate, release, user};
+    util_arena_init(&context->arena, allocator, &context->trap);
+    util_arena_init(&context->scratch, allocator, &context->trap);
+    util_arena_init(&context->request, allocator, &context->trap);
+    return context;
+}
+
+hone_context *hone_context_create(void)
+{
+    util_allocator allocator = util_system_allocator();
+    return hone_context_create_with_allocator(allocator.allocate, allocator.release, NULL);
+}
+
+void hone_context_destroy(hone_context *context)
+{
+    if (!context)
+        return;
+    util_arena_destroy(&context->arena);
+    util_arena_destroy(&context->scratch);
+    util_arena_destroy(&context->request);
+    context->arena.allocator.release(context->arena.allocator.user, context);
+}
+
+size_t hone_message_count(const hone_context *context)
+{
+    return context && context->has_message;
+}
+
+const char *hone_message_text(const hone_context *context, size_t index)
+{
+    return index < hone_message_count(context) ? context->trap.message : NULL;
+}
+
+hone_severity hone_message_severity(const hone_context *context, size_t index)
+{
+    return index < hone_message_count(context) ? context->severity : HONE_SEVERITY_ERROR;
+}
+
+void api_reset(hone_context *context)
+{
+    util_arena_reset(&context->arena);
+    util_arena_reset(&context->scratch);
+    context->has_message = false;
+}
+
+static ir_module *read_module(hone_context *context, const opt_options *options, spv_words words,
+                              bool keep_duplicates)
+{
+    uint32_t version = words.data[1], limit = options->max_version;
+    if (limit && version > limit && version <= SPV_VERSION(1, 6))
+        util_fail(&context->trap, HONE_ERROR_INPUT,
+                  "word 1: the module is SPIR-V 1.%u, but the target environment stops at 1.%u",
+                  (unsigned)(version >> 8 & 0xff), (unsigned)(limit >> 8 & 0xff));
+    spv_read_options read = {options->max_id_bound, keep_duplicates};
+    return spv_read(&context->arena, &context->scratch, words, &read);
+}
+
+ir_module *api_optimize_module(hone_context *context, const opt_options *options, const void *spirv,
+                               size_t size)
+{
+    ir_module *m = read_module(context, options, spv_load(&context->arena, spirv, size), false);
+    opt_context opt = opt_begin(m, options);
+    opt.rule_counts = context->rule_counts;
+    opt_run(&opt);
+    for (int pass = 0; context->pass_counts && pass < OPT_PASS_COUNT; pass++)
+        context->pass_counts[pass] += opt.pass_counts[pass];
+    return m;
+}
+
+static spv_words copy_input(hone_context *context, const void *spirv, size_t size)
+{
+    spv_words words = spv_load(&context->arena, spirv, size);
+    words.data = memmove(util_alloc(&context->arena, size), words.data, size);
+    return words;
+}
+
+static spv_words optimize(hone_context *context, const opt_options *options, const void *spirv,
+                          size_t size)
+{
+    bool must_change = options->strip_debug || options->specs.count || options->freeze_all_specs;
+    if (options->level == HONE_LEVEL_NONE && !must_change) {
+        spv_words words = spv_load(&context->arena, spirv, size);
+        return spv_write(read_module(context, options, words, true));
+    }
+    spv_words result = spv_write(api_optimize_module(context, options, spirv, size));
+    if (options->level != HONE_LEVEL_SIZE || result.count <= size / 4)
+        return result;
+    if (!must_change)
+        return copy_input(context, spirv, size);
+    opt_options unoptimized = *options;
+    unoptimized.level = HONE_LEVEL_NONE;
+    return spv_write(api_optimize_module(context, &unoptimized, spirv, size));
+}
+
+/* The last result may be this call's input, and must then outlast the reset. */
+static const void *start_call(hone_context *context, const void *spirv, size_t size)
+{
+    if (!spirv || spirv != context->last_result) {
+        api_reset(context);
+        return spirv;
+    }
+    util_arena_reset(&context->scratch);
+    const void *copy = memcpy(util_alloc(&context->scratch, size), spirv, size);
+    util_arena_reset(&context->arena);
+    context->has_message = false;
+    return copy;
+}
+
+hone_status api_report_failure(hone_context *context)
+{
+    context->has_message = true;
+    context->severity = HONE_SEVERITY_ERROR;
+    return context->trap.status;
+}
+
+static void hand_over(hone_context *context, spv_words words, const uint32_t **result, size_t *size)
+{
+    context->last_result = *result = words.data;
+    *size = words.count * sizeof *words.data;
+}
+
+hone_status api_optimize(hone_context *context, const opt_options *options, const void *spirv,
+                         size_t size, const uint32_t **result, size_t *result_size)
+{
+    const void *volatile input = NULL;
+    if (setjmp(context->trap.jump) != 0) {
+        /* Constants that were to be frozen cannot just be left. */
+        if (context->trap.status != HONE_ERROR_UNSUPPORTED || options->specs.count)
+            return api_report_failure(context);
+        size_t length = strlen(context->trap.message);
+        snprintf(context->trap.message + length, sizeof context->trap.message - length,
+                 "; the module passes through unchanged");
+        hand_over(context, copy_input(context, input, size), result, result_size);
+        context->has_message = true;
+        context->severity = HONE_SEVERITY_WARNING;
+        return HONE_OK;
+    }
+    if (!result || !result_size || (!spirv && size))
+        util_fail(&context->trap, HONE_ERROR_ARGUMENT, "a required pointer is NULL");
+    input = start_call(context, spirv, size);
+    *result = NULL;
+    *result_size = 0;
+    hand_over(context, optimize(context, options, input, size), result, result_size);
+    return HONE_OK;
+}
+
+hone_status hone_optimize(hone_context *context, const hone_options *options, const void *spirv,
+                          size_t size, const uint32_t **result, size_t *result_size)
+{
+    if (!context)
+        return HONE_ERROR_ARGUMENT;
+    opt_options values = options ? options->values : opt_default_options();
+    return api_optimize(context, &values, spirv, size, result, result_size);
+}

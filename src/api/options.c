@@ -1,0 +1,135 @@
+/* The setters of hone_options, but for those of rules. */
+#include "api/context.h"
+
+#include <stdio.h>
+
+hone_options *hone_options_create(const hone_context *context)
+{
+    if (!context)
+        return NULL;
+    util_allocator allocator = context->arena.allocator;
+    hone_options *options = allocator.allocate(allocator.user, sizeof *options);
+    if (!options)
+        return NULL;
+    options->values = opt_default_options();
+    options->trap.message[0] = '\0';
+    util_arena_init(&options->arena, allocator, &options->trap);
+    return options;
+}
+
+void hone_options_destroy(hone_options *options)
+{
+    if (!options)
+        return;
+    util_arena_destroy(&options->arena);
+    options->arena.allocator.release(options->arena.allocator.user, options);
+}
+
+const char *hone_options_error(const hone_options *options)
+{
+    return options ? options->trap.message : "";
+}
+
+static hone_status refuse(hone_options *options, const char *what, const char *name)
+{
+    if (options)
+        snprintf(options->trap.message, sizeof options->trap.message, "%s%s%.200s%s", what,
+                 name ? " '" : "", name ? name : "", name ? "'" : "");
+    return HONE_ERROR_ARGUMENT;
+}
+
+hone_status hone_options_set_level(hone_options *options, hone_level level)
+{
+    if (!options || (unsigned)level > HONE_LEVEL_SIZE)
+        return refuse(options, "unknown level", NULL);
+    options->values.level = level;
+    return HONE_OK;
+}
+
+hone_status hone_options_set_flag(hone_options *options, hone_flag flag, int enabled)
+{
+    if (!options)
+        return HONE_ERROR_ARGUMENT;
+    switch (flag) {
+    case HONE_PRESERVE_BINDINGS: options->values.preserve_bindings = enabled; break;
+    case HONE_PRESERVE_INTERFACE: options->values.preserve_interface = enabled; break;
+    case HONE_STRIP_DEBUG: options->values.strip_debug = enabled; break;
+    case HONE_FLOAT_EXACT: options->values.float_exact = enabled; break;
+    default: return refuse(options, "unknown flag", NULL);
+    }
+    return HONE_OK;
+}
+
+hone_status hone_options_set_target_env(hone_options *options, const char *name)
+{
+    static const struct {
+        char name[16];
+        uint8_t minor; /* of the newest SPIR-V that it takes */
+    } environments[] = {
+        {"spv1.0", 0},    {"spv1.1", 1},          {"spv1.2", 2},    {"spv1.3", 3},
+        {"spv1.4", 4},    {"spv1.5", 5},          {"spv1.6", 6},    {"vulkan1.0", 0},
+        {"vulkan1.1", 3}, {"vulkan1.2", 5},       {"vulkan1.3", 6}, {"vulkan1.4", 6},
+        {"opengl4.0", 0}, {"opengl4.1", 0},       {"opengl4.2", 0}, {"opengl4.3", 0},
+        {"opengl4.5", 0}, {"vulkan1.1spv1.4", 4},
+    };
+    for (size_t i = 0; options && name && i < UTIL_COUNT(environments); i++) {
+        if (strcmp(name, environments[i].name) == 0) {
+            options->values.max_version = SPV_VERSION(1, environments[i].minor);
+            return HONE_OK;
+        }
+    }
+    return refuse(options, "unknown target environment", name);
+}
+
+hone_status hone_options_set_max_id_bound(hone_options *options, uint32_t bound)
+{
+    if (!options || !bound)
+        return refuse(options, "the id bound must be above zero", NULL);
+    options->values.max_id_bound = bound;
+    return HONE_OK;
+}
+
+hone_status hone_options_set_bisect(hone_options *options, uint64_t rewrites)
+{
+    if (!options)
+        return HONE_ERROR_ARGUMENT;
+    options->values.bisect = rewrites;
+    return HONE_OK;
+}
+
+hone_status hone_options_set_trace(hone_options *options, hone_trace_fn trace, void *user)
+{
+    if (!options)
+        return HONE_ERROR_ARGUMENT;
+    options->values.trace = trace;
+    options->values.trace_user = user;
+    return HONE_OK;
+}
+
+hone_status hone_options_disable(hone_options *options, const char *name)
+{
+    if (!options || !name)
+        return refuse(options, "the name is NULL", NULL);
+    if (setjmp(options->trap.jump) != 0)
+        return options->trap.status;
+    for (int pass = 0; pass < OPT_PASS_COUNT; pass++) {
+        if (strcmp(name, opt_pass_name(pass)) == 0) {
+            options->values.disabled |= (uint64_t)1 << pass;
+            return HONE_OK;
+        }
+    }
+    return refuse(options, "no pass or rule is named", name);
+}
+
+hone_status hone_options_set_spec_constant(hone_options *options, uint32_t spec_id,
+                                           const char *value)
+{
+    if (!options || !value || !*value)
+        return refuse(options, "a specialization constant needs a value", NULL);
+    if (setjmp(options->trap.jump) != 0)
+        return options->trap.status;
+    opt_spec_value spec = {.id = spec_id,
+                           .text = util_copy_string(&options->arena, value, strlen(value))};
+    UTIL_PUSH(&options->arena, options->values.specs, spec);
+    return HONE_OK;
+}

@@ -1,0 +1,75 @@
+/* A prepared module is the optimized SPIR-V itself. It is small, nothing changes it, and so any
+ * number of threads can read it at once. */
+#include "api/context.h"
+
+struct hone_prepared {
+    util_allocator allocator;
+    opt_options options;
+    size_t size;
+    uint32_t words[];
+};
+
+hone_status hone_prepare(hone_context *context, const hone_options *options, const void *spirv,
+                         size_t size, hone_prepared **prepared)
+{
+    if (!context || !prepared)
+        return HONE_ERROR_ARGUMENT;
+    *prepared = NULL;
+    const uint32_t *words;
+    size_t num_bytes;
+    hone_status status = hone_optimize(context, options, spirv, size, &words, &num_bytes);
+    if (status != HONE_OK)
+        return status;
+    if (setjmp(context->trap.jump) != 0)
+        return api_report_failure(context);
+    util_allocator allocator = context->arena.allocator;
+    hone_prepared *result = allocator.allocate(allocator.user, sizeof *result + num_bytes);
+    if (!result)
+        util_fail(&context->trap, HONE_ERROR_MEMORY, "out of memory");
+    *result =
+        (hone_prepared){allocator, options ? options->values : opt_default_options(), num_bytes};
+    memset(&result->options.specs, 0, sizeof result->options.specs);
+    memcpy(result->words, words, num_bytes);
+    *prepared = result;
+    return HONE_OK;
+}
+
+void hone_prepared_destroy(hone_prepared *prepared)
+{
+    if (prepared)
+        prepared->allocator.release(prepared->allocator.user, prepared);
+}
+
+static hone_status take_values(hone_context *context, const hone_specialization_info *info,
+                               opt_options *options)
+{
+    if (setjmp(context->trap.jump) != 0)
+        return api_report_failure(context);
+    util_arena_reset(&context->request);
+    if (info && info->entry_count && (!info->entries || !info->data))
+        util_fail(&context->trap, HONE_ERROR_ARGUMENT, "the entries or their data are NULL");
+    for (uint32_t i = 0; info && i < info->entry_count; i++) {
+        const hone_specialization_entry *entry = &info->entries[i];
+        if (entry->offset > info->data_size || entry->size > info->data_size - entry->offset)
+            util_fail(&context->trap, HONE_ERROR_ARGUMENT, "entry %u lies outside the data",
+                      (unsigned)i);
+        opt_spec_value value = {.id = entry->constant_id, .size = entry->size};
+        memcpy(&value.bits, (const char *)info->data + entry->offset,
+               UTIL_MIN(entry->size, sizeof value.bits));
+        UTIL_PUSH(&context->request, options->specs, value);
+    }
+    return HONE_OK;
+}
+
+hone_status hone_specialize(hone_context *context, const hone_prepared *prepared,
+                            const hone_specialization_info *info, const uint32_t **result,
+                            size_t *result_size)
+{
+    if (!context || !prepared)
+        return HONE_ERROR_ARGUMENT;
+    opt_options options = prepared->options;
+    hone_status status = take_values(context, info, &options);
+    return status ? status
+                  : api_optimize(context, &options, prepared->words, prepared->size, result,
+                                 result_size);
+}
