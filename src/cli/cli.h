@@ -184,6 +184,8 @@ typedef struct cli_work {
  * outcomes and what is printed do not depend on the number of threads. */
 cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work);
 unsigned cli_thread_count(const cli_session *session);
+/* Calls `body` and returns false if it sprang the trap, which is then set again as it was. */
+bool cli_try(util_trap *trap, void (*body)(void *argument), void *argument);
 /* hone_optimize for a job, whose trap a direct call would overwrite. Warnings go to `job->err`. */
 spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shader *shader);
 

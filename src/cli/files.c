@@ -36,7 +36,7 @@ static size_t next_capacity(int descriptor, size_t size)
     return UTIL_MIN(2 * size, SPV_MAX_BYTES + 1);
 }
 
-int cli_read_descriptor(util_arena *arena, int descriptor, cli_bytes *bytes)
+static int read_descriptor(util_arena *arena, int descriptor, cli_bytes *bytes)
 {
     size_t size = 0, capacity = FIRST_READ;
     char *data = util_alloc(arena, capacity + 1);
@@ -59,11 +59,11 @@ int cli_read_descriptor(util_arena *arena, int descriptor, cli_bytes *bytes)
 int cli_read_path(util_arena *arena, const char *path, cli_bytes *bytes)
 {
     if (!strcmp(path, "-"))
-        return cli_read_descriptor(arena, STDIN_FILENO, bytes);
+        return read_descriptor(arena, STDIN_FILENO, bytes);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return errno;
-    int error = cli_read_descriptor(arena, descriptor, bytes);
+    int error = read_descriptor(arena, descriptor, bytes);
     close(descriptor);
     return error;
 }
@@ -81,7 +81,7 @@ cli_bytes cli_clean_text(cli_bytes bytes)
 {
     char *text = (char *)bytes.data;
     size_t size = 0;
-    for (size_t at = strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3; at < bytes.size; at++) {
+    for (size_t at = strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3; text[at]; at++) {
         if (text[at] != '\r' || text[at + 1] != '\n')
             text[size++] = text[at];
     }
@@ -89,15 +89,28 @@ cli_bytes cli_clean_text(cli_bytes bytes)
     return (cli_bytes){text, size};
 }
 
+const char *cli_text_fault(cli_bytes bytes)
+{
+    if (!strncmp(bytes.data, "\xff\xfe", 2) || !strncmp(bytes.data, "\xfe\xff", 2))
+        return "the text is UTF-16; save it as UTF-8";
+    /* Shaders that were captured from a program often end in a NUL. */
+    for (size_t at = strlen(bytes.data); at < bytes.size; at++) {
+        if (!strchr(" \t\r\n", bytes.data[at]))
+            return "the file is not text: it holds a NUL byte";
+    }
+    return NULL;
+}
+
 cli_bytes cli_read_text(util_arena *arena, const char *path)
 {
     cli_bytes bytes = cli_read_file(arena, path);
-    if (!strncmp(bytes.data, "\xff\xfe", 2) || !strncmp(bytes.data, "\xfe\xff", 2))
-        util_fail(arena->trap, HONE_ERROR_INPUT, "%s: the text is UTF-16; save it as UTF-8", path);
+    const char *fault = cli_text_fault(bytes);
+    if (fault)
+        util_fail(arena->trap, HONE_ERROR_INPUT, "%s: %s", path, fault);
     return cli_clean_text(bytes);
 }
 
-int cli_write_descriptor(int descriptor, const void *data, size_t size)
+static int write_descriptor(int descriptor, const void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {
         ssize_t count = write(descriptor, (const char *)data + done, size - done);
@@ -108,9 +121,9 @@ int cli_write_descriptor(int descriptor, const void *data, size_t size)
     return 0;
 }
 
-static int write_and_close(int descriptor, const void *data, size_t size)
+int cli_write_and_close(int descriptor, const void *data, size_t size)
 {
-    int error = cli_write_descriptor(descriptor, data, size);
+    int error = write_descriptor(descriptor, data, size);
     return close(descriptor) != 0 && !error ? errno : error;
 }
 
@@ -157,7 +170,7 @@ static int replace(const char *path, const struct stat *old, const void *data, s
     } else {
         if (old)
             fchmod(descriptor, old->st_mode & 0777);
-        error = write_and_close(descriptor, data, size);
+        error = cli_write_and_close(descriptor, data, size);
         if (!error && rename(temporary, path) != 0)
             error = errno;
         if (error)
@@ -191,7 +204,7 @@ static int write_any(util_arena *arena, const char *path, const void *data, size
 {
     if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout")) {
         fflush(stdout);
-        return cli_write_descriptor(STDOUT_FILENO, data, size);
+        return write_descriptor(STDOUT_FILENO, data, size);
     }
     struct stat old;
     if (stat(path, &old) != 0)
@@ -199,7 +212,7 @@ static int write_any(util_arena *arena, const char *path, const void *data, size
     if (S_ISREG(old.st_mode))
         return replace(follow_links(arena, path), &old, data, size);
     int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    return descriptor < 0 ? errno : write_and_close(descriptor, data, size);
+    return descriptor < 0 ? errno : cli_write_and_close(descriptor, data, size);
 }
 
 static void check_written(util_arena *arena, const char *path, int error)

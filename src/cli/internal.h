@@ -11,12 +11,13 @@ void cli_hold_interrupts(void);
 void cli_release_interrupts(void);
 
 /* files.c. These return 0 or an errno, and leave the wording to the caller. */
-int cli_read_descriptor(util_arena *arena, int descriptor, cli_bytes *bytes);
 int cli_read_path(util_arena *arena, const char *path, cli_bytes *bytes);
-int cli_write_descriptor(int descriptor, const void *data, size_t size);
+int cli_write_and_close(int descriptor, const void *data, size_t size);
 int cli_make_folders(util_arena *arena, const char *path, size_t length);
 /* cli_write_file for a path at which nothing is known to stand. */
 void cli_write_new_file(util_arena *arena, const char *path, const void *data, size_t size);
+/* Why the bytes are not text that can be read, or NULL. */
+const char *cli_text_fault(cli_bytes bytes);
 /* Drops a byte order mark and the CR of each CRLF, in place. */
 cli_bytes cli_clean_text(cli_bytes bytes);
 
@@ -51,6 +52,15 @@ typedef struct cli_stem {
 /* Sorted by stem, then by kind. */
 cli_stem *cli_sorted_stems(util_arena *arena, const cli_file *files, uint32_t count);
 bool cli_same_stem(const cli_stem *a, const cli_stem *b);
+
+/* load.c. cli_load in the form that cli_try takes. */
+typedef struct cli_load_call {
+    cli_job *job;
+    const cli_file *file;
+    cli_shaders shaders;
+} cli_load_call;
+
+void cli_perform_load(void *call);
 
 /* run.c */
 void cli_destroy_job(cli_job *job);

@@ -1,9 +1,23 @@
 /* load.c: turn a file of any accepted kind into SPIR-V. */
-#include "cli/internal.h"
+#include "cli/front/front.h"
 
 #include <errno.h>
 
-cli_shaders cli_load(cli_job *job, const cli_file *file)
+static bool starts_as_spirv(cli_bytes bytes)
+{
+    return bytes.size >= 4 && (!memcmp(bytes.data, "\x03\x02\x23\x07", 4) ||
+                               !memcmp(bytes.data, "\x07\x23\x02\x03", 4));
+}
+
+/* For standard input and unknown names. The reader explains what is wrong with a "binary". */
+static cli_kind kind_of_nameless(const cli_job *job, cli_bytes bytes)
+{
+    if (job->session->source.stage)
+        return CLI_GLSL;
+    return strstr(bytes.data, "OpMemoryModel") ? CLI_ASSEMBLY : CLI_BINARY;
+}
+
+static cli_bytes read_shader_file(cli_job *job, const cli_file *file)
 {
     util_trap *trap = &job->context->trap;
     if (file->error)
@@ -14,10 +28,36 @@ cli_shaders cli_load(cli_job *job, const cli_file *file)
         util_fail(trap, HONE_ERROR_LIMIT, "the file is over the limit of 256 MiB");
     if (error)
         util_fail(trap, HONE_ERROR_INPUT, "cannot read: %s", strerror(error));
+    return bytes;
+}
 
-    cli_shaders shaders = {0};
-    UTIL_PUSH(&job->arena, shaders.list, (cli_shader){file, "", bytes.data, bytes.size});
-    return shaders;
+cli_shaders cli_load(cli_job *job, const cli_file *file)
+{
+    cli_bytes bytes = read_shader_file(job, file);
+    front_task task = {.job = job, .file = file, .name.kind = CLI_BINARY};
+    if (!starts_as_spirv(bytes))
+        task.name = cli_classify(file->path);
+    if (task.name.kind == CLI_UNKNOWN)
+        task.name.kind = kind_of_nameless(job, bytes);
+    if (task.name.kind == CLI_BINARY) {
+        UTIL_PUSH(&job->arena, task.shaders.list, (cli_shader){file, "", bytes.data, bytes.size});
+        return task.shaders;
+    }
+
+    const char *fault = cli_text_fault(bytes);
+    task.text = cli_clean_text(bytes);
+    if (fault || !task.text.data[strspn(task.text.data, " \t\n")])
+        util_fail(&job->context->trap, HONE_ERROR_INPUT, "%s", fault ? fault : "the file is empty");
+    front_run_in_folder(&task, task.name.kind == CLI_ASSEMBLY      ? front_assemble
+                               : task.name.kind == CLI_SHADER_TEST ? front_compile_shader_test
+                                                                   : front_compile_source);
+    return task.shaders;
+}
+
+void cli_perform_load(void *argument)
+{
+    cli_load_call *call = argument;
+    call->shaders = cli_load(call->job, call->file);
 }
 
 cli_shader cli_load_one(cli_job *job, const char *path)
@@ -25,20 +65,13 @@ cli_shader cli_load_one(cli_job *job, const char *path)
     util_trap *trap = &job->context->trap;
     cli_file *file = UTIL_NEW(&job->arena, cli_file, 1);
     file->path = file->relative = path;
-
-    jmp_buf outer;
-    memcpy(outer, trap->jump, sizeof outer);
-    if (setjmp(trap->jump) != 0) {
-        char cause[sizeof trap->message];
-        memcpy(cause, trap->message, sizeof cause);
-        memcpy(trap->jump, outer, sizeof outer);
-        util_fail(trap, trap->status, "%s: %s", path, cause);
-    }
-    cli_shaders shaders = cli_load(job, file);
-    if (shaders.list.count > 1)
-        util_fail(trap, HONE_ERROR_INPUT, "holds %u shaders, not one", shaders.list.count);
-    memcpy(trap->jump, outer, sizeof outer);
-    return shaders.list.data[0];
+    cli_load_call call = {.job = job, .file = file};
+    if (!cli_try(trap, cli_perform_load, &call))
+        util_fail(trap, trap->status, "%s: %s", path, cli_format(&job->arena, "%s", trap->message));
+    if (call.shaders.list.count > 1)
+        util_fail(trap, HONE_ERROR_INPUT, "%s holds %u shaders, not one", path,
+                  call.shaders.list.count);
+    return call.shaders.list.data[0];
 }
 
 const char *cli_shader_name(util_arena *arena, const cli_shader *shader)

@@ -99,13 +99,17 @@ spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shad
     return (spv_words){words, size / sizeof *words};
 }
 
-/* Both return whether the trap stayed unsprung. */
-static bool try_load(cli_job *job, const cli_file *file, cli_shaders *shaders)
+bool cli_try(util_trap *trap, void (*body)(void *argument), void *argument)
 {
-    if (setjmp(job->context->trap.jump) != 0)
-        return false;
-    *shaders = cli_load(job, file);
-    return true;
+    jmp_buf outer;
+    volatile bool succeeded = false;
+    memcpy(outer, trap->jump, sizeof outer);
+    if (setjmp(trap->jump) == 0) {
+        body(argument);
+        succeeded = true;
+    }
+    memcpy(trap->jump, outer, sizeof outer);
+    return succeeded;
 }
 
 static bool try_work(cli_job *job, const cli_work *work, const cli_shader *shader)
@@ -145,11 +149,13 @@ static void do_file(const batch *b, cli_job *job, uint32_t index)
     util_arena_reset(&job->arena);
     job->out = job->err = (util_text){.arena = &job->keep};
 
-    cli_shaders shaders = {0};
-    if (!try_load(job, file, &shaders))
+    cli_load_call load = {.job = job, .file = file};
+    if (!cli_try(&job->context->trap, cli_perform_load, &load))
         record(b, job, s, &(cli_shader){.file = file, .part = ""}, false);
-    for (uint32_t i = 0; i < shaders.list.count; i++)
-        record(b, job, s, &shaders.list.data[i], try_work(job, &b->work, &shaders.list.data[i]));
+    for (uint32_t i = 0; i < load.shaders.list.count; i++) {
+        const cli_shader *shader = &load.shaders.list.data[i];
+        record(b, job, s, shader, try_work(job, &b->work, shader));
+    }
     s->out = job->out;
     s->err = job->err;
 }

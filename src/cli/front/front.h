@@ -1,0 +1,58 @@
+/* Front ends: other programs that turn text into SPIR-V. Each function adds its modules to
+ * `shaders`, or springs the job's trap with the front end's own words. */
+#ifndef HONE_CLI_FRONT_FRONT_H
+#define HONE_CLI_FRONT_FRONT_H
+
+#include "cli/internal.h"
+
+typedef struct front_task {
+    cli_job *job;
+    const cli_file *file;
+    cli_name name;
+    cli_bytes text;     /* clean */
+    const char *folder; /* empty at first, and removed afterwards */
+    cli_shaders shaders;
+} front_task;
+
+void front_compile_source(front_task *task);
+void front_assemble(front_task *task);
+void front_compile_shader_test(front_task *task);
+
+/* tool.c */
+
+typedef struct front_command {
+    UTIL_VEC(const char *) words; /* without the program */
+    bool runs_in_folder;
+} front_command;
+
+typedef struct front_tool {
+    const char *names[2]; /* the present one, then an older one */
+    const char *how_to_install;
+} front_tool;
+
+extern const front_tool front_glslang, front_spirv_as;
+
+/* Gives the task its folder while `convert` runs. */
+void front_run_in_folder(front_task *task, void (*convert)(front_task *task));
+/* Adds words up to a NULL. */
+void front_add_words(front_task *task, front_command *command, ...) __attribute__((sentinel));
+/* Returns what the tool wrote to standard output. */
+cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_command *command);
+const char *front_path(front_task *task, const char *name);
+/* Writes a file in the task's folder, and returns its path. */
+const char *front_put_file(front_task *task, const char *name, const char *text, size_t size);
+/* Adds the module in this file of the task's folder to the task's shaders. */
+void front_take_module(front_task *task, const char *name, const char *part);
+
+/* legacy_glsl.c */
+
+typedef struct front_section {
+    const char *stage;
+    const char *text;
+    unsigned first_line;
+} front_section;
+
+/* Rewrites an OpenGL shader as GLSL for Vulkan, with its lines numbered as they were. */
+const char *front_modernize_glsl(front_task *task, front_section section);
+
+#endif

@@ -1,0 +1,59 @@
+/* source.c: GLSL and HLSL, through glslang with its own optimizer off. */
+#include "cli/front/front.h"
+
+#include <sys/stat.h>
+
+/* glslang spells "vulkan1.1spv1.4" as two environments, vulkan1.1 and spirv1.4. */
+static void add_target_env(front_task *task, front_command *command, const char *env)
+{
+    util_arena *arena = &task->job->arena;
+    const char *version = strstr(env, "spv");
+    if (!strncmp(env, "vulkan", 6))
+        front_add_words(task, command, "--target-env",
+                        version ? util_copy_string(arena, env, (size_t)(version - env)) : env, NULL);
+    if (version)
+        front_add_words(task, command, "--target-env", cli_format(arena, "spirv%s", version + 3),
+                        NULL);
+}
+
+/* Mesh and ray tracing stages do not exist in glslang's default, Vulkan 1.0. */
+static bool needs_vulkan_1_2(const char *stage)
+{
+    return stage[0] == 'r' || !strcmp(stage, "mesh") || !strcmp(stage, "task");
+}
+
+/* The file itself where it can be read again, so that includes and messages are relative to it. */
+static const char *path_for_glslang(front_task *task)
+{
+    const char *path = task->file->path;
+    struct stat status;
+    if (!strcmp(path, "-") || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return front_put_file(task, "input", task->text.data, task->text.size);
+    return path[0] == '-' ? cli_format(&task->job->arena, "./%s", path) : path;
+}
+
+void front_compile_source(front_task *task)
+{
+    const cli_source_options *options = &task->job->session->source;
+    const char *stage = task->name.stage ? task->name.stage : options->stage;
+    if (!stage)
+        util_fail(task->job->arena.trap, HONE_ERROR_INPUT,
+                  "the name gives no stage; use one like a.frag.%s, or give --stage",
+                  task->name.kind == CLI_HLSL ? "hlsl" : "glsl");
+
+    front_command command = {0};
+    front_add_words(task, &command, "-V", "-Od", "--quiet", "-S", stage, NULL);
+    if (options->target_env || needs_vulkan_1_2(stage))
+        add_target_env(task, &command, options->target_env ? options->target_env : "vulkan1.2");
+    if (task->name.kind == CLI_HLSL)
+        front_add_words(task, &command, "-D", "--auto-map-bindings", "-e",
+                        options->entry ? options->entry : "main", NULL);
+    else if (strstr(task->text.data, "#include") && !strstr(task->text.data, "_include_directive"))
+        front_add_words(task, &command, "-P#extension GL_GOOGLE_include_directive : enable", NULL);
+    for (uint32_t i = 0; i < options->flags.count; i++)
+        front_add_words(task, &command, options->flags.data[i], NULL);
+    front_add_words(task, &command, "-o", front_path(task, "out.spv"), path_for_glslang(task),
+                    NULL);
+    front_run_tool(task, &front_glslang, &command);
+    front_take_module(task, "out.spv", "");
+}

@@ -1,0 +1,152 @@
+/* tool.c: run a front end in a temporary folder. No shell is involved. */
+#include "cli/front/front.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+const front_tool front_glslang = {
+    {"glslang", "glslangValidator"},
+    "'apt install glslang-tools', or the Vulkan SDK, or conda-forge's glslang"};
+const front_tool front_spirv_as = {
+    {"spirv-as", NULL},
+    "'apt install spirv-tools', or the Vulkan SDK, or conda-forge's spirv-tools"};
+
+typedef struct conversion {
+    front_task *task;
+    void (*convert)(front_task *task);
+} conversion;
+
+static void run_conversion(void *argument)
+{
+    const conversion *c = argument;
+    c->convert(c->task);
+}
+
+static void remove_folder(const char *path)
+{
+    DIR *stream = opendir(path);
+    for (const struct dirent *entry; stream && (entry = readdir(stream));)
+        unlinkat(dirfd(stream), entry->d_name, 0);
+    if (stream)
+        closedir(stream);
+    rmdir(path);
+}
+
+void front_run_in_folder(front_task *task, void (*convert)(front_task *task))
+{
+    util_trap *trap = &task->job->context->trap;
+    const char *parent = getenv("TMPDIR");
+    char *folder =
+        cli_format(&task->job->arena, "%s/hone-XXXXXX", parent && *parent ? parent : "/tmp");
+    cli_hold_interrupts();
+    if (!(task->folder = mkdtemp(folder))) {
+        int error = errno;
+        cli_release_interrupts();
+        util_fail(trap, HONE_ERROR_INPUT, "cannot make %s: %s", folder, strerror(error));
+    }
+    bool succeeded = cli_try(trap, run_conversion, &(conversion){task, convert});
+    remove_folder(folder);
+    cli_release_interrupts();
+    if (!succeeded)
+        longjmp(trap->jump, 1);
+}
+
+void front_add_words(front_task *task, front_command *command, ...)
+{
+    va_list words;
+    va_start(words, command);
+    for (const char *word; (word = va_arg(words, const char *));)
+        UTIL_PUSH(&task->job->arena, command->words, word);
+    va_end(words);
+}
+
+const char *front_path(front_task *task, const char *name)
+{
+    return cli_format(&task->job->arena, "%s/%s", task->folder, name);
+}
+
+const char *front_put_file(front_task *task, const char *name, const char *text, size_t size)
+{
+    const char *path = front_path(task, name);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    int error = descriptor < 0 ? errno : cli_write_and_close(descriptor, text, size);
+    if (error)
+        util_fail(task->job->arena.trap, HONE_ERROR_INPUT, "cannot write %s: %s", path,
+                  strerror(error));
+    return path;
+}
+
+void front_take_module(front_task *task, const char *name, const char *part)
+{
+    util_arena *arena = &task->job->arena;
+    cli_bytes module = cli_read_file(arena, front_path(task, name));
+    UTIL_PUSH(arena, task->shaders.list, (cli_shader){task->file, part, module.data, module.size});
+}
+
+/* Returns 0 or an errno. */
+static int spawn(pid_t *child, const char **argv, const char *out, const char *err,
+                 const char *folder)
+{
+    const int mode = O_WRONLY | O_CREAT | O_TRUNC;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out, mode, 0600);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err, mode, 0600);
+    if (folder)
+        posix_spawn_file_actions_addchdir_np(&actions, folder);
+    int error = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+/* The lines that say something, without glslang's echo of the file's name and its tally. */
+static void add_complaint(util_text *complaint, cli_bytes printed)
+{
+    char *rest = (char *)printed.data;
+    for (const char *line; (line = strtok_r(rest, "\r\n", &rest));) {
+        if (strchr(line, ':') && !strstr(line, "compilation terminated") &&
+            !strstr(line, "No code generated"))
+            util_text_printf(complaint, "\n%s", line);
+    }
+}
+
+cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_command *command)
+{
+    util_arena *arena = &task->job->arena;
+    const char **argv = UTIL_NEW(arena, const char *, command->words.count + 2);
+    memcpy(argv + 1, command->words.data, command->words.count * sizeof *argv);
+    const char *out = front_path(task, "stdout"), *err = front_path(task, "stderr");
+
+    pid_t child = 0;
+    int error = ENOENT, status = 0;
+    for (size_t i = 0; error == ENOENT && i < UTIL_COUNT(tool->names) && tool->names[i]; i++) {
+        argv[0] = tool->names[i];
+        error = spawn(&child, argv, out, err, command->runs_in_folder ? task->folder : NULL);
+    }
+    if (error == ENOENT)
+        util_fail(arena->trap, HONE_ERROR_UNSUPPORTED,
+                  "this kind of file needs %s, which is not on PATH; install it with %s",
+                  tool->names[0], tool->how_to_install);
+    if (error || waitpid(child, &status, 0) < 0)
+        util_fail(arena->trap, HONE_ERROR_INPUT, "cannot run %s: %s", argv[0],
+                  strerror(error ? error : errno));
+    if (WIFSIGNALED(status))
+        util_fail(arena->trap, HONE_ERROR_INPUT, "%s died of signal %d", argv[0], WTERMSIG(status));
+
+    cli_bytes printed = cli_read_file(arena, out);
+    if (WEXITSTATUS(status) != 0) {
+        util_text complaint = {.arena = arena};
+        add_complaint(&complaint, cli_read_file(arena, err));
+        add_complaint(&complaint, printed);
+        util_fail(arena->trap, HONE_ERROR_INPUT, "%s failed:%s", argv[0],
+                  util_text_string(&complaint));
+    }
+    return printed;
+}
