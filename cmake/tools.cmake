@@ -1,24 +1,22 @@
 # Everything above libhone: the prover, the interpreter, the back ends and the command line.
 find_package(Threads REQUIRED)
 
-hone_sources(tool_sources prove interp lower adreno midgard report)
-hone_sources(command_sources cli)
-add_library(hone_commands OBJECT ${command_sources})
-target_compile_definitions(hone_commands PRIVATE _GNU_SOURCE)
-if(tool_sources)
-  add_library(hone_tools STATIC ${tool_sources})
-  target_compile_definitions(hone_tools PUBLIC _GNU_SOURCE)
-  target_link_libraries(hone_tools PUBLIC hone_static jansson png z m Threads::Threads)
-else()
-  add_library(hone_tools ALIAS hone_static)
-endif()
+set(page_template ${PROJECT_SOURCE_DIR}/src/report/page.html)
+set(page_source ${PROJECT_BINARY_DIR}/page_generated.c)
+add_custom_command(OUTPUT ${page_source}
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${page_template} -DOUTPUT=${page_source}
+          -DNAME=report_page_template -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
+  DEPENDS ${page_template} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake VERBATIM)
 
-hone_sources(api_sources api)
-if(api_sources)
-  add_executable(hone $<TARGET_OBJECTS:hone_commands>)
-  target_link_libraries(hone PRIVATE hone_tools)
-  # Loading shared libraries takes longer than optimizing a typical shader.
-  if(HONE_STATIC_PROGRAM)
-    target_link_options(hone PRIVATE -static)
-  endif()
+hone_sources(tool_sources prove interp lower adreno midgard report)
+add_library(hone_tools STATIC ${tool_sources} ${page_source})
+target_compile_definitions(hone_tools PUBLIC _GNU_SOURCE)
+target_link_libraries(hone_tools PUBLIC hone_static jansson png z m Threads::Threads)
+
+hone_sources(command_sources cli)
+add_executable(hone ${command_sources})
+target_link_libraries(hone PRIVATE hone_tools)
+# Loading shared libraries takes longer than optimizing a typical shader.
+if(HONE_STATIC_PROGRAM AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  target_link_options(hone PRIVATE -static)
 endif()

@@ -50,6 +50,8 @@ typedef struct cli_session {
 /* Each command is `int cmd_NAME(cli_session *, int argc, char **argv)` in cmd_NAME.c. */
 #define CLI_COMMANDS(X)                                                                            \
     X(opt, "Optimize a shader, or a folder of them")                                               \
+    X(stats, "Print one row of statistics a shader")                                               \
+    X(report, "Compare two files of statistics")                                                   \
     /* end of the commands */
 
 #define X(name, summary) int cmd_##name(cli_session *session, int argc, char **argv);

@@ -60,7 +60,7 @@ typedef struct cli_load_call {
     cli_shaders shaders;
 } cli_load_call;
 
-void cli_perform_load(void *call);
+void cli_perform_load(void *argument);
 
 /* run.c */
 void cli_destroy_job(cli_job *job);

@@ -41,7 +41,8 @@ void front_assemble(front_task *task)
                         NULL);
         front_run_tool(task, &front_spirv_as, &command);
         front_take_module(task, "out.spv",
-                          has_several ? cli_format(arena, ".%u", task->shaders.list.count + 1) : "");
+                          has_several ? cli_format(arena, ".%u", task->shaders.list.count + 1)
+                                      : "");
         for (; start < end; start++)
             lines_before += *start == '\n';
     } while (*start);

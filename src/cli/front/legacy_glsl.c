@@ -277,8 +277,9 @@ const char *front_modernize_glsl(front_task *task, front_section section)
     for (size_t i = 0; i < UTIL_COUNT(built_ins); i++) {
         const char *type = built_ins[i].qualifier_and_type;
         if (r.used[i])
-            util_text_printf(&whole, "%s%s legacy_%s%s;\n", *type == '*' ? varying_direction(&r) : "",
-                             type + (*type == '*'), built_ins[i].name, built_ins[i].array);
+            util_text_printf(&whole, "%s%s legacy_%s%s;\n",
+                             *type == '*' ? varying_direction(&r) : "", type + (*type == '*'),
+                             built_ins[i].name, built_ins[i].array);
     }
     util_text_printf(&whole, "%s%s%s", shadow_macros, line_directive(&r, section),
                      util_text_string(&r.body));

@@ -60,8 +60,9 @@ void front_compile_shader_test(front_task *task)
         for (; *line && !is_title(line); line = next_line(line))
             number++;
         const char *source = front_modernize_glsl(
-            task, (front_section){stage->part + 1,
-                                  util_copy_string(arena, body, (size_t)(line - body)), first_line});
+            task,
+            (front_section){stage->part + 1, util_copy_string(arena, body, (size_t)(line - body)),
+                            first_line});
         const char *name = cli_format(arena, "section%u%s", ++sections, stage->part);
         front_put_file(task, name, source, strlen(source));
         front_add_words(task, &command, name, NULL);

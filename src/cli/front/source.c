@@ -10,7 +10,8 @@ static void add_target_env(front_task *task, front_command *command, const char 
     const char *version = strstr(env, "spv");
     if (!strncmp(env, "vulkan", 6))
         front_add_words(task, command, "--target-env",
-                        version ? util_copy_string(arena, env, (size_t)(version - env)) : env, NULL);
+                        version ? util_copy_string(arena, env, (size_t)(version - env)) : env,
+                        NULL);
     if (version)
         front_add_words(task, command, "--target-env", cli_format(arena, "spirv%s", version + 3),
                         NULL);

@@ -1,0 +1,49 @@
+/* comparison.c: the flags and the output that report and try share. */
+#include "cli/statistics.h"
+
+#include <stdio.h>
+
+void cli_take_report_option(cli_session *session, cli_report_request *request, int key,
+                            const char *value)
+{
+    report_options *options = &request->options;
+    switch (key) {
+    case CLI_KEY_HTML: request->page_path = value; break;
+    case CLI_KEY_FAIL_ON_HURT: request->fail_on_hurt = true; break;
+    case CLI_KEY_IGNORE_LOOPS: options->ignore_loops = true; break;
+    case 's': options->summary_only = true; break;
+    default: {
+        char *rest = cli_format(&session->arena, "%s", value);
+        for (const char *name; (name = strtok_r(rest, ",", &rest));)
+            UTIL_PUSH(&session->arena, options->measures, name + strspn(name, " "));
+    }
+    }
+}
+
+static bool is_any_worse(const report_comparison *comparison)
+{
+    for (uint32_t i = 0; i < comparison->results.count; i++) {
+        if (comparison->results.data[i].hurt.list.count)
+            return true;
+    }
+    return comparison->lost.count != 0;
+}
+
+int cli_show_comparison(cli_session *session, const cli_report_request *request,
+                        report_table *before, report_table *after)
+{
+    util_arena *arena = &session->arena;
+    report_comparison comparison = report_compare(arena, before, after, &request->options);
+    if (comparison.num_repeated)
+        fprintf(stderr, "hone: warning: %u rows repeat a name and stage; the last of each counts\n",
+                comparison.num_repeated);
+    util_text text = {.arena = arena}, page = {.arena = arena};
+    report_print(&comparison, &request->options, &text);
+    if (!request->page_path || strcmp(request->page_path, "-") != 0)
+        fputs(util_text_string(&text), stdout);
+    if (request->page_path) {
+        report_write_page(&comparison, &page);
+        cli_write_file(arena, request->page_path, page.chars.data, page.chars.count);
+    }
+    return request->fail_on_hurt && is_any_worse(&comparison) ? CLI_FAILED : CLI_DONE;
+}
