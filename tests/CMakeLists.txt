@@ -6,3 +6,8 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE hone_tools cmocka)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+if(fresh_rules)
+  add_test(NAME rules_table_is_current
+    COMMAND ${CMAKE_COMMAND} -E compare_files ${fresh_rules} ${committed_rules})
+endif()

@@ -1,5 +1,6 @@
 /* The setters of hone_options, but for those of rules. */
 #include "api/context.h"
+#include "rules/rules.h"
 
 #include <stdio.h>
 
@@ -118,6 +119,8 @@ hone_status hone_options_disable(hone_options *options, const char *name)
             return HONE_OK;
         }
     }
+    if (rules_disable(&options->arena, &options->values.rules, name))
+        return HONE_OK;
     return refuse(options, "no pass or rule is named", name);
 }
 

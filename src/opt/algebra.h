@@ -1,0 +1,34 @@
+/* The parts of opt_fold_algebra. */
+#ifndef HONE_OPT_ALGEBRA_H
+#define HONE_OPT_ALGEBRA_H
+
+#include "opt/builder.h"
+#include "rules/facts.h"
+#include "rules/match.h"
+
+/* What is known of an integer scalar or vector. Worked out when first asked for, and kept for the
+ * rest of the sweep. */
+rules_facts opt_facts_of(opt_builder *b, const ir_inst *value);
+
+/* A rule that is ready to build its result. */
+struct opt_rewrite {
+    const rules_rule *rule;
+    uint32_t index;                 /* of the rule, in the set */
+    opt_rewrite *outer, *outermost; /* the rewrites that this one is a part of */
+    ir_ref first_new_ref;
+    unsigned num_nested;
+    rules_match match;
+    uint32_t flags;                   /* for the new instructions */
+    ir_type *types[RULES_MAX_NODES];  /* of the result's nodes; NULL inside a constant */
+    ir_inst *values[RULES_MAX_NODES]; /* of its leaves and constants, then of the rest */
+};
+
+/* Given the rule and the match: whether the conditions hold, the floats permit the rewrite and the
+ * module can express the result. Builds no instruction. */
+bool opt_plan_rewrite(opt_builder *b, opt_rewrite *rewrite);
+ir_inst *opt_build_rewrite(opt_builder *b, opt_rewrite *rewrite);
+
+/* Removes bitcasts that SPIR-V does not need. `view` is NULL for an OpBitcast. */
+ir_inst *opt_fold_casts(opt_builder *b, ir_inst *inst, const rules_view *view);
+
+#endif

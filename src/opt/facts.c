@@ -1,0 +1,131 @@
+/* Known bits, ranges and booleanness of values, each worked out once a sweep. */
+#include "opt/algebra.h"
+
+/* Operands further away than this count as unknown, which bounds the stack. */
+#define MAX_DEPTH 16
+#define MAX_INPUTS 16
+
+typedef struct entry {
+    ir_ref ref;
+    rules_facts facts;
+} entry;
+
+/* Hashed, because few values are asked about and a module may have many functions. */
+struct opt_facts {
+    entry *entries;
+    uint32_t count, mask;
+};
+
+static entry *find(const opt_facts *table, ir_ref ref)
+{
+    uint32_t at = ref * 0x9e3779b1u >> 8;
+    while (table->entries[at & table->mask].ref && table->entries[at & table->mask].ref != ref)
+        at++;
+    return &table->entries[at & table->mask];
+}
+
+/* In the module's arena, since a fold further up the stack may be about to rewind the scratch. */
+static void grow(util_arena *arena, opt_facts *table)
+{
+    opt_facts old = *table;
+    table->mask = old.mask * 4 + 3;
+    table->entries = UTIL_NEW(arena, entry, table->mask + 1);
+    for (uint32_t i = 0; old.count && i <= old.mask; i++) {
+        if (old.entries[i].ref)
+            *find(table, old.entries[i].ref) = old.entries[i];
+    }
+}
+
+static void remember(opt_builder *b, ir_ref ref, rules_facts facts)
+{
+    if (!b->facts) {
+        b->facts = UTIL_NEW(b->m->arena, opt_facts, 1);
+        b->facts->mask = 3;
+    }
+    if (!b->facts->count || b->facts->count * 4 > b->facts->mask * 3)
+        grow(b->m->arena, b->facts);
+    entry *slot = find(b->facts, ref);
+    b->facts->count += !slot->ref;
+    *slot = (entry){ref, facts};
+}
+
+static rules_facts constant_facts(const ir_module *m, const ir_inst *value)
+{
+    uint64_t lanes[IR_MAX_LANES];
+    unsigned bits = value->type->bits;
+    if (!ir_const_lanes(m, value, lanes))
+        return rules_no_facts(bits);
+    rules_facts facts = rules_constant_facts(bits, lanes[0]);
+    for (unsigned i = 1; i < value->type->lanes; i++)
+        facts = rules_join_facts(facts, rules_constant_facts(bits, lanes[i]));
+    return facts;
+}
+
+/* Whether each lane of the result is a lane of one of the arguments. */
+static bool only_moves_lanes(const ir_module *m, const ir_inst *inst)
+{
+    switch (inst->op) {
+    case OP_VectorShuffle:
+        for (unsigned i = 0; i < inst->num_lits; i++) {
+            if (ir_lits(inst)[i] == SPV_UNDEFINED_LANE)
+                return false;
+        }
+        return true;
+    case OP_Bitcast:
+    case OP_CompositeExtract: {
+        const ir_type *from = ir_arg(m, inst, 0)->type;
+        return from->kind == IR_INT && from->bits == inst->type->bits;
+    }
+    case OP_CompositeConstruct:
+    case OP_CompositeInsert:
+    case OP_Phi: return inst->num_args > 0 && inst->num_args <= MAX_INPUTS;
+    default: return false;
+    }
+}
+
+static rules_facts facts_at(opt_builder *b, const ir_inst *value, unsigned depth);
+
+static rules_facts join_arguments(opt_builder *b, const ir_inst *inst, unsigned depth)
+{
+    if (inst->op == OP_Phi) /* a loop may lead back here */
+        remember(b, inst->ref, rules_no_facts(inst->type->bits));
+    unsigned step = inst->op == OP_Phi ? 2 : 1;
+    rules_facts facts = facts_at(b, ir_arg(b->m, inst, 0), depth);
+    for (unsigned i = step; i < inst->num_args; i += step)
+        facts = rules_join_facts(facts, facts_at(b, ir_arg(b->m, inst, i), depth));
+    return facts;
+}
+
+static rules_facts transfer(opt_builder *b, const ir_inst *inst, rules_op op, unsigned depth)
+{
+    rules_facts operands[RULES_MAX_OPERANDS] = {0};
+    for (unsigned i = op == RULES_BCSEL; i < inst->num_args; i++)
+        operands[i] = facts_at(b, ir_arg(b->m, inst, i), depth);
+    unsigned operand_bits = op == RULES_BCSEL ? 1 : ir_arg(b->m, inst, 0)->type->bits;
+    return rules_transfer(op, inst->type->bits, UTIL_MAX(operand_bits, 1), operands);
+}
+
+static rules_facts facts_at(opt_builder *b, const ir_inst *value, unsigned depth)
+{
+    if (value->type->kind != IR_INT)
+        return rules_no_facts(64);
+    if (ir_is_const(value))
+        return constant_facts(b->m, value);
+    rules_op op = rules_op_of[value->op] & ~RULES_MIRRORED;
+    bool computes = rules_carries_facts(op) && value->num_args == rules_ops[op].num_operands;
+    if (depth == MAX_DEPTH || (value->flags & IR_DECORATED) ||
+        !(computes || only_moves_lanes(b->m, value)))
+        return rules_no_facts(value->type->bits);
+    const entry *known = b->facts ? find(b->facts, value->ref) : NULL;
+    if (known && known->ref)
+        return known->facts;
+    rules_facts facts =
+        computes ? transfer(b, value, op, depth + 1) : join_arguments(b, value, depth + 1);
+    remember(b, value->ref, facts);
+    return facts;
+}
+
+rules_facts opt_facts_of(opt_builder *b, const ir_inst *value)
+{
+    return facts_at(b, value, 0);
+}

@@ -1,0 +1,57 @@
+/* Front ends cast between int and uint wherever their language does, but most of SPIR-V's integer
+ * operations take and give either. This changes types and never bits, so it is no rule. */
+#include "opt/algebra.h"
+
+static ir_inst *rebuild(opt_builder *b, const ir_inst *inst, const rules_view *view, ir_type *type)
+{
+    ir_inst *args[RULES_MAX_OPERANDS];
+    unsigned mirrored = rules_op_of[inst->op] >= RULES_MIRRORED;
+    for (unsigned i = 0; i < inst->num_args; i++)
+        args[i] = view->operands[i ^ mirrored];
+    uint32_t outer_flags = b->flags;
+    b->flags = inst->flags & IR_INHERITED;
+    ir_inst *value = opt_build(b, inst->op, type, inst->num_args, args);
+    b->flags = outer_flags;
+    return value;
+}
+
+/* Has the operation under a cast give the wanted type itself. */
+static ir_inst *retype(opt_builder *b, const ir_inst *cast, const ir_inst *source)
+{
+    rules_view view;
+    if (!b->is_late || source->uses > 1 || source->block != b->block ||
+        !rules_is_sign_cast(b->m, cast) || !rules_view_of(b->m, source, &view) ||
+        (rules_ops[view.op].flags & (RULES_ONE_TYPE | RULES_UNSIGNED)) ||
+        !opt_permit(b->opt, OPT_FOLD))
+        return NULL;
+    return rebuild(b, source, &view, cast->type);
+}
+
+static ir_inst *fold_bitcast(opt_builder *b, const ir_inst *cast)
+{
+    ir_inst *source = ir_arg(b->m, cast, 0);
+    if (source->type == cast->type)
+        return opt_permit(b->opt, OPT_FOLD) ? source : NULL;
+    if (source->flags & (IR_DECORATED | IR_NON_UNIFORM))
+        return NULL;
+    if (source->op != OP_Bitcast)
+        return retype(b, cast, source);
+    ir_inst *origin = ir_arg(b->m, source, 0);
+    /* One cast can do the work of two only if the lanes of one side divide those of the other. */
+    unsigned from = origin->type->lanes, to = cast->type->lanes;
+    if (!from || !to || !origin->type->is_plain || (from % to && to % from) ||
+        !opt_permit(b->opt, OPT_FOLD))
+        return NULL;
+    return opt_build_cast(b, cast->type, origin);
+}
+
+ir_inst *opt_fold_casts(opt_builder *b, ir_inst *inst, const rules_view *view)
+{
+    if (inst->flags & IR_NON_UNIFORM)
+        return NULL;
+    if (!view)
+        return fold_bitcast(b, inst);
+    if ((rules_ops[view->op].flags & RULES_ONE_TYPE) || !opt_permit(b->opt, OPT_FOLD))
+        return NULL;
+    return rebuild(b, inst, view, inst->type);
+}

@@ -1,0 +1,358 @@
+/* From a pattern that fits to the rule's result: conditions, float permissions, types, building. */
+#include "opt/algebra.h"
+
+_Static_assert((int)RULES_NNAN == IR_ALLOW_NNAN && (int)RULES_NSZ == IR_ALLOW_NSZ &&
+                   (int)RULES_RECIP == IR_ALLOW_RECIP && (int)RULES_REASSOC == IR_ALLOW_REASSOC &&
+                   (int)RULES_TRANSFORM == IR_ALLOW_TRANSFORM,
+               "a rule's needs are compared with what an instruction allows");
+
+#define STRICT_FLAGS (IR_NO_CONTRACTION | IR_EXACT | IR_KEEPS_NAN)
+#define FAST_MATH_FLAGS (IR_FAST_MATH | IR_DENIED)
+
+typedef struct plan {
+    opt_builder *b;
+    opt_rewrite *rewrite;
+    const rules_rule *rule;
+    const rules_match *match;
+    uint8_t types[RULES_MAX_SLOTS];
+    unsigned lanes; /* to evaluate: one if each constant is the same in all its lanes */
+    uint64_t variables[RULES_MAX_VARIABLES][IR_MAX_LANES];
+    uint64_t constants[RULES_MAX_NODES][IR_MAX_LANES];
+    uint8_t shapes[RULES_MAX_NODES]; /* lanes of the result's nodes */
+} plan;
+
+static bool builds_instructions(const rules_rule *rule)
+{
+    const rules_node *result = &rule->nodes[rule->result];
+    return result->op < RULES_VARIABLE && !(result->flags & RULES_CONSTANT);
+}
+
+static void resolve_types(plan *p)
+{
+    const rules_rule *rule = p->rule;
+    for (unsigned slot = 0; slot < rule->num_slots; slot++) {
+        const ir_type *own = p->match->types[slot], *twin = p->match->types[rule->twins[slot]];
+        p->types[slot] = (uint8_t)(own    ? rules_type_of(own)
+                                   : twin ? rules_twin_type(rules_type_of(twin))
+                                          : (rules_type)__builtin_ctz(rule->types[slot]));
+    }
+}
+
+/* Floats */
+
+/* Rules are proved for rounding to nearest, with denormals kept or left to the GPU. */
+static bool has_usual_modes(const plan *p, const rules_node *node)
+{
+    rules_type type = p->types[node->slot];
+    if (!rules_is_float(type))
+        return true;
+    const ir_float_mode *mode = ir_float_mode_of(p->b->m, rules_type_bits(type));
+    return !mode->round_to_zero && !mode->flush_denorms;
+}
+
+static bool modes_permit(const plan *p)
+{
+    for (unsigned i = 0; i <= p->rule->result; i++) {
+        const rules_node *node = &p->rule->nodes[i];
+        if (node->op >= RULES_I2F && node->op < RULES_FIRST_FUNCTION &&
+            !(has_usual_modes(p, node) && has_usual_modes(p, &p->rule->nodes[node->args[0]])))
+            return false;
+    }
+    return true;
+}
+
+/* The new instructions are as strict as the strictest that they replace. */
+static bool merge_flags(plan *p)
+{
+    const rules_rule *rule = p->rule;
+    uint32_t strict = 0, fast_math = 0, relaxed = IR_RELAXED;
+    bool has_float = false, has_number = false;
+    for (unsigned i = 0; i <= rule->pattern; i++) {
+        const rules_node *node = &rule->nodes[i];
+        if (node->op >= RULES_VARIABLE)
+            continue;
+        const ir_inst *inst = p->match->values[i];
+        rules_type type = p->types[node->slot], from = p->types[rule->nodes[node->args[0]].slot];
+        strict |= inst->flags & STRICT_FLAGS;
+        if (type != RULES_BOOL || from != RULES_BOOL) {
+            relaxed &= inst->flags;
+            has_number = true;
+        }
+        if (!rules_is_float(type) && !rules_is_float(from))
+            continue;
+        if (rule->needs && (!p->b->is_late || (rule->needs & ~ir_float_allows(p->b->m, inst))))
+            return false;
+        if (has_float && fast_math != (inst->flags & FAST_MATH_FLAGS) && builds_instructions(rule))
+            return false;
+        fast_math = inst->flags & FAST_MATH_FLAGS;
+        has_float = true;
+    }
+    p->rewrite->flags =
+        (p->b->flags & IR_NON_UNIFORM) | strict | fast_math | (has_number ? relaxed : 0);
+    return true;
+}
+
+/* Constants */
+
+static bool read_constants(plan *p)
+{
+    p->lanes = 1;
+    for (unsigned i = 0; i < p->rule->pattern; i++) {
+        const rules_node *node = &p->rule->nodes[i];
+        if (node->op != RULES_VARIABLE || !(node->flags & RULES_CONSTANT))
+            continue;
+        const ir_inst *value = p->match->variables[node->args[0]];
+        uint64_t *lanes = p->variables[node->args[0]];
+        ir_const_lanes(p->b->m, value, lanes);
+        /* An infinity or a NaN that is written out is meant. */
+        bool must_be_finite = value->type->kind == IR_FLOAT && (p->rule->needs & ~RULES_NSZ);
+        for (unsigned lane = 0; lane < value->type->lanes; lane++) {
+            if (must_be_finite && !rules_float_is_finite(value->type->bits, lanes[lane]))
+                return false;
+            if (lanes[lane] != lanes[0])
+                p->lanes = value->type->lanes;
+        }
+    }
+    return true;
+}
+
+static bool ask_fact(const plan *p, const rules_node *node, uint64_t *answer)
+{
+    const ir_inst *value = p->match->variables[p->rule->nodes[node->args[0]].args[0]];
+    if (node->op == RULES_BIT_SIZE) {
+        *answer = value->type->bits;
+        return true;
+    }
+    if (!opt_enabled(p->b->opt, node->op == RULES_IS_MASK ? OPT_BOOLEANNESS : OPT_KNOWN_BITS))
+        return false;
+    rules_facts facts = opt_facts_of(p->b, value);
+    switch (node->op) {
+    case RULES_KNOWN_ZEROS: *answer = facts.known.zeros & util_mask(value->type->bits); break;
+    case RULES_KNOWN_ONES: *answer = facts.known.ones; break;
+    case RULES_LOWER_BOUND: *answer = facts.range.low; break;
+    case RULES_UPPER_BOUND: *answer = facts.range.high; break;
+    default: *answer = (facts.booleanness & RULES_ZERO_OR_ONES) != 0; break;
+    }
+    return true;
+}
+
+/* What is true of the reals is no use if the new constant leaves the range of its type. */
+static bool compute(const plan *p, const rules_node *node, unsigned lane, uint64_t *value)
+{
+    uint64_t operands[RULES_MAX_OPERANDS] = {0};
+    for (unsigned i = 0; i < rules_ops[node->op].num_operands; i++)
+        operands[i] = p->constants[node->args[i]][lane];
+    rules_type type = p->types[node->slot], from = p->types[p->rule->nodes[node->args[0]].slot];
+    rules_float_status status = {0};
+    if (!rules_evaluate(&status, node->op, rules_type_bits(type), rules_type_bits(from), operands,
+                        value))
+        return false;
+    bool is_real = p->rule->needs & RULES_REAL;
+    if (is_real && type == RULES_FLOAT32 && (p->rewrite->flags & IR_RELAXED))
+        rules_float_convert(&status, 16, 32, *value);
+    return !status.overflow && !status.denormal && (is_real || !status.approximate);
+}
+
+static bool evaluate_node(plan *p, unsigned index, unsigned lane)
+{
+    const rules_node *node = &p->rule->nodes[index];
+    uint64_t *value = &p->constants[index][lane];
+    if (node->op == RULES_LITERAL) {
+        *value = rules_literal(node, p->types[node->slot]);
+    } else if (node->op == RULES_VARIABLE) {
+        *value =
+            p->variables[node->args[0]][lane % p->match->variables[node->args[0]]->type->lanes];
+    } else if (node->op == RULES_OPTION) {
+        int length;
+        const char *name = rules_node_name(p->rule, node, &length);
+        *value = rules_has_option(p->b->opt->options->rules, name, (size_t)length);
+    } else if (!(rules_ops[node->op].flags & RULES_FACT ? ask_fact(p, node, value)
+                                                        : compute(p, node, lane, value))) {
+        return false;
+    }
+    return *value || !(node->flags & RULES_REQUIRED);
+}
+
+/* The constant nodes after `after`, up to `last`. False if one is undefined or a condition fails.
+ */
+static bool evaluate(plan *p, unsigned after, unsigned last)
+{
+    for (unsigned i = after + 1; i <= last; i++) {
+        for (unsigned lane = 0; (p->rule->nodes[i].flags & RULES_CONSTANT) && lane < p->lanes;
+             lane++) {
+            if (!evaluate_node(p, i, lane))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Lanes and types of the result */
+
+static bool is_instruction(const rules_node *node)
+{
+    return node->op < RULES_VARIABLE && !(node->flags & RULES_CONSTANT);
+}
+
+/* The fewest lanes that each node can have. */
+static void find_least_lanes(plan *p)
+{
+    for (unsigned i = p->rule->pattern + 1u; i <= p->rule->result; i++) {
+        const rules_node *node = &p->rule->nodes[i];
+        unsigned lanes = 1;
+        if (node->flags & RULES_CONSTANT) {
+            for (unsigned lane = 1; lane < p->lanes; lane++)
+                lanes = p->constants[i][lane] != p->constants[i][0] ? p->lanes : lanes;
+        } else if (node->op == RULES_VARIABLE) {
+            lanes = p->match->variables[node->args[0]]->type->lanes;
+        }
+        for (unsigned arg = 0; is_instruction(node) && arg < rules_ops[node->op].num_operands;
+             arg++)
+            lanes = UTIL_MAX(lanes, p->shapes[node->args[arg]]);
+        p->shapes[i] = (uint8_t)lanes;
+    }
+}
+
+/* The few places where SPIR-V takes a scalar beside vectors. */
+static bool stays_scalar(const plan *p, const rules_node *node, unsigned arg)
+{
+    if (rules_ops[node->op].signature[arg + 1] == 'n')
+        return true;
+    if (p->shapes[node->args[arg]] != 1)
+        return false;
+    if (node->op == RULES_BCSEL)
+        return arg == 0 && p->b->m->version >= SPV_VERSION(1, 4);
+    return node->op == RULES_FMUL && p->shapes[node->args[!arg]] != 1;
+}
+
+static bool can_compute_on(const ir_module *m, rules_type type)
+{
+    switch (type) {
+    case RULES_INT8: return ir_has_capability(m, SPV_Capability_Int8);
+    case RULES_INT16: return ir_has_capability(m, SPV_Capability_Int16);
+    case RULES_INT64: return ir_has_capability(m, SPV_Capability_Int64);
+    case RULES_FLOAT16: return ir_has_capability(m, SPV_Capability_Float16);
+    case RULES_FLOAT64: return ir_has_capability(m, SPV_Capability_Float64);
+    default: return true;
+    }
+}
+
+/* `like` gives the signedness, and is NULL where any will do. */
+static bool set_type(plan *p, unsigned index, unsigned lanes, ir_type *like)
+{
+    const rules_node *node = &p->rule->nodes[index];
+    rules_type wanted = p->types[node->slot];
+    ir_module *m = p->b->m;
+    bool is_leaf = node->op == RULES_VARIABLE && !(node->flags & RULES_CONSTANT);
+    if ((is_leaf ? p->shapes[index] != lanes : p->shapes[index] > lanes) ||
+        !can_compute_on(m, wanted))
+        return false;
+    like = like ? like : p->match->types[node->slot];
+    if (!like || (is_instruction(node) && (rules_ops[node->op].flags & RULES_UNSIGNED))) {
+        ir_scalar_kind kind = rules_is_float(wanted) ? IR_FLOAT : wanted ? IR_INT : IR_BOOL;
+        like =
+            wanted ? ir_type_scalar(m, kind, rules_type_bits(wanted), false) : ir_type_bool(m, 1);
+    }
+    p->rewrite->types[index] = like->lanes == lanes ? like : ir_type_with_lanes(m, like, lanes);
+    return true;
+}
+
+static bool takes_result_type(const rules_op_info *info, unsigned arg)
+{
+    return (info->flags & RULES_ONE_TYPE) && info->signature[arg + 1] == info->signature[0];
+}
+
+static bool choose_types(plan *p)
+{
+    const rules_rule *rule = p->rule;
+    ir_type **types = p->rewrite->types, *root = p->match->values[rule->pattern]->type;
+    for (unsigned i = rule->pattern + 1u; i <= rule->result; i++)
+        types[i] = NULL;
+    find_least_lanes(p);
+    if (!set_type(p, rule->result, root->lanes, root))
+        return false;
+    for (unsigned i = rule->result; i > rule->pattern; i--) {
+        const rules_node *node = &rule->nodes[i];
+        const rules_op_info *info = &rules_ops[node->op];
+        for (unsigned arg = 0; is_instruction(node) && arg < info->num_operands; arg++) {
+            if (!set_type(p, node->args[arg], stays_scalar(p, node, arg) ? 1 : types[i]->lanes,
+                          takes_result_type(info, arg) ? types[i] : NULL))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void make_leaves(plan *p)
+{
+    for (unsigned i = p->rule->pattern + 1u; i <= p->rule->result; i++) {
+        const rules_node *node = &p->rule->nodes[i];
+        ir_type *type = p->rewrite->types[i];
+        if (!type || is_instruction(node))
+            continue;
+        if (!(node->flags & RULES_CONSTANT))
+            p->rewrite->values[i] = p->match->variables[node->args[0]];
+        else if (p->shapes[i] == 1)
+            p->rewrite->values[i] = ir_const(p->b->m, type, p->constants[i][0]);
+        else
+            p->rewrite->values[i] = ir_const_vector(p->b->m, type, p->constants[i]);
+    }
+}
+
+bool opt_plan_rewrite(opt_builder *b, opt_rewrite *rewrite)
+{
+    const rules_rule *rule = rewrite->rule;
+    plan p; /* large, and filled only as far as the rule needs */
+    p.b = b;
+    p.rewrite = rewrite;
+    p.rule = rule;
+    p.match = &rewrite->match;
+    resolve_types(&p);
+    if (!merge_flags(&p) || !read_constants(&p) || !evaluate(&p, rule->result, rule->condition) ||
+        !modes_permit(&p) || !evaluate(&p, rule->pattern, rule->result) || !choose_types(&p))
+        return false;
+    make_leaves(&p);
+    return true;
+}
+
+static ir_inst *build_node(opt_builder *b, const opt_rewrite *rewrite, unsigned index)
+{
+    const rules_node *node = &rewrite->rule->nodes[index];
+    const rules_op_info *info = &rules_ops[node->op];
+    ir_type *type = rewrite->types[index];
+    ir_inst *args[RULES_MAX_OPERANDS] = {rewrite->values[node->args[0]]};
+    for (unsigned i = 0; i < info->num_operands; i++) {
+        args[i] = rewrite->values[node->args[i]];
+        if (takes_result_type(info, i))
+            args[i] = opt_build_cast(b, type, args[i]);
+    }
+    bool resizes = node->op == RULES_I2I || node->op == RULES_U2U || node->op == RULES_F2F;
+    if (resizes && args[0]->type->bits == type->bits)
+        return args[0];
+    if (node->op == RULES_FMUL && args[1] && args[0]->type != args[1]->type) {
+        bool scalar_first = args[0]->type->lanes == 1;
+        return opt_build(b, OP_VectorTimesScalar, type, 2,
+                         (ir_inst *[]){args[scalar_first], args[!scalar_first]});
+    }
+    return opt_build(b, rules_opcode(node->op, args[0]->type->kind == IR_BOOL), type,
+                     info->num_operands, args);
+}
+
+ir_inst *opt_build_rewrite(opt_builder *b, opt_rewrite *rewrite)
+{
+    const rules_rule *rule = rewrite->rule;
+    uint32_t outer_flags = b->flags;
+    for (unsigned i = rule->pattern + 1u; i <= rule->result; i++) {
+        const rules_node *node = &rule->nodes[i];
+        if (!is_instruction(node))
+            continue;
+        /* A bool has no precision. */
+        bool on_bools =
+            rewrite->types[i]->kind == IR_BOOL && rewrite->types[node->args[0]]->kind == IR_BOOL;
+        b->flags = rewrite->flags & (on_bools ? ~(uint32_t)IR_RELAXED : ~0u);
+        rewrite->values[i] = build_node(b, rewrite, i);
+    }
+    b->flags = outer_flags;
+    return opt_build_cast(b, rewrite->match.values[rule->pattern]->type,
+                          rewrite->values[rule->result]);
+}
