@@ -18,10 +18,16 @@ enum {
 
 typedef struct cli_job cli_job;
 
+typedef struct cli_bytes {
+    const char *data; /* aligned to 8, and followed by a NUL */
+    size_t size;
+} cli_bytes;
+
 /* A shared flag as it was given, so that options can be built more than once. */
 typedef struct cli_flag {
     int key;
     const char *value;
+    cli_bytes text; /* of a file of rules, which may be a pipe that can be read only once */
 } cli_flag;
 
 /* How to compile GLSL and HLSL. */
@@ -42,6 +48,7 @@ typedef struct cli_session {
     unsigned threads;      /* 0 is one for each core */
     cli_source_options source;
     UTIL_VEC(cli_flag) flags;
+    uint32_t first_rule_of_last_file;
 
     UTIL_VEC(hone_options *) owned_options;
     UTIL_VEC(cli_job *) jobs;
@@ -77,6 +84,7 @@ typedef struct cli_syntax {
     const char *doc;      /* what the command does, then "\v" and examples */
     unsigned min_operands, max_operands;
     unsigned shared_flags;
+    bool first_operand_is_rules;       /* and is taken as the last --rules */
     const struct argp_option *options; /* may be NULL */
     /* Called for each of `options` that is given. */
     void (*take_option)(cli_session *session, void *user, int key, const char *value);
@@ -93,11 +101,6 @@ uint64_t cli_number(const cli_session *session, const char *flag, const char *te
 hone_options *cli_new_options(cli_session *session);
 
 /* Files (files.c) */
-
-typedef struct cli_bytes {
-    const char *data; /* aligned to 8, and followed by a NUL */
-    size_t size;
-} cli_bytes;
 
 char *cli_format(util_arena *arena, const char *format, ...) UTIL_PRINTF(2, 3);
 /* "-" is standard input. Failures name the path. */

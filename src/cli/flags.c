@@ -1,5 +1,6 @@
 /* flags.c: the flags that commands share, parsed by argp. */
 #include "cli/internal.h"
+#include "rules/rules.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -149,10 +150,13 @@ static hone_status apply_flag(cli_session *session, hone_options *options, cli_f
     }
 }
 
-static void add_rules(cli_session *session, hone_options *options, const char *path)
+static void add_rules(cli_session *session, hone_options *options, cli_flag *flag)
 {
-    cli_bytes text = cli_read_text(&session->arena, path);
-    hone_status status = hone_options_add_rules(options, path, text.data, text.size);
+    if (!flag->text.data)
+        flag->text = cli_read_text(&session->arena, flag->value);
+    session->first_rule_of_last_file = rules_count(options->values.rules);
+    hone_status status =
+        hone_options_add_rules(options, flag->value, flag->text.data, flag->text.size);
     if (status != HONE_OK)
         util_fail(&session->trap, status, "%s", hone_options_error(options));
 }
@@ -170,7 +174,7 @@ hone_options *cli_new_options(cli_session *session)
     /* Rules go first, so that --disable can name them from anywhere on the line. */
     for (uint32_t i = 0; i < session->flags.count; i++) {
         if (session->flags.data[i].key == KEY_RULES)
-            add_rules(session, options, session->flags.data[i].value);
+            add_rules(session, options, &session->flags.data[i]);
     }
     for (uint32_t i = 0; i < session->flags.count; i++) {
         if (apply_flag(session, options, session->flags.data[i]) != HONE_OK)
@@ -210,7 +214,7 @@ static error_t take_shared_option(int key, char *value, struct argp_state *state
     } else {
         if (key == KEY_TARGET_ENV)
             source->target_env = value;
-        UTIL_PUSH(arena, session->flags, (cli_flag){key, value});
+        UTIL_PUSH(arena, session->flags, (cli_flag){.key = key, .value = value});
     }
     return 0;
 }
@@ -258,5 +262,8 @@ void cli_parse(cli_session *session, const cli_syntax *syntax, int argc, char **
         cli_bad_usage(session, "too few arguments; expected %s", syntax->operands);
     if (session->num_operands > syntax->max_operands)
         cli_bad_usage(session, "unexpected argument '%s'", session->operands[syntax->max_operands]);
+    if (syntax->first_operand_is_rules)
+        UTIL_PUSH(&session->arena, session->flags,
+                  (cli_flag){.key = KEY_RULES, .value = session->operands[0]});
     session->options = cli_new_options(session);
 }

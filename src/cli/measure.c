@@ -1,5 +1,6 @@
 /* measure.c: one shader's row of statistics, as SPIR-V or through a back end. */
 #include "cli/statistics.h"
+#include "rules/rules.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -25,8 +26,7 @@ const backend *cli_stats_target(const cli_session *session, const char *name)
 
 static uint32_t number_of_counts(const cli_meter *meter)
 {
-    (void)meter;
-    return OPT_PASS_COUNT;
+    return OPT_PASS_COUNT + rules_count(meter->options->values.rules);
 }
 
 void cli_start_counting(cli_session *session, cli_meter *meter)
@@ -55,7 +55,9 @@ void cli_add_counts(cli_session *session, const cli_meter *meter, bool with_pass
         bool is_pass = i < OPT_PASS_COUNT;
         if (is_pass ? !with_passes : i - OPT_PASS_COUNT < first_rule)
             continue;
-        report_count count = {"pass", opt_pass_name((opt_pass)i), 0};
+        report_count count = {.kind = is_pass ? "pass" : "rule"};
+        count.name = is_pass ? opt_pass_name((opt_pass)i)
+                             : rules_at(meter->options->values.rules, i - OPT_PASS_COUNT)->name;
         for (unsigned thread = 0; thread < threads; thread++)
             count.count += meter->counts[thread][i];
         UTIL_PUSH(&session->arena, table->counts, count);
@@ -94,7 +96,7 @@ static void measure_spirv(attempt *a)
     words.data = (const uint32_t *)a->result.code.data;
 
     api_reset(context);
-    spv_read_options read = {.max_id_bound = options->max_id_bound, .keep_duplicates = true};
+    spv_read_options read = {.max_id_bound = options->max_id_bound};
     report_measure(spv_read(&context->arena, &context->scratch, words, &read), words,
                    a->result.row.values);
 }
@@ -107,8 +109,9 @@ static void measure_machine_code(attempt *a)
                 a->shader->spirv, a->shader->size, &program);
     for (unsigned i = 0; i < meter->target->num_columns; i++)
         a->result.row.values[i] = (double)program.stats[i];
-    if (program.listing)
-        a->result.code = copy_of(&a->job->arena, program.listing, strlen(program.listing));
+    a->result.code = program.listing
+                         ? copy_of(&a->job->arena, program.listing, strlen(program.listing))
+                         : copy_of(&a->job->arena, program.code, program.size);
 }
 
 static void measure(void *argument)

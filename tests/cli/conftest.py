@@ -3,8 +3,10 @@
 The program is $HONE, or build/hone. spirv-as, spirv-dis, spirv-val and glslang come from PATH.
 """
 
+import json
 import os
 import subprocess
+import urllib.parse
 from pathlib import Path
 
 import pytest
@@ -97,3 +99,45 @@ def validate():
 def disassemble():
     """disassemble(path) gives the module's assembly text."""
     return lambda path: tool("spirv-dis", "--no-header", path).decode()
+
+
+@pytest.fixture(scope="session")
+def module():
+    """The bytes of a small fragment shader, unoptimized."""
+    source = ROOT / "examples" / "shaders" / "uber.frag"
+    return tool(PROGRAM, "opt", "-O0", source, "-o", "-")
+
+
+@pytest.fixture
+def stats(hone):
+    """stats(*arguments) gives the rows of `hone stats` as dictionaries."""
+
+    def run(*arguments, status=0):
+        printed = hone("stats", "--format=json", *arguments, status=status).stdout
+        return json.loads(printed)["shaders"]
+
+    return run
+
+
+@pytest.fixture
+def browse(tmp_path):
+    """browse(page, script) runs a function body in the loaded page, and gives what it returns."""
+
+    def run(page, script):
+        probe = (
+            "<script>let answer;"
+            f"try {{ answer = (() => {{ {script} }})(); }}"
+            "catch (error) { answer = `${error}`; }"
+            "document.body.textContent = `@@${encodeURIComponent(JSON.stringify(answer))}@@`;"
+            "</script></body>"
+        )
+        probed = tmp_path / "probed.html"
+        probed.write_text(page.read_text().replace("</body>", probe))
+        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--dump-dom"]
+        flags += ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        if os.geteuid() == 0:
+            flags.append("--no-sandbox")
+        dom = tool("chromium", *flags, f"--user-data-dir={tmp_path}/profile", probed.as_uri())
+        return json.loads(urllib.parse.unquote(dom.decode().split("@@")[1]))
+
+    return run

@@ -1,0 +1,5 @@
+foreach(name embed specialize)
+  add_executable(example-${name} ${name}.c)
+  target_link_libraries(example-${name} PRIVATE hone_static Threads::Threads)
+  set_target_properties(example-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
