@@ -83,7 +83,7 @@ cli_bytes cli_clean_text(cli_bytes bytes)
     size_t size = 0;
     for (size_t at = strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3; text[at]; at++) {
         if (text[at] != '\r' || text[at + 1] != '\n')
-            text[size++] = text[at];
+            text[size++] = text[at] == '\r' ? '\n' : text[at];
     }
     text[size] = '\0';
     return (cli_bytes){text, size};

@@ -18,7 +18,7 @@ int cli_make_folders(util_arena *arena, const char *path, size_t length);
 void cli_write_new_file(util_arena *arena, const char *path, const void *data, size_t size);
 /* Why the bytes are not text that can be read, or NULL. */
 const char *cli_text_fault(cli_bytes bytes);
-/* Drops a byte order mark and the CR of each CRLF, in place. */
+/* Drops a byte order mark and makes every line end LF, in place. */
 cli_bytes cli_clean_text(cli_bytes bytes);
 
 /* kinds.c. In order of preference, where one folder holds the same shader in several forms. */

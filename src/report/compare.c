@@ -167,6 +167,7 @@ static bool add_result(util_arena *arena, report_comparison *c, const char *name
     for (const report_pair *pair = c->pairs.data; pair < c->pairs.data + c->pairs.count; pair++) {
         report_change change = {pair, report_value(pair->before, r.column_before),
                                 report_value(pair->after, r.column_after)};
+        r.num_one_sided += !isnan(change.before) != !isnan(change.after);
         if (isnan(change.before) || isnan(change.after))
             continue;
         has_values = true;

@@ -126,6 +126,8 @@ static void print_totals(util_text *out, const report_result *r)
     util_text_printf(out, "%s in affected programs: ", r->measure.name);
     print_change(out, r->affected_before, r->affected_after);
     util_text_printf(out, "helped: %u\nHURT: %u\n", helped, hurt);
+    if (r->num_one_sided)
+        util_text_printf(out, "left out, as one run lacks the measure: %u\n", r->num_one_sided);
     if (helped > 2 || (helped && hurt)) {
         print_spread(out, "helped stats (abs)", &r->helped, false);
         print_spread(out, "helped stats (rel)", &r->helped, true);

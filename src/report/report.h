@@ -133,6 +133,7 @@ typedef struct report_result {
     report_column measure;
     int column_before, column_after;
     bool counts_loops;
+    uint32_t num_one_sided; /* shaders that only one run gives this measure for */
     double total_before, total_after, affected_before, affected_after;
     report_changes helped, hurt;
     report_verdict verdict;

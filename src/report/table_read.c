@@ -298,7 +298,7 @@ static const char *read_document(reader *r, const json_t *document)
 {
     const json_t *columns = json_object_get(document, "columns"), *item;
     size_t index;
-    if (json_integer_value(json_object_get(document, "version")) != REPORT_JSON_VERSION)
+    if (json_number_value(json_object_get(document, "version")) != REPORT_JSON_VERSION)
         return "this hone reads only version 1 of the format";
     if (json_array_size(columns) > MAX_COLUMNS)
         return "more than 256 measures";

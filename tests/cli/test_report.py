@@ -130,6 +130,11 @@ def test_files_as_people_save_them(report, form):
     assert report(log(BEFORE), untidy) == report(log(BEFORE), log(AFTER))
 
 
+def test_a_missing_value_is_not_taken_for_zero(report):
+    text = report(log(BEFORE), tsv(BEFORE | {"a": ""}).replace("\n", "\r"))
+    assert "1900 -> 1900" in text and "one run lacks the measure: 1\n" in text
+
+
 def test_a_spreadsheets_quotes_and_a_column_of_words(report):
     table = '"name"\t"stage"\t"status"\t"instrs"\t"bound"\n"a"\t"frag"\t"ok"\t"{}"\t"alu"\n'
     text = report(table.format(4), table.format(3))
