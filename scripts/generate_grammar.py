@@ -40,6 +40,14 @@ QUANTIFIERS = {"": "", "?": "|SPV_OPTIONAL", "*": "|SPV_OPTIONAL|SPV_REPEATED"}
 EXT_INST_CLASSES = ["DebugInfo", "DebugDeclare", "DebugValue", "NonSemantic"]
 
 
+# Enumerants that compilers emit but the packaged grammar lacks, as spirv-dis 2026.4 reads them.
+ADDITIONS: dict[str, list[Json]] = {
+    "TensorAddressingOperands": [
+        {"enumerant": "DecodeVectorFunc", "value": 4, "parameters": [{"kind": "IdRef"}]}
+    ]
+}
+
+
 def wrapped(items: Iterable[str]) -> str:
     text = " ".join(f"{item}," for item in items)
     return textwrap.fill(
@@ -125,7 +133,8 @@ def main() -> None:
 
     enum_rows, enumerant_rows, constants = [], list[str](), []
     for kind in tables.enums:
-        enumerants = sorted(kind["enumerants"], key=value_of)
+        by_value = {value_of(e): e for e in ADDITIONS.get(kind["kind"], []) + kind["enumerants"]}
+        enumerants = sorted(by_value.values(), key=value_of)
         is_mask = int(kind["category"] == "BitEnum")
         name = tables.name(kind["kind"])
         enum_rows.append(f"{{{name},{len(enumerant_rows)},{len(enumerants)},{is_mask}}}")

@@ -1013,7 +1013,7 @@ enum {
 
 enum {
     SPV_TensorAddressingOperands_None=0, SPV_TensorAddressingOperands_TensorView=1,
-    SPV_TensorAddressingOperands_DecodeFunc=2,
+    SPV_TensorAddressingOperands_DecodeFunc=2, SPV_TensorAddressingOperands_DecodeVectorFunc=4,
 };
 
 enum {

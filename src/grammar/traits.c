@@ -180,5 +180,5 @@ const uint16_t spv_traits[OP_COUNT] = {
     [OP_IsHelperInvocationEXT] = READ, [OP_Phi] = READ, [OP_Variable] = READ,
     [OP_FunctionParameter] = READ, [OP_Nop] = READ,
 
-    [OP_AssumeTrueKHR] = SPV_KEEPS_MEMORY, [OP_ReadClockKHR] = SPV_KEEPS_MEMORY,
+    [OP_NonSemantic] = SPV_KEEPS_MEMORY, [OP_AssumeTrueKHR] = SPV_KEEPS_MEMORY, [OP_ReadClockKHR] = SPV_KEEPS_MEMORY,
 };

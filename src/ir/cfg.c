@@ -72,16 +72,18 @@ static void order_blocks(ir_module *m, ir_func *func)
     }
 }
 
-/* An unreachable block that ends a continue construct must still be the loop's back edge. */
+/* Every path through a continue construct must seem to reach the back edge, even a dead one. */
 static void empty_block(ir_module *m, ir_block *block)
 {
     const ir_block *around = block->construct;
     block->phis = block->body = (ir_list){0};
     block->merge = NULL;
-    if (around && ir_is_loop_header(around) &&
-        ir_continue_block(m, around)->index <= block->index) {
-        if (block->exit->op != OP_Branch || ir_target(m, block->exit, 0) != around)
-            ir_set_jump(m, block, around);
+    if (block->in_continue) {
+        bool closes_loop =
+            ir_is_loop_header(around) && ir_continue_block(m, around)->index <= block->index;
+        const ir_block *next = closes_loop ? around : ir_merge_block(m, around);
+        if (block->exit->op != OP_Branch || ir_target(m, block->exit, 0) != next)
+            ir_set_jump(m, block, next);
     } else if (block->exit->op != OP_Unreachable) {
         ir_set_exit(block, ir_new(m, OP_Unreachable, NULL, 0, 0));
     }
@@ -153,7 +155,7 @@ static void find_dominators(ir_func *func)
         /* Latest first, so that many exits from one chain of blocks climb it only once. */
         for (uint32_t p = block->num_preds; p-- > 0;) {
             ir_block *pred = block->preds[p];
-            if (pred->index < i)
+            if (pred->index < i && pred->reachable)
                 idom = idom ? ir_common_dominator(idom, pred) : pred;
         }
         if (!idom)

@@ -38,8 +38,20 @@ static ir_inst **find_slot(const ir_module *m, key k)
     }
 }
 
+static void rebuild(ir_module *m)
+{
+    ir_forget_interned(m);
+    ir_for_list(global, m->globals) {
+        bool is_shared = spv_is(global->op, SPV_TYPE | SPV_CONSTANT) || global->op == OP_Undef;
+        if (is_shared && global->op != OP_TypeStruct && !(global->flags & IR_DECORATED))
+            ir_intern(m, global);
+    }
+}
+
 static void make_room(ir_module *m)
 {
+    if (UTIL_UNLIKELY(m->interned_is_stale))
+        rebuild(m);
     if (!UTIL_UNLIKELY(m->num_interned * 2 >= m->interned_mask))
         return;
     ir_inst **old = m->interned;
@@ -84,4 +96,5 @@ void ir_forget_interned(ir_module *m)
     if (m->interned)
         memset(m->interned, 0, ((size_t)m->interned_mask + 1) * sizeof *m->interned);
     m->num_interned = 0;
+    m->interned_is_stale = false;
 }

@@ -36,8 +36,12 @@ enum {
     /* On a load, store or copy: volatile, coherent or otherwise ordered. */
     IR_VOLATILE = 1 << 10,
     IR_VOLATILE_POINTER = 1 << 11, /* every access through this pointer is so */
+    IR_HANDLE = 1 << 12, /* an image or sampler that each block using it must make anew */
+    IR_NO_EFFECT = 1 << 13, /* on a call whose callee only computes and reads */
+    IR_NO_READ = 1 << 14, /* on such a call, if the result depends on the arguments alone */
     IR_DENIED_SHIFT = 16,
     IR_DENIED = 0x7f << IR_DENIED_SHIFT,
+    IR_SERIAL_SHIFT = 24, /* the bits from here hold a small number that tells variables apart */
     /* What an instruction built in another's place takes over from it. */
     IR_INHERITED = IR_RELAXED | IR_NON_UNIFORM | IR_NO_CONTRACTION | IR_FAST_MATH | IR_DENIED |
                    IR_EXACT | IR_KEEPS_NAN
@@ -98,6 +102,8 @@ struct ir_type {
     uint16_t op;
     uint8_t kind, bits; /* of a scalar or of a vector's lanes; a bool has 1 bit */
     uint8_t lanes;      /* 1 for a scalar, n for a vector; 0 whenever kind is IR_OTHER */
+    uint8_t depth; /* of aggregates inside one another, saturating */
+    bool has_handle; /* it is or holds an image, a sampler or an acceleration structure */
     bool is_signed;
     bool is_plain;     /* numbers and bools throughout, on which the module may compute */
     bool has_volatile; /* a member at some depth is Volatile or Coherent */
@@ -132,7 +138,9 @@ struct ir_func {
     ir_list locals;              /* OpVariable; their block is the entry block */
     UTIL_VEC(ir_block *) blocks; /* the entry first; none for an import */
     uint32_t mark;               /* free for any pass */
+    uint32_t size; /* instructions, when they were last counted */
     bool is_entry_point, is_exported;
+    bool is_simplified; /* the early passes have nothing more to do */
 };
 
 /* OpLine, DebugLine and DebugScope in force at an instruction. Any may be NULL. */
@@ -166,11 +174,15 @@ typedef struct ir_module {
     ir_inst *glsl_import, *debug_import;
     ir_float_mode float_modes[3]; /* for 16, 32 and 64 bits */
 
+    uint32_t num_serials;
     bool floats_exact; /* overrides every permission */
     bool has_volatile; /* something is decorated Volatile or Coherent */
+    bool has_buffer_blocks;
+    bool has_global_function_uses; /* some global may name a function */
 
     ir_inst **interned; /* types, constants and undefs, hashed */
     uint32_t num_interned, interned_mask;
+    bool interned_is_stale; /* globals were removed; the next look-up rebuilds the table */
 } ir_module;
 
 /* The loops read `next` after the body, so the body may append but must not relink `inst`. */
@@ -407,7 +419,7 @@ static inline bool ir_is_value(const ir_inst *inst)
 
 static inline bool ir_has_effect(const ir_inst *inst)
 {
-    return !spv_is(inst->op, SPV_REMOVABLE) || (inst->flags & IR_VOLATILE);
+    return spv_is(inst->op, SPV_REMOVABLE) ? inst->flags & IR_VOLATILE : !(inst->flags & IR_NO_EFFECT);
 }
 
 static inline bool ir_is_access_chain(const ir_inst *inst)

@@ -2,6 +2,14 @@
 #include "ir/ir.h"
 
 #define MAX_LEAVES (1u << 20)
+/* Whoever walks the leaves of a type may recurse, as deeper types claim to have none. */
+#define MAX_DEPTH 32
+
+static void count_leaves(ir_type *type, uint64_t leaves, unsigned inner_depth)
+{
+    type->depth = UTIL_MIN(inner_depth, MAX_DEPTH) + 1;
+    type->leaves = leaves <= MAX_LEAVES && type->depth <= MAX_DEPTH ? (uint32_t)leaves : 0;
+}
 
 /* A module may declare a narrow type for storage alone, and then has no constants of it and does
  * nothing with it but load, store and convert. */
@@ -32,15 +40,16 @@ static void describe_array(const ir_module *m, ir_type *type)
     if (type->op == OP_TypeArray && ir_const_scalar(ir_arg(m, type->def, 1), &length) &&
         length <= INT32_MAX)
         type->count = (uint32_t)length;
-    uint64_t leaves = (uint64_t)type->count * type->element->leaves;
-    type->leaves = leaves <= MAX_LEAVES ? (uint32_t)leaves : 0;
+    count_leaves(type, (uint64_t)type->count * type->element->leaves, type->element->depth);
     type->is_plain = type->op == OP_TypeArray && type->element->is_plain;
     type->has_volatile = type->element->has_volatile;
+    type->has_handle = type->element->has_handle;
 }
 
 static void describe_struct(const ir_module *m, ir_type *type)
 {
     uint64_t leaves = 0;
+    unsigned depth = 0;
     type->count = type->def->num_args;
     type->is_plain = true;
     for (uint32_t i = 0; i < type->count; i++) {
@@ -48,8 +57,10 @@ static void describe_struct(const ir_module *m, ir_type *type)
         leaves += member->leaves ? member->leaves : MAX_LEAVES + 1;
         type->is_plain &= member->is_plain;
         type->has_volatile |= member->has_volatile;
+        type->has_handle |= member->has_handle;
+        depth = UTIL_MAX(depth, member->depth);
     }
-    type->leaves = leaves <= MAX_LEAVES ? (uint32_t)leaves : 0;
+    count_leaves(type, leaves, depth);
     ir_for_note(note, m, type->def) {
         if (note->op == OP_MemberDecorate)
             type->has_volatile |= ir_lits(note)[1] == SPV_Decoration_Volatile ||
@@ -100,6 +111,10 @@ void ir_type_describe(ir_module *m, ir_inst *def)
         type->element = ir_arg(m, def, 0)->type;
         type->storage = lits[0];
         break;
+    case OP_TypeImage:
+    case OP_TypeSampler:
+    case OP_TypeSampledImage:
+    case OP_TypeAccelerationStructureKHR: type->has_handle = true; break;
     case OP_TypeUntypedPointerKHR: type->storage = lits[0]; break;
     case OP_TypeCooperativeMatrixKHR:
     case OP_TypeCooperativeMatrixNV:

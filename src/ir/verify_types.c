@@ -104,13 +104,13 @@ static const char *verify_call(const ir_module *m, const ir_inst *call)
     const ir_inst *callee = ir_arg(m, call, 0);
     if (callee->op != OP_Function)
         return "the callee is not a function";
+    if (ir_func_of(callee)->is_entry_point)
+        return "an entry point cannot be called";
     unsigned next = 1;
     ir_for_list(param, ir_func_of(callee)->params) {
         if (next == call->num_args)
             return "the call has too few arguments";
-        const ir_type *given = arg_type(m, call, next++);
-        /* HLSL front ends pass pointers of the wrong class or layout, until legalization. */
-        if (given != param->type && !(is_pointer(given) && is_pointer(param->type)))
+        if (arg_type(m, call, next++) != param->type)
             return "an argument's type is not its parameter's";
     }
     return unless(next == call->num_args && call->type == callee->type);

@@ -23,6 +23,7 @@ typedef struct opt_builder {
     /* Set once exactness is marked and uses are counted. Before that no fold may change the bits
      * of a float, and `uses` means nothing. */
     bool is_late;
+    bool changed;
     opt_numbering *numbering;
     opt_memory *memory;
     opt_facts *facts;     /* NULL when a sweep starts */
@@ -58,8 +59,13 @@ ir_inst *opt_fold_constants(ir_module *m, const ir_inst *inst, bool may_round);
 ir_inst *opt_fold_undef(opt_builder *b, ir_inst *inst);
 /* Extract, insert, construct, shuffle and copy. */
 ir_inst *opt_fold_lanes(opt_builder *b, ir_inst *inst);
+/* Selects whose condition or sides decide them. It sees every type. */
+ir_inst *opt_fold_select(opt_builder *b, ir_inst *inst);
 /* The rules, then what known bits and ranges decide. */
 ir_inst *opt_fold_algebra(opt_builder *b, ir_inst *inst);
+
+/* OpIsNan, OpIsInf, and comparisons of a float with itself or with an infinity. */
+bool opt_tests_for_nan(const ir_module *m, const ir_inst *inst);
 
 /* Returns integer masks and 0-or-1 values to boolean logic. A late pass; dead code follows it. */
 bool opt_booleanness(opt_context *opt, ir_func *func);

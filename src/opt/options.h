@@ -9,6 +9,7 @@
     X(INLINE, "inline")                                                                            \
     X(ARGUMENTS, "arguments")                                                                      \
     X(LOCALIZE, "localize")                                                                        \
+    X(ARRAYS, "arrays") \
     X(PROMOTE, "promote")                                                                          \
     X(FOLD, "fold")                                                                                \
     X(RULES, "rules")                                                                              \
@@ -24,6 +25,9 @@
     X(CFG, "cfg")                                                                                  \
     X(SELECT, "select")                                                                            \
     X(UNROLL, "unroll")                                                                            \
+    X(NARROW, "narrow") \
+    X(VECTORIZE, "vectorize") \
+    X(HOIST, "hoist") \
     X(DEAD_GLOBALS, "dead-globals")                                                                \
     X(FOLD_CONVERSIONS, "fold-conversions")                                                        \
     X(FUSE_INVERT, "fuse-invert")
@@ -50,6 +54,7 @@ typedef struct opt_spec_value {
 typedef struct opt_options {
     hone_level level;
     bool preserve_bindings, preserve_interface, strip_debug, float_exact;
+    bool preserve_spec_constants;
     bool inline_all;       /* for back ends: no call stays, whatever it costs */
     bool freeze_all_specs; /* constants without a value in `specs` take their defaults */
     uint32_t max_id_bound;

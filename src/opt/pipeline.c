@@ -1,5 +1,8 @@
 /* The order of the passes. */
-#include "opt/opt.h"
+#include "opt/passes.h"
+
+#define MAX_EARLY_ROUNDS 3
+#define MAX_LATE_ROUNDS 3
 
 const char *opt_pass_name(opt_pass pass)
 {
@@ -11,10 +14,79 @@ const char *opt_pass_name(opt_pass pass)
 
 opt_context opt_begin(ir_module *m, const opt_options *options)
 {
-    return (opt_context){.m = m, .options = options, .rewrites_left = options->bisect};
+    return (opt_context){.m = m,
+                         .options = options,
+                         .rewrites_left = options->bisect,
+                         .scratch_start = util_arena_save(m->scratch)};
+}
+
+bool opt_after_pass(opt_context *opt, const char *name, bool changed)
+{
+    ir_module *m = opt->m;
+    if (changed && opt->options->trace && !opt->calls_are_stale) {
+        util_text text = {.arena = m->scratch};
+        ir_print(m, &text);
+        opt->options->trace(opt->options->trace_user, name, util_text_string(&text));
+    }
+#ifndef NDEBUG
+    const char *cause;
+    const ir_inst *culprit = changed && !opt->calls_are_stale ? ir_verify(m, &cause) : NULL;
+    if (culprit)
+        util_fail(m->arena->trap, HONE_ERROR_INTERNAL, "internal error after %s: Op%s: %s", name,
+                  spv_op_name(culprit->op), cause);
+#endif
+    util_arena_rewind(m->scratch, opt->scratch_start);
+    return changed;
+}
+
+#define RUN(pass) opt_after_pass(opt, #pass, opt_##pass(opt, func))
+
+static bool sweep(opt_context *opt, ir_func *func, bool is_late)
+{
+    return opt_after_pass(opt, "sweep", opt_sweep(opt, func, is_late, NULL, NULL));
+}
+
+void opt_simplify_early(opt_context *opt, ir_func *func)
+{
+    RUN(promote);
+    for (int round = 0; round < MAX_EARLY_ROUNDS; round++) {
+        sweep(opt, func, false);
+        RUN(dce);
+        RUN(cfg);
+        /* Folding may have made the last variable indices constant. */
+        if (!RUN(promote))
+            break;
+    }
+}
+
+static void simplify_late(opt_context *opt, ir_func *func)
+{
+    for (int round = 0; round < MAX_LATE_ROUNDS; round++) {
+        RUN(select);
+        bool changed = sweep(opt, func, true);
+        changed |= RUN(booleanness);
+        if (!changed)
+            break;
+        RUN(dce);
+        RUN(cfg);
+    }
 }
 
 void opt_run(opt_context *opt)
 {
-    (void)opt;
+    const opt_options *options = opt->options;
+    bool optimizes = options->level != HONE_LEVEL_NONE;
+    if (options->strip_debug)
+        opt_after_pass(opt, "strip-debug", opt_strip_debug(opt));
+    if (options->specs.count || options->freeze_all_specs)
+        opt_after_pass(opt, "specialize", opt_specialize(opt));
+    if (!optimizes)
+        return;
+    opt_simplify_calls(opt);
+    opt_mark_exactness(opt);
+    ir_for_func(func, opt->m) {
+        if (func->blocks.count)
+            simplify_late(opt, func);
+    }
+    opt_after_pass(opt, "dead-globals", opt_dead_globals(opt));
 }

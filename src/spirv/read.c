@@ -292,6 +292,7 @@ static inline void place_in_block(spv_reader *r, ir_inst *inst)
 {
     ir_block *block = r->block;
     inst->block = block;
+    r->func->size += inst->op != OP_Variable;
     if (spv_is(inst->op, SPV_TERMINATOR)) {
         block->exit = inst;
         r->block = NULL;

@@ -111,6 +111,10 @@ void spv_finish(spv_reader *r)
 {
     ir_module *m = r->m;
     check_completeness(r);
+    ir_for_list(entry, m->entry_points) {
+        if (ir_arg(m, entry, 0)->op == OP_Function)
+            ir_func_of(ir_arg(m, entry, 0))->is_entry_point = true;
+    }
     if (!r->keep_duplicates) {
         ir_for_func(func, m)
             analyze_func(r, func);
@@ -119,8 +123,7 @@ void spv_finish(spv_reader *r)
         if (culprit)
             spv_reject(r, culprit->mark, "Op%s: %s", spv_op_name(culprit->op), cause);
     }
-    ir_for_list(entry, m->entry_points)
-        ir_func_of(ir_arg(m, entry, 0))->is_entry_point = true;
+    
     ir_for_func(func, m) {
         bool is_linked = ir_decoration(m, func->def, SPV_Decoration_LinkageAttributes);
         if (!func->blocks.count && !is_linked)

@@ -98,6 +98,7 @@ static void take_definition(spv_reader *r, ir_inst *inst)
     if (!spv_traits[inst->op] && inst->op != OP_Variable &&
         strstr(spv_op_name(inst->op), "ContinuedINTEL"))
         spv_give_up(r, "unsupported instruction", spv_op_name(inst->op));
+    m->has_global_function_uses |= looks_ahead;
     bool is_type = spv_is(inst->op, SPV_TYPE);
     const char *cause = is_type ? ir_verify_type_definition(m, inst) : NULL;
     if (cause)

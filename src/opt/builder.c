@@ -1,0 +1,207 @@
+/* Sends each instruction through the folds and value numbering. */
+#include "opt/edit.h"
+#include "opt/memory.h"
+#include "opt/numbering.h"
+
+/* What the operands have in common, which rules most folds out at a glance. */
+enum { ANY_UNDEF = 1, ANY_VARYING = 2, ANY_NOT_PLAIN = 4 };
+
+static ir_inst *copy_handle(opt_builder *b, const ir_inst *handle)
+{
+    b->depth++;
+    ir_inst *copy = opt_emit(b, ir_clone(b->m, handle));
+    b->depth--;
+    return copy;
+}
+
+static inline unsigned refresh_operands(opt_builder *b, ir_inst *inst)
+{
+    unsigned kinds = 0;
+    for (unsigned i = 0, n = inst->num_args; i < n; i++) {
+        const ir_inst *arg = ir_def(b->m, inst->words[i]);
+        if (UTIL_UNLIKELY(arg->flags & IR_HANDLE) && arg->block != b->block &&
+            b->depth < OPT_MAX_DEPTH && !spv_is(inst->op, SPV_DEBUG))
+            arg = copy_handle(b, arg);
+        inst->words[i] = arg->ref;
+        kinds |= (arg->op == OP_Undef ? ANY_UNDEF : 0) | (ir_is_const(arg) ? 0 : ANY_VARYING) |
+                 (arg->type && arg->type->is_plain ? 0 : ANY_NOT_PLAIN);
+    }
+    return kinds;
+}
+
+ir_inst *opt_fold_select(opt_builder *b, ir_inst *inst)
+{
+    ir_inst *condition = ir_arg(b->m, inst, 0);
+    uint64_t splat = 1;
+    bool value;
+    if (inst->words[1] == inst->words[2] || ir_const_splat(b->m, condition, &splat))
+        value = splat;
+    else if (!opt_known_condition(b, condition, &value))
+        return NULL;
+    return opt_permit(b->opt, OPT_FOLD) ? ir_arg(b->m, inst, value ? 1 : 2) : NULL;
+}
+
+static bool is_infinite_constant(const ir_module *m, const ir_inst *value)
+{
+    uint64_t bits;
+    unsigned width = value->type->bits, fraction = width == 16 ? 10 : width == 32 ? 23 : 52;
+    return value->type->kind == IR_FLOAT && ir_const_splat(m, value, &bits) &&
+           (bits & util_mask(width - 1)) >> fraction == util_mask(width - 1 - fraction);
+}
+
+bool opt_tests_for_nan(const ir_module *m, const ir_inst *inst)
+{
+    if (inst->op < OP_FOrdEqual || inst->op > OP_FUnordGreaterThanEqual)
+        return inst->op == OP_IsNan || inst->op == OP_IsInf;
+    const ir_inst *left = ir_arg(m, inst, 0), *right = ir_arg(m, inst, 1);
+    return left == right || is_infinite_constant(m, left) || is_infinite_constant(m, right);
+}
+
+static ir_inst *fold_arithmetic(opt_builder *b, ir_inst *inst, unsigned kinds)
+{
+    if (!(kinds & ANY_VARYING) && opt_enabled(b->opt, OPT_FOLD)) {
+        bool may_round = b->is_late && (ir_float_allows(b->m, inst) & IR_ALLOW_CONTRACT);
+        ir_inst *value = opt_fold_constants(b->m, inst, may_round);
+        if (value && opt_permit(b->opt, OPT_FOLD))
+            return value;
+    }
+    if (inst->type->kind == IR_BOOL && opt_tests_for_nan(b->m, inst)) {
+        b->opt->may_test_nan = true;
+        inst->flags |= IR_KEEPS_NAN;
+    }
+    return opt_fold_algebra(b, inst);
+}
+
+static inline ir_inst *fold(opt_builder *b, ir_inst *inst, unsigned kinds)
+{
+    ir_inst *value = NULL;
+    if (UTIL_UNLIKELY(kinds & ANY_UNDEF) && inst->type->is_plain &&
+        (value = opt_fold_undef(b, inst)))
+        return value;
+    switch (inst->op) {
+    case OP_AccessChain:
+    case OP_InBoundsAccessChain:
+    case OP_Load: return opt_fold_access(b, inst);
+    case OP_CompositeExtract:
+        value = opt_fold_lanes(b, inst);
+        return value ? value : opt_fold_access(b, inst);
+    case OP_CompositeInsert:
+    case OP_CompositeConstruct:
+    case OP_VectorShuffle:
+    case OP_VectorExtractDynamic:
+    case OP_VectorInsertDynamic:
+    case OP_CopyObject:
+    case OP_CopyLogical: return opt_fold_lanes(b, inst);
+    case OP_Undef: return inst->type->is_plain ? ir_undef(b->m, inst->type) : NULL;
+    case OP_Image:
+        value = ir_arg(b->m, inst, 0);
+        value = value->op == OP_SampledImage ? ir_arg(b->m, value, 0) : NULL;
+        return value && value->type == inst->type && opt_permit(b->opt, OPT_FOLD) ? value : NULL;
+    case OP_Select:
+        if ((value = opt_fold_select(b, inst)))
+            return value;
+        break;
+    default: break;
+    }
+    return inst->type->is_plain && !(kinds & ANY_NOT_PLAIN) ? fold_arithmetic(b, inst, kinds) : NULL;
+}
+
+static bool is_handle(const ir_module *m, const ir_inst *inst)
+{
+    if (inst->op != OP_Load)
+        return spv_is(inst->op, SPV_BLOCK_LOCAL);
+    spv_op type = inst->type->op;
+    return (type == OP_TypeImage || type == OP_TypeSampler || type == OP_TypeSampledImage) &&
+           ir_arg(m, inst, 0)->type->storage == SPV_StorageClass_UniformConstant;
+}
+
+static inline ir_inst *find_equal(opt_builder *b, ir_inst *inst)
+{
+    if (!inst->type->lanes && is_handle(b->m, inst))
+        inst->flags |= IR_HANDLE;
+    if (inst->op == OP_Load)
+        return opt_memory_load(b, inst);
+    if (spv_is(inst->op, SPV_PURE) || (inst->flags & IR_NO_READ))
+        return opt_number_value(b, inst, inst->flags & IR_HANDLE ? b->block->label->ref : 0);
+    return spv_is(inst->op, SPV_CONVERGENT) ? opt_number_value(b, inst, b->memory->epoch) : NULL;
+}
+
+static bool is_needless_store(opt_builder *b, ir_inst *store)
+{
+    if (store->op != OP_Store || (store->flags & IR_VOLATILE))
+        return false;
+    if (ir_arg(b->m, store, 1)->op == OP_Undef)
+        return opt_permit(b->opt, OPT_UNDEF);
+    return opt_memory_holds(b, store) && opt_permit(b->opt, OPT_DEAD_STORES);
+}
+
+ir_inst *opt_emit(opt_builder *b, ir_inst *inst)
+{
+    unsigned kinds = refresh_operands(b, inst);
+    inst->block = b->block;
+    if (UTIL_UNLIKELY(b->m->has_volatile))
+        ir_inherit_volatility(b->m, inst);
+    if (ir_has_effect(inst) || (inst->flags & IR_DECORATED) || !inst->type) {
+        if (is_needless_store(b, inst)) {
+            b->changed = true;
+            return inst;
+        }
+        opt_memory_write(b, inst);
+        return ir_append(b->block, inst);
+    }
+
+    uint32_t loc = b->loc, flags = b->flags;
+    b->loc = inst->loc;
+    b->flags = inst->flags & IR_INHERITED;
+    ir_inst *value = b->depth++ < OPT_MAX_DEPTH ? fold(b, inst, kinds) : NULL;
+    if (!value)
+        value = find_equal(b, inst);
+    b->depth--;
+    b->loc = loc;
+    b->flags = flags;
+    if (!value)
+        return ir_append(b->block, inst);
+
+    assert(value->type == inst->type);
+    for (unsigned i = 0; b->is_late && i < inst->num_args; i++) {
+        ir_inst *arg = b->m->defs[inst->words[i]];
+        arg->uses -= arg->uses && arg->uses != UINT16_MAX;
+    }
+    opt_replace(b->m, inst, value);
+    b->changed = true;
+    return value;
+}
+
+ir_inst *opt_build_with_lits(opt_builder *b, spv_op op, ir_type *type, unsigned num_args,
+                             ir_inst *const *args, unsigned num_lits, const uint32_t *lits)
+{
+    ir_inst *inst = ir_make(b->m, op, type, num_args, args, num_lits, lits);
+    inst->loc = b->loc;
+    inst->flags = b->flags;
+    bool moves_data = op == OP_Load || op == OP_Select || op == OP_Bitcast ||
+                      (op >= OP_VectorExtractDynamic && op <= OP_Transpose);
+    /* These decorations belong on float arithmetic only. */
+    if (moves_data || !type || !num_args || (type->kind != IR_FLOAT && args[0]->type->kind != IR_FLOAT &&
+                                    type->op != OP_TypeMatrix))
+        inst->flags &= ~(uint32_t)(IR_NO_CONTRACTION | IR_FAST_MATH | IR_DENIED);
+    for (unsigned i = 0; i < num_args; i++)
+        args[i]->uses += args[i]->uses != UINT16_MAX;
+    return opt_emit(b, inst);
+}
+
+ir_inst *opt_build(opt_builder *b, spv_op op, ir_type *type, unsigned num_args,
+                   ir_inst *const *args)
+{
+    return opt_build_with_lits(b, op, type, num_args, args, 0, NULL);
+}
+
+ir_inst *opt_build_extract(opt_builder *b, ir_inst *composite, uint32_t index)
+{
+    ir_type *type = ir_member_type(b->m, composite->type, index);
+    return opt_build_with_lits(b, OP_CompositeExtract, type, 1, &composite, 1, &index);
+}
+
+ir_inst *opt_build_cast(opt_builder *b, ir_type *type, ir_inst *value)
+{
+    return value->type == type ? value : opt_build(b, OP_Bitcast, type, 1, &value);
+}

@@ -1,0 +1,243 @@
+/* Tidies control flow: takes apart constructs that run once, skips empty blocks, and joins blocks
+ * that always follow one another. Each step reads the analysis as it was before that step. */
+#include "opt/edit.h"
+#include "opt/passes.h"
+
+#define MAX_ROUNDS 4
+
+static ir_block *only_reachable_pred(const ir_block *block)
+{
+    ir_block *only = NULL;
+    for (uint32_t p = 0; p < block->num_preds && block->preds[p]->index < block->index; p++) {
+        if (block->preds[p]->reachable && only)
+            return NULL;
+        only = block->preds[p]->reachable ? block->preds[p] : only;
+    }
+    return only;
+}
+
+static bool is_at_top_of(const ir_block *block, const ir_block *header)
+{
+    return block == header || (block->construct == header && !block->merge);
+}
+
+/* Whether the construct is left at most once, by a plain jump that needs no construct. */
+static bool has_no_breaks(const ir_module *m, const ir_block *header)
+{
+    const ir_block *merge = ir_merge_block(m, header), *last = only_reachable_pred(merge);
+    return !merge->reachable ||
+           (last && is_at_top_of(last, header) &&
+            (last->exit->op == OP_Branch || (last == header && last->exit->op == OP_Switch)));
+}
+
+/* Makes `do { } while (false)` leave by a jump, and continue at a block that nothing reaches. */
+static bool cut_back_edge(opt_context *opt, ir_block *header)
+{
+    ir_module *m = opt->m;
+    ir_block *latch = header->preds[header->num_preds - 1];
+    const ir_block *target = ir_continue_block(m, header), *pred = only_reachable_pred(target);
+    uint64_t value;
+    if (latch->exit->op != OP_BranchConditional ||
+        !ir_const_scalar(ir_arg(m, latch->exit, 0), &value) ||
+        ir_target(m, latch->exit, value ? 1 : 2) == header ||
+        (target != header && !(pred && is_at_top_of(pred, header))) ||
+        !opt_permit(opt, OPT_CFG))
+        return false;
+    ir_set_jump(m, latch, ir_target(m, latch->exit, value ? 1 : 2));
+    ir_block *never = ir_block_new(m, header->func);
+    ir_set_jump(m, never, header);
+    ir_set_arg(header->merge, 1, never->label);
+    return true;
+}
+
+/* A switch costs less than a loop, but a break cannot leave two switches. */
+static bool breaks_from_inner_switch(const ir_module *m, const ir_block *header)
+{
+    const ir_block *merge = ir_merge_block(m, header);
+    for (uint32_t p = 0; p < merge->num_preds && merge->preds[p]->index < merge->index; p++) {
+        for (const ir_block *in = merge->preds[p]; in && in != header; in = in->construct) {
+            if (in->exit->op == OP_Switch)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool dissolve_loop(opt_context *opt, ir_block *header)
+{
+    ir_module *m = opt->m;
+    if (ir_continue_block(m, header)->reachable)
+        return cut_back_edge(opt, header);
+    if (header->exit->op != OP_Branch)
+        return false;
+    bool is_left_once = has_no_breaks(m, header);
+    if ((!is_left_once && breaks_from_inner_switch(m, header)) || !opt_permit(opt, OPT_CFG))
+        return false;
+    const ir_block *merge = ir_merge_block(m, header);
+    header->merge = NULL;
+    if (!is_left_once) {
+        ir_inst *args[] = {ir_const_uint(m, 0), ir_arg(m, header->exit, 0)};
+        ir_set_exit(header, ir_make(m, OP_Switch, NULL, 2, args, 0, NULL));
+        opt_set_selection_merge(m, header, merge);
+    }
+    return true;
+}
+
+static bool dissolve_switch(opt_context *opt, ir_block *header)
+{
+    ir_module *m = opt->m;
+    ir_inst *exit = header->exit;
+    for (unsigned arg = 2; arg < exit->num_args; arg++) {
+        if (ir_target(m, exit, arg) != ir_target(m, exit, 1))
+            return false;
+    }
+    if (!has_no_breaks(m, header) || !opt_permit(opt, OPT_CFG))
+        return false;
+    header->merge = NULL;
+    ir_set_jump(m, header, ir_target(m, exit, 1));
+    return true;
+}
+
+static bool leaves_loop_body(const ir_block *from, const ir_block *to)
+{
+    return from->loop && (to->merge_of == from->loop || to->continue_of == from->loop);
+}
+
+/* `if (c) break;` needs no selection: a branch may leave a loop with one arm. */
+static bool dissolve_selection(opt_context *opt, ir_block *header)
+{
+    ir_module *m = opt->m;
+    const ir_block *merge = ir_merge_block(m, header);
+    const ir_block *yes = ir_target(m, header->exit, 1), *no = ir_target(m, header->exit, 2);
+    const ir_block *other = yes == merge ? no : no == merge ? yes : NULL;
+    if (!other || other == merge || !leaves_loop_body(header, other) || !opt_permit(opt, OPT_CFG))
+        return false;
+    header->merge = NULL;
+    return true;
+}
+
+static bool dissolve_constructs(opt_context *opt, ir_func *func)
+{
+    bool changed = false;
+    for (uint32_t i = 0, count = func->blocks.count; i < count; i++) {
+        ir_block *block = func->blocks.data[i];
+        if (ir_is_loop_header(block))
+            changed |= dissolve_loop(opt, block);
+        else if (block->merge)
+            changed |= block->exit->op == OP_Switch ? dissolve_switch(opt, block)
+                                                    : dissolve_selection(opt, block);
+    }
+    return changed;
+}
+
+static bool has_target(const ir_module *m, const ir_inst *exit, const ir_block *target)
+{
+    for (unsigned i = ir_first_target(exit); i < ir_end_of_targets(exit); i++) {
+        if (ir_target(m, exit, i) == target)
+            return true;
+    }
+    return false;
+}
+
+/* Lets a branch go straight to where its empty arm would have jumped. */
+static bool skip_arm(opt_context *opt, ir_block *from, unsigned arg)
+{
+    ir_module *m = opt->m;
+    ir_block *arm = ir_target(m, from->exit, arg);
+    if (arm->exit->op != OP_Branch || arm->num_preds != 1 || arm->merge_of || arm->continue_of ||
+        arm->merge || arm->phis.first || !opt_body_is_empty(arm))
+        return false;
+    ir_block *to = ir_target(m, arm->exit, 0);
+    bool is_own_merge = from->merge && to == ir_merge_block(m, from);
+    bool is_allowed = is_own_merge || (from->exit->op != OP_Switch && leaves_loop_body(from, to));
+    bool is_taken = (to->phis.first || from->exit->op != OP_Switch) && has_target(m, from->exit, to);
+    if (!is_allowed || is_taken || !opt_permit(opt, OPT_CFG))
+        return false;
+    if (from->exit->op == OP_Switch && !to->phis.first) {
+        ir_replace(m, arm->label, to->label); /* many cases may share the arm */
+        return true;
+    }
+    opt_retarget(m, from->exit, arm, to);
+    ir_replace(m, arm->label, from->label); /* only phis still name it */
+    return true;
+}
+
+static bool skip_empty_arms(opt_context *opt, ir_func *func)
+{
+    bool changed = false;
+    ir_for_block(block, func) {
+        for (unsigned arg = 1; arg < ir_end_of_targets(block->exit); arg++)
+            changed |= skip_arm(opt, block, arg);
+    }
+    return changed;
+}
+
+static bool is_convergent(const ir_block *block)
+{
+    ir_for_inst(inst, block) {
+        if (spv_is(inst->op, SPV_CONVERGENT) || (!spv_traits[inst->op] && inst->op != OP_Store))
+            return true;
+    }
+    return false;
+}
+
+/* Joining a merge block or continue target to its predecessor hands that role to the predecessor. */
+static bool may_join(const ir_module *m, const ir_block *pred, const ir_block *block)
+{
+    if (pred->merge && block->merge)
+        return false;
+    if (pred->merge && block->exit->op != OP_Branch && block->exit->op != OP_BranchConditional)
+        return false;
+    if (!block->merge_of && !block->continue_of)
+        return true;
+    const ir_block *header = opt_current_block(m, block->merge_of ? block->merge_of : block->continue_of);
+    if (pred == header)
+        return block->continue_of && block->exit->op == OP_BranchConditional &&
+               has_target(m, block->exit, header);
+    if (pred->merge || pred->merge_of || pred->continue_of || !pred->construct ||
+        opt_current_block(m, pred->construct) != header || header->exit->op == OP_Switch)
+        return false;
+    /* Invocations that break at different times meet again only at the merge block. */
+    return block->continue_of || !ir_is_loop_header(header) || !is_convergent(pred);
+}
+
+static bool join_blocks(opt_context *opt, ir_func *func)
+{
+    ir_module *m = opt->m;
+    bool changed = false;
+    ir_for_block(block, func) {
+        if (block->num_preds != 1 || !block->reachable)
+            continue;
+        ir_block *pred = opt_current_block(m, block->preds[0]);
+        if (pred->exit->op != OP_Branch || !may_join(m, pred, block) || !opt_permit(opt, OPT_CFG))
+            continue;
+        pred->merge_of = block->merge_of ? block->merge_of : pred->merge_of;
+        pred->continue_of = block->continue_of ? block->continue_of : pred->continue_of;
+        opt_absorb(m, pred, block);
+        changed = true;
+    }
+    return changed;
+}
+
+static bool run_step(opt_context *opt, ir_func *func, bool (*step)(opt_context *, ir_func *))
+{
+    bool changed = step(opt, func);
+    if (changed)
+        ir_analyze_cfg(opt->m, func);
+    return changed;
+}
+
+bool opt_cfg(opt_context *opt, ir_func *func)
+{
+    if (func->blocks.count == 1)
+        return false;
+    bool changed = run_step(opt, func, join_blocks);
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        bool again = run_step(opt, func, skip_empty_arms);
+        again |= run_step(opt, func, dissolve_constructs);
+        changed |= again;
+        if (!again || !(run_step(opt, func, join_blocks) || round == 0))
+            break;
+    }
+    return changed;
+}

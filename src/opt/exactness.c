@@ -1,0 +1,162 @@
+/* Marks, backward from their sinks, the values that fast math must leave alone: all that feeds
+ * Position or an Invariant output, and all that feeds a test for NaN or infinity.
+ *
+ * Paths through memory, calls and branches are not followed one by one. Once a marked value comes
+ * from one of those routes, everything that enters that route is a sink too. There are few routes,
+ * so the whole is linear. */
+#include "opt/alias.h"
+#include "opt/passes.h"
+
+/* The first routes are the writable spaces. */
+enum {
+    ROUTE_ARGUMENTS = 1 << OPT_WRITABLE_SPACES,
+    ROUTE_RESULTS = ROUTE_ARGUMENTS << 1,
+    ROUTE_BRANCHES = ROUTE_RESULTS << 1
+};
+
+typedef struct marker {
+    ir_module *m;
+    uint32_t flag;
+    unsigned routes;
+    UTIL_VEC(ir_inst *) work;
+} marker;
+
+static bool must_be_invariant(const uint32_t *invariant, const uint32_t *builtin)
+{
+    return invariant || (builtin && *builtin == SPV_BuiltIn_Position);
+}
+
+static bool is_invariant_variable(const ir_module *m, const ir_inst *variable)
+{
+    return must_be_invariant(ir_decoration(m, variable, SPV_Decoration_Invariant),
+                             ir_decoration(m, variable, SPV_Decoration_BuiltIn));
+}
+
+/* `only` is a member's index, or UINT64_MAX for any. */
+static bool has_invariant_member(const ir_module *m, const ir_type *type, uint64_t only)
+{
+    for (uint32_t i = 0; type->op == OP_TypeStruct && i < type->count; i++) {
+        if ((only == i || only == UINT64_MAX) &&
+            must_be_invariant(ir_member_decoration(m, type, i, SPV_Decoration_Invariant),
+                              ir_member_decoration(m, type, i, SPV_Decoration_BuiltIn)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_invariant_output(const ir_module *m, ir_inst *pointer)
+{
+    if (!ir_is_value(pointer) || pointer->type->op != OP_TypePointer ||
+        pointer->type->storage != SPV_StorageClass_Output)
+        return false;
+    opt_path path;
+    opt_trace_path(m, pointer, &path);
+    if (path.root->op != OP_Variable || is_invariant_variable(m, path.root))
+        return true;
+    const ir_type *type = path.root->type->element;
+    unsigned depth = 0;
+    for (; type->op == OP_TypeArray; depth++)
+        type = type->element;
+    uint64_t member = UINT64_MAX;
+    if (depth < path.length && type->op == OP_TypeStruct)
+        ir_const_scalar(path.indices[depth], &member);
+    return has_invariant_member(m, type, member);
+}
+
+static void mark(marker *k, ir_inst *value)
+{
+    if (value->block && ir_is_value(value) && !value->mark) {
+        value->mark = true;
+        value->flags |= k->flag;
+        UTIL_PUSH(k->m->scratch, k->work, value);
+    }
+}
+
+static void mark_operands(marker *k, const ir_inst *inst)
+{
+    for (unsigned i = 0; i < inst->num_args; i++)
+        mark(k, ir_arg(k->m, inst, i));
+}
+
+static unsigned routes_into(const marker *k, const ir_inst *value)
+{
+    unsigned branches = k->flag == IR_EXACT ? ROUTE_BRANCHES : 0;
+    if (value->op == OP_Load) {
+        opt_space space = opt_space_of(k->m, ir_arg(k->m, value, 0));
+        return space < OPT_WRITABLE_SPACES ? 1u << space | branches : 0;
+    }
+    return value->op == OP_Phi                 ? branches
+           : value->op == OP_FunctionParameter ? ROUTE_ARGUMENTS
+           : value->op == OP_FunctionCall      ? ROUTE_RESULTS | branches
+                                               : 0;
+}
+
+static void propagate(marker *k)
+{
+    while (k->work.count) {
+        const ir_inst *value = UTIL_POP(k->work);
+        k->routes |= routes_into(k, value);
+        mark_operands(k, value);
+    }
+}
+
+static bool is_sink(marker *k, const ir_inst *inst)
+{
+    const ir_module *m = k->m;
+    switch (inst->op) {
+    case OP_Store:
+    case OP_CopyMemory:
+        if (k->flag == IR_EXACT && is_invariant_output(m, ir_arg(m, inst, 0))) {
+            bool is_conditional = inst->block->construct || !inst->block->func->is_entry_point;
+            k->routes |= (is_conditional ? ROUTE_BRANCHES : 0) | (inst->op == OP_CopyMemory ? OPT_ALL_SPACES : 0);
+            return true;
+        }
+        return k->routes & OPT_ALL_SPACES & 1u << opt_space_of(m, ir_arg(m, inst, 0));
+    case OP_GlslModf:
+    case OP_GlslFrexp: return k->routes & OPT_ALL_SPACES;
+    case OP_FunctionCall: return k->routes & ROUTE_ARGUMENTS;
+    case OP_ReturnValue: return k->routes & ROUTE_RESULTS;
+    case OP_BranchConditional:
+    case OP_Switch: return k->routes & ROUTE_BRANCHES;
+    default: return k->flag == IR_KEEPS_NAN && opt_tests_for_nan(m, inst);
+    }
+}
+
+static void clear_mark(void *user, ir_inst *inst)
+{
+    (void)user;
+    inst->mark = false;
+}
+
+static void mark_if_sink(void *user, ir_inst *inst)
+{
+    if (is_sink(user, inst))
+        mark_operands(user, inst);
+}
+
+static void mark_from_sinks(ir_module *m, uint32_t flag)
+{
+    marker k = {.m = m, .flag = flag};
+    ir_for_func(func, m)
+        ir_visit_func(func, clear_mark, NULL);
+    unsigned routes_seen;
+    do {
+        routes_seen = k.routes;
+        ir_for_func(func, m)
+            ir_visit_func(func, mark_if_sink, &k);
+        propagate(&k);
+    } while (k.routes != routes_seen);
+}
+
+void opt_mark_exactness(opt_context *opt)
+{
+    ir_module *m = opt->m;
+    ir_for_list(global, m->globals) {
+        if (global->op == OP_Variable && is_invariant_output(m, global)) {
+            mark_from_sinks(m, IR_EXACT);
+            break;
+        }
+    }
+    if (opt->may_test_nan)
+        mark_from_sinks(m, IR_KEEPS_NAN);
+}

@@ -1,0 +1,139 @@
+#include "opt/numbering.h"
+
+static void allocate(opt_numbering *table, util_arena *arena, uint32_t wanted)
+{
+    uint32_t size = 64;
+    while (size < wanted)
+        size *= 2;
+    table->entries = UTIL_NEW(arena, opt_number, size);
+    table->mask = size - 1;
+}
+
+void opt_numbering_init(opt_numbering *table, util_arena *arena, uint32_t expected)
+{
+    table->count = 0;
+    allocate(table, arena, expected * 2);
+}
+
+static void grow(opt_numbering *table, util_arena *arena)
+{
+    opt_numbering old = *table;
+    allocate(table, arena, (old.mask + 1) * 4);
+    for (uint32_t i = 0; i <= old.mask; i++) {
+        if (!old.entries[i].ref)
+            continue;
+        uint32_t at = old.entries[i].hash;
+        while (table->entries[at & table->mask].ref)
+            at++;
+        table->entries[at & table->mask] = old.entries[i];
+    }
+}
+
+static inline uint32_t hash_of(const ir_inst *inst, uint32_t when)
+{
+    uint64_t hash = inst->op | (uint64_t)when << 16;
+    unsigned first = 0;
+    if (spv_is(inst->op, SPV_COMMUTATIVE)) {
+        hash = util_hash(hash, UTIL_MIN(inst->words[0], inst->words[1]));
+        hash = util_hash(hash, UTIL_MAX(inst->words[0], inst->words[1]));
+        first = 2;
+    }
+    for (unsigned i = first, n = (unsigned)inst->num_args + inst->num_lits; i < n; i++)
+        hash = util_hash(hash, inst->words[i]);
+    return (uint32_t)(hash >> 32);
+}
+
+static bool computes_the_same(const ir_inst *a, const ir_inst *b)
+{
+    if (a->op != b->op || a->type != b->type || a->num_args != b->num_args ||
+        a->num_lits != b->num_lits || ((a->flags ^ b->flags) & (IR_FAST_MATH | IR_DENIED)))
+        return false;
+    if (spv_is(a->op, SPV_COMMUTATIVE) && a->words[0] == b->words[1] && a->words[1] == b->words[0])
+        return true;
+    for (unsigned i = 0, n = (unsigned)a->num_args + a->num_lits; i < n; i++) {
+        if (a->words[i] != b->words[i])
+            return false;
+    }
+    return true;
+}
+
+/* The entry of an equal instruction, or the empty one where it belongs. */
+static inline opt_number *find(const opt_builder *b, const ir_inst *inst, uint32_t hash,
+                               uint32_t when)
+{
+    const opt_numbering *table = b->numbering;
+    for (uint32_t at = hash;; at++) {
+        opt_number *entry = &table->entries[at & table->mask];
+        if (!entry->ref || (entry->hash == hash && entry->when == when &&
+                            computes_the_same(b->m->defs[entry->ref], inst)))
+            return entry;
+    }
+}
+
+static inline void record(opt_builder *b, opt_number *entry, opt_number number)
+{
+    opt_numbering *table = b->numbering;
+    table->count += !entry->ref;
+    *entry = number;
+    if (UTIL_UNLIKELY(table->count * 3 > table->mask * 2))
+        grow(table, b->m->scratch);
+}
+
+ir_inst *opt_number_value(opt_builder *b, ir_inst *inst, uint32_t when)
+{
+    uint32_t hash = hash_of(inst, when);
+    opt_number *entry = find(b, inst, hash, when);
+    ir_inst *known = entry->ref ? b->m->defs[entry->ref] : NULL;
+    if (known && ir_dominates(known->block, b->block) && opt_permit(b->opt, OPT_NUMBERING)) {
+        const uint32_t liberties = IR_RELAXED | IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP;
+        const uint32_t duties = IR_NON_UNIFORM | IR_NO_CONTRACTION | IR_EXACT | IR_KEEPS_NAN;
+        known->flags = (known->flags & (inst->flags | ~liberties)) | (inst->flags & duties);
+        return known;
+    }
+    record(b, entry, (opt_number){inst->ref, hash, when});
+    return NULL;
+}
+
+/* A fact is an entry of its own kind: `when` is the condition, which no state of memory can be,
+ * and `ref` the label of the block from which it holds. Its hash carries the value. */
+static opt_number *find_fact(const opt_builder *b, const ir_inst *condition, bool value,
+                             opt_number *fact)
+{
+    const opt_numbering *table = b->numbering;
+    *fact = (opt_number){b->block->label->ref, (uint32_t)(util_hash(0, condition->ref) >> 32) ^ value,
+                         ~condition->ref};
+    for (uint32_t at = fact->hash;; at++) {
+        opt_number *entry = &table->entries[at & table->mask];
+        if (!entry->ref || (entry->hash == fact->hash && entry->when == fact->when))
+            return entry;
+    }
+}
+
+void opt_assume(opt_builder *b, ir_inst *condition, bool value)
+{
+    opt_number fact;
+    opt_number *entry = find_fact(b, condition, value, &fact);
+    if (!entry->ref || !ir_dominates(b->m->defs[entry->ref]->block, b->block))
+        record(b, entry, fact);
+}
+
+bool opt_known_condition(opt_builder *b, ir_inst *condition, bool *value)
+{
+    uint64_t bits;
+    if (ir_const_scalar(condition, &bits)) {
+        *value = bits;
+        return true;
+    }
+    bool is_inverted = condition->op == OP_LogicalNot;
+    if (is_inverted)
+        condition = ir_arg(b->m, condition, 0);
+    for (int guess = 0; guess <= 1; guess++) {
+        opt_number fact;
+        const opt_number *entry = find_fact(b, condition, guess, &fact);
+        if (entry->ref && ir_dominates(b->m->defs[entry->ref]->block, b->block)) {
+            *value = guess != is_inverted;
+            return true;
+        }
+    }
+    return false;
+}

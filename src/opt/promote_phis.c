@@ -1,0 +1,124 @@
+/* Places phis on the iterated dominance frontier of each slot's stores.
+ *
+ * Two cheap bounds prune them in place of liveness, which would cost slots times blocks: a slot is
+ * dead outside what its first whole store dominates, if that covers all its accesses, and dead
+ * after the last block from which a load can be reached. */
+#include "opt/promote.h"
+
+typedef struct link {
+    uint32_t block, next;
+} link;
+
+typedef struct placer {
+    promoter *p;
+    UTIL_VEC(link) links;
+    uint32_t *frontiers; /* by block index: heads of lists */
+} placer;
+
+static void add_link(placer *s, uint32_t *head, uint32_t block)
+{
+    UTIL_PUSH(s->p->m->scratch, s->links, (link){block, *head});
+    *head = s->links.count - 1;
+}
+
+static void note_store(placer *s, promote_slot *slot, const ir_block *block)
+{
+    if (slot->stored_in != block->index + 1)
+        add_link(s, &slot->stores, block->index);
+    slot->stored_in = block->index + 1;
+}
+
+static void note_access(placer *s, promote_slot *slot, const ir_block *block, bool reads, bool writes)
+{
+    if (!slot->is_accessed && !reads)
+        slot->killer = block;
+    else if (slot->killer && slot->killer != block && !ir_dominates(slot->killer, block))
+        slot->killer = NULL;
+    slot->is_accessed = true;
+    if (reads && slot->stored_in != block->index + 1)
+        slot->live_until = block->index + 1;
+    if (writes)
+        note_store(s, slot, block);
+}
+
+/* A load in a loop is reached again from all of it, unless going round passes the killer. Only the
+ * last load matters: a loop around an earlier one ends before it or holds it too. */
+static void extend_over_loops(const ir_module *m, const ir_func *func, promote_slot *slot)
+{
+    const ir_block *outermost = NULL;
+    for (const ir_block *loop = func->blocks.data[slot->live_until - 1]->loop;
+         loop && (!slot->killer || loop->index > slot->killer->index);
+         loop = loop->construct ? loop->construct->loop : NULL)
+        outermost = loop;
+    if (outermost)
+        slot->live_until = ir_merge_block(m, outermost)->index;
+}
+
+static void find_frontiers(placer *s)
+{
+    ir_for_block(block, s->p->func) {
+        for (uint32_t p = 0; block->num_preds > 1 && p < block->num_preds; p++) {
+            const ir_block *at = block->preds[p];
+            for (; at->reachable && at != block->idom; at = at->idom) {
+                uint32_t *head = &s->frontiers[at->index];
+                if (*head && s->links.data[*head].block == block->index)
+                    break;
+                add_link(s, head, block->index);
+            }
+        }
+    }
+}
+
+/* `has_phi` is by block index, and holds the last slot that got one there, plus 1. */
+static void place_for_slot(placer *s, uint32_t index, uint32_t *has_phi)
+{
+    promoter *p = s->p;
+    promote_slot *slot = &p->slots[index];
+    for (uint32_t work = slot->stores; work;) {
+        uint32_t from = s->links.data[work].block;
+        work = s->links.data[work].next;
+        for (uint32_t at = s->frontiers[from]; at; at = s->links.data[at].next) {
+            ir_block *join = p->func->blocks.data[s->links.data[at].block];
+            if (has_phi[join->index] == index + 1 || join->index >= slot->live_until ||
+                (slot->killer && (join == slot->killer || !ir_dominates(slot->killer, join))))
+                continue;
+            has_phi[join->index] = index + 1;
+            ir_inst *phi = ir_new(p->m, OP_Phi, slot->type, 2 * join->num_preds, 0);
+            phi->flags = slot->flags;
+            phi->mark = index;
+            phi->block = join;
+            ir_list_append(&p->phis[join->index], phi);
+            add_link(s, &work, join->index);
+        }
+    }
+}
+
+void promote_place_phis(promoter *p)
+{
+    ir_module *m = p->m;
+    uint32_t num_blocks = p->func->blocks.count;
+    p->phis = UTIL_NEW(m->scratch, ir_list, num_blocks);
+    if (num_blocks == 1)
+        return;
+    placer s = {.p = p, .frontiers = UTIL_NEW(m->scratch, uint32_t, num_blocks)};
+    UTIL_RESERVE(m->scratch, s.links, 2 * (p->num_slots + num_blocks));
+    s.links.count = 1;
+    for (uint32_t i = 0; i < p->accesses.count; i++) {
+        const promote_access *access = &p->accesses.data[i];
+        const promote_place *place = &p->places.data[access->place];
+        if (p->variables[place->variable].stays)
+            continue;
+        bool writes = access->inst->op == OP_Store;
+        promote_slot *slots = p->slots + promote_first_slot(p, place);
+        for (uint32_t n = promote_num_slots(p, place); n-- > 0;)
+            note_access(&s, &slots[n], access->inst->block, !writes || place->depth, writes);
+    }
+    find_frontiers(&s);
+    uint32_t *has_phi = UTIL_NEW(m->scratch, uint32_t, num_blocks);
+    for (uint32_t i = 0; i < p->num_slots; i++) {
+        if (!p->slots[i].live_until)
+            continue;
+        extend_over_loops(m, p->func, &p->slots[i]);
+        place_for_slot(&s, i, has_phi);
+    }
+}

@@ -1,0 +1,250 @@
+/* Gives a function one return, at its end, so that it can be inlined.
+ *
+ * The result goes through a variable. A return inside a loop or switch sets a flag and breaks, and
+ * the flag is tested behind that construct. The returns that are left then either fold into the
+ * selections around them, where the code that follows can become an `else`, or break out of a
+ * switch with one case that is put around the whole body. */
+#include "opt/calls.h"
+#include "opt/edit.h"
+
+/* Each return that is folded nests the rest of the function one level deeper. */
+#define MAX_FOLDED_RETURNS 24
+#define MAX_POINTER_STEPS 32
+
+typedef struct merger {
+    ir_module *m;
+    ir_func *func;
+    ir_inst *flag;
+    ir_block *end;
+} merger;
+
+static bool returns(const ir_block *block)
+{
+    return block->exit->op == OP_Return || block->exit->op == OP_ReturnValue;
+}
+
+static ir_block *construct_to_break(const ir_block *block)
+{
+    ir_block *in = block->loop ? block->loop : block->construct;
+    while (in && !block->loop && in->exit->op != OP_Switch)
+        in = in->construct;
+    return in;
+}
+
+/* Returns the block that the construct now ends at, which returns if the flag is set. */
+static ir_block *test_flag_behind(merger *g, ir_block *header)
+{
+    ir_module *m = g->m;
+    ir_block *next = ir_merge_block(m, header);
+    if (header->mark)
+        return next;
+    header->mark = true;
+    ir_block *test = opt_insert_block_before(m, next), *leave = ir_block_new(m, g->func);
+    ir_set_exit(leave, ir_new(m, OP_Return, NULL, 0, 0));
+    leave->construct = header->construct;
+    leave->loop = next->loop == next ? (header->construct ? header->construct->loop : NULL) : next->loop;
+    leave->reachable = true;
+    if (!next->reachable) {
+        ir_set_jump(m, test, leave);
+        return test;
+    }
+    ir_inst *args[] = {opt_append_load(m, test, 0, g->flag), leave->label, next->label};
+    ir_set_exit(test, ir_make(m, OP_BranchConditional, NULL, 3, args, 0, NULL));
+    opt_set_selection_merge(m, test, next);
+    return test;
+}
+
+static void store_at_start(merger *g, ir_inst *variable, ir_inst *value)
+{
+    ir_block *entry = g->func->blocks.data[0], rest = {.body = entry->body};
+    entry->body = (ir_list){0};
+    opt_append_store(g->m, entry, 0, variable, value);
+    opt_move_body(entry, &rest);
+}
+
+/* Returns whether there was any return inside a loop or switch. */
+static bool break_to_return(merger *g)
+{
+    ir_module *m = g->m;
+    uint32_t num_original = g->func->blocks.count;
+    ir_for_block(block, g->func)
+        block->mark = false;
+    for (uint32_t i = 0; i < g->func->blocks.count; i++) {
+        ir_block *block = g->func->blocks.data[i];
+        ir_block *header = returns(block) ? construct_to_break(block) : NULL;
+        if (!header)
+            continue;
+        if (!g->flag) {
+            g->flag = ir_local_new(m, g->func, ir_type_bool(m, 1));
+            store_at_start(g, g->flag, ir_const(m, ir_type_bool(m, 1), false));
+        }
+        if (i < num_original)
+            opt_append_store(m, block, block->exit->loc, g->flag, ir_const(m, ir_type_bool(m, 1), true));
+        ir_set_jump(m, block, test_flag_behind(g, header));
+    }
+    return g->flag;
+}
+
+/* Pointers and images cannot be kept in variables, so their instructions are repeated. */
+static bool must_repeat(const ir_inst *value)
+{
+    if (value->op == OP_Load && value->type->op != OP_TypePointer && !value->type->is_plain)
+        return value->type->op == OP_TypeImage || value->type->op == OP_TypeSampler ||
+               value->type->op == OP_TypeSampledImage ||
+               value->type->op == OP_TypeAccelerationStructureKHR;
+    return ir_is_access_chain(value) || spv_is(value->op, SPV_BLOCK_LOCAL);
+}
+
+/* Makes an operand reach the end of `block`. A value's `mark` is the ref of its variable. */
+static void repair_operand(merger *g, ir_block *block, ir_inst *user, unsigned arg, int steps_left)
+{
+    ir_module *m = g->m;
+    ir_inst *value = ir_arg(m, user, arg);
+    if (!value->block || !ir_is_value(value) || ir_dominates(value->block, block))
+        return;
+    if (must_repeat(value) && steps_left) {
+        ir_inst *copy = ir_clone(m, value);
+        for (unsigned i = 0; i < copy->num_args; i++)
+            repair_operand(g, block, copy, i, steps_left - 1);
+        ir_set_arg(user, arg, ir_append(block, copy));
+        return;
+    }
+    if (!value->mark) {
+        value->mark = ir_local_new(m, g->func, value->type)->ref;
+        opt_append_store(m, value->block, 0, ir_def(m, value->mark), value);
+    }
+    ir_set_arg(user, arg, opt_append_load(m, block, user->loc, ir_def(m, value->mark)));
+}
+
+static void clear_mark(void *user, ir_inst *inst)
+{
+    (void)user;
+    inst->mark = 0;
+}
+
+static bool names_lost_value(const ir_module *m, const ir_inst *inst)
+{
+    for (unsigned i = 0; i < inst->num_args; i++) {
+        const ir_inst *arg = ir_arg(m, inst, i);
+        if (arg->block && ir_is_value(arg) && !ir_dominates(arg->block, inst->block))
+            return true;
+    }
+    return false;
+}
+
+/* The new breaks skip definitions that used to dominate the code behind their construct. */
+static void repair_dominance(merger *g)
+{
+    ir_module *m = g->m;
+    ir_visit_func(g->func, clear_mark, NULL);
+    ir_for_block(block, g->func) {
+        for (ir_inst *inst = ir_list_take(&block->body), *next; inst; inst = next) {
+            next = inst->next;
+            if (spv_is(inst->op, SPV_DEBUG) && names_lost_value(m, inst))
+                continue;
+            for (unsigned i = 0; i < inst->num_args; i++)
+                repair_operand(g, block, inst, i, MAX_POINTER_STEPS);
+            ir_append(block, inst);
+        }
+        if (block->exit->op != OP_Branch && block->exit->num_args)
+            repair_operand(g, block, block->exit, 0, MAX_POINTER_STEPS);
+    }
+    ir_for_block(block, g->func) {
+        ir_for_phi(phi, block) {
+            for (uint32_t p = 0; p < block->num_preds; p++)
+                repair_operand(g, block->preds[p], phi, 2 * p, MAX_POINTER_STEPS);
+        }
+    }
+}
+
+/* Marks the selections that hold a return. They fold if no two paths through one meet again. */
+static bool can_fold_returns(const merger *g)
+{
+    unsigned count = 0;
+    ir_for_block(block, g->func)
+        block->mark = false;
+    ir_for_block(block, g->func) {
+        for (ir_block *in = returns(block) ? block->construct : NULL; in && !in->mark; in = in->construct) {
+            const ir_block *merge = ir_merge_block(g->m, in);
+            unsigned num_forward = 0;
+            for (uint32_t p = 0; p < merge->num_preds && merge->preds[p]->index < merge->index; p++)
+                num_forward += merge->preds[p]->exit->op == OP_Branch || merge->preds[p] == in ? 1 : 2;
+            if (num_forward > 1 || ++count > MAX_FOLDED_RETURNS)
+                return false;
+            in->mark = true;
+        }
+    }
+    return true;
+}
+
+static void fold_returns(merger *g)
+{
+    ir_module *m = g->m;
+    uint32_t count = g->func->blocks.count;
+    /* By block index: where a return from what the block dominates goes. */
+    ir_block **exits = UTIL_NEW_RAW(m->scratch, ir_block *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        ir_block *block = g->func->blocks.data[i];
+        exits[i] = block->idom ? exits[block->idom->index] : g->end;
+        if (block->mark) {
+            ir_block *merge = ir_block_new(m, g->func);
+            ir_set_jump(m, merge, exits[i]);
+            ir_set_arg(block->merge, 0, merge->label);
+            exits[i] = merge;
+        } else if (returns(block)) {
+            ir_set_jump(m, block, exits[i]);
+        }
+    }
+}
+
+static void wrap_in_switch(merger *g)
+{
+    ir_module *m = g->m;
+    ir_for_block(block, g->func) {
+        if (returns(block))
+            ir_set_jump(m, block, g->end);
+    }
+    ir_block *first = g->func->blocks.data[0], *entry = ir_block_new(m, g->func);
+    UTIL_LAST(g->func->blocks) = first;
+    g->func->blocks.data[0] = entry;
+    ir_inst *args[] = {ir_const_uint(m, 0), first->label};
+    ir_set_exit(entry, ir_make(m, OP_Switch, NULL, 2, args, 0, NULL));
+    opt_set_selection_merge(m, entry, g->end);
+    ir_for_list(param, g->func->params)
+        param->block = entry;
+    ir_for_list(local, g->func->locals)
+        local->block = entry;
+}
+
+void opt_merge_returns(opt_context *opt, ir_func *func)
+{
+    ir_module *m = opt->m;
+    merger g = {.m = m, .func = func};
+    bool has_result = func->def->type->op != OP_TypeVoid;
+    ir_inst *result = has_result ? ir_local_new(m, func, func->def->type) : NULL;
+    if (result)
+        result->flags = func->def->flags & IR_RELAXED;
+    ir_for_block(block, func) {
+        if (block->exit->op == OP_ReturnValue) {
+            opt_append_store(m, block, block->exit->loc, result, ir_arg(m, block->exit, 0));
+            block->exit->op = OP_Return;
+            block->exit->num_args = 0;
+        }
+    }
+    if (break_to_return(&g)) {
+        ir_analyze_cfg(m, func);
+        repair_dominance(&g);
+    }
+
+    bool folds = can_fold_returns(&g);
+    g.end = ir_block_new(m, func);
+    func->blocks.count--; /* kept out of the loops over the old blocks */
+    if (folds)
+        fold_returns(&g);
+    else
+        wrap_in_switch(&g);
+    UTIL_PUSH(m->arena, func->blocks, g.end);
+    ir_inst *value = result ? opt_append_load(m, g.end, 0, result) : NULL;
+    ir_set_exit(g.end, ir_make(m, result ? OP_ReturnValue : OP_Return, NULL, result != NULL, &value, 0, NULL));
+    ir_analyze_cfg(m, func);
+}

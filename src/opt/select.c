@@ -1,0 +1,152 @@
+/* Turns a small `if` into selects. Both arms then run, so they may hold only a little work that is
+ * safe anywhere. Merge blocks are met inner first, so nested ones flatten in one pass. */
+#include "opt/alias.h"
+#include "opt/edit.h"
+#include "opt/passes.h"
+
+/* In scalar operations, for both arms together. */
+#define BUDGET 10
+#define BUDGET_IF_ASKED 64
+#define TOO_COSTLY 1000
+
+/* A read-only load at a constant offset cannot be out of bounds. A descriptor that the guard
+ * protects may be unbound, so only inputs and plain uniform blocks qualify. */
+static bool is_safe_load(const ir_module *m, const ir_inst *load)
+{
+    ir_inst *pointer = ir_arg(m, load, 0);
+    opt_path path;
+    opt_trace_path(m, pointer, &path);
+    if (opt_space_of(m, pointer) != OPT_SPACE_READ_ONLY || !load->type->lanes || path.is_cut ||
+        path.root->op != OP_Variable)
+        return false;
+    const ir_type *type = path.root->type->element;
+    if (pointer->type->storage == SPV_StorageClass_Uniform && type->op != OP_TypeStruct)
+        return false;
+    for (unsigned i = 0; i < path.length; i++) {
+        uint64_t index;
+        if (!ir_const_scalar(path.indices[i], &index) || index >= type->count)
+            return false;
+        type = ir_member_type(m, type, (uint32_t)index);
+    }
+    return true;
+}
+
+static unsigned cost_of(const ir_module *m, const ir_inst *inst)
+{
+    if (spv_is(inst->op, SPV_DEBUG))
+        return 0;
+    if (ir_has_effect(inst))
+        return TOO_COSTLY;
+    if (inst->op == OP_Load)
+        return is_safe_load(m, inst) ? 1 : TOO_COSTLY;
+    if (!spv_is(inst->op, SPV_SPECULATABLE))
+        return TOO_COSTLY;
+    if (ir_is_access_chain(inst) || inst->op == OP_Bitcast ||
+        (inst->op >= OP_VectorShuffle && inst->op <= OP_CopyObject))
+        return 0;
+    bool is_slow = inst->op == OP_FDiv || (inst->op >= OP_GlslSin && inst->op <= OP_GlslInverseSqrt);
+    if (!spv_is(inst->op, SPV_LANEWISE) || !inst->type->lanes)
+        return inst->op == OP_Dot || inst->type->kind == IR_BOOL ? 3 : BUDGET;
+    return inst->type->lanes * (is_slow ? 3 : 1);
+}
+
+static unsigned cost_of_arm(const ir_module *m, const ir_block *arm, const ir_block *merge)
+{
+    if (arm == merge)
+        return 0;
+    if (arm->num_preds != 1 || arm->phis.first || arm->merge || arm->exit->op != OP_Branch ||
+        ir_target(m, arm->exit, 0) != merge)
+        return TOO_COSTLY;
+    unsigned cost = 0, count = 0;
+    ir_for_inst(inst, arm) {
+        cost += cost_of(m, inst);
+        count += !spv_is(inst->op, SPV_DEBUG);
+        if (cost > BUDGET_IF_ASKED || count > BUDGET_IF_ASKED)
+            return TOO_COSTLY;
+    }
+    return cost;
+}
+
+static unsigned cost_of_phis(const ir_block *merge)
+{
+    unsigned cost = 0;
+    ir_for_phi(phi, merge) {
+        if (!phi->type->lanes || !phi->type->is_plain || (phi->flags & IR_DECORATED))
+            return TOO_COSTLY;
+        cost += phi->type->lanes;
+    }
+    return cost;
+}
+
+static ir_inst *condition_for(ir_module *m, ir_block *header, ir_inst **splats, unsigned lanes)
+{
+    /* Before 1.4 a select of vectors needs a vector of conditions. */
+    if (lanes == 1 || m->version >= SPV_VERSION(1, 4))
+        return splats[1];
+    if (!splats[lanes]) {
+        ir_inst *parts[IR_MAX_LANES];
+        for (unsigned i = 0; i < lanes; i++)
+            parts[i] = splats[1];
+        splats[lanes] = opt_append(m, header, header->exit->loc, OP_CompositeConstruct,
+                                   ir_type_bool(m, lanes), lanes, parts);
+        splats[lanes]->uses = 1;
+    }
+    return splats[lanes];
+}
+
+/* What an arm said of a variable would now seem to hold on both paths. */
+static void move_arm(ir_block *header, ir_block *arm)
+{
+    for (ir_inst *inst = ir_list_take(&arm->body), *next; inst; inst = next) {
+        next = inst->next;
+        /* An overflow that the guard ruled out would now be undefined behaviour. */
+        inst->flags &= ~(uint32_t)(IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP);
+        if (inst->op != OP_DebugValue)
+            ir_append(header, inst);
+    }
+}
+
+static bool flatten(opt_context *opt, ir_block *header, ir_block *merge)
+{
+    ir_module *m = opt->m;
+    if (ir_is_loop_header(header) || header->exit->op != OP_BranchConditional ||
+        merge->num_preds != 2 || ir_is_loop_header(merge) || merge->continue_of)
+        return false;
+    uint32_t control = ir_lits(header->merge)[0];
+    ir_block *arms[] = {ir_target(m, header->exit, 1), ir_target(m, header->exit, 2)};
+    unsigned cost = cost_of_arm(m, arms[0], merge) + cost_of_arm(m, arms[1], merge) + cost_of_phis(merge);
+    if ((control & SPV_SelectionControl_DontFlatten) || arms[0] == arms[1] ||
+        cost > (control & SPV_SelectionControl_Flatten ? BUDGET_IF_ASKED : BUDGET) ||
+        !opt_permit(opt, OPT_SELECT))
+        return false;
+
+    for (int side = 0; side < 2; side++) {
+        if (arms[side] != merge)
+            move_arm(header, arms[side]);
+        else
+            arms[side] = header;
+    }
+    ir_inst *splats[IR_MAX_LANES + 1] = {NULL, ir_arg(m, header->exit, 0)};
+    for (ir_inst *phi = ir_list_take(&merge->phis); phi; phi = phi->next) {
+        ir_inst *args[] = {condition_for(m, header, splats, phi->type->lanes),
+                           ir_phi_input(m, phi, arms[0]), ir_phi_input(m, phi, arms[1])};
+        ir_inst *select = opt_append(m, header, header->exit->loc, OP_Select, phi->type, 3, args);
+        select->flags = phi->flags & (IR_RELAXED | IR_EXACT | IR_KEEPS_NAN);
+        opt_replace(m, phi, select);
+    }
+    header->merge = NULL;
+    opt_absorb(m, header, merge);
+    return true;
+}
+
+bool opt_select(opt_context *opt, ir_func *func)
+{
+    bool changed = false;
+    ir_for_block(block, func) {
+        if (block->merge_of)
+            changed |= flatten(opt, opt_current_block(opt->m, block->merge_of), block);
+    }
+    if (changed)
+        ir_analyze_cfg(opt->m, func);
+    return changed;
+}
