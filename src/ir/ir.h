@@ -36,8 +36,8 @@ enum {
     /* On a load, store or copy: volatile, coherent or otherwise ordered. */
     IR_VOLATILE = 1 << 10,
     IR_VOLATILE_POINTER = 1 << 11, /* every access through this pointer is so */
-    IR_HANDLE = 1 << 12, /* an image or sampler that each block using it must make anew */
-    IR_NO_EFFECT = 1 << 13, /* on a call whose callee only computes and reads */
+    IR_HANDLE = 1 << 12,           /* an image or sampler that each block using it must make anew */
+    IR_NO_EFFECT = 1 << 13,        /* on a call whose callee only computes and reads */
     IR_NO_READ = 1 << 14, /* on such a call, if the result depends on the arguments alone */
     IR_DENIED_SHIFT = 16,
     IR_DENIED = 0x7f << IR_DENIED_SHIFT,
@@ -102,8 +102,8 @@ struct ir_type {
     uint16_t op;
     uint8_t kind, bits; /* of a scalar or of a vector's lanes; a bool has 1 bit */
     uint8_t lanes;      /* 1 for a scalar, n for a vector; 0 whenever kind is IR_OTHER */
-    uint8_t depth; /* of aggregates inside one another, saturating */
-    bool has_handle; /* it is or holds an image, a sampler or an acceleration structure */
+    uint8_t depth;      /* of aggregates inside one another, saturating */
+    bool has_handle;    /* it is or holds an image, a sampler or an acceleration structure */
     bool is_signed;
     bool is_plain;     /* numbers and bools throughout, on which the module may compute */
     bool has_volatile; /* a member at some depth is Volatile or Coherent */
@@ -138,7 +138,7 @@ struct ir_func {
     ir_list locals;              /* OpVariable; their block is the entry block */
     UTIL_VEC(ir_block *) blocks; /* the entry first; none for an import */
     uint32_t mark;               /* free for any pass */
-    uint32_t size; /* instructions, when they were last counted */
+    uint32_t size;               /* instructions, when they were last counted */
     bool is_entry_point, is_exported;
     bool is_simplified; /* the early passes have nothing more to do */
 };
@@ -419,7 +419,8 @@ static inline bool ir_is_value(const ir_inst *inst)
 
 static inline bool ir_has_effect(const ir_inst *inst)
 {
-    return spv_is(inst->op, SPV_REMOVABLE) ? inst->flags & IR_VOLATILE : !(inst->flags & IR_NO_EFFECT);
+    return spv_is(inst->op, SPV_REMOVABLE) ? inst->flags & IR_VOLATILE
+                                           : !(inst->flags & IR_NO_EFFECT);
 }
 
 static inline bool ir_is_access_chain(const ir_inst *inst)

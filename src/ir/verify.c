@@ -31,7 +31,8 @@ static bool takes_only_values(const ir_inst *inst)
     bool is_known = spv_traits[inst->op] || inst->op == OP_Store || inst->op == OP_CopyMemory ||
                     inst->op == OP_FunctionCall || spv_is_glsl(inst->op);
     return is_known && !spv_is(inst->op, SPV_DEBUG | SPV_TYPE) &&
-           inst->op != OP_CooperativeMatrixLengthKHR && inst->op != OP_SpecConstantOp && inst->op != OP_NonSemantic;
+           inst->op != OP_CooperativeMatrixLengthKHR && inst->op != OP_SpecConstantOp &&
+           inst->op != OP_NonSemantic;
 }
 
 static bool verify_inst(verifier *v, const ir_inst *inst)

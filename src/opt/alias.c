@@ -71,7 +71,8 @@ opt_overlap opt_compare_paths(const ir_module *m, const opt_path *a, const opt_p
 {
     if (a->root != b->root) {
         bool are_variables = a->root->op == OP_Variable && b->root->op == OP_Variable;
-        return are_variables && (opt_root_is_distinct(m, a->root) || opt_root_is_distinct(m, b->root))
+        return are_variables &&
+                       (opt_root_is_distinct(m, a->root) || opt_root_is_distinct(m, b->root))
                    ? OPT_DISJOINT
                    : OPT_MAY_OVERLAP;
     }

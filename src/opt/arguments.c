@@ -11,8 +11,15 @@
 #define MAX_PARAMETERS 254
 
 /* A pointer parameter's `uses` while it is examined, and a caller's variable's. */
-enum { ESCAPES = 1, IS_WRITTEN = 2 };
-enum { UNUSED, ONLY_PASSED, OBSERVED };
+enum {
+    ESCAPES = 1,
+    IS_WRITTEN = 2
+};
+enum {
+    UNUSED,
+    ONLY_PASSED,
+    OBSERVED
+};
 
 static bool is_local_pointer(const ir_inst *value)
 {
@@ -86,7 +93,8 @@ static bool arguments_may_alias(const ir_module *m, const opt_node *node)
                 continue;
             const ir_inst *root = opt_root(m, ir_arg(m, call, i));
             if ((root->op != OP_Variable && root->op != OP_FunctionParameter) ||
-                (root->flags & IR_VOLATILE_POINTER) || ir_decoration(m, root, SPV_Decoration_Aliased))
+                (root->flags & IR_VOLATILE_POINTER) ||
+                ir_decoration(m, root, SPV_Decoration_Aliased))
                 return true;
             for (unsigned j = 1; j < i; j++) {
                 if (opt_root(m, ir_arg(m, call, j)) == root)
@@ -114,7 +122,8 @@ static ir_type *return_outputs(ir_module *m, ir_func *func, ir_inst **outputs, u
     unsigned first = func->def->type->op != OP_TypeVoid, count = first + num_outputs;
     for (unsigned i = 0; i < num_outputs; i++)
         parts[first + i] = outputs[i]->type->element->def;
-    ir_type *type = count == 1 ? parts[0]->type : ir_type_make(m, OP_TypeStruct, count, parts, 0, NULL);
+    ir_type *type =
+        count == 1 ? parts[0]->type : ir_type_make(m, OP_TypeStruct, count, parts, 0, NULL);
     func->def->flags &= ~(uint32_t)IR_RELAXED;
     ir_for_block(block, func) {
         uint32_t loc = block->exit->loc;
@@ -124,7 +133,9 @@ static ir_type *return_outputs(ir_module *m, ir_func *func, ir_inst **outputs, u
             parts[0] = ir_arg(m, block->exit, 0);
         for (unsigned i = 0; i < num_outputs; i++)
             parts[first + i] = opt_append_load(m, block, loc, outputs[i]);
-        ir_inst *value = count == 1 ? parts[0] : opt_append(m, block, loc, OP_CompositeConstruct, type, count, parts);
+        ir_inst *value = count == 1
+                             ? parts[0]
+                             : opt_append(m, block, loc, OP_CompositeConstruct, type, count, parts);
         ir_set_exit(block, ir_make(m, OP_ReturnValue, NULL, 1, &value, 0, NULL));
         block->exit->loc = loc;
     }
@@ -140,7 +151,8 @@ static void copy_in_and_out(ir_module *m, ir_func *func, const uint8_t *passing)
     for (ir_inst *param = ir_list_take(&func->params), *next; param; param = next, passing++) {
         next = param->next;
         if (*passing != OPT_PASS_AS_IS) {
-            ir_inst *local = ir_local_new(m, func, param->type->element), *value = ir_clone(m, param);
+            ir_inst *local = ir_local_new(m, func, param->type->element),
+                    *value = ir_clone(m, param);
             local->flags = param->flags & IR_RELAXED;
             value->type = param->type->element;
             ir_replace(m, param, local);
@@ -152,7 +164,8 @@ static void copy_in_and_out(ir_module *m, ir_func *func, const uint8_t *passing)
         ir_list_append(&func->params, param);
     }
     opt_move_body(entry, &rest);
-    update_type(m, func, num_outputs ? return_outputs(m, func, outputs, num_outputs) : func->def->type);
+    update_type(m, func,
+                num_outputs ? return_outputs(m, func, outputs, num_outputs) : func->def->type);
 }
 
 static unsigned count_parameters(const ir_func *func)
@@ -184,9 +197,10 @@ bool opt_pass_by_value(opt_context *opt, opt_call_graph *graph, opt_node *node)
     node->passing = UTIL_NEW(m->arena, uint8_t, count);
     ir_for_list(param, func->params) {
         if (!(param->uses & ESCAPES))
-            node->passing[index] = (param->uses & IS_WRITTEN) && some_caller_observes(m, graph, node, index + 1)
-                                       ? OPT_PASS_IN_OUT
-                                       : OPT_PASS_IN;
+            node->passing[index] =
+                (param->uses & IS_WRITTEN) && some_caller_observes(m, graph, node, index + 1)
+                    ? OPT_PASS_IN_OUT
+                    : OPT_PASS_IN;
         index++;
     }
     copy_in_and_out(m, func, node->passing);

@@ -4,7 +4,11 @@
 #include "opt/numbering.h"
 
 /* What the operands have in common, which rules most folds out at a glance. */
-enum { ANY_UNDEF = 1, ANY_VARYING = 2, ANY_NOT_PLAIN = 4 };
+enum {
+    ANY_UNDEF = 1,
+    ANY_VARYING = 2,
+    ANY_NOT_PLAIN = 4
+};
 
 static ir_inst *copy_handle(opt_builder *b, const ir_inst *handle)
 {
@@ -103,7 +107,8 @@ static inline ir_inst *fold(opt_builder *b, ir_inst *inst, unsigned kinds)
         break;
     default: break;
     }
-    return inst->type->is_plain && !(kinds & ANY_NOT_PLAIN) ? fold_arithmetic(b, inst, kinds) : NULL;
+    return inst->type->is_plain && !(kinds & ANY_NOT_PLAIN) ? fold_arithmetic(b, inst, kinds)
+                                                            : NULL;
 }
 
 static bool is_handle(const ir_module *m, const ir_inst *inst)
@@ -181,8 +186,8 @@ ir_inst *opt_build_with_lits(opt_builder *b, spv_op op, ir_type *type, unsigned 
     bool moves_data = op == OP_Load || op == OP_Select || op == OP_Bitcast ||
                       (op >= OP_VectorExtractDynamic && op <= OP_Transpose);
     /* These decorations belong on float arithmetic only. */
-    if (moves_data || !type || !num_args || (type->kind != IR_FLOAT && args[0]->type->kind != IR_FLOAT &&
-                                    type->op != OP_TypeMatrix))
+    if (moves_data || !type || !num_args ||
+        (type->kind != IR_FLOAT && args[0]->type->kind != IR_FLOAT && type->op != OP_TypeMatrix))
         inst->flags &= ~(uint32_t)(IR_NO_CONTRACTION | IR_FAST_MATH | IR_DENIED);
     for (unsigned i = 0; i < num_args; i++)
         args[i]->uses += args[i]->uses != UINT16_MAX;

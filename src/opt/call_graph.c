@@ -47,7 +47,8 @@ static void visit_from(ir_module *m, opt_call_graph *graph, opt_node *root)
             stack.count--;
             continue;
         }
-        opt_node *callee = &graph->nodes[ir_func_of(node->callees.data[UTIL_LAST(stack).next++])->mark];
+        opt_node *callee =
+            &graph->nodes[ir_func_of(node->callees.data[UTIL_LAST(stack).next++])->mark];
         callee->is_pinned |= callee->is_visiting; /* recursion */
         if (!callee->is_live) {
             scan(m, graph, callee);

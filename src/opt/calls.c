@@ -58,7 +58,8 @@ static bool should_inline(inliner *in, const ir_block *site, const opt_node *cal
 {
     if (!callee->is_inlined || site->depth + callee->max_depth > MAX_DEPTH)
         return false;
-    bool is_in_continue = site->in_continue || (site->loop && site->loop->continue_of == site->loop);
+    bool is_in_continue =
+        site->in_continue || (site->loop && site->loop->continue_of == site->loop);
     if (is_in_continue && !in->opt->options->inline_all && may_not_return(callee->func))
         return false;
     if (!callee->is_moved && (in->copy_budget -= callee->func->size) < 0)
@@ -102,7 +103,8 @@ static bool rewrite_calls_in(inliner *in, opt_node *caller, ir_block *original)
             block = opt_inline_call(m, block, call, callee->is_moved);
             block->construct = original->construct;
             caller->is_unanalyzed |= block != start;
-            caller->max_depth = UTIL_MAX(caller->max_depth, original->depth + 1u + callee->max_depth);
+            caller->max_depth =
+                UTIL_MAX(caller->max_depth, original->depth + 1u + callee->max_depth);
             changed = true;
         } else {
             changed |= callee->passing || (callee->call_flags & ~call->flags);
@@ -151,7 +153,8 @@ static uint32_t find_call_flags(const ir_module *m, const ir_func *func)
     uint32_t flags = IR_NO_EFFECT | IR_NO_READ;
     ir_for_block(block, func) {
         ir_for_inst(inst, block) {
-            bool is_access = (inst->op == OP_Load || inst->op == OP_Store) && !(inst->flags & IR_VOLATILE);
+            bool is_access =
+                (inst->op == OP_Load || inst->op == OP_Store) && !(inst->flags & IR_VOLATILE);
             const ir_inst *root = is_access ? opt_root(m, ir_arg(m, inst, 0)) : NULL;
             if (spv_is(inst->op, SPV_PURE | SPV_DEBUG) || (inst->flags & IR_NO_READ) ||
                 (root && root->op == OP_Variable && root->block))
@@ -183,14 +186,17 @@ static void visit(inliner *in, opt_node *node)
     rewrite_calls(in, node);
     if (node->is_moved || node->is_pinned)
         return;
-    if (in->is_first_round ? opt_pass_by_value(opt, &in->graph, node) : opt_drop_parameters(opt, node)) {
+    if (in->is_first_round ? opt_pass_by_value(opt, &in->graph, node)
+                           : opt_drop_parameters(opt, node)) {
         func->is_simplified = false;
         in->changed = true;
     }
     simplify(opt, func);
     node->call_flags = find_call_flags(opt->m, func);
     /* Until its calls are adapted, their arguments do not match the parameters. */
-    node->is_inlined = may_inline && (is_all || opt_inlining_pays(opt, node, !in->is_first_round && !node->passing));
+    node->is_inlined =
+        may_inline &&
+        (is_all || opt_inlining_pays(opt, node, !in->is_first_round && !node->passing));
 }
 
 static void drop_inlined(inliner *in)

@@ -20,7 +20,7 @@ typedef struct opt_node {
     uint32_t call_flags;         /* IR_NO_EFFECT and IR_NO_READ */
     uint32_t max_depth;
     bool is_live, is_visiting;
-    bool is_pinned; /* used by more than calls, so it keeps its signature */
+    bool is_pinned;       /* used by more than calls, so it keeps its signature */
     bool is_inlined;      /* wherever that is allowed */
     bool is_moved;        /* into its one caller, and not copied */
     bool is_still_called; /* some call was not inlined */

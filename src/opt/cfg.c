@@ -40,8 +40,7 @@ static bool cut_back_edge(opt_context *opt, ir_block *header)
     if (latch->exit->op != OP_BranchConditional ||
         !ir_const_scalar(ir_arg(m, latch->exit, 0), &value) ||
         ir_target(m, latch->exit, value ? 1 : 2) == header ||
-        (target != header && !(pred && is_at_top_of(pred, header))) ||
-        !opt_permit(opt, OPT_CFG))
+        (target != header && !(pred && is_at_top_of(pred, header))) || !opt_permit(opt, OPT_CFG))
         return false;
     ir_set_jump(m, latch, ir_target(m, latch->exit, value ? 1 : 2));
     ir_block *never = ir_block_new(m, header->func);
@@ -150,7 +149,8 @@ static bool skip_arm(opt_context *opt, ir_block *from, unsigned arg)
     ir_block *to = ir_target(m, arm->exit, 0);
     bool is_own_merge = from->merge && to == ir_merge_block(m, from);
     bool is_allowed = is_own_merge || (from->exit->op != OP_Switch && leaves_loop_body(from, to));
-    bool is_taken = (to->phis.first || from->exit->op != OP_Switch) && has_target(m, from->exit, to);
+    bool is_taken =
+        (to->phis.first || from->exit->op != OP_Switch) && has_target(m, from->exit, to);
     if (!is_allowed || is_taken || !opt_permit(opt, OPT_CFG))
         return false;
     if (from->exit->op == OP_Switch && !to->phis.first) {
@@ -181,7 +181,8 @@ static bool is_convergent(const ir_block *block)
     return false;
 }
 
-/* Joining a merge block or continue target to its predecessor hands that role to the predecessor. */
+/* Joining a merge block or continue target to its predecessor hands that role to the predecessor.
+ */
 static bool may_join(const ir_module *m, const ir_block *pred, const ir_block *block)
 {
     if (pred->merge && block->merge)
@@ -190,7 +191,8 @@ static bool may_join(const ir_module *m, const ir_block *pred, const ir_block *b
         return false;
     if (!block->merge_of && !block->continue_of)
         return true;
-    const ir_block *header = opt_current_block(m, block->merge_of ? block->merge_of : block->continue_of);
+    const ir_block *header =
+        opt_current_block(m, block->merge_of ? block->merge_of : block->continue_of);
     if (pred == header)
         return block->continue_of && block->exit->op == OP_BranchConditional &&
                has_target(m, block->exit, header);

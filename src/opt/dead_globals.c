@@ -11,7 +11,9 @@ typedef struct collector {
     bool uses_glsl;
 } collector;
 
-enum { GLOBAL_VARIABLE_ARG = 8 };
+enum {
+    GLOBAL_VARIABLE_ARG = 8
+};
 
 static inline void keep(collector *c, ir_inst *inst)
 {
@@ -47,7 +49,8 @@ static inline void keep_uses(collector *c, const ir_inst *inst)
     c->uses_glsl |= spv_is_glsl(inst->op);
     if (inst->loc != c->last_loc)
         keep_location(c, inst->loc);
-    for (const ir_inst *note = inst->flags & IR_DECORATED ? ir_notes(c->m, inst) : NULL; note; note = note->next)
+    for (const ir_inst *note = inst->flags & IR_DECORATED ? ir_notes(c->m, inst) : NULL; note;
+         note = note->next)
         keep_operands(c, note, 1);
 }
 
@@ -75,7 +78,8 @@ static bool turns_on_sample_shading(const ir_module *m, const ir_inst *input)
             return true;
     }
     return ir_decoration(m, input, SPV_Decoration_Sample) ||
-           (builtin && (*builtin == SPV_BuiltIn_SampleId || *builtin == SPV_BuiltIn_SamplePosition));
+           (builtin &&
+            (*builtin == SPV_BuiltIn_SampleId || *builtin == SPV_BuiltIn_SamplePosition));
 }
 
 static bool variable_is_root(const collector *c, const ir_inst *variable)

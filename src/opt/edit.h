@@ -21,7 +21,8 @@ static inline ir_inst *opt_append(ir_module *m, ir_block *block, uint32_t loc, s
     return ir_append(block, inst);
 }
 
-static inline ir_inst *opt_append_load(ir_module *m, ir_block *block, uint32_t loc, ir_inst *pointer)
+static inline ir_inst *opt_append_load(ir_module *m, ir_block *block, uint32_t loc,
+                                       ir_inst *pointer)
 {
     return opt_append(m, block, loc, OP_Load, pointer->type->element, 1, &pointer);
 }

@@ -108,7 +108,8 @@ static bool is_sink(marker *k, const ir_inst *inst)
     case OP_CopyMemory:
         if (k->flag == IR_EXACT && is_invariant_output(m, ir_arg(m, inst, 0))) {
             bool is_conditional = inst->block->construct || !inst->block->func->is_entry_point;
-            k->routes |= (is_conditional ? ROUTE_BRANCHES : 0) | (inst->op == OP_CopyMemory ? OPT_ALL_SPACES : 0);
+            k->routes |= (is_conditional ? ROUTE_BRANCHES : 0) |
+                         (inst->op == OP_CopyMemory ? OPT_ALL_SPACES : 0);
             return true;
         }
         return k->routes & OPT_ALL_SPACES & 1u << opt_space_of(m, ir_arg(m, inst, 0));

@@ -1,8 +1,8 @@
 /* Access chains and the loads behind them.
  *
- * Early on, a load of one lane of a read-only vector becomes a load of the vector, so that the lanes
- * share it and can be tracked. Late, when uses are known, a load that serves one extraction shrinks
- * back, and a chain that serves one other joins it. */
+ * Early on, a load of one lane of a read-only vector becomes a load of the vector, so that the
+ * lanes share it and can be tracked. Late, when uses are known, a load that serves one extraction
+ * shrinks back, and a chain that serves one other joins it. */
 #include "opt/memory.h"
 
 /* Front ends write an index as signed or unsigned at will, which would hide equal chains. */
@@ -43,7 +43,8 @@ static ir_inst *fold_chain(opt_builder *b, ir_inst *chain)
         (base->flags & IR_DECORATED) || base->num_args + chain->num_args > OPT_MAX_PATH ||
         !opt_permit(b->opt, OPT_FOLD))
         return NULL;
-    return build_chain(b, base, base->num_args, chain->type, chain->num_args - 1u, chain->words + 1);
+    return build_chain(b, base, base->num_args, chain->type, chain->num_args - 1u,
+                       chain->words + 1);
 }
 
 static bool is_plain_read_only_load(const ir_module *m, const ir_inst *load)

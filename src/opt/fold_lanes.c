@@ -56,8 +56,9 @@ static ir_inst *fold_vector(opt_builder *b, ir_inst *inst)
 static ir_inst *fold_lane(opt_builder *b, ir_inst *extract, ir_inst *vector)
 {
     opt_lane lane = opt_trace_lane(b->opt, vector, ir_lits(extract)[0]);
-    return lane.vector != vector && opt_permit(b->opt, OPT_LANES) ? opt_gather(b, extract->type, &lane)
-                                                                  : NULL;
+    return lane.vector != vector && opt_permit(b->opt, OPT_LANES)
+               ? opt_gather(b, extract->type, &lane)
+               : NULL;
 }
 
 static ir_inst *fold_extract(opt_builder *b, ir_inst *extract)
@@ -91,8 +92,9 @@ static ir_inst *fold_extract(opt_builder *b, ir_inst *extract)
     }
     if (value == source || !opt_permit(b->opt, OPT_LANES))
         return NULL;
-    return length ? opt_build_with_lits(b, OP_CompositeExtract, extract->type, 1, &value, length, path)
-                  : value;
+    return length
+               ? opt_build_with_lits(b, OP_CompositeExtract, extract->type, 1, &value, length, path)
+               : value;
 }
 
 /* One extraction with both paths, where the outer is the inner's only use. */
@@ -158,13 +160,15 @@ static ir_inst *fold_insert(opt_builder *b, ir_inst *insert)
     ir_module *m = b->m;
     ir_inst *base = ir_arg(m, insert, 1), *parts[MAX_INDICES];
     const ir_type *type = insert->type;
-    bool is_at_hand = base->op == OP_CompositeConstruct || base->op == OP_Undef || ir_is_const(base);
+    bool is_at_hand =
+        base->op == OP_CompositeConstruct || base->op == OP_Undef || ir_is_const(base);
     if (!is_at_hand || !type->is_plain || type->lanes || !has_known_members(type) ||
         type->count > UTIL_COUNT(parts) || (base->flags & IR_DECORATED) ||
         !opt_permit(b->opt, OPT_LANES))
         return NULL;
     for (unsigned i = 0; i < type->count; i++)
-        parts[i] = base->op == OP_CompositeConstruct ? ir_arg(m, base, i) : ir_const_member(m, base, i);
+        parts[i] =
+            base->op == OP_CompositeConstruct ? ir_arg(m, base, i) : ir_const_member(m, base, i);
     ir_inst **changed = &parts[ir_lits(insert)[0]];
     ir_inst *args[] = {ir_arg(m, insert, 0), *changed};
     *changed = insert->num_lits == 1

@@ -5,7 +5,11 @@
 
 /* DebugScope's args are the set, the scope and where it was inlined. DebugInlinedAt's are the set,
  * a line, a scope and where that was inlined. */
-enum { SCOPE_INLINED_AT = 2, SITE_INLINED_AT = 3, MAX_SITE_DEPTH = 64 };
+enum {
+    SCOPE_INLINED_AT = 2,
+    SITE_INLINED_AT = 3,
+    MAX_SITE_DEPTH = 64
+};
 
 typedef struct relocator {
     ir_module *m;
@@ -30,9 +34,9 @@ static ir_inst *describe_call_site(ir_module *m, const ir_inst *call)
         return NULL;
     bool has_line = loc->debug_line && loc->debug_line->num_args > 2;
     bool is_nested = loc->scope->num_args > SCOPE_INLINED_AT;
-    ir_inst *args[] = {m->debug_import, has_line ? ir_arg(m, loc->debug_line, 2) : ir_const_uint(m, 0),
-                       ir_arg(m, loc->scope, 1),
-                       is_nested ? ir_arg(m, loc->scope, SCOPE_INLINED_AT) : NULL};
+    ir_inst *args[] = {
+        m->debug_import, has_line ? ir_arg(m, loc->debug_line, 2) : ir_const_uint(m, 0),
+        ir_arg(m, loc->scope, 1), is_nested ? ir_arg(m, loc->scope, SCOPE_INLINED_AT) : NULL};
     ir_inst *site = ir_make(m, OP_DebugInfo, loc->scope->type, 3 + is_nested, args, 1,
                             (uint32_t[]){IR_DEBUG_INLINED_AT});
     ir_list_append(&m->globals, site);
@@ -43,9 +47,11 @@ static ir_inst *describe_call_site(ir_module *m, const ir_inst *call)
 static ir_inst *extend_sites(const relocator *r, const ir_inst *inner, unsigned arg, int depth)
 {
     const ir_inst *old = inner->num_args > arg ? ir_arg(r->m, inner, arg) : NULL;
-    if (!old || old->op != OP_DebugInfo || old->num_args < SITE_INLINED_AT || depth == MAX_SITE_DEPTH)
+    if (!old || old->op != OP_DebugInfo || old->num_args < SITE_INLINED_AT ||
+        depth == MAX_SITE_DEPTH)
         return r->site;
-    ir_inst *site = with_operand(r->m, old, SITE_INLINED_AT, extend_sites(r, old, SITE_INLINED_AT, depth + 1));
+    ir_inst *site =
+        with_operand(r->m, old, SITE_INLINED_AT, extend_sites(r, old, SITE_INLINED_AT, depth + 1));
     ir_list_append(&r->m->globals, site);
     return site;
 }

@@ -1,7 +1,8 @@
 /* Whether a function with several calls should be inlined at all of them.
  *
  * Drivers inline everything anyway, so the aim is the smaller module. Inlining saves the calls, the
- * returns, what constant arguments fold, and the memory traffic that only the call boundary needs. */
+ * returns, what constant arguments fold, and the memory traffic that only the call boundary needs.
+ */
 #include "opt/alias.h"
 #include "opt/calls.h"
 
@@ -65,7 +66,8 @@ static uint32_t estimate_folding(const ir_module *m, const ir_func *func, const 
             saved += 2 * inst->mark;
             rest += !inst->mark && !spv_is(inst->op, SPV_DEBUG);
         }
-        const ir_inst *condition = block->merge && !ir_is_loop_header(block) ? ir_arg(m, block->exit, 0) : NULL;
+        const ir_inst *condition =
+            block->merge && !ir_is_loop_header(block) ? ir_arg(m, block->exit, 0) : NULL;
         bool is_in_doubt = block->construct && block->construct->mark;
         block->mark = is_in_doubt || (condition && condition->block && condition->mark);
         saved += is_in_doubt ? rest : 0;

@@ -120,7 +120,14 @@ static unsigned next_part(const opt_lane *lanes, unsigned left, bool *needs_work
     return length;
 }
 
-typedef enum method { UNDEFINED, CONSTANT, WHOLE, CONSTRUCT, SHUFFLE, INSERT } method;
+typedef enum method {
+    UNDEFINED,
+    CONSTANT,
+    WHOLE,
+    CONSTRUCT,
+    SHUFFLE,
+    INSERT
+} method;
 
 typedef struct plan {
     method method;
@@ -152,7 +159,8 @@ static plan make_plan(const opt_lane *lanes, unsigned count)
 
 unsigned opt_gather_cost(const ir_type *type, const opt_lane *lanes)
 {
-    return type->lanes == 1 ? lanes[0].vector && !lanes[0].scalar : make_plan(lanes, type->lanes).cost;
+    return type->lanes == 1 ? lanes[0].vector && !lanes[0].scalar
+                            : make_plan(lanes, type->lanes).cost;
 }
 
 /* The lanes that are not from vectors, as one vector with each in its place. */

@@ -20,7 +20,6 @@ unsigned opt_gather_cost(const ir_type *type, const opt_lane *lanes);
 /* A scalar or vector of these lanes. */
 ir_inst *opt_gather(opt_builder *b, ir_type *type, const opt_lane *lanes);
 
-
 static inline bool opt_moves_lanes(const ir_inst *inst)
 {
     return inst->op >= OP_VectorShuffle && inst->op <= OP_CompositeInsert;

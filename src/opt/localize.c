@@ -7,7 +7,10 @@
 #include "opt/passes.h"
 
 /* A candidate's `mark`, until it is the ref of its local copy. Its `uses` counts accesses. */
-enum { MOVABLE, PINNED };
+enum {
+    MOVABLE,
+    PINNED
+};
 
 typedef struct localizer {
     opt_context *opt;
@@ -173,7 +176,8 @@ bool opt_localize(opt_context *opt)
                 ir_arg(m, global, 0)->mark = PINNED;
         }
     }
-    if (!has_candidate || !opt_enabled(opt, OPT_LOCALIZE) || ir_has_capability(m, SPV_Capability_Linkage))
+    if (!has_candidate || !opt_enabled(opt, OPT_LOCALIZE) ||
+        ir_has_capability(m, SPV_Capability_Linkage))
         return false;
     ir_for_func(func, m)
         examine_func(&l, func);

@@ -76,7 +76,8 @@ static void find_loop_writes(opt_builder *b)
             if (may_write(inst))
                 add_writes(b->m, inst, &loops[block->loop->index]);
         }
-        const ir_block *outer = block->loop == block && block->construct ? block->construct->loop : NULL;
+        const ir_block *outer =
+            block->loop == block && block->construct ? block->construct->loop : NULL;
         for (int space = 0; outer && space < OPT_WRITABLE_SPACES; space++)
             loops[outer->index].roots[space] |= loops[i].roots[space];
     }
@@ -113,7 +114,8 @@ void opt_memory_enter(opt_builder *b)
     memory->now = num_live == 1 ? *only : memory->at_exit[block->idom->index];
     if (block->loop == block && !memory->in_loop)
         find_loop_writes(b);
-    for (int space = 0; (num_live > 1 || block->loop == block) && space < OPT_WRITABLE_SPACES; space++) {
+    for (int space = 0; (num_live > 1 || block->loop == block) && space < OPT_WRITABLE_SPACES;
+         space++) {
         uint64_t roots = block->loop == block ? memory->in_loop[block->index].roots[space] : 0;
         for (uint32_t p = 0; p < block->num_preds; p++) {
             uint32_t state = memory->at_exit[block->preds[p]->index].of[space];
@@ -170,8 +172,9 @@ static ir_inst *forward(opt_builder *b, const ir_inst *load, ir_inst *value, con
     }
     if (type != load->type || !opt_permit(b->opt, OPT_FORWARD))
         return NULL;
-    return count ? opt_build_with_lits(b, OP_CompositeExtract, load->type, 1, &value, count, indices)
-                 : value;
+    return count
+               ? opt_build_with_lits(b, OP_CompositeExtract, load->type, 1, &value, count, indices)
+               : value;
 }
 
 ir_inst *opt_memory_load(opt_builder *b, ir_inst *load)
@@ -192,7 +195,7 @@ ir_inst *opt_memory_load(opt_builder *b, ir_inst *load)
                         stored.length);
     if (value)
         return value;
-    
+
     return opt_number_value(b, load, state);
 }
 

@@ -7,8 +7,8 @@
 
 /* A state of one space is the write that made it, linked to the state before. */
 typedef struct opt_write {
-    ir_inst *store;    /* NULL if it is not one known store */
-    uint64_t roots;    /* a bit, by hash, for each root that it may have written */
+    ir_inst *store; /* NULL if it is not one known store */
+    uint64_t roots; /* a bit, by hash, for each root that it may have written */
     uint32_t previous;
 } opt_write;
 

@@ -100,8 +100,8 @@ static opt_number *find_fact(const opt_builder *b, const ir_inst *condition, boo
                              opt_number *fact)
 {
     const opt_numbering *table = b->numbering;
-    *fact = (opt_number){b->block->label->ref, (uint32_t)(util_hash(0, condition->ref) >> 32) ^ value,
-                         ~condition->ref};
+    *fact = (opt_number){b->block->label->ref,
+                         (uint32_t)(util_hash(0, condition->ref) >> 32) ^ value, ~condition->ref};
     for (uint32_t at = fact->hash;; at++) {
         opt_number *entry = &table->entries[at & table->mask];
         if (!entry->ref || (entry->hash == fact->hash && entry->when == fact->when))

@@ -12,9 +12,9 @@ typedef struct opt_context {
     util_arena_mark scratch_start;
     uint64_t pass_counts[OPT_PASS_COUNT];
     uint64_t *rule_counts; /* by index in the rule set; NULL if nobody asks */
-bool calls_are_stale; /* signatures are changing, so the module is not whole */
-    bool may_test_nan; /* some sweep has met a test for NaN or infinity */
-    ir_inst *indices[32]; /* the constant that access chains use for each small index */
+    bool calls_are_stale;  /* signatures are changing, so the module is not whole */
+    bool may_test_nan;     /* some sweep has met a test for NaN or infinity */
+    ir_inst *indices[32];  /* the constant that access chains use for each small index */
 } opt_context;
 
 opt_context opt_begin(ir_module *m, const opt_options *options);

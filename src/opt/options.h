@@ -9,7 +9,7 @@
     X(INLINE, "inline")                                                                            \
     X(ARGUMENTS, "arguments")                                                                      \
     X(LOCALIZE, "localize")                                                                        \
-    X(ARRAYS, "arrays") \
+    X(ARRAYS, "arrays")                                                                            \
     X(PROMOTE, "promote")                                                                          \
     X(FOLD, "fold")                                                                                \
     X(RULES, "rules")                                                                              \
@@ -25,9 +25,9 @@
     X(CFG, "cfg")                                                                                  \
     X(SELECT, "select")                                                                            \
     X(UNROLL, "unroll")                                                                            \
-    X(NARROW, "narrow") \
-    X(VECTORIZE, "vectorize") \
-    X(HOIST, "hoist") \
+    X(NARROW, "narrow")                                                                            \
+    X(VECTORIZE, "vectorize")                                                                      \
+    X(HOIST, "hoist")                                                                              \
     X(DEAD_GLOBALS, "dead-globals")                                                                \
     X(FOLD_CONVERSIONS, "fold-conversions")                                                        \
     X(FUSE_INVERT, "fuse-invert")

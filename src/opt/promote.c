@@ -75,13 +75,15 @@ static void rename_load(renamer *r, ir_inst *load, const promote_place *place)
 {
     ir_module *m = r->p->m;
     uint32_t slot = promote_first_slot(r->p, place);
-    ir_inst *value = r->p->variables[place->variable].is_split ? load_aggregate(r, slot, place->type)
-                                                               : value_of(r, slot);
+    ir_inst *value = r->p->variables[place->variable].is_split
+                         ? load_aggregate(r, slot, place->type)
+                         : value_of(r, slot);
     if (place->dynamic)
         value = emit(r, ir_make(m, OP_VectorExtractDynamic, load->type, 2,
                                 (ir_inst *[]){value, place->dynamic}, 0, NULL));
     else if (place->depth)
-        value = emit(r, ir_make(m, OP_CompositeExtract, load->type, 1, &value, place->depth, place->inner));
+        value = emit(
+            r, ir_make(m, OP_CompositeExtract, load->type, 1, &value, place->depth, place->inner));
     opt_replace(m, load, value);
 }
 
@@ -109,15 +111,17 @@ static void rename_store(renamer *r, const ir_inst *store, const promote_place *
     if (variable->declaration && !place->dynamic) {
         const ir_inst *pointer = ir_arg(m, store, 0);
         if (pointer == variable->inst || ir_arg(m, pointer, 0) == variable->inst)
-            describe_value(r, variable->declaration, value, pointer == variable->inst ? NULL : pointer);
+            describe_value(r, variable->declaration, value,
+                           pointer == variable->inst ? NULL : pointer);
     }
     r->flags = variable->inst->flags & IR_RELAXED;
     if (place->dynamic)
         value = emit(r, ir_make(m, OP_VectorInsertDynamic, place->type, 3,
                                 (ir_inst *[]){value_of(r, slot), value, place->dynamic}, 0, NULL));
     else if (place->depth)
-        value = emit(r, ir_make(m, OP_CompositeInsert, place->type, 2,
-                                (ir_inst *[]){value, value_of(r, slot)}, place->depth, place->inner));
+        value =
+            emit(r, ir_make(m, OP_CompositeInsert, place->type, 2,
+                            (ir_inst *[]){value, value_of(r, slot)}, place->depth, place->inner));
     if (variable->is_split)
         store_aggregate(r, slot, value);
     else
@@ -234,7 +238,8 @@ bool opt_promote(opt_context *opt, ir_func *func)
     if (!func->locals.first || !opt_enabled(opt, OPT_PROMOTE) || !promote_scan(&p))
         return false;
     promote_place_phis(&p);
-    /* A load's pointer is looked up now, as renaming may reveal pointers that the scan never saw. */
+    /* A load's pointer is looked up now, as renaming may reveal pointers that the scan never saw.
+     */
     for (uint32_t i = 0; i < p.accesses.count; i++)
         p.accesses.data[i].inst->mark = p.accesses.data[i].place;
     rename_all(&p);

@@ -34,8 +34,8 @@ typedef struct promote_access {
 
 typedef struct promote_slot {
     ir_type *type;
-    ir_inst *value; /* while renaming; NULL if undefined */
-    uint32_t flags; /* for its phis */
+    ir_inst *value;         /* while renaming; NULL if undefined */
+    uint32_t flags;         /* for its phis */
     uint32_t stores;        /* head of a list of blocks */
     uint32_t stored_in;     /* the last block with a store, plus 1 */
     uint32_t live_until;    /* no load can follow a block from here on */

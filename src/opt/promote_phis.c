@@ -28,7 +28,8 @@ static void note_store(placer *s, promote_slot *slot, const ir_block *block)
     slot->stored_in = block->index + 1;
 }
 
-static void note_access(placer *s, promote_slot *slot, const ir_block *block, bool reads, bool writes)
+static void note_access(placer *s, promote_slot *slot, const ir_block *block, bool reads,
+                        bool writes)
 {
     if (!slot->is_accessed && !reads)
         slot->killer = block;

@@ -172,7 +172,8 @@ bool promote_scan(promoter *p)
         uint32_t index = p->places.count - 1;
         p->variables[index] = (promote_variable){.inst = local};
         local->mark = p->places.count++;
-        p->places.data[local->mark] = (promote_place){.variable = index, .type = local->type->element};
+        p->places.data[local->mark] =
+            (promote_place){.variable = index, .type = local->type->element};
     }
     ir_for_list(param, p->func->params)
         param->mark = 0;

@@ -42,7 +42,8 @@ static ir_block *test_flag_behind(merger *g, ir_block *header)
     ir_block *test = opt_insert_block_before(m, next), *leave = ir_block_new(m, g->func);
     ir_set_exit(leave, ir_new(m, OP_Return, NULL, 0, 0));
     leave->construct = header->construct;
-    leave->loop = next->loop == next ? (header->construct ? header->construct->loop : NULL) : next->loop;
+    leave->loop =
+        next->loop == next ? (header->construct ? header->construct->loop : NULL) : next->loop;
     leave->reachable = true;
     if (!next->reachable) {
         ir_set_jump(m, test, leave);
@@ -79,7 +80,8 @@ static bool break_to_return(merger *g)
             store_at_start(g, g->flag, ir_const(m, ir_type_bool(m, 1), false));
         }
         if (i < num_original)
-            opt_append_store(m, block, block->exit->loc, g->flag, ir_const(m, ir_type_bool(m, 1), true));
+            opt_append_store(m, block, block->exit->loc, g->flag,
+                             ir_const(m, ir_type_bool(m, 1), true));
         ir_set_jump(m, block, test_flag_behind(g, header));
     }
     return g->flag;
@@ -164,11 +166,13 @@ static bool can_fold_returns(const merger *g)
     ir_for_block(block, g->func)
         block->mark = false;
     ir_for_block(block, g->func) {
-        for (ir_block *in = returns(block) ? block->construct : NULL; in && !in->mark; in = in->construct) {
+        for (ir_block *in = returns(block) ? block->construct : NULL; in && !in->mark;
+             in = in->construct) {
             const ir_block *merge = ir_merge_block(g->m, in);
             unsigned num_forward = 0;
             for (uint32_t p = 0; p < merge->num_preds && merge->preds[p]->index < merge->index; p++)
-                num_forward += merge->preds[p]->exit->op == OP_Branch || merge->preds[p] == in ? 1 : 2;
+                num_forward +=
+                    merge->preds[p]->exit->op == OP_Branch || merge->preds[p] == in ? 1 : 2;
             if (num_forward > 1 || ++count > MAX_FOLDED_RETURNS)
                 return false;
             in->mark = true;
@@ -245,6 +249,7 @@ void opt_merge_returns(opt_context *opt, ir_func *func)
         wrap_in_switch(&g);
     UTIL_PUSH(m->arena, func->blocks, g.end);
     ir_inst *value = result ? opt_append_load(m, g.end, 0, result) : NULL;
-    ir_set_exit(g.end, ir_make(m, result ? OP_ReturnValue : OP_Return, NULL, result != NULL, &value, 0, NULL));
+    ir_set_exit(g.end, ir_make(m, result ? OP_ReturnValue : OP_Return, NULL, result != NULL, &value,
+                               0, NULL));
     ir_analyze_cfg(m, func);
 }

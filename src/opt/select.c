@@ -44,7 +44,8 @@ static unsigned cost_of(const ir_module *m, const ir_inst *inst)
     if (ir_is_access_chain(inst) || inst->op == OP_Bitcast ||
         (inst->op >= OP_VectorShuffle && inst->op <= OP_CopyObject))
         return 0;
-    bool is_slow = inst->op == OP_FDiv || (inst->op >= OP_GlslSin && inst->op <= OP_GlslInverseSqrt);
+    bool is_slow =
+        inst->op == OP_FDiv || (inst->op >= OP_GlslSin && inst->op <= OP_GlslInverseSqrt);
     if (!spv_is(inst->op, SPV_LANEWISE) || !inst->type->lanes)
         return inst->op == OP_Dot || inst->type->kind == IR_BOOL ? 3 : BUDGET;
     return inst->type->lanes * (is_slow ? 3 : 1);
@@ -114,7 +115,8 @@ static bool flatten(opt_context *opt, ir_block *header, ir_block *merge)
         return false;
     uint32_t control = ir_lits(header->merge)[0];
     ir_block *arms[] = {ir_target(m, header->exit, 1), ir_target(m, header->exit, 2)};
-    unsigned cost = cost_of_arm(m, arms[0], merge) + cost_of_arm(m, arms[1], merge) + cost_of_phis(merge);
+    unsigned cost =
+        cost_of_arm(m, arms[0], merge) + cost_of_arm(m, arms[1], merge) + cost_of_phis(merge);
     if ((control & SPV_SelectionControl_DontFlatten) || arms[0] == arms[1] ||
         cost > (control & SPV_SelectionControl_Flatten ? BUDGET_IF_ASKED : BUDGET) ||
         !opt_permit(opt, OPT_SELECT))

@@ -67,7 +67,8 @@ static ir_inst *fold_composite(ir_module *m, const ir_inst *inst)
 
 static ir_inst *fold_operation(ir_module *m, const ir_inst *spec)
 {
-    ir_inst *inst = ir_new(m, spv_op_of_opcode[ir_lits(spec)[0]], spec->type, spec->num_args, spec->num_lits - 1u);
+    ir_inst *inst = ir_new(m, spv_op_of_opcode[ir_lits(spec)[0]], spec->type, spec->num_args,
+                           spec->num_lits - 1u);
     memcpy(inst->words, spec->words, spec->num_args * sizeof *spec->words);
     memcpy(ir_lits(inst), ir_lits(spec) + 1, inst->num_lits * sizeof *spec->words);
     if (!spv_is(inst->op, SPV_PURE) || !inst->num_args || !inst->type->is_plain)
@@ -110,7 +111,8 @@ static ir_inst *settle(opt_context *opt, ir_inst *global)
         if (is_zero)
             return ir_const_zero(m, global->type);
     }
-    bool is_shared = ir_is_const(global) || global->op == OP_Undef || global->op == OP_SpecConstantComposite;
+    bool is_shared =
+        ir_is_const(global) || global->op == OP_Undef || global->op == OP_SpecConstantComposite;
     return is_shared ? ir_intern(m, global) : global;
 }
 
@@ -121,7 +123,8 @@ static void update_type(ir_module *m, ir_inst *def)
         uint64_t length;
         const ir_inst *value = ir_arg(m, def, 1);
         if (ir_const_scalar(value, &length) &&
-            (length == 0 || (value->type->is_signed && util_sign_extend(length, value->type->bits) < 0)))
+            (length == 0 ||
+             (value->type->is_signed && util_sign_extend(length, value->type->bits) < 0)))
             util_fail(m->arena->trap, HONE_ERROR_ARGUMENT,
                       "these specialization constants make an array's length less than 1");
     }

@@ -15,7 +15,11 @@ typedef struct sweep {
 } sweep;
 
 /* A block's `mark`. */
-enum { DEAD, LIVE, LIVE_AND_FOLDED };
+enum {
+    DEAD,
+    LIVE,
+    LIVE_AND_FOLDED
+};
 
 static bool edge_is_live(const ir_module *m, const ir_block *from, const ir_block *to)
 {
@@ -48,8 +52,8 @@ static ir_inst *fold_phi(opt_builder *b, ir_inst *phi)
     if (!varies && only && !undef)
         return opt_permit(b->opt, OPT_FOLD) ? only : NULL;
     if (!varies && undef) {
-        bool dominates = !only || !only->block ||
-                         (only->block != block && ir_dominates(only->block, block));
+        bool dominates =
+            !only || !only->block || (only->block != block && ir_dominates(only->block, block));
         if (dominates && opt_permit(b->opt, only ? OPT_UNDEF : OPT_FOLD))
             return only ? only : undef;
     }
@@ -142,8 +146,9 @@ static bool fold_switch(opt_builder *b)
 static void sweep_exit(sweep *s)
 {
     ir_block *block = s->b.block;
-    if (block->exit->op == OP_BranchConditional ? fold_conditional(&s->b)
-                                                : block->exit->op == OP_Switch && fold_switch(&s->b)) {
+    if (block->exit->op == OP_BranchConditional
+            ? fold_conditional(&s->b)
+            : block->exit->op == OP_Switch && fold_switch(&s->b)) {
         block->mark = LIVE_AND_FOLDED;
         s->edges_changed = true;
     }
@@ -187,9 +192,10 @@ bool opt_sweep(opt_context *opt, ir_func *func, bool is_late, opt_rewrite_fn rew
     ir_module *m = opt->m;
     opt_numbering numbering;
     opt_memory memory;
-    sweep s = {.b = {.opt = opt, .m = m, .is_late = is_late, .numbering = &numbering, .memory = &memory},
-               .rewrite = rewrite,
-               .user = user};
+    sweep s = {
+        .b = {.opt = opt, .m = m, .is_late = is_late, .numbering = &numbering, .memory = &memory},
+        .rewrite = rewrite,
+        .user = user};
     m->floats_exact = !is_late || opt->options->float_exact;
     opt_numbering_init(&numbering, m->scratch, func->size);
     opt_memory_init(&s.b, func);

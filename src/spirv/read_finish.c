@@ -123,7 +123,7 @@ void spv_finish(spv_reader *r)
         if (culprit)
             spv_reject(r, culprit->mark, "Op%s: %s", spv_op_name(culprit->op), cause);
     }
-    
+
     ir_for_func(func, m) {
         bool is_linked = ir_decoration(m, func->def, SPV_Decoration_LinkageAttributes);
         if (!func->blocks.count && !is_linked)

@@ -1,0 +1,70 @@
+#include "opt/spec_value.h"
+
+#include "rules/softfloat.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool read_bool(const char *text, uint64_t *bits)
+{
+    *bits = strcmp(text, "true") == 0 || strcmp(text, "1") == 0;
+    return *bits || strcmp(text, "false") == 0 || strcmp(text, "0") == 0;
+}
+
+/* Hexadecimal gives the bits, whatever the type's sign. */
+static bool read_integer(const char *text, const ir_type *type, uint64_t *bits)
+{
+    bool is_negative = *text == '-';
+    text += is_negative;
+    bool is_hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+    char *end;
+    errno = 0;
+    uint64_t magnitude = strtoull(text, &end, is_hex ? 16 : 10);
+    uint64_t limit = util_mask(type->bits) >> (type->is_signed && (!is_hex || is_negative));
+    *bits = is_negative ? 0 - magnitude : magnitude;
+    return *text >= '0' && *text <= '9' && !*end && !errno && (type->is_signed || !is_negative) &&
+           magnitude <= limit + is_negative;
+}
+
+static bool read_float(const char *text, const ir_type *type, uint64_t *bits)
+{
+    /* strtod wants the point of the host program's locale. */
+    char local[128], *end;
+    int whole = (int)strcspn(text, "."), has_point = text[whole] != '\0';
+    int length = snprintf(local, sizeof local, "%.*s%s%s", whole, text,
+                          has_point ? localeconv()->decimal_point : "", text + whole + has_point);
+    double value = type->bits == 32 ? (double)strtof(local, &end) : strtod(local, &end);
+    rules_float_status status = {0};
+    *bits = rules_double_bits(value);
+    if (type->bits != 64)
+        *bits = rules_float_convert(&status, type->bits, 64, *bits);
+    return length < (int)sizeof local && end != local && !*end &&
+           rules_float_is_finite(type->bits, *bits);
+}
+
+uint64_t opt_read_spec_value(util_trap *trap, const opt_spec_value *value, const ir_type *type)
+{
+    uint64_t bits = 0;
+    if (!value->text) {
+        size_t size = type->kind == IR_BOOL ? 4 : type->def->words[0] / 8; /* a bool is VkBool32 */
+        if (value->size != size)
+            util_fail(trap, HONE_ERROR_ARGUMENT, "specialization constant %u has %u bytes, not %u",
+                      (unsigned)value->id, (unsigned)size, (unsigned)value->size);
+        return type->kind == IR_BOOL ? value->bits != 0 : value->bits;
+    }
+    bool fits = type->kind == IR_BOOL ? read_bool(value->text, &bits)
+                : type->kind == IR_INT
+                    ? read_integer(value->text, type, &bits)
+                    : type->kind == IR_FLOAT && read_float(value->text, type, &bits);
+    if (!fits)
+        util_fail(trap, HONE_ERROR_ARGUMENT,
+                  "specialization constant %u is %s, which '%.64s' is not", (unsigned)value->id,
+                  type->kind == IR_BOOL  ? "true or false"
+                  : type->kind != IR_INT ? "a finite float"
+                  : type->is_signed      ? "a signed integer in its type's range"
+                                         : "an unsigned integer in its type's range",
+                  value->text);
+    return bits;
+}
