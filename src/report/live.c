@@ -16,11 +16,12 @@ static bool is_debug_call(const ir_module *m, const ir_inst *inst)
            (inst->op == OP_ExtInst && ir_arg(m, inst, 0) == m->debug_import);
 }
 
-/* Position 0 stands for whatever needs no register: globals, variables and labels. */
+/* Position 0 stands for whatever needs no register: globals, functions, variables, labels. */
 static uint32_t position_of(const ir_inst *value)
 {
-    bool is_held = value->block || value->op == OP_FunctionParameter;
-    return is_held && value->op != OP_Label && value->op != OP_Variable ? value->mark : 0;
+    spv_op op = value->op;
+    bool is_held = value->block && op != OP_Function && op != OP_Label && op != OP_Variable;
+    return is_held ? value->mark : 0;
 }
 
 static void note_use(const numbering *n, const ir_inst *value, const ir_block *block, uint32_t at)
