@@ -280,6 +280,7 @@ struct lower_inst {
         lower_tex tex;
         lower_io io;
         lower_barrier barrier;
+        lower_src moved; /* only during lowering */
     };
     lower_src src[];
 };
@@ -295,8 +296,9 @@ struct lower_block {
     lower_src condition;  /* one bool; absent unless there are two successors */
     lower_block *succ[2]; /* if true, and if false; only the last block has none */
     lower_block *idom;
-    lower_block *loop;     /* header of the innermost loop; a header has itself */
-    lower_block *loop_end; /* of a header: the last block of its loop; else NULL */
+    lower_block *loop;       /* header of the innermost loop; a header has itself */
+    lower_block *loop_end;   /* of a header: the last block of its loop; else NULL */
+    lower_block *outer_loop; /* of a header: that of the loop around its own */
     uint32_t loop_depth;
     uint32_t dom_first, dom_last; /* the dominator subtree, as an interval */
     uint32_t mark;                /* free for any pass */

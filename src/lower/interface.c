@@ -1,0 +1,388 @@
+/* The entry point's modes, and its resources, inputs, built-ins and outputs. */
+#include "lower/translate.h"
+
+static void find_entry_point(lower_translator *t)
+{
+    lower_shader *shader = t->shader;
+    const char *wanted = t->options->entry_point;
+    ir_for_list(entry, t->m->entry_points) {
+        if (!shader->entry_point && (!wanted || strcmp(ir_string(entry, 1), wanted) == 0))
+            shader->entry_point = entry;
+    }
+    if (!shader->entry_point && wanted)
+        util_fail(t->m->arena->trap, HONE_ERROR_ARGUMENT, "no entry point is named '%s'", wanted);
+    if (!shader->entry_point)
+        lower_refuse(t, "modules without an entry point");
+    shader->name = ir_string(shader->entry_point, 1);
+    t->func = ir_func_of(ir_arg(t->m, shader->entry_point, 0));
+    uint32_t model = ir_lits(shader->entry_point)[0];
+    switch (model) {
+    case SPV_ExecutionModel_Vertex: shader->stage = LOWER_VERTEX; break;
+    case SPV_ExecutionModel_Fragment: shader->stage = LOWER_FRAGMENT; break;
+    case SPV_ExecutionModel_GLCompute: shader->stage = LOWER_COMPUTE; break;
+    default: {
+        util_text text = {.arena = t->b->scratch};
+        util_text_printf(&text, "%s shaders", spv_enumerant_name(SPV_KIND_ExecutionModel, model));
+        lower_refuse(t, util_text_string(&text));
+    }
+    }
+}
+
+static void find_workgroup_size(lower_translator *t)
+{
+    const ir_inst *literal = ir_execution_mode(t->m, t->func->def, SPV_ExecutionMode_LocalSize);
+    const ir_inst *by_id = ir_execution_mode(t->m, t->func->def, SPV_ExecutionMode_LocalSizeId);
+    uint64_t size[IR_MAX_LANES] = {0};
+    for (unsigned i = 0; i < 3; i++) {
+        if (literal)
+            size[i] = ir_lits(literal)[1 + i];
+        else if (by_id)
+            ir_const_scalar(ir_arg(t->m, by_id, 1 + i), &size[i]);
+    }
+    ir_for_list(global, t->m->globals) {
+        const uint32_t *builtin =
+            global->ref ? ir_decoration(t->m, global, SPV_Decoration_BuiltIn) : NULL;
+        if (builtin && *builtin == SPV_BuiltIn_WorkgroupSize)
+            ir_const_lanes(t->m, global, size);
+    }
+    for (unsigned i = 0; i < 3; i++) {
+        if (!size[i] || size[i] > 1024)
+            lower_refuse(t, "a workgroup whose size is unknown or over 1024");
+        t->shader->workgroup_size[i] = (uint32_t)size[i];
+    }
+}
+
+void lower_describe_entry_point(lower_translator *t)
+{
+    find_entry_point(t);
+    if (!t->func->blocks.count)
+        lower_refuse(t, "an entry point without a body");
+    t->shader->early_fragment_tests =
+        ir_execution_mode(t->m, t->func->def, SPV_ExecutionMode_EarlyFragmentTests);
+    if (t->shader->stage == LOWER_COMPUTE)
+        find_workgroup_size(t);
+}
+
+static uint32_t decoration_or(const lower_translator *t, const ir_inst *inst, uint32_t decoration,
+                              uint32_t otherwise)
+{
+    const uint32_t *value = ir_decoration(t->m, inst, decoration);
+    return value ? *value : otherwise;
+}
+
+static const char *name_of(const lower_translator *t, const ir_inst *inst)
+{
+    const char *name = ir_name(t->m, inst);
+    return name ? name : "";
+}
+
+/* Resources */
+
+static bool has_throughout(const lower_translator *t, const ir_inst *variable, const ir_type *type,
+                           uint32_t decoration)
+{
+    bool on_members = type->op == OP_TypeStruct;
+    for (uint32_t i = 0; on_members && i < type->count; i++)
+        on_members = ir_member_decoration(t->m, type, i, decoration);
+    return on_members || ir_decoration(t->m, variable, decoration);
+}
+
+static lower_resource_kind kind_of_resource(const lower_translator *t, const ir_inst *variable,
+                                            const ir_type *type)
+{
+    switch (type->op) {
+    case OP_TypeSampler: return LOWER_SAMPLER;
+    case OP_TypeSampledImage: return LOWER_COMBINED_SAMPLER;
+    case OP_TypeImage:
+        if (ir_lits(type->def)[0] == SPV_Dim_SubpassData)
+            return LOWER_INPUT_ATTACHMENT;
+        return ir_lits(type->def)[4] == 2 ? LOWER_STORAGE_IMAGE : LOWER_SAMPLED_IMAGE;
+    default: break;
+    }
+    if (variable->type->storage == SPV_StorageClass_UniformConstant || type->op != OP_TypeStruct)
+        lower_refuse(t, type->lanes || type->op == OP_TypeStruct || type->op == OP_TypeMatrix
+                            ? "uniforms outside a block"
+                            : spv_op_name(type->op));
+    return variable->type->storage == SPV_StorageClass_StorageBuffer ||
+                   ir_decoration(t->m, type->def, SPV_Decoration_BufferBlock)
+               ? LOWER_STORAGE_BUFFER
+               : LOWER_UNIFORM_BUFFER;
+}
+
+void lower_add_resource(lower_translator *t, lower_variable *variable)
+{
+    const ir_inst *def = variable->def;
+    lower_resource resource = {.variable = def,
+                               .name = name_of(t, def),
+                               .set = decoration_or(t, def, SPV_Decoration_DescriptorSet, 0),
+                               .binding = decoration_or(t, def, SPV_Decoration_Binding, 0),
+                               .attachment =
+                                   decoration_or(t, def, SPV_Decoration_InputAttachmentIndex, 0),
+                               .count = 1};
+    ir_type *type = def->type->element;
+    for (; type->op == OP_TypeArray || type->op == OP_TypeRuntimeArray; type = type->element)
+        resource.count *= type->count;
+    resource.kind = kind_of_resource(t, def, type);
+    if (type->op == OP_TypeStruct) {
+        variable->space = resource.kind == LOWER_UNIFORM_BUFFER ? LOWER_UNIFORM : LOWER_BUFFER;
+        variable->layout = LOWER_DECORATED;
+        resource.size = lower_decorated_size(t, type);
+    } else {
+        variable->home = LOWER_IN_DESCRIPTORS;
+        resource.format = type->op == OP_TypeImage ? ir_lits(type->def)[5] : 0;
+    }
+    /* Without Restrict another binding may write the same memory. */
+    variable->is_read_only = has_throughout(t, def, type, SPV_Decoration_NonWritable) &&
+                             has_throughout(t, def, type, SPV_Decoration_Restrict);
+    variable->resource = t->shader->resources.count;
+    UTIL_PUSH(t->b->arena, t->shader->resources, resource);
+}
+
+/* Varyings */
+
+static void apply_decoration(lower_translator *t, lower_varying *varying, const uint32_t *lits)
+{
+    switch (lits[0]) {
+    case SPV_Decoration_BuiltIn:
+        varying->builtin = lits[1];
+        varying->location = 0;
+        break;
+    case SPV_Decoration_Location: varying->location = lits[1]; break;
+    case SPV_Decoration_Component: varying->component = lits[1] & 3; break;
+    case SPV_Decoration_Index: varying->blend_index = lits[1] & 1; break;
+    case SPV_Decoration_Flat: varying->is_flat = true; break;
+    case SPV_Decoration_NoPerspective: varying->no_perspective = true; break;
+    case SPV_Decoration_Centroid: varying->sampling = LOWER_AT_CENTROID; break;
+    case SPV_Decoration_Sample: varying->sampling = LOWER_AT_SAMPLE; break;
+    case SPV_Decoration_RelaxedPrecision: varying->is_relaxed = true; break;
+    case SPV_Decoration_PerVertexKHR: lower_refuse(t, "per-vertex inputs");
+    default: break;
+    }
+}
+
+typedef UTIL_VEC(lower_varying) varying_list;
+
+/* Each vector takes a location. `next` is left at the one that follows. */
+static void list_vectors(lower_translator *t, ir_type *type, lower_varying *next,
+                         varying_list *list)
+{
+    lower_find_value_leaves(t, type);
+    for (uint32_t i = 0; i < t->leaves.count; i++) {
+        const lower_leaf *leaf = &t->leaves.data[i];
+        if (leaf->type->bits != leaf->bits || next->component + leaf->count > 4)
+            lower_refuse(t, "inputs and outputs of 8 or 64 bits");
+        next->lanes = leaf->count;
+        next->bits = leaf->bits;
+        next->type = leaf->type->kind == IR_FLOAT ? LOWER_TYPE_FLOAT
+                     : leaf->type->is_signed      ? LOWER_TYPE_INT
+                                                  : LOWER_TYPE_UINT;
+        UTIL_PUSH(t->b->scratch, *list, *next);
+        next->first_scalar += leaf->count;
+        next->location++;
+    }
+}
+
+static varying_list list_varyings(lower_translator *t, const ir_inst *def)
+{
+    varying_list list = {0};
+    ir_type *type = def->type->element;
+    lower_varying whole = {.variable = def,
+                           .name = name_of(t, def),
+                           .builtin = LOWER_NONE,
+                           .is_relaxed = def->flags & IR_RELAXED};
+    ir_for_note(note, t->m, def) {
+        if (note->op == OP_Decorate)
+            apply_decoration(t, &whole, ir_lits(note));
+    }
+    if (type->op != OP_TypeStruct)
+        list_vectors(t, type, &whole, &list);
+    for (uint32_t i = 0; type->op == OP_TypeStruct && i < type->count; i++) {
+        lower_varying member = whole;
+        ir_for_note(note, t->m, type->def) {
+            if (note->op == OP_MemberDecorate && ir_lits(note)[0] == i)
+                apply_decoration(t, &member, ir_lits(note) + 1);
+        }
+        list_vectors(t, ir_member_type(t->m, type, i), &member, &list);
+        whole.location = member.location;
+        whole.first_scalar = member.first_scalar;
+    }
+    return list;
+}
+
+void lower_add_inputs(lower_translator *t, lower_variable *variable)
+{
+    varying_list list = list_varyings(t, variable->def);
+    variable->home = LOWER_IN_INPUTS;
+    variable->start = t->shader->inputs.count;
+    for (uint32_t i = 0; i < list.count; i++) {
+        t->shader->per_sample |= list.data[i].sampling == LOWER_AT_SAMPLE ||
+                                 list.data[i].builtin == SPV_BuiltIn_SampleId ||
+                                 list.data[i].builtin == SPV_BuiltIn_SamplePosition;
+        UTIL_PUSH(t->b->arena, t->shader->inputs, list.data[i]);
+    }
+}
+
+static lower_src emit_input(lower_translator *t, lower_inst *inst)
+{
+    lower_block *block = t->b->block;
+    if (t->options->inputs_first && (inst->op == LOWER_BUILTIN || !inst->src[0].def))
+        t->b->block = t->shader->blocks.data[0];
+    lower_src result = lower_emit(t->b, inst);
+    t->b->block = block;
+    return result;
+}
+
+static lower_src read_builtin(lower_translator *t, uint32_t builtin, unsigned bits, unsigned lanes,
+                              uint32_t ones)
+{
+    lower_inst *inst = lower_inst_new(t->b, LOWER_BUILTIN, bits, lanes);
+    inst->io.varying = LOWER_NONE;
+    inst->io.builtin = builtin;
+    inst->ones &= ones;
+    return emit_input(t, inst);
+}
+
+static lower_src workgroup_size(lower_translator *t)
+{
+    lower_src lanes[3];
+    for (unsigned i = 0; i < 3; i++)
+        lanes[i] = lower_int(t->b, 32, t->shader->workgroup_size[i]);
+    return lower_gather(t->b, 3, lanes);
+}
+
+static lower_src local_id(lower_translator *t)
+{
+    const uint32_t *size = t->shader->workgroup_size;
+    uint32_t greatest = UTIL_MAX(UTIL_MAX(size[0], size[1]), UTIL_MAX(size[2], 2)) - 1;
+    lower_src lanes[3], id = read_builtin(t, SPV_BuiltIn_LocalInvocationId, 32, 3,
+                                          UINT32_MAX >> __builtin_clz(greatest));
+    for (unsigned i = 0; i < 3; i++)
+        lanes[i] = size[i] == 1 ? lower_int(t->b, 32, 0) : lower_lane(id, i);
+    return lower_gather(t->b, 3, lanes);
+}
+
+static lower_src local_index(lower_translator *t)
+{
+    lower_src id = local_id(t), index = lower_lane(id, 2);
+    for (unsigned i = 2; i-- > 0;)
+        index = lower_op2(t->b, LOWER_IADD,
+                          lower_opi(t->b, LOWER_IMUL, index, t->shader->workgroup_size[i]),
+                          lower_lane(id, i));
+    return index;
+}
+
+/* Both GPUs dispatch at most 65,535 workgroups along an axis. */
+static lower_src count_of_workgroups(lower_translator *t, uint32_t builtin)
+{
+    return read_builtin(t, builtin, 32, 3, 0xffff);
+}
+
+static lower_src subgroup_builtin(lower_translator *t, uint32_t builtin)
+{
+    const uint32_t *size = t->shader->workgroup_size;
+    lower_src zero = lower_int(t->b, 32, 0), one = lower_int(t->b, 32, 1);
+    if (t->options->subgroup_size != 1)
+        lower_refuse(t, "subgroup operations");
+    switch (builtin) {
+    case SPV_BuiltIn_SubgroupSize: return one;
+    case SPV_BuiltIn_SubgroupId: return local_index(t);
+    case SPV_BuiltIn_NumSubgroups: return lower_int(t->b, 32, size[0] * size[1] * size[2]);
+    case SPV_BuiltIn_SubgroupEqMask:
+    case SPV_BuiltIn_SubgroupGeMask:
+    case SPV_BuiltIn_SubgroupLeMask:
+        return lower_gather(t->b, 4, (lower_src[]){one, zero, zero, zero});
+    default: return zero;
+    }
+}
+
+lower_src lower_builtin(lower_translator *t, uint32_t builtin, unsigned bits, unsigned lanes)
+{
+    if ((builtin >= SPV_BuiltIn_SubgroupSize && builtin <= SPV_BuiltIn_SubgroupLocalInvocationId) ||
+        (builtin >= SPV_BuiltIn_SubgroupEqMask && builtin <= SPV_BuiltIn_SubgroupLtMask))
+        return subgroup_builtin(t, builtin);
+    switch (builtin) {
+    case SPV_BuiltIn_WorkgroupSize: return workgroup_size(t);
+    case SPV_BuiltIn_LocalInvocationId: return local_id(t);
+    case SPV_BuiltIn_LocalInvocationIndex: return local_index(t);
+    case SPV_BuiltIn_WorkgroupId:
+    case SPV_BuiltIn_NumWorkgroups: return count_of_workgroups(t, builtin);
+    case SPV_BuiltIn_GlobalInvocationId:
+        if (t->options->derive_global_id) {
+            lower_src first = count_of_workgroups(t, SPV_BuiltIn_WorkgroupId);
+            first = lower_op2(t->b, LOWER_IMUL, first, workgroup_size(t));
+            return lower_op2(t->b, LOWER_IADD, first, local_id(t));
+        }
+        break;
+    default: break;
+    }
+    return read_builtin(t, builtin, bits, lanes, UINT32_MAX);
+}
+
+static lower_src read_varying(lower_translator *t, uint32_t index, uint32_t sampling, lower_src at)
+{
+    const lower_varying *input = &t->shader->inputs.data[index];
+    if (input->builtin != LOWER_NONE && !input->location)
+        return lower_convert(t->b, LOWER_U2U, input->bits,
+                             lower_builtin(t, input->builtin, input->bits, input->lanes));
+    bool is_builtin = input->builtin != LOWER_NONE;
+    lower_inst *inst =
+        lower_inst_new(t->b, is_builtin ? LOWER_BUILTIN : LOWER_INPUT, input->bits, input->lanes);
+    inst->io.varying = is_builtin ? LOWER_NONE : index;
+    inst->io.builtin = input->builtin;
+    inst->io.location = input->location;
+    inst->io.component = input->component;
+    if (!is_builtin && t->shader->stage == LOWER_FRAGMENT && !input->is_flat) {
+        inst->io.sampling = sampling == LOWER_NONE ? input->sampling : sampling;
+        inst->src[0] = at;
+        if (input->is_relaxed && input->type == LOWER_TYPE_FLOAT && t->options->relaxed_to_half)
+            inst->flags = LOWER_RELAXED;
+    }
+    return emit_input(t, inst);
+}
+
+void lower_load_input(lower_translator *t, const lower_pointer *p, uint32_t sampling, lower_src at,
+                      lower_src *words)
+{
+    const ir_inst *def = p->variable->def;
+    lower_src *all =
+        UTIL_NEW_RAW(t->b->scratch, lower_src, lower_count_words(t, def->type->element));
+    uint32_t first = p->offset / 4, end = first + lower_count_words(t, p->type);
+    for (uint32_t i = p->variable->start;
+         i < t->shader->inputs.count && t->shader->inputs.data[i].variable == def; i++) {
+        const lower_varying *input = &t->shader->inputs.data[i];
+        if (!p->terms &&
+            (input->first_scalar >= end || input->first_scalar + input->lanes <= first))
+            continue;
+        lower_src value = read_varying(t, i, sampling, at);
+        for (unsigned lane = 0; lane < input->lanes; lane++)
+            all[input->first_scalar + lane] = lower_lane(value, lane);
+    }
+    lower_load_words(t, p, all, words);
+}
+
+static void write_output(lower_translator *t, lower_varying output, uint32_t first_slot)
+{
+    for (unsigned lane = 0; lane < output.lanes; lane++)
+        output.mask |= t->slots.data[first_slot + lane].is_written << lane;
+    if (!output.mask)
+        return;
+    lower_inst *inst = lower_inst_new(t->b, LOWER_OUTPUT, 0, 0);
+    inst->io.varying = t->shader->outputs.count;
+    inst->io.builtin = output.builtin;
+    inst->io.location = output.location;
+    inst->io.component = output.component;
+    inst->src[0] = lower_pick(t->b, t->state + first_slot, output.lanes, 1);
+    UTIL_PUSH(t->b->arena, t->shader->outputs, output);
+    lower_emit(t->b, inst);
+}
+
+void lower_write_outputs(lower_translator *t)
+{
+    IR_FOR_EACH(lower_variable, variable, t->variables) {
+        if (variable->def->type->storage != SPV_StorageClass_Output)
+            continue;
+        varying_list list = list_varyings(t, variable->def);
+        for (uint32_t i = 0; i < list.count; i++)
+            write_output(t, list.data[i], variable->start + list.data[i].first_scalar);
+    }
+}

@@ -1,0 +1,291 @@
+/* Translates the entry point: first the blocks and their edges, so that dominators are known, then
+ * the instructions in order, then the operands of phis. */
+#include "lower/translate.h"
+
+#include <math.h>
+
+_Noreturn void lower_refuse(const lower_translator *t, const char *feature)
+{
+    util_fail(t->m->arena->trap, HONE_ERROR_UNSUPPORTED, "%s does not support %s",
+              t->options->target ? t->options->target : "the target", feature);
+}
+
+static ir_block *target_of(const lower_translator *t, const ir_block *block, unsigned arg)
+{
+    return ir_target(t->m, block->exit, arg);
+}
+
+/* A switch is a chain of tests, one for each target but the default. Numbers them in the marks of
+ * the targets, and returns how many there are. */
+static uint32_t number_cases(const lower_translator *t, const ir_block *block)
+{
+    uint32_t count = 0;
+    if (block->exit->op != OP_Switch)
+        return 0;
+    for (unsigned arg = 1; arg < block->exit->num_args; arg++)
+        target_of(t, block, arg)->mark = LOWER_NONE;
+    for (unsigned arg = 2; arg < block->exit->num_args; arg++) {
+        ir_block *target = target_of(t, block, arg);
+        if (target->mark == LOWER_NONE && target != target_of(t, block, 1))
+            target->mark = count++;
+    }
+    return count;
+}
+
+static lower_block *add_block(lower_translator *t)
+{
+    lower_block *block = lower_block_new(t->b);
+    block->index = t->shader->blocks.count;
+    UTIL_PUSH(t->b->arena, t->shader->blocks, block);
+    return block;
+}
+
+static void connect_switch(lower_translator *t, const ir_block *source)
+{
+    lower_block **tests = &t->shader->blocks.data[t->blocks[source->index]->index];
+    lower_block *otherwise = t->blocks[target_of(t, source, 1)->index];
+    uint32_t count = number_cases(t, source);
+    if (!count)
+        lower_add_edge(t->b, tests[0], 0, otherwise);
+    for (unsigned arg = 2; arg < source->exit->num_args; arg++) {
+        const ir_block *target = target_of(t, source, arg);
+        uint32_t at = target->mark;
+        if (at == LOWER_NONE || tests[at]->succ[0])
+            continue;
+        lower_add_edge(t->b, tests[at], 0, t->blocks[target->index]);
+        lower_add_edge(t->b, tests[at], 1, at + 1 < count ? tests[at + 1] : otherwise);
+    }
+}
+
+static void connect(lower_translator *t, const ir_block *source)
+{
+    lower_block *block = t->blocks[source->index];
+    switch (source->exit->op) {
+    case OP_Switch: connect_switch(t, source); break;
+    case OP_Branch:
+        lower_add_edge(t->b, block, 0, t->blocks[target_of(t, source, 0)->index]);
+        break;
+    case OP_BranchConditional:
+        lower_add_edge(t->b, block, 0, t->blocks[target_of(t, source, 1)->index]);
+        if (target_of(t, source, 1) != target_of(t, source, 2))
+            lower_add_edge(t->b, block, 1, t->blocks[target_of(t, source, 2)->index]);
+        break;
+    case OP_Return:
+    case OP_Kill:
+    case OP_TerminateInvocation:
+    case OP_Unreachable: lower_add_edge(t->b, block, 0, UTIL_LAST(t->shader->blocks)); break;
+    default: lower_refuse(t, spv_op_name(source->exit->op));
+    }
+}
+
+/* Returns the IR block that each block came from. */
+static const ir_block **build_blocks(lower_translator *t)
+{
+    UTIL_VEC(const ir_block *) sources = {0};
+    t->blocks = UTIL_NEW(t->b->scratch, lower_block *, t->func->blocks.count);
+    ir_for_block(source, t->func) {
+        if (!source->reachable)
+            continue;
+        uint32_t tests = number_cases(t, source);
+        t->blocks[source->index] = add_block(t);
+        for (uint32_t i = 1; i < tests; i++)
+            add_block(t);
+        while (sources.count < t->shader->blocks.count)
+            UTIL_PUSH(t->b->scratch, sources, source);
+    }
+    add_block(t);
+    ir_for_block(source, t->func) {
+        if (source->reachable)
+            connect(t, source);
+    }
+    lower_analyze_cfg(t->shader);
+    return sources.data;
+}
+
+static void test_cases(lower_translator *t, const ir_block *source)
+{
+    lower_builder *b = t->b;
+    lower_block *first = b->block;
+    const ir_inst *selector = lower_ir_arg(t, 0);
+    lower_wide value = lower_wide_value(t, selector, false);
+    number_cases(t, source);
+    for (unsigned arg = 2; arg < source->exit->num_args; arg++) {
+        uint32_t at = target_of(t, source, arg)->mark;
+        if (at == LOWER_NONE)
+            continue;
+        b->block = t->shader->blocks.data[first->index + at];
+        uint64_t wanted = ir_case_value(t->m, source->exit, arg);
+        lower_src test = lower_opi(b, LOWER_IEQ, value.low, (uint32_t)wanted);
+        test = lower_op2(b, LOWER_IAND, test, lower_opi(b, LOWER_IEQ, value.high, wanted >> 32));
+        lower_src others = b->block->condition;
+        b->block->condition = others.def ? lower_op2(b, LOWER_IOR, others, test) : test;
+    }
+    b->block = first;
+}
+
+static void translate_exit(lower_translator *t, const ir_block *source)
+{
+    spv_op op = source->exit->op;
+    if (op == OP_Switch)
+        test_cases(t, source);
+    else if (t->b->block->succ[1])
+        t->b->block->condition = lower_arg(t, 0);
+    if (op == OP_Kill || op == OP_TerminateInvocation)
+        lower_emit(t->b, lower_inst_new(t->b, LOWER_DISCARD, 0, 0));
+    if (op == OP_Kill || op == OP_TerminateInvocation || op == OP_Unreachable)
+        t->state = NULL;
+}
+
+lower_src lower_open_phi_new(lower_translator *t, const ir_inst *source, uint32_t first,
+                             unsigned bits, unsigned lanes)
+{
+    lower_inst *phi = lower_phi_new(t->b, t->b->block, bits, lanes);
+    UTIL_PUSH(t->b->scratch, t->open_phis, (lower_open_phi){phi, source, first});
+    return lower_whole(phi);
+}
+
+static void translate_phi(lower_translator *t)
+{
+    lower_src *words = lower_new_result(t);
+    lower_find_value_leaves(t, t->inst->type);
+    for (uint32_t i = 0; i < t->leaves.count; i++) {
+        const lower_leaf *leaf = &t->leaves.data[i];
+        bool is_half = t->is_half && leaf->type->kind == IR_FLOAT;
+        unsigned lanes = t->options->scalar ? 1 : leaf->count;
+        for (uint32_t first = leaf->first; first < leaf->first + leaf->count; first += lanes) {
+            lower_src phi = lower_open_phi_new(t, t->inst, first, is_half ? 16 : leaf->bits, lanes);
+            phi = lower_convert(t->b, LOWER_F2F, leaf->bits, phi);
+            for (unsigned lane = 0; lane < lanes; lane++)
+                words[first + lane] = lower_lane(phi, lane);
+        }
+    }
+}
+
+static void close_phi(lower_translator *t, lower_open_phi open, const ir_block **sources)
+{
+    lower_inst *phi = open.phi;
+    t->b->loc = phi->loc;
+    for (unsigned i = 0; i < phi->num_srcs; i++) {
+        lower_block *pred = t->b->block = phi->block->preds.data[i];
+        const lower_src *words =
+            open.source ? lower_words(t, ir_phi_input(t->m, open.source, sources[pred->index]))
+                        : t->states[pred->index];
+        lower_src value = words ? lower_pick(t->b, words + open.first, phi->lanes, 1)
+                                : lower_undef(t->b, phi->bits);
+        value.lanes = phi->lanes;
+        phi->src[i] = lower_convert_float(t->b, phi->bits, value, LOWER_RELAXED);
+    }
+}
+
+static bool fits_in_half(const lower_translator *t, const ir_inst *value)
+{
+    uint64_t lanes[IR_MAX_LANES];
+    if (!value->type || value->type->kind != IR_FLOAT || value->type->bits != 32 ||
+        !ir_const_lanes(t->m, value, lanes))
+        return true;
+    for (unsigned i = 0; i < value->type->lanes; i++) {
+        double size = fabs(lower_float_value((uint32_t)lanes[i], 32));
+        if (size > 65504 || (size < 0x1p-14 && size != 0))
+            return false;
+    }
+    return true;
+}
+
+/* A constant that a half cannot hold is often a guard, such as against division by zero. */
+static bool computes_in_half(const lower_translator *t, const ir_inst *inst)
+{
+    if (!t->options->relaxed_to_half || (inst->flags & (IR_RELAXED | IR_EXACT)) != IR_RELAXED ||
+        t->options->float_exact || !inst->type)
+        return false;
+    const ir_type *type = inst->type->op == OP_TypeMatrix ? inst->type->element : inst->type;
+    if (type->kind != IR_FLOAT || type->bits != 32)
+        return false;
+    for (unsigned i = 0; i < inst->num_args; i++) {
+        if (!fits_in_half(t, ir_arg(t->m, inst, i)))
+            return false;
+    }
+    return true;
+}
+
+static void begin(lower_translator *t, const ir_inst *inst)
+{
+    unsigned denied = t->options->float_exact ? IR_ALLOW_ALL : ~ir_float_allows(t->m, inst);
+    t->inst = inst;
+    t->is_half = computes_in_half(t, inst);
+    t->b->loc = inst->loc;
+    t->b->flags = 0;
+    if (denied & (IR_ALLOW_NSZ | IR_ALLOW_CONTRACT | IR_ALLOW_REASSOC))
+        t->b->flags |= LOWER_EXACT;
+    if (denied & (IR_ALLOW_NNAN | IR_ALLOW_NINF))
+        t->b->flags |= LOWER_KEEPS_NAN;
+}
+
+static void translate_instruction(lower_translator *t)
+{
+    const ir_inst *inst = t->inst;
+    if (inst->type && inst->type->op != OP_TypePointer)
+        lower_count_words(t, inst->type);
+    if (lower_translate_composite(t) || lower_translate_memory(t) || lower_translate_wide(t) ||
+        lower_translate_arithmetic(t) || lower_translate_geometry(t) ||
+        lower_translate_texture(t) || lower_translate_bits(t) || lower_translate_subgroup(t))
+        return;
+    switch (inst->op) {
+    case OP_Nop:
+    case OP_AssumeTrueKHR: break;
+    case OP_DemoteToHelperInvocation:
+        lower_emit(t->b, lower_inst_new(t->b, LOWER_DEMOTE, 0, 0));
+        break;
+    case OP_IsHelperInvocationEXT: lower_refuse(t, "asking whether a pixel has been demoted");
+    case OP_FunctionCall: lower_refuse(t, "function calls that cannot be inlined");
+    case OP_NonSemantic:
+    case OP_ExtInst: lower_refuse(t, ir_string(lower_ir_arg(t, 0), 0));
+    default: lower_refuse(t, spv_op_name(inst->op));
+    }
+}
+
+static void translate_block(lower_translator *t, const ir_block *source)
+{
+    ir_for_phi(phi, source) {
+        begin(t, phi);
+        translate_phi(t);
+    }
+    ir_for_inst(inst, source) {
+        if (spv_is(inst->op, SPV_DEBUG))
+            continue;
+        begin(t, inst);
+        translate_instruction(t);
+    }
+    begin(t, source->exit);
+    translate_exit(t, source);
+}
+
+void lower_translate(lower_builder *b)
+{
+    lower_shader *shader = b->shader;
+    lower_translator translator = {.b = b, .m = shader->m, .shader = shader, .options = b->options};
+    lower_translator *t = &translator;
+    t->values = UTIL_NEW(b->scratch, lower_value, t->m->ref_bound);
+    lower_describe_entry_point(t);
+    ir_analyze_cfg(t->m, t->func);
+    const ir_block **sources = build_blocks(t);
+    t->states = UTIL_NEW(b->scratch, lower_src *, shader->blocks.count);
+    b->block = shader->blocks.data[0];
+    lower_restart_numbering(b);
+    lower_describe_globals(t);
+    lower_survey_variables(t);
+
+    IR_FOR_EACH(lower_block, block, shader->blocks) {
+        b->block = block;
+        b->flags = 0;
+        if (block->index)
+            lower_enter_block(t);
+        if (!block->succ[0])
+            lower_write_outputs(t);
+        else if (t->blocks[sources[block->index]->index] == block)
+            translate_block(t, sources[block->index]);
+        t->states[block->index] = t->state;
+    }
+    b->flags = 0;
+    for (uint32_t i = 0; i < t->open_phis.count; i++)
+        close_phi(t, t->open_phis.data[i], sources);
+}
