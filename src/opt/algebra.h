@@ -10,6 +10,9 @@
  * rest of the sweep. */
 rules_facts opt_facts_of(opt_builder *b, const ir_inst *value);
 
+/* True only if no later pass can find the value to be undefined. */
+bool opt_is_defined(const ir_module *m, const ir_inst *value);
+
 /* A rule that is ready to build its result. */
 struct opt_rewrite {
     const rules_rule *rule;

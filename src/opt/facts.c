@@ -129,3 +129,29 @@ rules_facts opt_facts_of(opt_builder *b, const ir_inst *value)
 {
     return facts_at(b, value, 0);
 }
+
+static bool comes_from_outside(const ir_module *m, const ir_inst *inst)
+{
+    if (inst->op != OP_Load)
+        return inst->op >= OP_ImageSampleImplicitLod && inst->op <= OP_ImageDrefGather;
+    uint32_t storage = ir_arg(m, inst, 0)->type->storage;
+    return storage == SPV_StorageClass_Input || storage == SPV_StorageClass_Uniform ||
+           storage == SPV_StorageClass_UniformConstant || storage == SPV_StorageClass_PushConstant;
+}
+
+bool opt_is_defined(const ir_module *m, const ir_inst *value)
+{
+    const ir_inst *seen[4 * MAX_INPUTS] = {value};
+    for (unsigned next = 0, count = 1; next < count; next++) {
+        const ir_inst *inst = seen[next];
+        if (comes_from_outside(m, inst))
+            continue;
+        if (!spv_is(inst->op, SPV_PURE | SPV_CONSTANT) || inst->op == OP_Undef ||
+            inst->op == OP_Phi || (inst->op == OP_VectorShuffle && !only_moves_lanes(m, inst)) ||
+            count + inst->num_args > UTIL_COUNT(seen))
+            return false;
+        for (unsigned i = 0; i < inst->num_args; i++)
+            seen[count++] = ir_arg(m, inst, i);
+    }
+    return true;
+}

@@ -119,8 +119,8 @@ static bool read_constants(plan *p)
 static bool ask_fact(const plan *p, const rules_node *node, uint64_t *answer)
 {
     const ir_inst *value = p->match->variables[p->rule->nodes[node->args[0]].args[0]];
-    if (node->op == RULES_BIT_SIZE) {
-        *answer = value->type->bits;
+    if (node->op == RULES_BIT_SIZE || node->op == RULES_DEFINED) {
+        *answer = node->op == RULES_DEFINED ? opt_is_defined(p->b->m, value) : value->type->bits;
         return true;
     }
     if (!opt_enabled(p->b->opt, node->op == RULES_IS_MASK ? OPT_BOOLEANNESS : OPT_KNOWN_BITS))

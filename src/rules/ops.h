@@ -137,7 +137,8 @@ enum {
     X(KNOWN_ONES, "known_ones", "ii", Nop, RULES_FACT)                                             \
     X(LOWER_BOUND, "lower_bound", "ii", Nop, RULES_FACT)                                           \
     X(UPPER_BOUND, "upper_bound", "ii", Nop, RULES_FACT)                                           \
-    X(IS_MASK, "zero_or_ones", "bi", Nop, RULES_FACT)
+    X(IS_MASK, "zero_or_ones", "bi", Nop, RULES_FACT)                                              \
+    X(DEFINED, "defined", "ba", Nop, RULES_FACT)
 
 typedef enum rules_op {
     RULES_NONE,

@@ -1,0 +1,72 @@
+/* hone prove: prove the built-in rules, or those of some files. */
+#include "cli/cli.h"
+#include "prove/prove.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    KEY_SOLVER = CLI_FIRST_KEY,
+    KEY_TIMEOUT
+};
+
+static void take_option(cli_session *session, void *user, int key, const char *value)
+{
+    prove_options *options = user;
+    if (key == KEY_SOLVER)
+        options->solver = value;
+    else if (key == KEY_TIMEOUT)
+        options->seconds = (unsigned)cli_number(session, "--timeout", value, 1, 1000000);
+    else
+        options->verbose = true;
+}
+
+static const struct argp_option own_options[] = {
+    {"solver", KEY_SOLVER, "COMMAND", 0, "A solver that reads SMT-LIB on its input (default: z3)",
+     0},
+    {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Give up on one question after this long (default: 60)",
+     0},
+    {"verbose", 'v', NULL, 0, "List each proved rule with its class", 0},
+    {0}};
+
+static const cli_syntax syntax = {
+    .operands = "[FILE.rules...]",
+    .doc =
+        "Prove rewrite rules at every width, or show a counterexample. Without a file, prove the "
+        "built-in rules.\v"
+        "Examples:\n"
+        "  hone prove\n"
+        "  hone prove idea.rules\n"
+        "  echo 'half: (idiv x 2) => (ishr x 1)' | hone prove -",
+    .max_operands = CLI_ANY_NUMBER,
+    .options = own_options,
+    .take_option = take_option};
+
+/* Prints what the last rule added to the report, below a counter on a terminal. */
+static void show_progress(void *user, uint32_t done, uint32_t total, const char *name)
+{
+    util_text *report = user;
+    bool on_terminal = isatty(STDERR_FILENO);
+    if (on_terminal)
+        fputs("\r\033[K", stderr);
+    fputs(util_text_string(report), stdout);
+    fflush(stdout);
+    report->chars.count = 0;
+    if (on_terminal && done < total)
+        fprintf(stderr, "[%u/%u] %.60s", done + 1, total, name);
+}
+
+int cmd_prove(cli_session *session, int argc, char **argv)
+{
+    util_text report = {.arena = &session->arena};
+    prove_options options = {.progress = show_progress, .user = &report};
+    cli_parse(session, &syntax, argc, argv, &options);
+    const rules_table *table = session->num_operands ? NULL : &rules_builtin;
+    for (unsigned i = 0; !table || i < session->num_operands; i++) {
+        cli_bytes text = cli_read_file(&session->arena, session->operands[i]);
+        table = rules_parse(&session->arena, table, session->operands[i], text.data, text.size);
+    }
+    prove_totals totals = prove_rules(table->rules, table->num_rules, &options, &report);
+    fputs(util_text_string(&report), stdout);
+    return totals.failed ? CLI_FAILED : CLI_DONE;
+}

@@ -1,0 +1,151 @@
+#include "prove/explain.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct explainer {
+    util_text *out;
+    prove_solver *solver;
+    const prove_instance *instance;
+} explainer;
+
+void prove_print_types(util_text *out, const prove_instance *instance)
+{
+    const rules_rule *rule = instance->rule;
+    unsigned used = 0;
+    for (unsigned i = 0; i <= rule->pattern; i++)
+        used |= 1u << instance->types[rule->nodes[i].slot];
+    if (used != RULES_BOOLS)
+        used &= ~RULES_BOOLS;
+    for (const char *joint = ""; used; used &= used - 1, joint = " and ") {
+        rules_type type = (rules_type)__builtin_ctz(used);
+        if (type == RULES_BOOL)
+            util_text_printf(out, "bools");
+        else if (rules_is_float(type) && (rule->needs & RULES_REAL))
+            util_text_printf(out, "%sreal numbers", joint);
+        else
+            util_text_printf(out, "%s%u-bit %s", joint, rules_type_bits(type),
+                             rules_is_float(type) ? "floats" : "integers");
+    }
+}
+
+static const char *value_of(const explainer *x, const char *prefix, int number)
+{
+    char name[32];
+    snprintf(name, sizeof name, number < 0 ? "%s" : "%s%d", prefix, number);
+    return prove_get_value(x->solver, x->out->arena, name);
+}
+
+static uint64_t read_bits(const char *text)
+{
+    if (text[0] == '#')
+        return strtoull(text + 2, NULL, text[1] == 'x' ? 16 : 2);
+    return strtoull(text + strcspn(text, "0123456789"), NULL, 10); /* (_ bv5 8) */
+}
+
+/* With the fewest digits that tell it from its neighbours. */
+static void print_float(util_text *out, unsigned bits, uint64_t value)
+{
+    uint64_t wide = rules_float_convert(&(rules_float_status){0}, 64, bits, value);
+    double number;
+    memcpy(&number, &wide, sizeof number);
+    char text[40] = "NaN";
+    for (int digits = 6; digits <= 17 && !rules_float_is_nan(bits, value); digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, number);
+        uint64_t back = rules_double_bits(strtod(text, NULL));
+        if (rules_float_convert(&(rules_float_status){0}, bits, 64, back) == value)
+            break;
+    }
+    util_text_printf(out, "%s%s", text, strpbrk(text, ".enN") ? "" : ".0");
+}
+
+/* A solver writes a rational with a sign and a division of its own, and anything else as a root. */
+static void print_real(util_text *out, const char *text)
+{
+    if (text[strspn(text, "()-/ .0123456789\n")]) {
+        util_text_printf(out, "%s", text);
+        return;
+    }
+    char *end;
+    double value = strtod(text + strcspn(text, "0123456789"), &end);
+    if (strchr(text, '/'))
+        value /= strtod(end + strcspn(end, "0123456789"), NULL);
+    util_text_printf(out, "%.9g", strchr(text, '-') ? -value : value);
+}
+
+static void print_value(const explainer *x, unsigned index, const char *text)
+{
+    const rules_rule *rule = x->instance->rule;
+    rules_type type = x->instance->types[rule->nodes[index].slot];
+    if (type == RULES_BOOL) {
+        util_text_printf(x->out, "%s", text);
+        return;
+    }
+    if (rules_is_float(type) && (rule->needs & RULES_REAL)) {
+        print_real(x->out, text);
+        return;
+    }
+    unsigned bits = rules_type_bits(type);
+    uint64_t value = read_bits(text);
+    if (rules_is_float(type))
+        print_float(x->out, bits, value);
+    else
+        util_text_printf(x->out, "%" PRId64, util_sign_extend(value, bits));
+    if (rules_is_float(type) || value > 9)
+        util_text_printf(x->out, " (0x%0*" PRIx64 ")", (int)bits / 4, value);
+}
+
+static void print_variable(const explainer *x, unsigned index)
+{
+    const rules_rule *rule = x->instance->rule;
+    int variable = rule->nodes[index].args[0];
+    if (!prove_repeats_variable(rule, (unsigned)variable) ||
+        strcmp(value_of(x, "open_", variable), "true") != 0) {
+        util_text_printf(x->out, " = ");
+        print_value(x, index, value_of(x, "x", variable));
+        return;
+    }
+    const char *joint = " is undefined, and the result reads it as ";
+    for (unsigned i = rule->pattern + 1u; i <= rule->result; i++) {
+        if (rule->nodes[i].op != RULES_VARIABLE || rule->nodes[i].args[0] != variable)
+            continue;
+        util_text_printf(x->out, "%s", joint);
+        print_value(x, i, value_of(x, "k", (int)i));
+        joint = ", then as ";
+    }
+}
+
+void prove_print_counterexample(util_text *out, prove_solver *solver,
+                                const prove_instance *instance, bool has_choices)
+{
+    const explainer x = {out, solver, instance};
+    const rules_rule *rule = instance->rule;
+    unsigned shown = 0;
+    for (unsigned i = 0; i <= rule->condition; i++) {
+        const rules_node *node = &rule->nodes[i];
+        bool is_new = node->op == RULES_VARIABLE && !(shown >> node->args[0] & 1);
+        if (!is_new && node->op != RULES_OPTION)
+            continue;
+        int length;
+        const char *name = rules_node_name(rule, node, &length);
+        util_text_printf(out, "    %.*s", length, name);
+        if (is_new) {
+            shown |= 1u << node->args[0];
+            print_variable(&x, i);
+        } else {
+            util_text_printf(out, " = %s", value_of(&x, "n", (int)i));
+        }
+        util_text_printf(out, "\n");
+    }
+    util_text_printf(out, "  the pattern %s ", has_choices ? "may give" : "gives");
+    print_value(&x, rule->pattern, value_of(&x, "shown_pattern", -1));
+    if (strcmp(value_of(&x, "result_traps", -1), "true") == 0) {
+        util_text_printf(out, "\n  the result is undefined: it divides by zero, or leaves an "
+                              "operation's domain\n");
+        return;
+    }
+    util_text_printf(out, "\n  the result %s ", has_choices ? "may give" : "gives");
+    print_value(&x, rule->result, value_of(&x, "shown_result", -1));
+    util_text_printf(out, "%s\n", has_choices ? ", which the pattern never does" : "");
+}
