@@ -20,6 +20,7 @@ layout(binding = 0) uniform Scene {
     Light lights[LIGHTS];
     vec3 eye;
     float exposure;
+    vec2 roughness; // the least and the most
 } scene;
 layout(binding = 1) uniform sampler2D albedo_map;
 layout(binding = 2) uniform sampler2D material_map;
@@ -31,13 +32,14 @@ layout(location = 0) out vec4 color;
 
 float saturate(float x) { return clamp(x, 0.0, 1.0); }
 float square(float x) { return x * x; }
+float remap(float t, float low, float high) { return low + (high - low) * t; }
 
 Surface read_surface()
 {
     Surface s;
     s.albedo = texture(albedo_map, uv).rgb;
     s.normal = normalize(world_normal);
-    s.roughness = texture(material_map, uv).g;
+    s.roughness = remap(texture(material_map, uv).g, scene.roughness.x, scene.roughness.y);
     s.metalness = texture(material_map, uv).b;
     return s;
 }

@@ -59,6 +59,7 @@ typedef struct cli_session {
     X(opt, "Optimize a shader, or a folder of them")                                               \
     X(stats, "Print one row of statistics a shader")                                               \
     X(report, "Compare two files of statistics")                                                   \
+    X(try, "Prove rewrite rules, then report their effect on shaders")                             \
     X(prove, "Prove the built-in rewrite rules, or your own")                                      \
     /* end of the commands */
 
