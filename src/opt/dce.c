@@ -3,6 +3,7 @@
  *
  * Marks outward from effects instead of counting uses, so a cycle of phis that feeds only itself
  * dies too. A construct lives if something inside it does, or a phi asks which way it went. */
+#include "ir/debug_info.h"
 #include "opt/alias.h"
 #include "opt/passes.h"
 
@@ -121,6 +122,14 @@ static void find_roots(marker *k, ir_block *block)
 /* Debug information keeps nothing alive. Where its value is gone, it says so. */
 static bool keep_debug(ir_module *m, ir_inst *inst)
 {
+    /* Inlining puts values where a declaration named a parameter. */
+    const ir_inst *declared = inst->op == OP_DebugDeclare ? ir_arg(m, inst, 2) : NULL;
+    if (declared && declared->op != OP_Variable && declared->op != OP_FunctionParameter) {
+        if (!ir_is_value(declared) || !declared->type->is_plain)
+            return false;
+        inst->op = OP_DebugValue;
+        ir_lits(inst)[0] = IR_DEBUG_VALUE;
+    }
     for (unsigned i = 0; i < inst->num_args; i++) {
         const ir_inst *arg = ir_arg(m, inst, i);
         if (!arg->block || arg->op == OP_Function || arg->mark == LIVE)

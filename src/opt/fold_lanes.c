@@ -45,7 +45,7 @@ static ir_inst *fold_vector(opt_builder *b, ir_inst *inst)
     bool is_indirect = false;
     for (unsigned i = 0; i < inst->num_args; i++)
         is_indirect |= only_moves_lanes(b->m, ir_arg(b->m, inst, i));
-    unsigned cost = opt_gather_cost(inst->type, lanes);
+    unsigned cost = opt_gather_cost(lanes, inst->type->lanes);
     bool pays = cost == 0 || (is_indirect && cost == 1) ||
                 (is_indirect && b->is_late && cost <= count_private_moves(b->m, inst, 3));
     for (unsigned i = 0; pays && i < inst->type->lanes; i++) /* a trace that was cut short */
@@ -102,9 +102,8 @@ static ir_inst *join_extracts(opt_builder *b, ir_inst *outer)
 {
     const ir_inst *inner = ir_arg(b->m, outer, 0);
     uint32_t path[MAX_INDICES];
-    if (!b->is_late || inner->op != OP_CompositeExtract || inner->uses != 1 ||
-        (inner->flags & IR_DECORATED) || inner->num_lits + outer->num_lits > MAX_INDICES ||
-        !opt_permit(b->opt, OPT_LANES))
+    if (inner->uses != 1 || (inner->flags & IR_DECORATED) ||
+        inner->num_lits + outer->num_lits > MAX_INDICES || !opt_permit(b->opt, OPT_LANES))
         return NULL;
     memcpy(path, ir_lits(inner), inner->num_lits * sizeof *path);
     memcpy(path + inner->num_lits, ir_lits(outer), outer->num_lits * sizeof *path);
@@ -202,13 +201,21 @@ ir_inst *opt_fold_lanes(opt_builder *b, ir_inst *inst)
     case OP_CopyLogical: return NULL;
     case OP_CompositeExtract:
         value = fold_extract(b, inst);
-        return value ? value : join_extracts(b, inst);
+        if (value || !b->is_late)
+            return value;
+        return ir_arg(b->m, inst, 0)->op == OP_CompositeExtract ? join_extracts(b, inst)
+                                                                : opt_fold_narrow(b, inst);
     case OP_VectorExtractDynamic:
     case OP_VectorInsertDynamic: return fold_dynamic(b, inst);
     default: break;
     }
-    if (opt_has_tracked_lanes(inst->type))
-        return fold_vector(b, inst);
+    if (opt_has_tracked_lanes(inst->type)) {
+        value = fold_vector(b, inst);
+        if (value || !b->is_late || inst->op == OP_CompositeInsert)
+            return value;
+        return inst->op == OP_VectorShuffle ? opt_fold_narrow(b, inst)
+                                            : opt_fold_vectorize(b, inst);
+    }
     if (inst->op == OP_VectorShuffle)
         return NULL;
     return inst->op == OP_CompositeInsert ? fold_insert(b, inst) : fold_construct(b, inst);

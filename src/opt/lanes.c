@@ -157,10 +157,9 @@ static plan make_plan(const opt_lane *lanes, unsigned count)
     return best;
 }
 
-unsigned opt_gather_cost(const ir_type *type, const opt_lane *lanes)
+unsigned opt_gather_cost(const opt_lane *lanes, unsigned count)
 {
-    return type->lanes == 1 ? lanes[0].vector && !lanes[0].scalar
-                            : make_plan(lanes, type->lanes).cost;
+    return count == 1 ? lanes[0].vector && !lanes[0].scalar : make_plan(lanes, count).cost;
 }
 
 /* The lanes that are not from vectors, as one vector with each in its place. */

@@ -13,8 +13,7 @@ bool opt_dead_stores(opt_context *opt, ir_func *func);
 bool opt_cfg(opt_context *opt, ir_func *func);
 bool opt_select(opt_context *opt, ir_func *func);
 bool opt_unroll(opt_context *opt, ir_func *func);
-bool opt_narrow(opt_context *opt, ir_func *func);
-bool opt_vectorize(opt_context *opt, ir_func *func);
+
 bool opt_hoist(opt_context *opt, ir_func *func);
 
 /* On the module. */

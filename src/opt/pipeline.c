@@ -1,7 +1,7 @@
 /* The order of the passes. */
 #include "opt/passes.h"
 
-#define MAX_EARLY_ROUNDS 3
+#define MAX_EARLY_ROUNDS 6
 #define MAX_LATE_ROUNDS 3
 
 const char *opt_pass_name(opt_pass pass)
@@ -54,9 +54,14 @@ void opt_simplify_early(opt_context *opt, ir_func *func)
         RUN(dce);
         RUN(cfg);
         /* Folding may have made the last variable indices constant. */
-        if (!RUN(promote))
-            break;
+        bool again = RUN(unroll);
+        again = again || RUN(promote) || RUN(arrays);
+        if (!again)
+            return;
     }
+    sweep(opt, func, false);
+    RUN(dce);
+    RUN(cfg);
 }
 
 static void simplify_late(opt_context *opt, ir_func *func)
@@ -65,11 +70,13 @@ static void simplify_late(opt_context *opt, ir_func *func)
         RUN(select);
         bool changed = sweep(opt, func, true);
         changed |= RUN(booleanness);
+        changed |= RUN(dead_stores);
         if (!changed)
             break;
         RUN(dce);
         RUN(cfg);
     }
+    RUN(hoist);
 }
 
 void opt_run(opt_context *opt)

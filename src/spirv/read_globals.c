@@ -104,6 +104,12 @@ static void take_definition(spv_reader *r, ir_inst *inst)
     if (cause)
         spv_reject(r, r->offset, "%s", cause);
 
+    /* Vulkan wants shared memory cleared by OpConstantNull, and no other spelling of zero. */
+    if (inst->op == OP_Variable && inst->num_args && !r->keep_duplicates &&
+        inst->type->storage == SPV_StorageClass_Workgroup && ir_is_zero(ir_arg(m, inst, 0)))
+        ir_set_arg(inst, 0,
+                   ir_intern_new(m, OP_ConstantNull, ir_arg(m, inst, 0)->type, 0, 0, NULL));
+
     ir_inst *first = r->keep_duplicates ? inst : first_equal(m, inst);
     if (first != inst) {
         ir_replace(m, inst, first);
