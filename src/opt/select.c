@@ -9,6 +9,12 @@
 #define BUDGET_IF_ASKED 64
 #define TOO_COSTLY 1000
 
+typedef struct selector {
+    opt_context *opt;
+    ir_func *func;
+    uint32_t *next_derivative; /* by block index: the first block from there on that may take one */
+} selector;
+
 /* A read-only load at a constant offset cannot be out of bounds. A descriptor that the guard
  * protects may be unbound, so only inputs and plain uniform blocks qualify. */
 static bool is_safe_load(const ir_module *m, const ir_inst *load)
@@ -107,8 +113,36 @@ static void move_arm(ir_block *header, ir_block *arm)
     }
 }
 
-static bool flatten(opt_context *opt, ir_block *header, ir_block *merge)
+static bool may_take_derivative(const ir_block *block)
 {
+    ir_for_inst(inst, block) {
+        if (spv_is(inst->op, SPV_CONVERGENT) || (inst->op == OP_FunctionCall && !(inst->flags & IR_NO_READ)))
+            return true;
+    }
+    return false;
+}
+
+/* A derivative under divergent control flow is undefined, yet real shaders have them and look right
+ * by what idle lanes happen to hold. A select changes that, so it waits until the lanes have met. */
+static bool precedes_divergent_derivative(selector *s, const ir_block *merge)
+{
+    const ir_module *m = s->opt->m;
+    uint32_t count = s->func->blocks.count;
+    if (!merge->construct && s->func->is_entry_point)
+        return false;
+    if (!s->next_derivative) {
+        s->next_derivative = UTIL_NEW_RAW(m->scratch, uint32_t, count + 1);
+        s->next_derivative[count] = count;
+        for (uint32_t i = count; i-- > 0;)
+            s->next_derivative[i] = may_take_derivative(s->func->blocks.data[i]) ? i : s->next_derivative[i + 1];
+    }
+    const ir_block *around = merge->construct ? opt_current_block(m, merge->construct) : NULL;
+    return s->next_derivative[merge->index] < (around ? ir_merge_block(m, around)->index : count);
+}
+
+static bool flatten(selector *s, ir_block *header, ir_block *merge)
+{
+    opt_context *opt = s->opt;
     ir_module *m = opt->m;
     if (ir_is_loop_header(header) || header->exit->op != OP_BranchConditional ||
         merge->num_preds != 2 || ir_is_loop_header(merge) || merge->continue_of)
@@ -119,7 +153,7 @@ static bool flatten(opt_context *opt, ir_block *header, ir_block *merge)
         cost_of_arm(m, arms[0], merge) + cost_of_arm(m, arms[1], merge) + cost_of_phis(merge);
     if ((control & SPV_SelectionControl_DontFlatten) || arms[0] == arms[1] ||
         cost > (control & SPV_SelectionControl_Flatten ? BUDGET_IF_ASKED : BUDGET) ||
-        !opt_permit(opt, OPT_SELECT))
+        precedes_divergent_derivative(s, merge) || !opt_permit(opt, OPT_SELECT))
         return false;
 
     for (int side = 0; side < 2; side++) {
@@ -143,10 +177,11 @@ static bool flatten(opt_context *opt, ir_block *header, ir_block *merge)
 
 bool opt_select(opt_context *opt, ir_func *func)
 {
+    selector s = {.opt = opt, .func = func};
     bool changed = false;
     ir_for_block(block, func) {
         if (block->merge_of)
-            changed |= flatten(opt, opt_current_block(opt->m, block->merge_of), block);
+            changed |= flatten(&s, opt_current_block(opt->m, block->merge_of), block);
     }
     if (changed)
         ir_analyze_cfg(opt->m, func);
