@@ -64,17 +64,24 @@ void opt_simplify_early(opt_context *opt, ir_func *func)
     RUN(cfg);
 }
 
+/* A further round pays only where control flow has changed shape. */
 static void simplify_late(opt_context *opt, ir_func *func)
 {
+    RUN(select);
     for (int round = 0; round < MAX_LATE_ROUNDS; round++) {
-        RUN(select);
+        uint32_t num_blocks = func->blocks.count;
         bool changed = sweep(opt, func, true);
-        changed |= RUN(booleanness);
-        changed |= RUN(dead_stores);
+        if (round == 0) {
+            changed |= RUN(booleanness);
+            changed |= RUN(dead_stores);
+        }
         if (!changed)
             break;
         RUN(dce);
         RUN(cfg);
+        bool has_new_selects = RUN(select);
+        if (!has_new_selects && func->blocks.count * 8 >= num_blocks * 7)
+            break;
     }
     RUN(hoist);
 }

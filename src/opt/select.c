@@ -116,14 +116,16 @@ static void move_arm(ir_block *header, ir_block *arm)
 static bool may_take_derivative(const ir_block *block)
 {
     ir_for_inst(inst, block) {
-        if (spv_is(inst->op, SPV_CONVERGENT) || (inst->op == OP_FunctionCall && !(inst->flags & IR_NO_READ)))
+        if (spv_is(inst->op, SPV_CONVERGENT) ||
+            (inst->op == OP_FunctionCall && !(inst->flags & IR_NO_READ)))
             return true;
     }
     return false;
 }
 
 /* A derivative under divergent control flow is undefined, yet real shaders have them and look right
- * by what idle lanes happen to hold. A select changes that, so it waits until the lanes have met. */
+ * by what idle lanes happen to hold. A select changes that, so it waits until the lanes have met.
+ */
 static bool precedes_divergent_derivative(selector *s, const ir_block *merge)
 {
     const ir_module *m = s->opt->m;
@@ -134,7 +136,8 @@ static bool precedes_divergent_derivative(selector *s, const ir_block *merge)
         s->next_derivative = UTIL_NEW_RAW(m->scratch, uint32_t, count + 1);
         s->next_derivative[count] = count;
         for (uint32_t i = count; i-- > 0;)
-            s->next_derivative[i] = may_take_derivative(s->func->blocks.data[i]) ? i : s->next_derivative[i + 1];
+            s->next_derivative[i] =
+                may_take_derivative(s->func->blocks.data[i]) ? i : s->next_derivative[i + 1];
     }
     const ir_block *around = merge->construct ? opt_current_block(m, merge->construct) : NULL;
     return s->next_derivative[merge->index] < (around ? ir_merge_block(m, around)->index : count);
