@@ -17,6 +17,7 @@ typedef struct interp_options {
     uint32_t seeds;         /* 0: as many as keep reaching new code, within a budget of steps */
     uint64_t step_limit;    /* for one seed */
     uint32_t subgroup_size; /* a power of two up to 128; 0 is 32 */
+    uint32_t max_id_bound;  /* for reading SPIR-V */
 } interp_options;
 
 typedef enum interp_verdict {
@@ -27,8 +28,9 @@ typedef enum interp_verdict {
 
 typedef struct interp_result {
     interp_verdict verdict;
-    uint32_t seed;                   /* that shows the difference */
-    uint32_t seeds;                  /* that gave an answer */
+    hone_status status; /* of a skip: whether the input is at fault, or beyond the interpreter */
+    uint32_t seed;      /* that shows the difference */
+    uint32_t seeds;     /* that gave an answer */
     uint64_t agreed, excused;        /* values */
     uint32_t blocks, blocks_reached; /* of the original */
     char message[512];               /* the output and both values, or the reason for skipping */
@@ -42,6 +44,9 @@ interp_result interp_compare(const ir_module *original, const ir_module *candida
 interp_result interp_compare_spirv(const void *original, size_t original_size,
                                    const void *candidate, size_t candidate_size,
                                    const interp_options *options);
+
+interp_result interp_compare_with_spirv(const ir_module *original, const void *candidate,
+                                        size_t candidate_size, const interp_options *options);
 
 /* Called once for each seed: runs the whole launch through env.h. */
 typedef void (*interp_simulator)(void *user, interp_run *run);

@@ -51,6 +51,10 @@ void interp_output(interp_run *run, uint32_t invocation, uint32_t location, uint
                    uint32_t word);
 void interp_builtin_output(interp_run *run, uint32_t invocation, uint32_t builtin,
                            uint32_t component, uint32_t word);
+/* For an output that the machine code only keeps in a changed form: it agrees if the original's
+ * value can lie in the range. The range of all floats also admits NaN. */
+void interp_builtin_output_between(interp_run *run, uint32_t invocation, uint32_t builtin,
+                                   uint32_t component, float low, float high);
 /* The fragment's outputs do not count. The caller holds back its later stores. */
 void interp_discard(interp_run *run, uint32_t invocation);
 

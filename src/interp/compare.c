@@ -1,0 +1,155 @@
+/* Walks over the scalars that either run wrote. Only the original's doubt excuses anything. */
+#include "interp/compare.h"
+
+/* Bounds are sums of first-order terms, so they get a margin. */
+#define MARGIN 2
+
+typedef struct comparer {
+    const interp_program *program;
+    interp_run *reference, *candidate;
+    interp_comparison result;
+} comparer;
+
+static uint32_t invocation_of(interp_address address)
+{
+    return interp_offset_of(address) >> INTERP_STAGE_SHIFT;
+}
+
+static bool is_discard(interp_address address)
+{
+    return interp_space_of(address) == SPACE_OUTPUTS &&
+           (address & util_mask(INTERP_STAGE_SHIFT)) == INTERP_DISCARD_OFFSET;
+}
+
+static bool is_in_range(const interp_run *candidate, interp_address address, interp_cell wanted)
+{
+    double value = interp_float_value(wanted.bits, 32), slack = MARGIN * (double)wanted.error;
+    for (uint32_t i = 0; i < candidate->ranges.count; i++) {
+        const interp_range *r = &candidate->ranges.data[i];
+        if (r->address == address)
+            return (value + slack >= r->low && value - slack <= r->high) ||
+                   (isinf(r->low) && isinf(r->high));
+    }
+    return false;
+}
+
+static bool agrees(interp_cell wanted, interp_cell found, unsigned width)
+{
+    if (wanted.unknown || !wanted.doubt) {
+        uint64_t known = ~cell_unknown(wanted, width);
+        found.error = 0;
+        return !(((wanted.bits ^ found.bits) | cell_unknown(found, width)) & known);
+    }
+    double a = interp_float_value(wanted.bits, width), b = interp_float_value(found.bits, width);
+    return !found.unknown &&
+           (a == b || (isnan(a) && isnan(b)) || fabs(a - b) <= MARGIN * (double)wanted.error);
+}
+
+static void append_side(util_text *text, const interp_run *run, const ir_type *type,
+                        interp_address address, unsigned size, interp_cell cell)
+{
+    bool is_written = interp_was_written(run, address);
+    if (is_discard(address)) {
+        util_text_printf(text, is_written ? "true" : "false");
+    } else if (!is_written && interp_space_of(address) == SPACE_OUTPUTS) {
+        util_text_printf(text, "not written");
+    } else if (cell_unknown(cell, 8 * size) == util_mask(8 * size) && cell.unknown) {
+        util_text_printf(text, "undefined");
+    } else {
+        interp_append_value(text, type, cell.bits, size);
+        if (cell.unknown)
+            util_text_printf(text, " (undefined in bits 0x%x)", cell.unknown);
+        else if (cell.error > 0)
+            util_text_printf(text, " (within %.2g)", MARGIN * (double)cell.error);
+        if (!is_written)
+            util_text_printf(text, " (not written)");
+    }
+}
+
+static const char *describe(const comparer *c, interp_address address, unsigned size,
+                            interp_cell wanted, interp_cell found)
+{
+    util_text text = {.arena = c->reference->world->arena};
+    const ir_type *type = interp_append_name(&text, c->program, address, size);
+    ir_type float_type = {.kind = IR_FLOAT};
+    if (wanted.error > 0 && (!type || type->kind != IR_FLOAT)) {
+        util_text_printf(&text, " as a float");
+        type = &float_type;
+    }
+    if (interp_space_of(address) == SPACE_OUTPUTS)
+        util_text_printf(&text, " of invocation %u", invocation_of(address));
+    util_text_printf(&text, " is ");
+    append_side(&text, c->reference, type, address, size, wanted);
+    util_text_printf(&text, " in the original, but ");
+    append_side(&text, c->candidate, type, address, size, found);
+    return util_text_string(&text);
+}
+
+static void note_mismatch(comparer *c, interp_address address, unsigned size, interp_cell wanted,
+                          interp_cell found)
+{
+    const interp_run *reference = c->reference;
+    bool is_output = interp_space_of(address) == SPACE_OUTPUTS;
+    if (reference->has_raced ||
+        (reference->any_doubtful && (!is_output || c->program->writes_memory)))
+        c->result.is_undecided = true;
+    else if (!is_output || !reference->doubtful[invocation_of(address)])
+        c->result.difference = describe(c, address, size, wanted, found);
+    c->result.excused++;
+}
+
+static void compare_scalar(comparer *c, interp_address address, unsigned size)
+{
+    interp_cell wanted = interp_read(c->reference, address, size, NULL);
+    if (wanted.unknown && cell_unknown(wanted, 8 * size) == util_mask(8 * size)) {
+        c->result.excused++;
+        return;
+    }
+    bool is_missing =
+        interp_space_of(address) == SPACE_OUTPUTS && !interp_was_written(c->candidate, address);
+    interp_cell found =
+        is_missing ? cell_undefined() : interp_read(c->candidate, address, size, NULL);
+    if (agrees(wanted, found, 8 * size) || is_in_range(c->candidate, address, wanted))
+        c->result.agreed++;
+    else
+        note_mismatch(c, address, size, wanted, found);
+}
+
+/* An output that the original leaves alone is undefined, but memory must keep its contents. */
+static void compare_extra(comparer *c, interp_address address, unsigned size)
+{
+    bool is_known = true;
+    for (unsigned i = 0; i < size; i++)
+        is_known &= interp_was_written(c->reference, address + i);
+    if (is_known || (interp_space_of(address) == SPACE_OUTPUTS && !is_discard(address)))
+        return;
+    interp_cell wanted =
+        is_discard(address) ? cell_sure(0) : interp_read(c->reference, address, size, NULL);
+    interp_cell found = interp_read(c->candidate, address, size, NULL);
+    if (!agrees(wanted, found, 8 * size))
+        note_mismatch(c, address, size, wanted, found);
+}
+
+static void visit_scalars(comparer *c, const interp_run *run,
+                          void (*visit)(comparer *, interp_address, unsigned))
+{
+    for (uint32_t i = 0; i < run->pages.list.count && !c->result.difference; i++) {
+        const interp_page *page = run->pages.list.data[i];
+        uint64_t left = interp_space_of(page->address) == SPACE_SHARED ? 0 : page->written;
+        while (left && !c->result.difference) {
+            unsigned at = __builtin_ctzll(left), size = interp_stored_size(page, at);
+            visit(c, page->address + at, size);
+            left &= ~(util_mask(size) << at);
+        }
+    }
+}
+
+interp_comparison interp_compare_runs(const interp_program *program, interp_run *reference,
+                                      interp_run *candidate)
+{
+    comparer c = {program, reference, candidate, {0}};
+    /* First, so that a stray discard is named and not the outputs that it loses. */
+    visit_scalars(&c, candidate, compare_extra);
+    visit_scalars(&c, reference, compare_scalar);
+    return c.result;
+}

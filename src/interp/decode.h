@@ -1,0 +1,75 @@
+/* What the files of the decoder share. */
+#ifndef HONE_INTERP_DECODE_H
+#define HONE_INTERP_DECODE_H
+
+#include "interp/program.h"
+
+#define DECODE_POOLED_CELLS 16
+
+typedef struct decode_value {
+    uint32_t cell;           /* 0 until it has one; for a function, that of its result */
+    uint32_t first_block;    /* of a function, plus 1 */
+    uint32_t incoming;       /* of a phi: the cell that its predecessors write */
+    const ir_inst *last_use; /* in its own block */
+    bool escapes;            /* from its block */
+    bool is_pooled;          /* its cell is free again after the last use */
+    bool is_fixed;           /* a pointer whose target is place->offset */
+    interp_place *place;     /* of a pointer */
+    const ir_inst *root;     /* of a pointer: the variable, if it is known */
+} decode_value;
+
+typedef struct decoder {
+    util_arena *arena;
+    const ir_module *m;
+    interp_program *program;
+    const interp_shapes *shapes;
+    decode_value *values;
+    UTIL_VEC(uint32_t) pool[DECODE_POOLED_CELLS + 1]; /* free cells, by count */
+    UTIL_VEC(const ir_func *) funcs;
+    const ir_inst *inst; /* being decoded */
+    uint64_t shared_size, cost;
+    bool shared_is_explicit;
+} decoder;
+
+_Noreturn void decode_refuse(const decoder *d, const char *what);
+/* For what other specialization constants might mend. */
+_Noreturn void decode_refuse_size(const decoder *d, const char *cause);
+/* For an instruction whose operands do not fit it, which the verifier has let through. */
+void decode_require(const decoder *d, bool condition);
+
+uint32_t decode_size(const decoder *d, const ir_type *type); /* in cells, never 0 */
+uint32_t decode_new_cells(decoder *d, uint32_t count);
+uint32_t decode_constant(decoder *d, interp_cell cell);
+const ir_inst *decode_arg(const decoder *d, unsigned index);
+uint32_t decode_cell(decoder *d, const ir_inst *value);
+/* The cell of an operand, which must have at least `count` of them. */
+uint32_t decode_operand(decoder *d, unsigned index, uint32_t count);
+uint32_t decode_result(decoder *d);
+/* False unless it is a scalar constant or specialization constant. */
+bool decode_known(const decoder *d, const ir_inst *value, uint64_t *bits);
+/* Of the scalars of a type, under the module's modes and the instruction's decorations. */
+interp_format decode_format(const decoder *d, const ir_type *type);
+
+/* The pointer lasts until the next operation is added. */
+interp_op *decode_emit(decoder *d, interp_op op);
+void decode_move(decoder *d, uint32_t dst, uint32_t source, uint32_t count);
+/* An operation from the instruction's args, starting at `first`, to its result. */
+interp_op decode_lanewise(decoder *d, unsigned first, unsigned num_args);
+void decode_relax(decoder *d, const ir_type *type, uint32_t cell);
+
+/* Each is false if the current instruction is not of its kind. */
+bool decode_arithmetic(decoder *d);
+bool decode_composite(decoder *d);
+bool decode_memory(decoder *d);
+bool decode_image(decoder *d);
+bool decode_group(decoder *d);
+
+/* decode_memory.c */
+void decode_local(decoder *d, const ir_inst *variable);
+void decode_global(decoder *d, const ir_inst *variable);
+void decode_store(decoder *d, const ir_inst *pointer, uint32_t source, uint32_t count);
+
+/* decode_globals.c */
+void decode_globals(decoder *d, const ir_inst *entry_point);
+
+#endif

@@ -1,0 +1,229 @@
+/* Runs one invocation, and a launch of them.
+ *
+ * An invocation runs alone until it ends or has to wait. Among the lanes of a subgroup that wait
+ * for each other, those that are least far in the code go first. As the blocks are in structured
+ * order, that is maximal reconvergence. */
+#include "interp/program.h"
+
+static uint32_t choose_case(interp_thread *thread, const interp_op *op)
+{
+    interp_cell selector = thread->cells[op->args[0]];
+    if (op->count && cell_unknown(selector, op->from.width))
+        interp_mark_doubtful(thread->run, thread->invocation);
+    const interp_case *cases = op->data;
+    for (uint32_t i = 0; i < op->count; i++) {
+        if (cases[i].value == selector.bits)
+            return cases[i].block;
+    }
+    return op->args[1];
+}
+
+static void discard(interp_thread *thread)
+{
+    thread->is_helper = true;
+    interp_discard(thread->run, thread->invocation);
+}
+
+void interp_advance(interp_thread *thread)
+{
+    const interp_program *program = thread->program;
+    const interp_op *ops = program->ops.data, *op = ops + thread->position[thread->depth];
+    const uint32_t *starts = program->block_starts.data;
+    interp_cell *cells = thread->cells;
+    interp_run *run = thread->run;
+    for (;;) {
+        switch ((interp_op_kind)op->kind) {
+        case DO_HANDLER: op->run(thread, op); break;
+        case DO_MOVE:
+            for (uint32_t i = 0, dst = op->dst, source = op->args[0], n = op->count; i < n; i++)
+                cells[dst + i] = cells[source + i];
+            break;
+        case DO_ENTER:
+            program->reached[op->args[0]] = true;
+            run->steps += op->count;
+            if (UTIL_UNLIKELY(run->steps > run->step_limit))
+                interp_stop(run, INTERP_STOP_ASTRAY, "no end within %llu steps",
+                            (unsigned long long)run->step_limit);
+            break;
+        case DO_JUMP: op = ops + starts[op->args[1]]; continue;
+        case DO_BRANCH:
+            if (UTIL_UNLIKELY(cells[op->args[0]].unknown & 1))
+                interp_mark_doubtful(run, thread->invocation);
+            op = ops + starts[op->args[cells[op->args[0]].bits & 1 ? 1 : 2]];
+            continue;
+        case DO_SWITCH: op = ops + starts[choose_case(thread, op)]; continue;
+        case DO_CALL:
+            if (thread->depth == INTERP_MAX_CALL_DEPTH)
+                interp_stop(run, INTERP_STOP_UNSUPPORTED, "calls nested over %d deep",
+                            INTERP_MAX_CALL_DEPTH);
+            thread->position[thread->depth++] = op - ops;
+            op = ops + starts[op->args[1]];
+            continue;
+        case DO_RETURN:
+            if (thread->depth) {
+                op = ops + thread->position[--thread->depth];
+                break;
+            }
+            thread->has_returned = true;
+            thread->state = THREAD_DONE;
+            return;
+        case DO_DEMOTE: discard(thread); break;
+        case DO_KILL:
+        case DO_UNREACHABLE:
+            if (op->kind == DO_KILL)
+                discard(thread);
+            else
+                interp_mark_doubtful(run, thread->invocation);
+            thread->state = THREAD_DONE;
+            return;
+        case DO_BARRIER:
+        case DO_TOGETHER:
+            thread->position[thread->depth] = op - ops;
+            thread->state = op->kind == DO_BARRIER ? THREAD_AT_BARRIER : THREAD_WITH_LANES;
+            return;
+        }
+        op++;
+    }
+}
+
+/* Inputs and outputs under 32 bits travel widened. */
+static void start_thread(interp_thread *thread, interp_run *run, uint32_t invocation)
+{
+    const interp_program *p = thread->program;
+    thread->run = run;
+    thread->invocation = invocation;
+    thread->state = THREAD_READY;
+    thread->is_helper = thread->has_returned = false;
+    thread->depth = thread->position[0] = 0;
+    for (const interp_reset *r = p->resets.data; r != p->resets.data + p->resets.count; r++) {
+        for (uint32_t i = 0; i < r->count; i++)
+            thread->cells[r->cell + i] =
+                r->source ? thread->cells[r->source + i] : cell_undefined();
+        run->steps += r->count / 4;
+    }
+    for (uint32_t i = 0; i < p->inputs.count; i++) {
+        const interp_leaf *leaf = &p->inputs.data[i];
+        unsigned width = leaf->want.width;
+        interp_address address = interp_stage_address(SPACE_INPUTS, invocation, leaf->offset);
+        uint64_t bits = interp_initial(run->world, address, width == 64 ? 8 : 4, &leaf->want);
+        if (width == 16 && leaf->want.kind == IR_FLOAT)
+            bits = interp_half_bits(interp_float_value(bits, 32));
+        thread->cells[leaf->cell] = cell_sure(bits & util_mask(width));
+    }
+    run->steps += 4 * (p->inputs.count + p->outputs.count);
+}
+
+static void write_outputs(const interp_thread *thread)
+{
+    const interp_program *p = thread->program;
+    for (uint32_t i = 0; i < p->outputs.count; i++) {
+        const interp_leaf *leaf = &p->outputs.data[i];
+        unsigned width = leaf->want.width;
+        interp_cell cell = interp_relax_cell(thread->cells[leaf->cell], &leaf->want);
+        if (width < 32 && leaf->want.kind == IR_FLOAT) {
+            cell.bits = interp_float_bits(interp_half_value(cell.bits), 32);
+            cell.unknown = cell.unknown ? UINT32_MAX : 0;
+        } else if (width < 32) {
+            cell = cell_with_unknown(leaf->want.is_signed ? util_sign_extend(cell.bits, width)
+                                                          : (int64_t)cell.bits,
+                                     cell_unknown(cell, width) ? UINT64_MAX : 0, 32);
+        }
+        interp_write(thread->run,
+                     interp_stage_address(SPACE_OUTPUTS, thread->invocation, leaf->offset),
+                     width == 64 ? 8 : 4, cell);
+    }
+}
+
+static void advance(interp_thread *thread)
+{
+    thread->run->invocation = thread->invocation;
+    interp_advance(thread);
+    if (thread->has_returned && !thread->is_helper)
+        write_outputs(thread);
+}
+
+static void resume(interp_thread *thread)
+{
+    thread->position[thread->depth]++;
+    thread->state = THREAD_READY;
+}
+
+static int compare_positions(const interp_thread *a, const interp_thread *b)
+{
+    for (uint32_t i = 0; i <= a->depth && i <= b->depth; i++) {
+        if (a->position[i] != b->position[i])
+            return a->position[i] < b->position[i] ? -1 : 1;
+    }
+    return 0;
+}
+
+/* Until each lane has ended or is at a barrier. */
+static void run_subgroup(interp_thread *threads, unsigned count)
+{
+    interp_lanes lanes = {.threads = threads, .count = count};
+    for (;;) {
+        const interp_thread *last = NULL;
+        for (unsigned i = 0; i < count; i++) {
+            if (threads[i].state == THREAD_READY)
+                advance(&threads[i]);
+            if (threads[i].state == THREAD_WITH_LANES &&
+                (!last || compare_positions(&threads[i], last) < 0))
+                last = &threads[i];
+        }
+        if (!last)
+            return;
+        for (unsigned i = 0; i < count; i++)
+            lanes.active[i] =
+                threads[i].state == THREAD_WITH_LANES && !compare_positions(&threads[i], last);
+        const interp_op *op = &last->program->ops.data[last->position[last->depth]];
+        if (op->together)
+            op->together(&lanes, op);
+        for (unsigned i = 0; i < count; i++) {
+            if (lanes.active[i])
+                resume(&threads[i]);
+        }
+    }
+}
+
+static void run_group(interp_program *p, interp_run *run, uint32_t first)
+{
+    const interp_launch *launch = &run->world->launch;
+    uint32_t size = launch->group_size;
+    for (uint32_t i = 0; i < p->shared_zeros.count; i++) {
+        const interp_leaf *leaf = &p->shared_zeros.data[i];
+        interp_write(run, leaf->offset + ((uint64_t)(first / size) << INTERP_SHARED_SHIFT),
+                     leaf->want.width / 8, cell_sure(0));
+    }
+    bool shares_cells = size > 1 && p->threads[0].cells == p->threads[1].cells;
+    for (uint32_t i = 0; i < size; i++) {
+        start_thread(&p->threads[i], run, first + i);
+        if (shares_cells)
+            advance(&p->threads[i]);
+    }
+    for (bool waits = !shares_cells; waits; run->epoch++) {
+        for (uint32_t i = 0; i < size; i += launch->subgroup_size)
+            run_subgroup(p->threads + i, UTIL_MIN(launch->subgroup_size, size - i));
+        waits = false;
+        for (uint32_t i = 0; i < size; i++) {
+            if (p->threads[i].state == THREAD_AT_BARRIER) {
+                resume(&p->threads[i]);
+                waits = true;
+            }
+        }
+    }
+}
+
+static void run_groups(interp_program *program, interp_run *run)
+{
+    const interp_launch *launch = &run->world->launch;
+    for (uint32_t first = 0; first < launch->invocations; first += launch->group_size)
+        run_group(program, run, first);
+}
+
+bool interp_execute(interp_program *program, interp_run *run)
+{
+    if (setjmp(run->jump) != 0)
+        return false;
+    run_groups(program, run);
+    return true;
+}
