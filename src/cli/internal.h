@@ -10,6 +10,11 @@ void cli_catch_interrupts(void);
 void cli_hold_interrupts(void);
 void cli_release_interrupts(void);
 
+/* heap.c */
+void cli_keep_freed_memory(void);
+/* For what this thread allocates next. Free the result when the thread's work is done. */
+void *cli_prefer_huge_pages(void);
+
 /* files.c. These return 0 or an errno, and leave the wording to the caller. */
 int cli_read_path(util_arena *arena, const char *path, cli_bytes *bytes);
 int cli_write_and_close(int descriptor, const void *data, size_t size);

@@ -2,7 +2,6 @@
 #include "cli/internal.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -81,10 +80,7 @@ static void destroy_session(cli_session *session)
 
 int main(int argc, char **argv)
 {
-    /* Memory that goes back to the kernel must be faulted in again for the next shader. */
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 256 << 20);
-    mallopt(M_TOP_PAD, 4 << 20);
+    cli_keep_freed_memory();
     cli_catch_interrupts();
 
     cli_session session = {.command = "hone"};

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#define FILES_FOR_HUGE_PAGES 4 /* a thread with fewer may not fill one */
 #define BAR_WIDTH 30
 #define BAR_INTERVAL_MS 100
 
@@ -31,6 +32,7 @@ typedef struct batch {
     slot *slots;
     ticket *queue;
     atomic_uint next;
+    bool wants_huge_pages;
 
     pthread_mutex_t lock; /* over the rest, and the standard streams */
     uint32_t num_done, num_printed;
@@ -212,10 +214,12 @@ static void *work_through_queue(void *argument)
 {
     const worker *w = argument;
     batch *b = w->batch;
+    void *padding = b->wants_huge_pages ? cli_prefer_huge_pages() : NULL;
     for (unsigned at; (at = atomic_fetch_add(&b->next, 1)) < b->files->list.count;) {
         do_file(b, w->job, b->queue[at].index);
         finish_file(b, b->queue[at].index);
     }
+    free(padding);
     return NULL;
 }
 
@@ -261,6 +265,7 @@ cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work
     batch b = {.files = files, .work = work, .lock = PTHREAD_MUTEX_INITIALIZER};
     b.slots = UTIL_NEW(arena, slot, count);
     b.queue = make_queue(arena, files, threads);
+    b.wants_huge_pages = count / threads >= FILES_FOR_HUGE_PAGES;
     b.wants_bar = count > 1 && isatty(STDERR_FILENO);
     b.bar_due_ms = b.wants_bar ? now_ms() + BAR_INTERVAL_MS : 0;
 

@@ -1,0 +1,34 @@
+/* heap.c: set malloc up for a short run. Faulting in a page takes as long as optimizing several
+ * instructions, so memory should be faulted once, and in huge pages. All of this is only advice. */
+#include "cli/internal.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+#define MAPPING_THRESHOLD (16 * HUGE_PAGE) /* the most that glibc allows */
+
+void cli_keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, MAPPING_THRESHOLD);
+    mallopt(M_TRIM_THRESHOLD, 8 * MAPPING_THRESHOLD);
+}
+
+void *cli_prefer_huge_pages(void)
+{
+#ifdef UTIL_ASAN
+    return NULL;
+#else
+    /* Mark the top of the thread's heap, then give back all but the part before the first huge
+     * page. No memory is touched, so this costs address space alone. */
+    size_t size = MAPPING_THRESHOLD - HUGE_PAGE;
+    char *block = malloc(size);
+    if (!block)
+        return NULL;
+    size_t before = HUGE_PAGE - (uintptr_t)block % HUGE_PAGE;
+    madvise(block + before, size - HUGE_PAGE, MADV_HUGEPAGE);
+    char *padding = realloc(block, before);
+    return padding ? padding : block;
+#endif
+}
