@@ -20,3 +20,18 @@ target_link_libraries(hone PRIVATE hone_tools)
 if(HONE_STATIC_PROGRAM AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   target_link_options(hone PRIVATE -static)
 endif()
+
+# The program gets its own copy of the library, optimized at link time. The libraries that are
+# installed stay plain, so that any compiler can link them.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT can_optimize_at_link_time)
+  if(can_optimize_at_link_time)
+    add_library(hone_whole OBJECT ${library_sources})
+    target_compile_definitions(hone_whole PRIVATE
+      $<TARGET_PROPERTY:hone_objects,COMPILE_DEFINITIONS>)
+    add_dependencies(hone_whole hone_objects) # or both would make the table of rules at once
+    target_link_libraries(hone PRIVATE hone_whole)
+    set_target_properties(hone hone_whole PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+  endif()
+endif()
