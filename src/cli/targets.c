@@ -1,9 +1,11 @@
 /* targets.c: the table of back ends. */
 #include "cli/targets.h"
 
+#include "midgard/midgard.h"
+
 #include <jansson.h>
 
-static const backend *const targets[] = {NULL};
+static const backend *const targets[] = {&midgard_backend, NULL};
 
 const backend *cli_find_target(const char *name)
 {

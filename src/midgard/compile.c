@@ -1,0 +1,173 @@
+/* The phases, in order. */
+#include "midgard/midgard.h"
+#include "midgard/mir.h"
+
+enum {
+    LANES_PER_REGISTER = 8,
+    MIN_REGISTERS = 4,
+    MAX_UNIFORM_REGISTERS = MIDGARD_UNIFORM_WORDS / 4,
+    MAX_WORKGROUP = 256,
+    /* Pressure counts what may end up in a pipeline or a texture register. */
+    PRESSURE_SLACK = 16,
+    MAX_SPILL_ROUNDS = 64
+};
+
+static lower_shader *lower(const opt_context *opt)
+{
+    lower_options options = {.target = "t860",
+                             .relaxed_to_half = true,
+                             .float_exact = opt->options->float_exact,
+                             .has_mul_high = true,
+                             .allow_int8 = true,
+                             .allow_16bit = true,
+                             .allow_int64 = true,
+                             .allow_addresses = true,
+                             .angles = LOWER_HALF_TURNS,
+                             .max_shift = {7, 7, 7, 7, 0, 7, 7},
+                             .max_select_elements = 4,
+                             .max_flatten_cost = 24};
+    return lower_module(opt->m, &options);
+}
+
+/* A workgroup that works together runs all at once, and the more registers a thread has, the fewer
+ * threads there are (midgard_ra.c). */
+static unsigned available_registers(const lower_shader *shader, const backend_options *options)
+{
+    const uint32_t *size = shader->workgroup_size;
+    uint64_t threads = shader->stage == LOWER_COMPUTE ? (uint64_t)size[0] * size[1] * size[2] : 1;
+    if (threads > MAX_WORKGROUP)
+        util_fail(shader->m->arena->trap, HONE_ERROR_UNSUPPORTED,
+                  "t860 does not support workgroups of more than %d invocations", MAX_WORKGROUP);
+    bool together = shader->shared_size;
+    IR_FOR_EACH(lower_block, block, shader->blocks) {
+        IR_FOR_EACH(lower_inst, inst, block->insts)
+            together |= inst->op == LOWER_BARRIER && inst->barrier.waits;
+    }
+    unsigned registers = !together || threads <= 64 ? 16 : threads <= 128 ? 8 : 4;
+    if (options->max_registers)
+        registers = UTIL_MIN(registers, UTIL_MAX(options->max_registers, MIN_REGISTERS));
+    return registers;
+}
+
+static mir_program *select_and_simplify(opt_context *opt, const lower_shader *shader)
+{
+    mir_program *program = midgard_select(shader);
+    mir_propagate_copies(program);
+    mir_fold_reductions(program);
+    mir_fuse_invert(program, opt);
+    mir_propagate_copies(program);
+    mir_fold_moves(program);
+    mir_legalize(program);
+    mir_hoist_phi_copies(program);
+    mir_order_for_pressure(program);
+    mir_coalesce(program);
+    mir_remove_empty_blocks(program);
+    return program;
+}
+
+/* Tries ever more careful schedules, since lanes that fit by their count may not fit by shape. */
+static bool fit(mir_program *program, unsigned registers)
+{
+    static const unsigned eighths[] = {8, 7, 6, 4};
+    unsigned lanes = registers * LANES_PER_REGISTER;
+    mir_find_liveness(program);
+    if (mir_peak_pressure(program) > lanes + PRESSURE_SLACK)
+        return false;
+    const mir_graph *graphs = mir_build_graphs(program);
+    for (size_t i = 0; i < UTIL_COUNT(eighths); i++) {
+        mir_schedule(program, graphs, lanes * eighths[i] / 8);
+        if (mir_allocate(program, registers, NULL))
+            return true;
+    }
+    return false;
+}
+
+static void fit_by_spilling(mir_program *program, unsigned registers)
+{
+    for (unsigned round = 0; round < MAX_SPILL_ROUNDS; round++) {
+        unsigned eighths = round < 2 ? 6 : round < 4 ? 4 : 0;
+        bool *to_spill = UTIL_NEW(program->arena, bool, program->regs.count);
+        mir_find_liveness(program);
+        mir_schedule(program, mir_build_graphs(program),
+                     registers * LANES_PER_REGISTER * eighths / 8);
+        if (mir_allocate(program, registers, to_spill))
+            return;
+        mir_spill(program, to_spill);
+    }
+    util_fail(program->arena->trap, HONE_ERROR_INTERNAL, "t860: %u registers do not suffice",
+              registers);
+}
+
+/* Four registers give the most threads, and eight the next most. Beyond eight, work registers and
+ * uniforms share the file. */
+static mir_program *schedule_and_allocate(const mir_program *selected, unsigned available)
+{
+    mir_program *program = NULL;
+    for (unsigned tier = MIN_REGISTERS;; tier += 4) {
+        unsigned registers = UTIL_MIN(tier, available);
+        unsigned uniforms = UTIL_MIN(MIDGARD_FILE_REGISTERS - registers, MAX_UNIFORM_REGISTERS);
+        if (!program || program->layout.uniform_registers > uniforms) {
+            program = mir_program_copy(selected);
+            mir_promote_uniforms(program, uniforms);
+        }
+        if (registers > 8)
+            registers =
+                UTIL_MIN(available, MIDGARD_FILE_REGISTERS - program->layout.uniform_registers);
+        if (fit(program, registers))
+            return program;
+        if (registers == available) {
+            fit_by_spilling(program, registers);
+            return program;
+        }
+    }
+}
+
+static const char *make_listing(const lower_shader *shader, const midgard_code *code,
+                                const uint32_t *locs)
+{
+    util_text text = {.arena = shader->m->arena};
+    const char *file = NULL, *last_file = NULL;
+    uint32_t written = 0, line = 0, last_line = 0;
+    for (uint32_t i = 0; i < code->steps.count; i++) {
+        if (lower_source_line(shader, locs[i], &file, &line) &&
+            (file != last_file || line != last_line)) {
+            util_text_printf(&text, "; %s:%u\n", file, line);
+            last_file = file;
+            last_line = line;
+        }
+        midgard_print_bundle(&code->steps.data[i].bundle, &written, &text);
+    }
+    return util_text_string(&text);
+}
+
+void midgard_compile(opt_context *opt, const backend_options *options, backend_program *result)
+{
+    util_arena *arena = opt->m->arena;
+    const lower_shader *shader = lower(opt);
+    unsigned available = available_registers(shader, options);
+    mir_program *program = schedule_and_allocate(select_and_simplify(opt, shader), available);
+    mir_binary binary = mir_emit(program);
+    const midgard_layout *layout = &program->layout;
+
+    /* Nothing leaves here that breaks a rule of the hardware. */
+    midgard_code code = midgard_verify(arena, binary.code, binary.size, layout);
+    if (code.fault)
+        util_fail(arena->trap, HONE_ERROR_INTERNAL, "t860: byte %u of the code: %s",
+                  code.fault_byte, code.fault);
+    *result = (backend_program){
+        .code = binary.code,
+        .size = binary.size,
+        .stage = midgard_stage_name(layout->stage),
+        .listing = options->wants_listing ? make_listing(shader, &code, binary.locs) : NULL,
+        .layout = layout};
+    uint64_t *stats = result->stats;
+    midgard_count(arena, &code, stats);
+    stats[MIDGARD_COLUMN_REGISTERS] = layout->work_registers;
+    stats[MIDGARD_COLUMN_THREADS] = layout->work_registers <= 4   ? 4
+                                    : layout->work_registers <= 8 ? 2
+                                                                  : 1;
+    stats[MIDGARD_COLUMN_LOOPS] = program->loops;
+    stats[MIDGARD_COLUMN_SPILLS] = binary.spills;
+    stats[MIDGARD_COLUMN_FILLS] = binary.fills;
+    stats[MIDGARD_COLUMN_UNIFORMS] = layout->uniform_registers;
+}

@@ -1,0 +1,322 @@
+/* Instruction selection: arithmetic and control flow.
+ *
+ * A phi becomes a register of its own, which each predecessor copies its value to and the block
+ * copies from, so that no two copies disturb each other. mir_coalesce removes most of them. */
+#include "midgard/select.h"
+
+#include "util/half.h"
+
+void midgard_refuse(const selector *s, const char *feature)
+{
+    util_fail(s->b.program->arena->trap, HONE_ERROR_UNSUPPORTED, "t860 does not support %s",
+              feature);
+}
+
+mir_value midgard_operand(const selector *s, lower_src src)
+{
+    if (!src.def)
+        return (mir_value){0};
+    mir_value value = {.count = src.lanes, .half = src.def->bits == 16};
+    for (unsigned i = 0; i < src.lanes && src.def->op != LOWER_UNDEF; i++) {
+        if (src.def->op != LOWER_CONST) {
+            value.lane[i] = s->values[src.def->index].lane[src.swizzle[i]];
+            continue;
+        }
+        uint32_t bits = lower_const_lane(src, i);
+        value.lane[i] = (mir_lane){.kind = MIR_CONSTANT, .id = src.def->bits == 1 ? -bits : bits};
+    }
+    return value;
+}
+
+mir_value midgard_resize_int(selector *s, mir_value value, bool half, bool is_signed)
+{
+    mir_operation move = {.op = MIDGARD_IMOV, .flags = is_signed ? MIR_SIGNED : 0, .half = half};
+    if (value.half == half)
+        return value;
+    return mir_build(&s->b, move, value, (mir_value){0}, (mir_value){0});
+}
+
+mir_value midgard_resize_as(selector *s, mir_value value, bool half, lower_type type)
+{
+    if (type == LOWER_TYPE_FLOAT)
+        return mir_resize(value, half);
+    return midgard_resize_int(s, value, half, type == LOWER_TYPE_INT);
+}
+
+/* Lowered operations that are one instruction, perhaps with the operands exchanged. */
+static const struct {
+    uint8_t op;
+    bool swaps;
+} direct[LOWER_OP_COUNT] = {
+    [LOWER_FADD] = {MIDGARD_FADD, false},
+    [LOWER_FMUL] = {MIDGARD_FMUL, false},
+    [LOWER_FMIN] = {MIDGARD_FMIN, false},
+    [LOWER_FMAX] = {MIDGARD_FMAX, false},
+    [LOWER_FFLOOR] = {MIDGARD_FFLOOR, false},
+    [LOWER_FCEIL] = {MIDGARD_FCEIL, false},
+    [LOWER_FTRUNC] = {MIDGARD_FTRUNC, false},
+    [LOWER_FROUND_EVEN] = {MIDGARD_FROUNDEVEN, false},
+    [LOWER_FRCP] = {MIDGARD_FRCP, false},
+    [LOWER_FRSQ] = {MIDGARD_FRSQRT, false},
+    [LOWER_FSQRT] = {MIDGARD_FSQRT, false},
+    [LOWER_FEXP2] = {MIDGARD_FEXP2, false},
+    [LOWER_FLOG2] = {MIDGARD_FLOG2, false},
+    [LOWER_FSIN] = {MIDGARD_FSINPI, false},
+    [LOWER_FCOS] = {MIDGARD_FCOSPI, false},
+    [LOWER_IADD] = {MIDGARD_IADD, false},
+    [LOWER_ISUB] = {MIDGARD_ISUB, false},
+    [LOWER_IMUL] = {MIDGARD_IMUL, false},
+    [LOWER_UMUL_HIGH] = {MIDGARD_IMUL, false},
+    [LOWER_IMUL_HIGH] = {MIDGARD_IMUL, false},
+    [LOWER_IMIN] = {MIDGARD_IMIN, false},
+    [LOWER_IMAX] = {MIDGARD_IMAX, false},
+    [LOWER_UMIN] = {MIDGARD_UMIN, false},
+    [LOWER_UMAX] = {MIDGARD_UMAX, false},
+    [LOWER_IABS] = {MIDGARD_IABSDIFF, false},
+    [LOWER_ISHL] = {MIDGARD_ISHL, false},
+    [LOWER_ISHR] = {MIDGARD_IASR, false},
+    [LOWER_USHR] = {MIDGARD_ILSR, false},
+    [LOWER_IAND] = {MIDGARD_IAND, false},
+    [LOWER_IOR] = {MIDGARD_IOR, false},
+    [LOWER_IXOR] = {MIDGARD_IXOR, false},
+    [LOWER_INOT] = {MIDGARD_IMOV, false},
+    [LOWER_CLZ] = {MIDGARD_ICLZ, false},
+    [LOWER_BIT_COUNT] = {MIDGARD_IPOPCNT, false},
+    [LOWER_FEQ] = {MIDGARD_FEQ, false},
+    [LOWER_FNE] = {MIDGARD_FNE, false},
+    [LOWER_FLT] = {MIDGARD_FLT, false},
+    [LOWER_FGE] = {MIDGARD_FLE, true},
+    [LOWER_IEQ] = {MIDGARD_IEQ, false},
+    [LOWER_INE] = {MIDGARD_INE, false},
+    [LOWER_ILT] = {MIDGARD_ILT, false},
+    [LOWER_IGE] = {MIDGARD_ILE, true},
+    [LOWER_ULT] = {MIDGARD_ULT, false},
+    [LOWER_UGE] = {MIDGARD_ULE, true},
+    [LOWER_F2I] = {MIDGARD_F2I + MIDGARD_TO_ZERO, false},
+    [LOWER_F2U] = {MIDGARD_F2U + MIDGARD_TO_ZERO, false},
+    [LOWER_I2F] = {MIDGARD_I2F, false},
+    [LOWER_U2F] = {MIDGARD_U2F, false},
+    [LOWER_FSAT] = {MIDGARD_FMOV, false},
+    [LOWER_F2F] = {MIDGARD_FMOV, false},
+};
+
+static mir_operation operation_for(const selector *s, const lower_inst *inst)
+{
+    mir_operation operation = {.op = direct[inst->op].op, .half = inst->bits == 16};
+    if (operation.half && !s->has_half_type && inst->op != LOWER_F2F)
+        operation.flags |= MIR_RELAXED;
+    if (lower_is(inst, LOWER_READS_FLOAT) && inst->bits == 1 &&
+        !(inst->flags & (LOWER_EXACT | LOWER_KEEPS_NAN)) &&
+        ir_float_mode_of(s->shader->m, inst->src[0].def->bits)->allows & IR_ALLOW_NNAN)
+        operation.flags |= MIR_NO_NAN;
+    return operation;
+}
+
+static mir_value shift_count(selector *s, mir_value count)
+{
+    bool in_range = true;
+    for (unsigned i = 0; i < count.count; i++)
+        in_range &=
+            !count.lane[i].kind || (count.lane[i].kind == MIR_CONSTANT && count.lane[i].id < 16);
+    if (!count.half || in_range)
+        return count;
+    return mir_binary_op(&s->b, MIDGARD_IAND, count, mir_splat(15, count.count));
+}
+
+static mir_value select_lanewise(selector *s, const lower_inst *inst)
+{
+    mir_value src[3] = {0};
+    for (unsigned i = 0; i < inst->num_srcs; i++) {
+        src[i] = midgard_operand(s, inst->src[i]);
+        mir_for_lane(unread, ~inst->read_mask & 0xfu)
+            src[i].lane[unread] = (mir_lane){0};
+    }
+    mir_operation operation = operation_for(s, inst);
+    switch (inst->op) {
+    case LOWER_FNEG: return mir_negate(src[0]);
+    case LOWER_FABS: return mir_absolute(src[0]);
+    case LOWER_SELECT: return mir_select(&s->b, src[0], src[1], src[2]);
+    case LOWER_I2I:
+    case LOWER_U2U: return midgard_resize_int(s, src[0], operation.half, inst->op == LOWER_I2I);
+    case LOWER_F2F:
+        if (!operation.half || inst->flags & LOWER_RELAXED)
+            return mir_resize(src[0], operation.half);
+        operation.op = inst->flags & LOWER_ROUND_ZERO ? MIDGARD_FMOV_RTZ : MIDGARD_FMOV;
+        break;
+    case LOWER_FSAT: operation.outmod = MIDGARD_CLAMP_UNIT; break;
+    case LOWER_FMAX:
+        if (mir_is_splat(src[1], 0) && !(inst->flags & LOWER_EXACT)) {
+            operation.op = MIDGARD_FMOV;
+            operation.outmod = MIDGARD_CLAMP_POSITIVE;
+            src[1].count = 0;
+        }
+        break;
+    case LOWER_INOT: operation.flags |= MIR_INVERT; break;
+    case LOWER_IABS: src[1] = mir_splat(0, inst->lanes); break;
+    case LOWER_UMUL_HIGH: operation.flags |= MIR_HIGH; break;
+    case LOWER_IMUL_HIGH: operation.flags |= MIR_HIGH | MIR_SIGNED; break;
+    case LOWER_ISHL:
+    case LOWER_ISHR:
+    case LOWER_USHR: src[1] = shift_count(s, src[1]); break;
+    default: break;
+    }
+    if (!operation.op)
+        midgard_refuse(s, lower_ops[inst->op].name);
+    bool swaps = direct[inst->op].swaps;
+    return mir_build(&s->b, operation, src[swaps], src[!swaps], src[2]);
+}
+
+static mir_value select_any_or_all(selector *s, const lower_inst *inst)
+{
+    mir_value bools = midgard_operand(s, inst->src[0]);
+    while (bools.count < 4)
+        bools.lane[bools.count++] = bools.lane[0];
+    unsigned op = MIDGARD_INE + (inst->op == LOWER_ANY ? MIDGARD_ANY : MIDGARD_ALL);
+    return mir_binary_op(&s->b, op, bools, mir_splat(0, 4));
+}
+
+static void append_branch(selector *s, mir_kind kind, lower_src condition)
+{
+    static const mir_access ends_pixel = {.touches = MIR_BUFFERS | MIR_QUAD, .writes = true};
+    mir_inst branch = {.kind = kind, .flags = MIR_EFFECT};
+    if (condition.def)
+        branch.src[MIR_SRC_CONDITION] = mir_source(&s->b, midgard_operand(s, condition), false);
+    branch.access = kind == MIR_DISCARD ? &ends_pixel : NULL;
+    mir_append(&s->b, mir_inst_copy(s->b.program, &branch));
+}
+
+static mir_value select_inst(selector *s, const lower_inst *inst)
+{
+    mir_value result = {.count = inst->lanes, .half = inst->bits == 16};
+    switch (inst->op) {
+    case LOWER_VEC:
+        for (unsigned i = 0; i < inst->lanes; i++)
+            result.lane[i] = midgard_operand(s, inst->src[i]).lane[0];
+        return result;
+    case LOWER_FDOT:
+        return mir_dot(&s->b, operation_for(s, inst), midgard_operand(s, inst->src[0]),
+                       midgard_operand(s, inst->src[1]));
+    case LOWER_ANY:
+    case LOWER_ALL: return select_any_or_all(s, inst);
+    case LOWER_DDX:
+    case LOWER_DDY: return midgard_select_derivative(s, inst);
+    case LOWER_INPUT:
+    case LOWER_BUILTIN: return midgard_select_input(s, inst);
+    case LOWER_OUTPUT: midgard_select_output(s, inst); return result;
+    case LOWER_BARRIER: midgard_select_barrier(s, inst); return result;
+    case LOWER_DISCARD:
+    case LOWER_DEMOTE: append_branch(s, MIR_DISCARD, inst->src[0]); return result;
+    default: break;
+    }
+    if (lower_is(inst, LOWER_MEMORY))
+        return midgard_select_memory(s, inst);
+    return lower_is(inst, LOWER_TEXTURE) ? midgard_select_texture(s, inst)
+                                         : select_lanewise(s, inst);
+}
+
+/* The register that carries a phi across edges is kept in its mark. */
+static void copy_to_phis(selector *s, const lower_block *from, const lower_block *to)
+{
+    uint32_t edge = 0;
+    while (to->phis.count && to->preds.data[edge] != from)
+        edge++;
+    IR_FOR_EACH(lower_inst, phi, to->phis) {
+        mir_value value = midgard_operand(s, phi->src[edge]);
+        /* A lane that nothing wrote would be live from the start of the program. */
+        for (unsigned i = 0; i < value.count; i++)
+            value.lane[i].kind = value.lane[i].kind ? value.lane[i].kind : MIR_CONSTANT;
+        mir_copy_to(&s->b, phi->mark, value);
+    }
+}
+
+/* A discard ends the pixel, which is only as good as demoting it if nothing needs it afterward. */
+static void check_quad(selector *s, const lower_inst *inst)
+{
+    s->has_demoted |= inst->op == LOWER_DEMOTE;
+    s->loop_needs_quad = inst->block->loop && (s->loop_needs_quad || lower_needs_quad(inst));
+    if ((s->has_demoted && lower_needs_quad(inst)) ||
+        (inst->op == LOWER_DEMOTE && s->loop_needs_quad))
+        midgard_refuse(s, "derivatives after demoting to a helper invocation");
+    if (lower_is(inst, LOWER_CONVERGENT) && inst->flags & LOWER_FINE)
+        midgard_refuse(s, "fine derivatives");
+}
+
+static void select_block(selector *s, const lower_block *block)
+{
+    mir_program *program = s->b.program;
+    IR_FOR_EACH(lower_inst, phi, block->phis) {
+        uint32_t reg = mir_reg_new(program, MIR_WORK, phi->bits == 16);
+        mir_copy_to(&s->b, reg, mir_value_of(program, phi->mark, phi->lanes));
+        s->values[phi->index] = mir_value_of(program, reg, phi->lanes);
+    }
+    IR_FOR_EACH(lower_inst, inst, block->insts) {
+        s->b.loc = inst->loc;
+        check_quad(s, inst);
+        s->values[inst->index] = select_inst(s, inst);
+    }
+    for (unsigned i = 0; i < 2 && block->succ[i]; i++)
+        copy_to_phis(s, block, block->succ[i]);
+    if (block->succ[1])
+        append_branch(s, MIR_BRANCH, block->condition);
+}
+
+static void describe(const lower_shader *shader, midgard_layout *layout)
+{
+    layout->stage = shader->stage;
+    layout->entry_point = shader->name;
+    layout->constants.data = shader->constants.data;
+    layout->constants.count = shader->constants.count;
+    layout->scratch_size = (shader->scratch_size + 15) & ~15u;
+    layout->shared_size = shader->shared_size;
+    memcpy(layout->workgroup_size, shader->workgroup_size, sizeof layout->workgroup_size);
+    layout->discards = shader->discards;
+    layout->writes_memory = shader->writes_memory;
+    layout->needs_helpers = shader->needs_quads;
+    layout->early_tests = shader->early_fragment_tests;
+    layout->per_sample = shader->per_sample;
+}
+
+/* Gives each block its place, which is that of the block before if control only flows from there.
+ */
+static mir_block **make_blocks(mir_program *program, const lower_shader *shader)
+{
+    mir_block **blocks = UTIL_NEW_RAW(program->arena, mir_block *, shader->blocks.count);
+    const lower_block *before = NULL;
+    IR_FOR_EACH(lower_block, block, shader->blocks) {
+        bool continues =
+            block->preds.count == 1 && block->preds.data[0] == before && !before->succ[1];
+        blocks[block->index] =
+            continues ? blocks[before->index] : mir_block_new(program, block->loop_depth);
+        program->loops += block->loop_end != NULL;
+        IR_FOR_EACH(lower_inst, phi, block->phis) {
+            phi->mark = mir_reg_new(program, MIR_WORK, phi->bits == 16);
+            mir_reg_at(program, phi->mark)->is_phi = true;
+        }
+        before = block;
+    }
+    return blocks;
+}
+
+mir_program *midgard_select(const lower_shader *shader)
+{
+    util_arena *arena = shader->m->arena;
+    mir_program *program = mir_program_new(arena);
+    selector *s = UTIL_NEW(arena, selector, 1);
+    s->b.program = program;
+    s->shader = shader;
+    s->layout = &program->layout;
+    s->values = UTIL_NEW_RAW(arena, mir_value, shader->num_values);
+    s->has_half_type = ir_has_capability(shader->m, SPV_Capability_Float16);
+    describe(shader, s->layout);
+    midgard_assign_slots(s);
+
+    mir_block **blocks = make_blocks(program, shader);
+    IR_FOR_EACH(lower_block, block, shader->blocks) {
+        s->b.block = blocks[block->index];
+        select_block(s, block);
+        for (unsigned i = 0; i < 2; i++)
+            s->b.block->succ[i] = block->succ[i] ? blocks[block->succ[i]->index] : NULL;
+    }
+    midgard_store_outputs(s);
+    return program;
+}

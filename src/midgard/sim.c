@@ -1,0 +1,182 @@
+/* Running threads. Each goes on alone until it needs its quad or meets a barrier. */
+#include "midgard/sim.h"
+
+#define GARBAGE 0x7b5d3c91u /* what a register holds that nothing has written */
+
+void midgard_sim_stop(const simulator *sim, const sim_thread *thread, interp_stop_kind kind,
+                      const char *cause)
+{
+    interp_stop(sim->run, kind, "byte %u of the code: %s", sim->code.steps.data[thread->step].byte,
+                cause);
+}
+
+const midgard_entry *midgard_sim_entry(const simulator *sim, const sim_thread *thread,
+                                       const midgard_table *table, uint32_t index)
+{
+    if (index >= table->count)
+        midgard_sim_stop(sim, thread, INTERP_STOP_FAULT,
+                         "uses a descriptor that the manifest lacks");
+    return &table->data[index];
+}
+
+interp_address midgard_sim_resource(const simulator *sim, const midgard_entry *entry)
+{
+    return interp_resource(sim->run, entry->binding.set, entry->binding.binding,
+                           entry->binding.element);
+}
+
+static void spoil(sim_register *registers, unsigned count)
+{
+    for (unsigned i = 0; i < 4 * count; i++)
+        registers[i / 4].word[i % 4] = GARBAGE + i;
+}
+
+static void start(const simulator *sim, sim_thread *thread, uint32_t invocation)
+{
+    const midgard_layout *layout = sim->layout;
+    *thread = (sim_thread){.invocation = invocation, .scratch = thread->scratch};
+    spoil(thread->reg, UTIL_COUNT(thread->reg));
+    spoil(thread->texture_argument, 2);
+    memset(thread->scratch, 0x5b, layout->scratch_size);
+    for (uint32_t i = 0; i < 4 * layout->uniform_registers; i++) {
+        uint32_t word = layout->uniforms[i];
+        if (word != LOWER_NONE)
+            thread->reg[MIDGARD_FILE_REGISTERS - 1 - i / 4].word[i % 4] = midgard_sim_uniform_word(
+                sim, thread, MIDGARD_WORD_BUFFER(word), MIDGARD_WORD_BYTE(word));
+    }
+}
+
+static void go_to(const simulator *sim, sim_thread *thread, uint32_t step)
+{
+    thread->step = step;
+    thread->is_done = step == sim->code.steps.count;
+}
+
+static void advance(const simulator *sim, sim_thread *thread)
+{
+    bool ends = sim->code.steps.data[thread->step].bundle.next_tag == MIDGARD_TAG_END;
+    go_to(sim, thread, ends ? sim->code.steps.count : thread->step + 1);
+}
+
+/* Every other pixel finds the tile buffer busy once. A blend shader then spoils r0 to r3. */
+static bool tile_is_busy(const simulator *sim, sim_thread *thread, const midgard_bundle *bundle)
+{
+    thread->has_retried = thread->invocation % 2 && !thread->has_retried;
+    if (thread->has_retried)
+        return true;
+    midgard_sim_write_out(sim, thread, bundle);
+    spoil(thread->reg, 4);
+    return false;
+}
+
+static void run_arithmetic(const simulator *sim, sim_thread *thread, const midgard_step *step)
+{
+    const midgard_branch *branch = &step->bundle.branch;
+    midgard_sim_run_units(thread, step);
+    bool is_taken =
+        branch->op && branch->condition >> (thread->reg[MIDGARD_R_CONDITION].word[3] & 1) & 1;
+    if (is_taken && branch->op == MIDGARD_WRITEOUT)
+        is_taken = tile_is_busy(sim, thread, &step->bundle);
+    if (!is_taken) {
+        advance(sim, thread);
+    } else if (branch->op == MIDGARD_DISCARD) {
+        interp_discard(sim->run, thread->invocation);
+        thread->is_done = true;
+    } else {
+        go_to(sim, thread, step->target);
+    }
+}
+
+static void run_alone(simulator *sim, sim_thread *thread)
+{
+    while (!thread->is_done && !thread->is_waiting) {
+        const midgard_step *step = &sim->code.steps.data[thread->step];
+        const midgard_bundle *bundle = &step->bundle;
+        if (!sim->steps_left--)
+            midgard_sim_stop(sim, thread, INTERP_STOP_ASTRAY, "the program runs on and on");
+        if (bundle->tag >= MIDGARD_TAG_ALU) {
+            run_arithmetic(sim, thread, step);
+            continue;
+        }
+        if (bundle->tag == MIDGARD_TAG_LOAD_STORE) {
+            midgard_sim_run_transfer(sim, thread, &bundle->ldst[0]);
+            midgard_sim_run_transfer(sim, thread, &bundle->ldst[1]);
+        } else if (bundle->texture.op == MIDGARD_TEX_LEVEL ||
+                   bundle->texture.op == MIDGARD_TEX_FETCH) {
+            midgard_sim_run_texture(sim, thread, &bundle->texture, NULL);
+        } else {
+            thread->is_waiting = true;
+            return;
+        }
+        advance(sim, thread);
+    }
+}
+
+/* Those that wait earliest in the code go on, so that the others can be caught up with. */
+static bool resume(const simulator *sim, sim_thread *threads, uint32_t count)
+{
+    uint32_t earliest = UINT32_MAX;
+    for (uint32_t i = 0; i < count; i++)
+        earliest = threads[i].is_waiting ? UTIL_MIN(earliest, threads[i].step) : earliest;
+    if (earliest == UINT32_MAX)
+        return false;
+    const midgard_texture *word = &sim->code.steps.data[earliest].bundle.texture;
+    sim_thread *quad[4] = {NULL};
+    for (uint32_t i = 0; i < count && i < 4; i++)
+        quad[i] = threads[i].is_waiting && threads[i].step == earliest ? &threads[i] : NULL;
+    for (sim_thread *thread = threads; thread < threads + count; thread++) {
+        if (!thread->is_waiting || thread->step != earliest)
+            continue;
+        if (word->op != MIDGARD_TEX_BARRIER)
+            midgard_sim_run_texture(sim, thread, word, quad);
+        thread->is_waiting = false;
+        advance(sim, thread);
+    }
+    return true;
+}
+
+static void check_launch(const simulator *sim, const interp_launch *launch)
+{
+    static const uint32_t models[] = {[LOWER_VERTEX] = SPV_ExecutionModel_Vertex,
+                                      [LOWER_FRAGMENT] = SPV_ExecutionModel_Fragment,
+                                      [LOWER_COMPUTE] = SPV_ExecutionModel_GLCompute};
+    if (sim->code.fault)
+        interp_stop(sim->run, INTERP_STOP_FAULT, "byte %u of the code: %s", sim->code.fault_byte,
+                    sim->code.fault);
+    if (launch->model != models[sim->layout->stage])
+        interp_stop(sim->run, INTERP_STOP_FAULT, "the code is for another stage");
+    /* midgard_ra.c */
+    unsigned registers = sim->layout->work_registers;
+    bool together = sim->layout->shared_size;
+    for (uint32_t i = 0; i < sim->code.steps.count; i++)
+        together |= sim->code.steps.data[i].bundle.tag == MIDGARD_TAG_BARRIER;
+    if (together && launch->group_size > (registers <= 4 ? 256 : registers <= 8 ? 128 : 64))
+        interp_stop(sim->run, INTERP_STOP_FAULT, "a workgroup of %u cannot run with %u registers",
+                    launch->group_size, registers);
+}
+
+void midgard_simulate(void *user, interp_run *run)
+{
+    const backend_program *program = user;
+    const interp_launch *launch = interp_launch_of(run);
+    const midgard_layout *layout = program->layout;
+    util_arena *arena = interp_arena(run);
+    simulator sim = {.run = run,
+                     .layout = layout,
+                     .code = midgard_verify(arena, program->code, program->size, layout),
+                     .shared = UTIL_NEW_RAW(arena, uint8_t, layout->shared_size),
+                     .steps_left = launch->step_limit};
+    check_launch(&sim, launch);
+    sim_thread *threads = UTIL_NEW(arena, sim_thread, launch->group_size);
+    for (uint32_t i = 0; i < launch->group_size; i++)
+        threads[i].scratch = UTIL_NEW_RAW(arena, uint8_t, layout->scratch_size);
+    for (uint32_t first = 0; first < launch->invocations; first += launch->group_size) {
+        memset(sim.shared, 0x5b, layout->shared_size);
+        for (uint32_t i = 0; i < launch->group_size; i++)
+            start(&sim, &threads[i], first + i);
+        do {
+            for (uint32_t i = 0; i < launch->group_size; i++)
+                run_alone(&sim, &threads[i]);
+        } while (resume(&sim, threads, launch->group_size));
+    }
+}
