@@ -21,6 +21,7 @@ struct opt_rewrite {
     ir_ref first_new_ref;
     unsigned num_nested;
     rules_match match;
+    opt_pass pass; /* that counts it: the analysis that it asked, if any */
     uint32_t flags;                   /* for the new instructions */
     ir_type *types[RULES_MAX_NODES];  /* of the result's nodes; NULL inside a constant */
     ir_inst *values[RULES_MAX_NODES]; /* of its leaves and constants, then of the rest */

@@ -4,12 +4,19 @@
  * lanes share it and can be tracked. Late, when uses are known, a load that serves one extraction
  * shrinks back, and a chain that serves one other joins it. */
 #include "opt/memory.h"
+#include "rules/match.h"
 
 /* Front ends write an index as signed or unsigned at will, which would hide equal chains. */
 static void unify_indices(opt_builder *b, ir_inst *chain)
 {
     for (unsigned i = 1; i < chain->num_args; i++) {
         ir_inst *index = b->m->defs[chain->words[i]];
+        if (rules_is_sign_cast(b->m, index) && index->type->bits == 32 && opt_permit(b->opt, OPT_FOLD)) {
+            index = ir_arg(b->m, index, 0);
+            ir_set_arg(chain, i, index);
+            index->uses += index->uses != UINT16_MAX;
+            b->changed = true;
+        }
         if (index->op != OP_Constant || index->type->bits != 32 ||
             index->words[0] >= UTIL_COUNT(b->opt->indices))
             continue;

@@ -56,7 +56,7 @@ static ir_inst *apply(opt_builder *b, opt_rewrite *rewrite)
     if (b->depth >= MAX_NESTING)
         refuse_cycle(b);
     if (b->depth >= MAX_NESTING || ++rewrite->outermost->num_nested > MAX_REWRITES ||
-        !opt_permit(b->opt, OPT_RULES))
+        !opt_permit(b->opt, rewrite->pass))
         return NULL;
     if (b->opt->rule_counts)
         b->opt->rule_counts[rewrite->index]++;

@@ -123,7 +123,8 @@ static bool ask_fact(const plan *p, const rules_node *node, uint64_t *answer)
         *answer = node->op == RULES_DEFINED ? opt_is_defined(p->b->m, value) : value->type->bits;
         return true;
     }
-    if (!opt_enabled(p->b->opt, node->op == RULES_IS_MASK ? OPT_BOOLEANNESS : OPT_KNOWN_BITS))
+    p->rewrite->pass = node->op == RULES_IS_MASK ? OPT_BOOLEANNESS : OPT_KNOWN_BITS;
+    if (!opt_enabled(p->b->opt, p->rewrite->pass))
         return false;
     rules_facts facts = opt_facts_of(p->b, value);
     switch (node->op) {
@@ -269,7 +270,11 @@ static bool choose_types(plan *p)
     for (unsigned i = rule->pattern + 1u; i <= rule->result; i++)
         types[i] = NULL;
     find_least_lanes(p);
-    if (!set_type(p, rule->result, root->lanes, root))
+    /* One factor of OpVectorTimesScalar may be all that is left. */
+    const rules_node *result = &rule->nodes[rule->result];
+    bool is_splat = result->op == RULES_VARIABLE && !(result->flags & RULES_CONSTANT) &&
+                    p->shapes[rule->result] == 1;
+    if (!set_type(p, rule->result, is_splat ? 1 : root->lanes, root))
         return false;
     for (unsigned i = rule->result; i > rule->pattern; i--) {
         const rules_node *node = &rule->nodes[i];
@@ -307,6 +312,7 @@ bool opt_plan_rewrite(opt_builder *b, opt_rewrite *rewrite)
     p.rewrite = rewrite;
     p.rule = rule;
     p.match = &rewrite->match;
+    rewrite->pass = OPT_RULES;
     resolve_types(&p);
     if (!merge_flags(&p) || !read_constants(&p) || !evaluate(&p, rule->result, rule->condition) ||
         !modes_permit(&p) || !evaluate(&p, rule->pattern, rule->result) || !choose_types(&p))
@@ -353,6 +359,12 @@ ir_inst *opt_build_rewrite(opt_builder *b, opt_rewrite *rewrite)
         rewrite->values[i] = build_node(b, rewrite, i);
     }
     b->flags = outer_flags;
-    return opt_build_cast(b, rewrite->match.values[rule->pattern]->type,
-                          rewrite->values[rule->result]);
+    ir_type *type = rewrite->match.values[rule->pattern]->type;
+    ir_inst *value = rewrite->values[rule->result], *lanes[IR_MAX_LANES];
+    if (value->type->lanes == type->lanes)
+        return opt_build_cast(b, type, value);
+    value = opt_build_cast(b, type->element, value);
+    for (unsigned i = 0; i < type->lanes; i++)
+        lanes[i] = value;
+    return opt_build(b, OP_CompositeConstruct, type, type->lanes, lanes);
 }

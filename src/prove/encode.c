@@ -126,7 +126,7 @@ rules_op prove_opaque_op(const prove_instance *instance)
     for (unsigned i = 0; i <= instance->rule->condition; i++) {
         rules_op op = instance->rule->nodes[i].op;
         if (op < RULES_FIRST_FUNCTION &&
-            (!meaning_at(instance, i).value || op == RULES_FPOW || op == RULES_FEXP2))
+            (!meaning_at(instance, i).value || (op >= RULES_FEXP2 && op <= RULES_FPOW)))
             return op;
     }
     return RULES_NONE;
@@ -278,11 +278,8 @@ static void define_operation(encoder *e, unsigned index)
     prove_meaning meaning = meaning_at(e->instance, index);
     bool in_pattern = index <= e->rule->pattern, real = is_real(e->instance, index);
     const char *value = meaning.value ? expand(e, index, meaning.value) : opaque_call(e, index);
-    if (meaning.value && strstr(meaning.value, "(root %a)"))
-        assume(e, index,
-               expand(e, index,
-                      "(or (< %a 0.0) (and (>= (root %a) 0.0) "
-                      "(= (* (root %a) (root %a)) %a)))"));
+    if (real && prove_real_axiom(node->op))
+        assume(e, index, expand(e, index, prove_real_axiom(node->op)));
     if (meaning.open) {
         define(e, 'o', index, "Bool", expand(e, index, meaning.open));
         const char *open = term(e, 'o', index);
@@ -572,7 +569,7 @@ const char *prove_encode(util_arena *arena, const prove_instance *instance, prov
     PRINT(&e, "(set-logic ALL)\n");
     if (e.over_reals)
         PRINT(&e, "(declare-fun root (Real) Real)\n(declare-fun power (Real Real) Real)\n"
-                  "(declare-fun power_of_two (Real) Real)\n(declare-fun in_range (Real) Bool)\n");
+                  "(declare-fun binary_log (Real) Real)\n" "(declare-fun power_of_two (Real) Real)\n(declare-fun in_range (Real) Bool)\n");
     for (unsigned i = 0; i <= rule->pattern; i++) {
         if (!has_choice(instance, i))
             continue;

@@ -61,6 +61,9 @@ typedef struct prove_meaning {
     bool traps;          /* a rule may not make this operation's open case happen */
 } prove_meaning;
 
+/* What is known of the functions, such as `root`, that an operation's value over the reals uses. */
+const char *prove_real_axiom(rules_op op);
+
 prove_meaning prove_meaning_of(rules_op op, bool on_bools, bool over_reals);
 /* Defines the helpers that templates use, for one type. */
 void prove_define_helpers(util_text *out, rules_type type, bool symmetric_only);

@@ -131,6 +131,11 @@ static const prove_meaning on_floats[RULES_VARIABLE] = {
 #define REAL_CLAMP(x, low, high)                                                                   \
     "(ite (< " x " " low ") " low " (ite (> " x " " high ") " high " " x "))"
 
+#define POWER \
+    "(ite (= %b 0.0) 1.0 (ite (= %b 1.0) %a (ite (= %b 2.0) (* %a %a) (ite (= %b 0.5) (root %a) " \
+    "(ite (= %b (- 1.0)) (/ 1.0 %a) (ite (= %b (- 0.5)) (/ 1.0 (root %a)) " \
+    "(ite (= %a 2.0) (power_of_two %b) (power %a %b))))))))"
+
 /* Here `open` is where the operation has no real value. */
 static const prove_meaning on_reals[RULES_VARIABLE] = {
     [RULES_F2F] = {.value = "%a"},
@@ -174,16 +179,20 @@ static const prove_meaning on_reals[RULES_VARIABLE] = {
     [RULES_FSQRT] = {.value = "(root %a)", .open = "(< %a 0.0)"},
     [RULES_FRSQ] = {.value = "(/ 1.0 (root %a))", .open = "(<= %a 0.0)"},
     [RULES_FLOG] = {.open = "(<= %a 0.0)"},
-    [RULES_FLOG2] = {.open = "(<= %a 0.0)"},
-    [RULES_FPOW] = {.value =
-                        "(ite (= %b 0.0) 1.0 (ite (= %b 1.0) %a (ite (= %b 2.0) (* %a %a) "
-                        "(ite (= %b 0.5) (root %a) (ite (= %b (- 1.0)) (/ 1.0 %a) "
-                        "(ite (= %b (- 0.5)) (/ 1.0 (root %a)) (ite (= %a 2.0) (power_of_two %b) "
-                        "(power %a %b))))))))",
-                    .open = "(or (< %a 0.0) (and (= %a 0.0) (<= %b 0.0)))"},
+    [RULES_FLOG2] = {.value = "(binary_log %a)", .open = "(<= %a 0.0)"},
+    [RULES_FPOW] = {.value = POWER, .open = "(or (< %a 0.0) (and (= %a 0.0) (<= %b 0.0)))"},
     [RULES_FEXP2] = {.value = "(power_of_two %a)"},
     [RULES_NORMAL] = {.value = "(and (distinct %a 0.0) (in_range %a))"},
 };
+
+#define ROOT_AXIOM "(or (< %a 0.0) (and (>= (root %a) 0.0) (= (* (root %a) (root %a)) %a)))"
+
+const char *prove_real_axiom(rules_op op)
+{
+    if (op == RULES_FPOW)
+        return "(and " ROOT_AXIOM " (or (<= %a 0.0) (= " POWER " (power_of_two (* %b (binary_log %a))))))";
+    return op == RULES_FSQRT || op == RULES_FRSQ ? ROOT_AXIOM : NULL;
+}
 
 prove_meaning prove_meaning_of(rules_op op, bool on_bools, bool over_reals)
 {

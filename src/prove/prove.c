@@ -4,12 +4,14 @@
 #include "prove/explain.h"
 
 #define MAX_INSTANCES 1024
+#define QUANTIFIER_SHARE 15 /* solvers settle a quantifier at once, or hardly ever */
 #define SECONDS_FOR_A_BETTER_EXAMPLE 1
 
 typedef enum verdict {
     HOLDS,
     FAILS,
-    UNDECIDED
+    UNDECIDED,
+    UNDECIDED_IF_OPEN /* it holds wherever the pattern has one value */
 } verdict;
 
 typedef struct prover {
@@ -112,14 +114,15 @@ static verdict decide(prover *p, const prove_instance *instance, unsigned second
     prove_answer answer = ask(p, instance, PROVE_GUESSED, seconds);
     if (answer != PROVE_SAT)
         return answer == PROVE_UNSAT ? HOLDS : UNDECIDED;
-    if (ask(p, instance, PROVE_DETERMINED, seconds) == PROVE_SAT)
+    prove_answer determined = ask(p, instance, PROVE_DETERMINED, seconds);
+    if (determined == PROVE_SAT)
         return refuted(p, instance, false);
     if (!prove_pattern_has_choices(instance))
         return UNDECIDED;
-    answer = ask(p, instance, PROVE_QUANTIFIED, seconds);
-    return answer == PROVE_SAT     ? refuted(p, instance, true)
-           : answer == PROVE_UNSAT ? HOLDS
-                                   : UNDECIDED;
+    answer = ask(p, instance, PROVE_QUANTIFIED, UTIL_MAX(seconds / QUANTIFIER_SHARE, 1));
+    if (answer == PROVE_UNKNOWN)
+        return determined == PROVE_UNSAT ? UNDECIDED_IF_OPEN : UNDECIDED;
+    return answer == PROVE_SAT ? refuted(p, instance, true) : HOLDS;
 }
 
 static const rules_node *operand_of(const rules_rule *rule, const rules_node *node, unsigned index)
@@ -157,14 +160,30 @@ static const rules_node *inner_shift_count(const prove_instance *instance)
     return NULL;
 }
 
+/* And for float arithmetic that moves through a select. */
+static const rules_node *select_condition(const rules_rule *rule)
+{
+    if (!has_op(rule, rule->pattern + 1u, rule->result, RULES_I2F, RULES_F2F) &&
+        !has_op(rule, rule->pattern + 1u, rule->result, RULES_FADD, RULES_FDIV))
+        return NULL;
+    for (unsigned i = 0; i <= rule->pattern; i++) {
+        const rules_node *condition = operand_of(rule, &rule->nodes[i], 0);
+        if (rule->nodes[i].op == RULES_BCSEL && condition->op == RULES_VARIABLE)
+            return condition;
+    }
+    return NULL;
+}
+
 static verdict decide_by_cases(prover *p, prove_instance instance, unsigned seconds)
 {
     const rules_node *factor = power_of_two_factor(instance.rule);
     const rules_node *variable = factor ? factor : inner_shift_count(&instance);
+    variable = variable ? variable : select_condition(instance.rule);
     if (!variable)
         return decide(p, &instance, seconds);
     instance.restricted_variable = variable->args[0];
-    unsigned cases = factor ? rules_type_bits(instance.types[factor->slot]) : 65;
+    rules_type type = instance.types[variable->slot];
+    unsigned cases = factor ? rules_type_bits(type) : type == RULES_BOOL ? 2 : 65;
     verdict outcome = HOLDS;
     for (unsigned i = 0; outcome == HOLDS && i < cases; i++) {
         instance.restriction = i < 64 ? PROVE_EXACTLY : PROVE_AT_LEAST;
@@ -214,19 +233,23 @@ static const char *check_applies(prover *p, const rules_rule *rule)
     return "  the precondition can never hold, so the rule would never apply\n";
 }
 
-static const char *undecided(prover *p, const prove_instance *instance)
+static const char *undecided(prover *p, const prove_instance *instance, verdict outcome)
 {
+    const rules_rule *rule = instance->rule;
     util_text why = {.arena = &p->arena};
-    util_text_printf(&why, "  the solver found neither a proof nor a counterexample in %u s, for ",
-                     p->options.seconds);
+    util_text_printf(&why, "  the solver found neither a proof nor a counterexample in time, for ");
     prove_print_types(&why, instance);
-    util_text_printf(&why, "\n  limit the widths, as in x@16, or raise --timeout\n");
-    for (unsigned variable = 0; variable < RULES_MAX_VARIABLES; variable++) {
-        if (prove_repeats_variable(instance->rule, variable)) {
-            util_text_printf(&why, "  the result repeats a variable: try 'if (defined x)'\n");
-            break;
-        }
+    for (unsigned i = 0; outcome == UNDECIDED_IF_OPEN && i < rule->pattern; i++) {
+        if (rule->nodes[i].op != RULES_VARIABLE || !prove_repeats_variable(rule, rule->nodes[i].args[0]))
+            continue;
+        int length;
+        const char *name = rules_node_name(rule, &rule->nodes[i], &length);
+        util_text_printf(&why, "\n  the rule holds for defined values, but its result repeats %.*s, and "
+                               "each use of an undefined\n  value may differ; add: if (defined %.*s)\n",
+                         length, name, length, name);
+        return why.chars.data;
     }
+    util_text_printf(&why, "\n  limit the widths, as in x@16, or raise --timeout\n");
     return why.chars.data;
 }
 
@@ -250,7 +273,7 @@ static const char *check_holds(prover *p, const rules_rule *rule)
          more = prove_next_types(rule, instance.types)) {
         verdict outcome = decide_by_cases(p, instance, p->options.seconds);
         if (outcome != HOLDS)
-            return outcome == FAILS ? best_example(p, instance) : undecided(p, &instance);
+            return outcome == FAILS ? best_example(p, instance) : undecided(p, &instance, outcome);
     }
     return NULL;
 }

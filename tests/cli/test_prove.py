@@ -48,6 +48,12 @@ def test_counterexample_explains_an_undefined_operand(prove):
     assert (int(first) + int(second)) % 2 == 1
 
 
+def test_suggests_a_guard_for_a_repeated_operand(prove):
+    rule = "square: (fmul (fabs x) (fabs x)) => (fmul x x)"
+    report = prove(rule, "--timeout", "15", status=1).stdout
+    assert "add: if (defined x)" in report or "x is undefined" in report
+
+
 def test_lists_classes(prove):
     text = """a: (iadd x@8 0) => x
               b: (fadd x@16 0.0) => x needs nsz
