@@ -9,6 +9,8 @@
 /* What is known of an integer scalar or vector. Worked out when first asked for, and kept for the
  * rest of the sweep. */
 rules_facts opt_facts_of(opt_builder *b, const ir_inst *value);
+/* False if nothing at all is known. */
+bool opt_has_facts(opt_builder *b, const ir_inst *value);
 
 /* True only if no later pass can find the value to be undefined. */
 bool opt_is_defined(const ir_module *m, const ir_inst *value);
@@ -21,7 +23,7 @@ struct opt_rewrite {
     ir_ref first_new_ref;
     unsigned num_nested;
     rules_match match;
-    opt_pass pass; /* that counts it: the analysis that it asked, if any */
+    opt_pass pass;                    /* that counts it: the analysis that it asked, if any */
     uint32_t flags;                   /* for the new instructions */
     ir_type *types[RULES_MAX_NODES];  /* of the result's nodes; NULL inside a constant */
     ir_inst *values[RULES_MAX_NODES]; /* of its leaves and constants, then of the rest */
@@ -32,7 +34,8 @@ struct opt_rewrite {
 bool opt_plan_rewrite(opt_builder *b, opt_rewrite *rewrite);
 ir_inst *opt_build_rewrite(opt_builder *b, opt_rewrite *rewrite);
 
-/* Removes bitcasts that SPIR-V does not need. `view` is NULL for an OpBitcast. */
-ir_inst *opt_fold_casts(opt_builder *b, ir_inst *inst, const rules_view *view);
+/* These remove bitcasts that SPIR-V does not need. */
+ir_inst *opt_fold_bitcast(opt_builder *b, const ir_inst *cast);
+ir_inst *opt_drop_operand_casts(opt_builder *b, const ir_inst *inst);
 
 #endif

@@ -471,17 +471,22 @@ static void rebuild(pass *p, ir_func *func)
     }
 }
 
-/* A boolean begins where a select or a phi takes the constant 1 or all ones. */
+/* A boolean begins where a select or a phi chooses between 0 and either 1 or all ones. */
 static bool has_seed(const pass *p, const ir_list *list)
 {
     ir_for_list(inst, *list) {
         if ((inst->op != OP_Select && inst->op != OP_Phi) || inst->type->kind != IR_INT)
             continue;
+        unsigned common = EITHER, constants = 0;
         for (unsigned arg = first_input(inst); arg < inst->num_args; arg += input_step(inst)) {
-            unsigned booleanness = whole_booleanness(p, ir_arg(p->m, inst, arg));
-            if (booleanness && booleanness != EITHER)
-                return true;
+            ir_inst *input = ir_arg(p->m, inst, arg);
+            if (ir_is_const(input)) {
+                common &= whole_booleanness(p, input);
+                constants++;
+            }
         }
+        if (constants > 1 && common && common != EITHER)
+            return true;
     }
     return false;
 }

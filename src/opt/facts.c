@@ -53,6 +53,8 @@ static rules_facts constant_facts(const ir_module *m, const ir_inst *value)
 {
     uint64_t lanes[IR_MAX_LANES];
     unsigned bits = value->type->bits;
+    if (ir_const_scalar(value, lanes))
+        return rules_constant_facts(bits, lanes[0]);
     if (!ir_const_lanes(m, value, lanes))
         return rules_no_facts(bits);
     rules_facts facts = rules_constant_facts(bits, lanes[0]);
@@ -77,8 +79,10 @@ static bool only_moves_lanes(const ir_module *m, const ir_inst *inst)
         return from->kind == IR_INT && from->bits == inst->type->bits;
     }
     case OP_CompositeConstruct:
-    case OP_CompositeInsert:
-    case OP_Phi: return inst->num_args > 0 && inst->num_args <= MAX_INPUTS;
+    case OP_CompositeInsert: return true;
+    case OP_Phi: /* what a loop carries is seldom known, and would lead back here */
+        return inst->num_args > 0 && inst->num_args <= MAX_INPUTS &&
+               !ir_is_loop_header(inst->block);
     default: return false;
     }
 }
@@ -87,8 +91,6 @@ static rules_facts facts_at(opt_builder *b, const ir_inst *value, unsigned depth
 
 static rules_facts join_arguments(opt_builder *b, const ir_inst *inst, unsigned depth)
 {
-    if (inst->op == OP_Phi) /* a loop may lead back here */
-        remember(b, inst->ref, rules_no_facts(inst->type->bits));
     unsigned step = inst->op == OP_Phi ? 2 : 1;
     rules_facts facts = facts_at(b, ir_arg(b->m, inst, 0), depth);
     for (unsigned i = step; i < inst->num_args; i += step)
@@ -128,6 +130,16 @@ static rules_facts facts_at(opt_builder *b, const ir_inst *value, unsigned depth
 rules_facts opt_facts_of(opt_builder *b, const ir_inst *value)
 {
     return facts_at(b, value, 0);
+}
+
+bool opt_has_facts(opt_builder *b, const ir_inst *value)
+{
+    if (value->op == OP_Load || ir_is_const(value))
+        return value->op != OP_Load;
+    rules_facts facts = facts_at(b, value, 0);
+    uint64_t mask = util_mask(value->type->bits);
+    return ((facts.known.zeros & mask) | facts.range.low | facts.booleanness) ||
+           facts.range.high < mask;
 }
 
 static bool comes_from_outside(const ir_module *m, const ir_inst *inst)

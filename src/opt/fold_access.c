@@ -11,7 +11,8 @@ static void unify_indices(opt_builder *b, ir_inst *chain)
 {
     for (unsigned i = 1; i < chain->num_args; i++) {
         ir_inst *index = b->m->defs[chain->words[i]];
-        if (rules_is_sign_cast(b->m, index) && index->type->bits == 32 && opt_permit(b->opt, OPT_FOLD)) {
+        if (rules_is_sign_cast(b->m, index) && index->type->bits == 32 &&
+            opt_permit(b->opt, OPT_FOLD)) {
             index = ir_arg(b->m, index, 0);
             ir_set_arg(chain, i, index);
             index->uses += index->uses != UINT16_MAX;

@@ -66,18 +66,31 @@ static ir_inst *apply(opt_builder *b, opt_rewrite *rewrite)
     return value;
 }
 
-/* Apart, so that an instruction that no rule fits does not pay for this frame. */
-__attribute__((noinline)) static ir_inst *
-try_form(opt_builder *b, ir_inst *inst, const rules_rule *rule, uint32_t index, bool swapped)
+/* Most values have no facts, and that is much quicker to learn than that a condition fails. */
+static bool examines_in_vain(opt_builder *b, const ir_inst *inst, const rules_rule *rule,
+                             bool swapped)
 {
-    if ((rule->needs && !b->is_late) || rules_is_disabled(b->opt->options->rules, index))
-        return NULL;
+    unsigned exchanged = swapped != (rules_op_of[inst->op] >= RULES_MIRRORED);
+    for (unsigned i = 0; rule->examined >> i; i++) {
+        if ((rule->examined >> i & 1) &&
+            !opt_has_facts(b, ir_arg(b->m, inst, i < 2 ? i ^ exchanged : i)))
+            return true;
+    }
+    return false;
+}
+
+static ir_inst *try_form(opt_builder *b, ir_inst *inst, const rules_table *table, unsigned form)
+{
     opt_rewrite rewrite;
-    rewrite.rule = rule;
-    rewrite.index = index;
-    const ir_block *block = b->is_late ? b->block : NULL;
+    bool swapped = table->forms[form] & 1;
+    rewrite.rule = &table->rules[table->forms[form] / 2];
+    rewrite.index =
+        table->forms[form] / 2 + (table == &rules_builtin ? 0 : rules_builtin.num_rules);
+    if (rules_is_disabled(b->opt->options->rules, rewrite.index) ||
+        examines_in_vain(b, inst, rewrite.rule, swapped))
+        return NULL;
     for (bool again = false;
-         rules_match_pattern(b->m, rule, inst, swapped, block, again, &rewrite.match);
+         rules_match_pattern(b->m, rewrite.rule, inst, swapped, b->block, again, &rewrite.match);
          again = true) {
         if (opt_plan_rewrite(b, &rewrite))
             return apply(b, &rewrite);
@@ -85,15 +98,28 @@ try_form(opt_builder *b, ir_inst *inst, const rules_rule *rule, uint32_t index, 
     return NULL;
 }
 
-static inline ir_inst *try_table(opt_builder *b, ir_inst *inst, rules_op op, const rules_key *key,
-                                 const rules_table *table, uint32_t first_index)
+/* Apart, so that an instruction that no rule fits does not pay for these frames. */
+__attribute__((noinline)) static ir_inst *
+try_forms(opt_builder *b, ir_inst *inst, const rules_table *table, unsigned first, uint64_t forms)
 {
-    unsigned end = table->first_form[op + 1];
-    for (unsigned form = table->first_form[op];
-         (form = rules_next_form(table, key, form, end)) < end; form++) {
-        unsigned rule = table->forms[form] / 2;
-        ir_inst *value =
-            try_form(b, inst, &table->rules[rule], first_index + rule, table->forms[form] & 1);
+    /* A simpler value in its place would lack the decoration. */
+    if (!opt_enabled(b->opt, OPT_RULES) || (inst->flags & IR_NON_UNIFORM))
+        return NULL;
+    ir_inst *value = NULL;
+    for (; forms && !value; forms &= forms - 1)
+        value = try_form(b, inst, table, first + (unsigned)__builtin_ctzll(forms));
+    return value;
+}
+
+__attribute__((always_inline)) static inline ir_inst *try_table(opt_builder *b, ir_inst *inst,
+                                                                rules_op op, const rules_key *key,
+                                                                const rules_table *table)
+{
+    for (unsigned form = table->first_form[op], end = table->first_form[op + 1]; form < end;
+         form = (form | 63) + 1) {
+        uint64_t forms = rules_candidates(table, key, form / 64) >> form % 64;
+        forms &= util_mask(UTIL_MIN(end - form, 64));
+        ir_inst *value = UTIL_UNLIKELY(forms) ? try_forms(b, inst, table, form, forms) : NULL;
         if (value)
             return value;
     }
@@ -102,20 +128,21 @@ static inline ir_inst *try_table(opt_builder *b, ir_inst *inst, rules_op op, con
 
 ir_inst *opt_fold_algebra(opt_builder *b, ir_inst *inst)
 {
-    if (!rules_op_of[inst->op])
-        return NULL;
-    ir_inst *value = inst->op == OP_Bitcast ? opt_fold_casts(b, inst, NULL) : NULL;
-    rules_view view;
-    if (value || !rules_view_of(b->m, inst, &view))
-        return value;
-    /* A simpler value in its place would lack the decoration. */
-    if (opt_enabled(b->opt, OPT_RULES) && !(inst->flags & IR_NON_UNIFORM)) {
-        rules_key key = rules_key_of(b->m, &view);
-        const rules_set *set = b->opt->options->rules;
-        if (UTIL_UNLIKELY(set && set->user))
-            value = try_table(b, inst, view.op, &key, set->user, rules_builtin.num_rules);
-        if (!value)
-            value = try_table(b, inst, view.op, &key, &rules_builtin, 0);
+    rules_op op = rules_op_of[inst->op] & ~RULES_MIRRORED;
+    ir_inst *value = NULL;
+    if (UTIL_UNLIKELY(op == RULES_AS_INT)) {
+        value = opt_fold_bitcast(b, inst);
+        op = value ? RULES_NONE : rules_op_of_inst(b->m, inst);
     }
-    return value || !view.skips_cast ? value : opt_fold_casts(b, inst, &view);
+    rules_key key = {.is_late = b->is_late};
+    if (!op || !rules_key_of(b->m, inst, &key))
+        return value;
+    const rules_set *set = b->opt->options->rules;
+    if (UTIL_UNLIKELY(set)) {
+        key.has_options = set->options.count > 0;
+        value = set->user ? try_table(b, inst, op, &key, set->user) : NULL;
+    }
+    if (!value)
+        value = try_table(b, inst, op, &key, &rules_builtin);
+    return value || !key.skips_cast ? value : opt_drop_operand_casts(b, inst);
 }

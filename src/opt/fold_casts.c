@@ -27,9 +27,11 @@ static ir_inst *retype(opt_builder *b, const ir_inst *cast, const ir_inst *sourc
     return rebuild(b, source, &view, cast->type);
 }
 
-static ir_inst *fold_bitcast(opt_builder *b, const ir_inst *cast)
+ir_inst *opt_fold_bitcast(opt_builder *b, const ir_inst *cast)
 {
     ir_inst *source = ir_arg(b->m, cast, 0);
+    if (cast->flags & IR_NON_UNIFORM)
+        return NULL;
     if (source->type == cast->type)
         return opt_permit(b->opt, OPT_FOLD) ? source : NULL;
     if (source->flags & (IR_DECORATED | IR_NON_UNIFORM))
@@ -45,13 +47,11 @@ static ir_inst *fold_bitcast(opt_builder *b, const ir_inst *cast)
     return opt_build_cast(b, cast->type, origin);
 }
 
-ir_inst *opt_fold_casts(opt_builder *b, ir_inst *inst, const rules_view *view)
+ir_inst *opt_drop_operand_casts(opt_builder *b, const ir_inst *inst)
 {
-    if (inst->flags & IR_NON_UNIFORM)
+    rules_view view;
+    if ((inst->flags & IR_NON_UNIFORM) || !rules_view_of(b->m, inst, &view) ||
+        (rules_ops[view.op].flags & RULES_ONE_TYPE) || !opt_permit(b->opt, OPT_FOLD))
         return NULL;
-    if (!view)
-        return fold_bitcast(b, inst);
-    if ((rules_ops[view->op].flags & RULES_ONE_TYPE) || !opt_permit(b->opt, OPT_FOLD))
-        return NULL;
-    return rebuild(b, inst, view, inst->type);
+    return rebuild(b, inst, &view, inst->type);
 }

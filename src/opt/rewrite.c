@@ -80,7 +80,7 @@ static bool merge_flags(plan *p)
         }
         if (!rules_is_float(type) && !rules_is_float(from))
             continue;
-        if (rule->needs && (!p->b->is_late || (rule->needs & ~ir_float_allows(p->b->m, inst))))
+        if (rule->needs && (rule->needs & ~ir_float_allows(p->b->m, inst)))
             return false;
         if (has_float && fast_math != (inst->flags & FAST_MATH_FLAGS) && builds_instructions(rule))
             return false;
@@ -161,8 +161,8 @@ static bool evaluate_node(plan *p, unsigned index, unsigned lane)
     if (node->op == RULES_LITERAL) {
         *value = rules_literal(node, p->types[node->slot]);
     } else if (node->op == RULES_VARIABLE) {
-        *value =
-            p->variables[node->args[0]][lane % p->match->variables[node->args[0]]->type->lanes];
+        *value = p->variables[node->args[0]]
+                             [p->match->variables[node->args[0]]->type->lanes > 1 ? lane : 0];
     } else if (node->op == RULES_OPTION) {
         int length;
         const char *name = rules_node_name(p->rule, node, &length);
@@ -314,7 +314,8 @@ bool opt_plan_rewrite(opt_builder *b, opt_rewrite *rewrite)
     p.match = &rewrite->match;
     rewrite->pass = OPT_RULES;
     resolve_types(&p);
-    if (!merge_flags(&p) || !read_constants(&p) || !evaluate(&p, rule->result, rule->condition) ||
+    rewrite->flags = 0;
+    if (!read_constants(&p) || !evaluate(&p, rule->result, rule->condition) || !merge_flags(&p) ||
         !modes_permit(&p) || !evaluate(&p, rule->pattern, rule->result) || !choose_types(&p))
         return false;
     make_leaves(&p);

@@ -569,7 +569,8 @@ const char *prove_encode(util_arena *arena, const prove_instance *instance, prov
     PRINT(&e, "(set-logic ALL)\n");
     if (e.over_reals)
         PRINT(&e, "(declare-fun root (Real) Real)\n(declare-fun power (Real Real) Real)\n"
-                  "(declare-fun binary_log (Real) Real)\n" "(declare-fun power_of_two (Real) Real)\n(declare-fun in_range (Real) Bool)\n");
+                  "(declare-fun binary_log (Real) Real)\n"
+                  "(declare-fun power_of_two (Real) Real)\n(declare-fun in_range (Real) Bool)\n");
     for (unsigned i = 0; i <= rule->pattern; i++) {
         if (!has_choice(instance, i))
             continue;

@@ -131,9 +131,9 @@ static const prove_meaning on_floats[RULES_VARIABLE] = {
 #define REAL_CLAMP(x, low, high)                                                                   \
     "(ite (< " x " " low ") " low " (ite (> " x " " high ") " high " " x "))"
 
-#define POWER \
-    "(ite (= %b 0.0) 1.0 (ite (= %b 1.0) %a (ite (= %b 2.0) (* %a %a) (ite (= %b 0.5) (root %a) " \
-    "(ite (= %b (- 1.0)) (/ 1.0 %a) (ite (= %b (- 0.5)) (/ 1.0 (root %a)) " \
+#define POWER                                                                                      \
+    "(ite (= %b 0.0) 1.0 (ite (= %b 1.0) %a (ite (= %b 2.0) (* %a %a) (ite (= %b 0.5) (root %a) "  \
+    "(ite (= %b (- 1.0)) (/ 1.0 %a) (ite (= %b (- 0.5)) (/ 1.0 (root %a)) "                        \
     "(ite (= %a 2.0) (power_of_two %b) (power %a %b))))))))"
 
 /* Here `open` is where the operation has no real value. */
@@ -190,7 +190,8 @@ static const prove_meaning on_reals[RULES_VARIABLE] = {
 const char *prove_real_axiom(rules_op op)
 {
     if (op == RULES_FPOW)
-        return "(and " ROOT_AXIOM " (or (<= %a 0.0) (= " POWER " (power_of_two (* %b (binary_log %a))))))";
+        return "(and " ROOT_AXIOM " (or (<= %a 0.0) (= " POWER
+               " (power_of_two (* %b (binary_log %a))))))";
     return op == RULES_FSQRT || op == RULES_FRSQ ? ROOT_AXIOM : NULL;
 }
 

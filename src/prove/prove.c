@@ -240,12 +240,14 @@ static const char *undecided(prover *p, const prove_instance *instance, verdict 
     util_text_printf(&why, "  the solver found neither a proof nor a counterexample in time, for ");
     prove_print_types(&why, instance);
     for (unsigned i = 0; outcome == UNDECIDED_IF_OPEN && i < rule->pattern; i++) {
-        if (rule->nodes[i].op != RULES_VARIABLE || !prove_repeats_variable(rule, rule->nodes[i].args[0]))
+        if (rule->nodes[i].op != RULES_VARIABLE ||
+            !prove_repeats_variable(rule, rule->nodes[i].args[0]))
             continue;
         int length;
         const char *name = rules_node_name(rule, &rule->nodes[i], &length);
-        util_text_printf(&why, "\n  the rule holds for defined values, but its result repeats %.*s, and "
-                               "each use of an undefined\n  value may differ; add: if (defined %.*s)\n",
+        util_text_printf(&why,
+                         "\n  the rule holds for defined values, but its result repeats %.*s, and "
+                         "each use of an undefined\n  value may differ; add: if (defined %.*s)\n",
                          length, name, length, name);
         return why.chars.data;
     }

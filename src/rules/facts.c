@@ -17,11 +17,6 @@ static uint64_t smear(uint64_t value)
     return value ? UINT64_MAX >> __builtin_clzll(value) : 0;
 }
 
-rules_facts rules_constant_facts(unsigned bits, uint64_t value)
-{
-    return (rules_facts){{~value, value}, {value, value}, rules_constant_booleanness(bits, value)};
-}
-
 static rules_known_bits join_bits(rules_known_bits a, rules_known_bits b)
 {
     return (rules_known_bits){a.zeros & b.zeros, a.ones & b.ones};
@@ -32,12 +27,6 @@ rules_facts rules_join_facts(rules_facts a, rules_facts b)
     return (rules_facts){join_bits(a.known, b.known),
                          {UTIL_MIN(a.range.low, b.range.low), UTIL_MAX(a.range.high, b.range.high)},
                          a.booleanness & b.booleanness};
-}
-
-bool rules_carries_facts(rules_op op)
-{
-    return (op >= RULES_INEG && op <= RULES_UBFE && op != RULES_IABS && op != RULES_ISIGN) ||
-           op == RULES_I2I || op == RULES_U2U || op == RULES_BCSEL;
 }
 
 static rules_known_bits invert(rules_known_bits a)

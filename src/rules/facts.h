@@ -38,12 +38,20 @@ static inline unsigned rules_constant_booleanness(unsigned bits, uint64_t value)
            (value == 0 || value == util_mask(bits) ? RULES_ZERO_OR_ONES : 0);
 }
 
-rules_facts rules_constant_facts(unsigned bits, uint64_t value);
+static inline rules_facts rules_constant_facts(unsigned bits, uint64_t value)
+{
+    return (rules_facts){{~value, value}, {value, value}, rules_constant_booleanness(bits, value)};
+}
+
 /* What holds of a value that is one or the other. */
 rules_facts rules_join_facts(rules_facts a, rules_facts b);
 
 /* Whether the result's facts can depend on those of the operands. */
-bool rules_carries_facts(rules_op op);
+static inline bool rules_carries_facts(rules_op op)
+{
+    return (op >= RULES_INEG && op <= RULES_UBFE && op != RULES_IABS && op != RULES_ISIGN) ||
+           op == RULES_I2I || op == RULES_U2U || op == RULES_BCSEL;
+}
 
 /* `bits` is the width of the result, and `operand_bits` that of the first operand. `in` has
  * RULES_MAX_OPERANDS entries. rules_transfer combines the three that follow it. */

@@ -30,14 +30,36 @@ static void mark_operand(uint64_t *rows, uint32_t form, unsigned position, const
     }
 }
 
+static void mark_needs(uint64_t *rows, uint32_t form, const rules_rule *rule)
+{
+    for (unsigned i = 0; i <= rule->condition; i++) {
+        const rules_node *node = &rule->nodes[i];
+        if (rule->needs || ((node->flags & RULES_ONCE) && i != rule->pattern) ||
+            rules_reads_analysis(node->op))
+            mark(rows, RULES_ROW_LATE, form);
+        if (node->op == RULES_OPTION && (node->flags & RULES_REQUIRED))
+            mark(rows, RULES_ROW_OPTION, form);
+    }
+}
+
 static void mark_form(uint64_t *rows, uint32_t form, const rules_rule *rule, unsigned swapped)
 {
+    static const uint8_t kinds[] = {RULES_BOOLS, RULES_INTS, RULES_FLOATS};
     const rules_node *root = &rule->nodes[rule->pattern];
     unsigned count = rules_ops[root->op].num_operands;
-    for (unsigned i = 0; i < UTIL_MIN(count, RULES_INDEXED_OPERANDS); i++)
-        mark_operand(rows, form, i, rule, &rule->nodes[root->args[i < 2 ? i ^ swapped : i]]);
+    for (unsigned i = 0; i < RULES_INDEXED_OPERANDS; i++) {
+        if (i < count)
+            mark_operand(rows, form, i, rule, &rule->nodes[root->args[i < 2 ? i ^ swapped : i]]);
+        else
+            mark(rows, RULES_ROW(i, RULES_CLASS_ANY), form);
+    }
     if (count >= 2 && same_variable(&rule->nodes[root->args[0]], &rule->nodes[root->args[1]]))
         mark(rows, RULES_ROW_SAME, form);
+    for (unsigned kind = 0; kind < UTIL_COUNT(kinds); kind++) {
+        if (rule->types[rule->nodes[root->args[count - 1]].slot] & kinds[kind])
+            mark(rows, RULES_ROW_KIND + kind, form);
+    }
+    mark_needs(rows, form, rule);
 }
 
 static unsigned count_forms(const rules_rule *rule)

@@ -46,7 +46,7 @@ static bool fits_leaf(const attempt *a, const rules_node *node, ir_inst *value)
 /* Rebuilding an instruction inside a loop that it was outside of is as bad as a second use. */
 static bool is_used_once(const attempt *a, const ir_inst *value)
 {
-    return a->block && value->uses <= 1 && value->block && value->block->loop == a->block->loop;
+    return value->uses <= 1 && value->block && value->block->loop == a->block->loop;
 }
 
 /* A parent comes after its children, so going backward each node already has its value. */

@@ -9,7 +9,6 @@
  * behind the bitcasts that change nothing else. */
 typedef struct rules_view {
     rules_op op;
-    bool skips_cast;
     ir_inst *operands[RULES_MAX_OPERANDS];
 } rules_view;
 
@@ -55,67 +54,90 @@ static inline bool rules_view_of(const ir_module *m, const ir_inst *inst, rules_
     view->op = rules_op_of_inst(m, inst);
     if (!view->op || !inst->type->lanes || inst->num_args != rules_ops[view->op].num_operands)
         return false;
-    view->skips_cast = false;
     unsigned mirrored = rules_op_of[inst->op] >= RULES_MIRRORED;
     for (unsigned i = 0; i < inst->num_args; i++) {
         ir_inst *operand = ir_arg(m, inst, i);
-        if (UTIL_UNLIKELY(rules_is_sign_cast(m, operand))) {
+        if (UTIL_UNLIKELY(rules_is_sign_cast(m, operand)))
             operand = ir_arg(m, operand, 0);
-            view->skips_cast = true;
-        }
         view->operands[i ^ mirrored] = operand;
     }
     return true;
 }
 
-/* The rows of a rules_table that an instruction selects. */
+/* What decides which rows of a rules_table an instruction selects. */
 typedef struct rules_key {
-    uint16_t rows[RULES_INDEXED_OPERANDS];
-    uint8_t count;
-    bool same_operands;
+    unsigned classes[RULES_INDEXED_OPERANDS];
+    unsigned kind; /* of the last operand, from 0 for a bool */
+    bool same_operands, skips_cast, is_late, has_options;
 } rules_key;
 
-static inline unsigned rules_class_of(const ir_module *m, const ir_inst *value)
+/* The first lane is guide enough: the matcher checks the others. */
+static inline unsigned rules_class_of_constant(const ir_module *m, const ir_inst *value)
 {
-    uint64_t bits = 0;
-    if (!ir_is_const(value))
-        return rules_op_of_inst(m, value);
-    /* The first lane is guide enough: the matcher checks the others. */
     if (value->op == OP_ConstantComposite)
         value = ir_arg(m, value, 0);
+    if (value->op == OP_Constant && value->type->bits == 32)
+        return value->type->kind == IR_INT ? rules_constant_class(RULES_INT32, value->words[0])
+                                           : rules_constant_class(RULES_FLOAT32, value->words[0]);
+    uint64_t bits = 0;
     if (value->op != OP_ConstantNull && !ir_const_scalar(value, &bits))
         return RULES_NONE;
     return bits ? rules_constant_class(rules_type_of(value->type), bits) : RULES_CLASS_ZERO;
 }
 
-static inline rules_key rules_key_of(const ir_module *m, const rules_view *view)
+/* Also takes the operand from behind a cast. */
+static inline unsigned rules_class_of(const ir_module *m, const ir_inst **value, rules_key *key)
 {
-    rules_key key = {.count = UTIL_MIN(rules_ops[view->op].num_operands, RULES_INDEXED_OPERANDS)};
-    for (unsigned i = 0; i < key.count; i++)
-        key.rows[i] = (uint16_t)RULES_ROW(i, rules_class_of(m, view->operands[i]));
-    key.same_operands = key.count > 1 && view->operands[0] == view->operands[1];
-    return key;
+    if (UTIL_UNLIKELY((*value)->op == OP_Bitcast)) {
+        if (rules_is_sign_cast(m, *value)) {
+            *value = ir_arg(m, *value, 0);
+            key->skips_cast = true;
+        }
+        if ((*value)->op == OP_Bitcast)
+            return rules_op_of_inst(m, *value);
+    }
+    unsigned op = (*value)->op;
+    if (op >= OP_ConstantTrue && op <= OP_ConstantNull)
+        return rules_class_of_constant(m, *value);
+    return rules_op_of[op] & ~RULES_MIRRORED;
 }
 
-/* The first form from `form` on that may fit, or the end of the root's forms. */
-static inline unsigned rules_next_form(const rules_table *table, const rules_key *key,
-                                       unsigned form, unsigned end)
+/* For an instruction with a rules_op. False if its operands are not numbers or bools. */
+__attribute__((always_inline)) static inline bool rules_key_of(const ir_module *m,
+                                                               const ir_inst *inst, rules_key *key)
 {
-    while (form < end) {
-        const uint64_t *rows = table->rows + form / 64 * RULES_ROW_COUNT;
-        uint64_t fits = key->same_operands ? UINT64_MAX : ~rows[RULES_ROW_SAME];
-        for (unsigned i = 0; i < key->count; i++)
-            fits &= rows[key->rows[i]] | rows[RULES_ROW(i, RULES_CLASS_ANY)];
-        fits >>= form % 64;
-        if (fits)
-            return form + (unsigned)__builtin_ctzll(fits);
-        form = (form | 63) + 1;
+    unsigned count = inst->num_args, mirrored = rules_op_of[inst->op] >= RULES_MIRRORED;
+    const ir_inst *first = ir_arg(m, inst, mirrored), *last = first;
+    key->classes[0] = rules_class_of(m, &first, key);
+    if (count > 1) {
+        last = ir_arg(m, inst, !mirrored);
+        key->classes[1] = rules_class_of(m, &last, key);
+        key->same_operands = first == last;
     }
-    return end;
+    if (count > 2) {
+        last = ir_arg(m, inst, 2);
+        key->classes[2] = rules_class_of(m, &last, key);
+    }
+    key->kind = (unsigned)last->type->kind - IR_BOOL;
+    return last->type->lanes;
+}
+
+/* Of the 64 forms from `word * 64` on, those that may fit. */
+static inline uint64_t rules_candidates(const rules_table *table, const rules_key *key,
+                                        unsigned word)
+{
+    const uint64_t *rows = table->rows + word * RULES_ROW_COUNT;
+    uint64_t fits = (rows[RULES_ROW(0, key->classes[0])] | rows[RULES_ROW(0, RULES_CLASS_ANY)]) &
+                    (rows[RULES_ROW(1, key->classes[1])] | rows[RULES_ROW(1, RULES_CLASS_ANY)]) &
+                    (rows[RULES_ROW(2, key->classes[2])] | rows[RULES_ROW(2, RULES_CLASS_ANY)]) &
+                    rows[RULES_ROW_KIND + key->kind];
+    return fits & ~((key->same_operands ? 0 : rows[RULES_ROW_SAME]) |
+                    (key->is_late ? 0 : rows[RULES_ROW_LATE]) |
+                    (key->has_options ? 0 : rows[RULES_ROW_OPTION]));
 }
 
 /* Finds the first way in which the pattern fits `root`, or with `again` the next way. `block` is
- * where the root is to be, or NULL while uses are not counted, when `.once` matches nothing. */
+ * where the root is to be. */
 bool rules_match_pattern(const ir_module *m, const rules_rule *rule, ir_inst *root, bool swapped,
                          const ir_block *block, bool again, rules_match *match);
 

@@ -168,6 +168,12 @@ extern const rules_op_info rules_ops[RULES_OPTION + 1];
 #define RULES_MIRRORED 0x80u
 extern const uint8_t rules_op_of[OP_COUNT];
 
+/* Whether the function's answer comes from the known bits, the range or the booleanness. */
+static inline bool rules_reads_analysis(rules_op op)
+{
+    return op >= RULES_KNOWN_ZEROS && op <= RULES_IS_MASK;
+}
+
 spv_op rules_opcode(rules_op op, bool on_bools);
 
 /* One lane of an operation on constants. `bits` is the width of the result, and `operand_bits` that

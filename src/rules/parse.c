@@ -448,6 +448,19 @@ static void parse_needs(parser *p)
         rule->needs |= RULES_NNAN | RULES_NINF | RULES_NSZ;
 }
 
+static void find_examined_operands(rules_draft *draft)
+{
+    const rules_node *nodes = draft->nodes, *root = &nodes[draft->rule.pattern];
+    for (unsigned i = 0; i < draft->num_nodes; i++) {
+        for (unsigned arg = 0; arg < rules_ops[root->op].num_operands; arg++) {
+            const rules_node *operand = &nodes[root->args[arg]];
+            if (rules_reads_analysis(nodes[i].op) && operand->op == RULES_VARIABLE &&
+                operand->args[0] == nodes[nodes[i].args[0]].args[0])
+                draft->rule.examined |= 1u << arg;
+        }
+    }
+}
+
 static rules_rule parse_rule(parser *p, util_arena *arena, const char *name)
 {
     *p = (parser){.lexer = p->lexer, .text = {.arena = arena}, .draft.rule.name = name};
@@ -473,6 +486,7 @@ static rules_rule parse_rule(parser *p, util_arena *arena, const char *name)
             parse_needs(p);
     }
     rules_infer(&p->lexer, draft);
+    find_examined_operands(draft);
     rule->text = util_text_string(&p->text);
     rule->nodes = memcpy(UTIL_NEW_RAW(arena, rules_node, draft->num_nodes), draft->nodes,
                          draft->num_nodes * sizeof(rules_node));

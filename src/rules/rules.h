@@ -82,6 +82,7 @@ typedef struct rules_rule {
     const rules_node *nodes;
     uint8_t pattern, result, condition; /* the roots; no condition is the same as `result` */
     uint8_t needs;
+    uint8_t examined; /* a bit for each operand of the pattern's root whose facts it asks for */
     uint8_t num_slots;
     uint8_t types[RULES_MAX_SLOTS]; /* the set that each slot allows */
     uint8_t twins[RULES_MAX_SLOTS]; /* the slot that a bitcast ties to the same width, or itself */
@@ -119,9 +120,16 @@ enum {
 
 #define RULES_INDEXED_OPERANDS 3
 #define RULES_ROW(operand, class) ((operand)*RULES_CLASS_COUNT + (class))
-/* The forms that need the first two operands to be the same value. */
-#define RULES_ROW_SAME RULES_ROW(RULES_INDEXED_OPERANDS, 0)
-#define RULES_ROW_COUNT (RULES_ROW_SAME + 1)
+
+enum {
+    /* The forms that need... */
+    RULES_ROW_SAME = RULES_ROW(RULES_INDEXED_OPERANDS, 0), /* equal first and second operands */
+    RULES_ROW_LATE,   /* counts of uses, float permissions or facts */
+    RULES_ROW_OPTION, /* a target option */
+    /* The forms whose last operand may be a bool; then an integer; then a float. */
+    RULES_ROW_KIND,
+    RULES_ROW_COUNT = RULES_ROW_KIND + 3
+};
 
 static inline unsigned rules_constant_class(rules_type type, uint64_t value)
 {
