@@ -427,6 +427,11 @@ static void drop_zero_products(lower_builder *b, lower_src *x, lower_src *y)
     }
 }
 
+unsigned lower_nth_term(const lower_builder *b, unsigned n, unsigned count)
+{
+    return b->options->scalar && !b->options->float_exact ? count - 1 - n : n;
+}
+
 lower_src lower_dot(lower_builder *b, lower_src x, lower_src y)
 {
     drop_zero_products(b, &x, &y);
@@ -441,10 +446,12 @@ lower_src lower_dot(lower_builder *b, lower_src x, lower_src y)
             return lower_emit(b, inst);
         }
     }
-    lower_src sum = lower_op2(b, LOWER_FMUL, lower_lane(x, 0), lower_lane(y, 0));
-    for (unsigned i = 1; i < x.lanes; i++)
-        sum = lower_op2(b, LOWER_FADD, sum,
-                        lower_op2(b, LOWER_FMUL, lower_lane(x, i), lower_lane(y, i)));
+    lower_src sum = LOWER_ABSENT;
+    for (unsigned i = 0; i < x.lanes; i++) {
+        unsigned at = lower_nth_term(b, i, x.lanes);
+        lower_src term = lower_op2(b, LOWER_FMUL, lower_lane(x, at), lower_lane(y, at));
+        sum = i ? lower_op2(b, LOWER_FADD, sum, term) : term;
+    }
     return sum;
 }
 

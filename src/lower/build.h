@@ -152,6 +152,9 @@ lower_src lower_convert_float(lower_builder *b, unsigned bits, lower_src x, unsi
 lower_src lower_fsub(lower_builder *b, lower_src x, lower_src y);
 lower_src lower_fdiv(lower_builder *b, lower_src x, lower_src y);
 lower_src lower_ineg(lower_builder *b, lower_src x);
+/* SPIR-V leaves the order of a dot product's terms open. The last is often a constant's, so a chain
+ * of multiply-adds that starts there is shorter. The order never depends on the operands. */
+unsigned lower_nth_term(const lower_builder *b, unsigned n, unsigned count);
 lower_src lower_dot(lower_builder *b, lower_src x, lower_src y);
 /* ANY or ALL. */
 lower_src lower_reduce(lower_builder *b, lower_op op, lower_src x);

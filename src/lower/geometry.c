@@ -48,8 +48,9 @@ static lower_src transform(lower_translator *t, matrix a, lower_src x)
     }
     lower_src sum = LOWER_ABSENT;
     for (unsigned i = 0; i < a.columns; i++) {
+        unsigned at = lower_nth_term(b, i, a.columns);
         lower_src term =
-            lower_op2(b, LOWER_FMUL, lower_relax(t, column_of(b, a, i)), lower_lane(x, i));
+            lower_op2(b, LOWER_FMUL, lower_relax(t, column_of(b, a, at)), lower_lane(x, at));
         sum = i ? lower_op2(b, LOWER_FADD, sum, term) : term;
     }
     return sum;
