@@ -57,6 +57,8 @@ typedef struct cli_session {
 /* Each command is `int cmd_NAME(cli_session *, int argc, char **argv)` in cmd_NAME.c. */
 #define CLI_COMMANDS(X)                                                                            \
     X(opt, "Optimize a shader, or a folder of them")                                               \
+    X(compile, "Compile a shader to a GPU's machine code")                                         \
+    X(disasm, "Disassemble raw machine code")                                                      \
     X(stats, "Print one row of statistics a shader")                                               \
     X(report, "Compare two files of statistics")                                                   \
     X(try, "Prove rewrite rules, then report their effect on shaders")                             \

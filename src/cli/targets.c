@@ -1,11 +1,12 @@
 /* targets.c: the table of back ends. */
 #include "cli/targets.h"
 
+#include "adreno/adreno.h"
 #include "midgard/midgard.h"
 
 #include <jansson.h>
 
-static const backend *const targets[] = {&midgard_backend, NULL};
+static const backend *const targets[] = {&a6xx_backend, &midgard_backend, NULL};
 
 const backend *cli_find_target(const char *name)
 {

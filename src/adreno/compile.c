@@ -1,0 +1,210 @@
+/* The pipeline of the Adreno 630 back end. */
+#include "adreno/adreno.h"
+
+#include "adreno/simulator.h"
+#include "adreno/statistics.h"
+
+#define MOST_REGISTERS (A6XX_GENERAL_REGISTERS / 4)
+/* Half registers that the scheduler leaves free, as vectors never pack perfectly. */
+#define PACKING_MARGIN 2
+
+static lower_shader *lower(const opt_context *opt)
+{
+    const lower_options options = {
+        .target = "a630",
+        .scalar = true,
+        .relaxed_to_half = !opt->options->float_exact,
+        .float_exact = opt->options->float_exact,
+        .inputs_first = true,
+        .derive_global_id = true,
+        .has_fsign = true,
+        .has_mul24 = true,
+        .has_bit_reverse = true,
+        .allow_int8 = true,
+        .allow_16bit = true,
+        .allow_int64 = true,
+        .allow_addresses = true,
+        .allow_descriptor_indexing = true,
+        .angles = LOWER_RADIANS_REDUCED, /* ir3_nir_trig.py */
+        .clz_of_zero = UINT32_MAX,
+        .max_shift =
+            {[LOWER_UNIFORM] = 4, [LOWER_PUSH] = 2, [LOWER_CONSTANT] = 4, [LOWER_BUFFER] = 2},
+        .subgroup_size = 0,
+        .max_select_elements = 8,
+        .max_flatten_cost = 16};
+    return lower_module(opt->m, &options);
+}
+
+static void optimize(a6xx_shader *s)
+{
+    a6xx_propagate_copies(s);
+    a6xx_remove_dead(s);
+    a6xx_build_preamble(s);
+    a6xx_remove_dead(s);
+    a6xx_fold_conversions(s);
+    a6xx_propagate_copies(s);
+    a6xx_remove_dead(s);
+    a6xx_trim_results(s);
+    a6xx_fix_operands(s);
+    a6xx_group_vectors(s);
+}
+
+/* A barrier waits for the whole workgroup, so all its waves must fit on the core together. */
+static unsigned most_registers(const a6xx_shader *s)
+{
+    const a6xx_manifest *m = s->manifest;
+    unsigned invocations = s->has_barrier ? m->workgroup_x * m->workgroup_y * m->workgroup_z : 1;
+    for (unsigned registers = MOST_REGISTERS; registers; registers--) {
+        if (a6xx_waves(m, registers) * a6xx_wave_size(m, registers) >= invocations)
+            return registers;
+    }
+    util_fail(s->arena->trap, HONE_ERROR_UNSUPPORTED,
+              "a630 lacks a branch stack deep enough for a nesting of %u", m->branch_stack);
+}
+
+/* The most registers that cost no more waves than these do. */
+static unsigned round_up(const a6xx_shader *s, unsigned registers, unsigned most)
+{
+    registers = UTIL_MIN(UTIL_MAX(registers, 1), most);
+    while (registers < most &&
+           a6xx_waves(s->manifest, registers + 1) == a6xx_waves(s->manifest, registers))
+        registers++;
+    return registers;
+}
+
+/* Takes the most waves that the code allows, and spends the registers that those leave on filling
+ * delay slots. Returns the registers used, or 0 if `most` are too few. */
+static unsigned schedule_and_assign(a6xx_shader *s, unsigned most)
+{
+    a6xx_find_liveness(s);
+    unsigned need = a6xx_order_for_pressure(s);
+    if (need > 8 * most)
+        return 0;
+    a6xx_node ***plans = UTIL_NEW_RAW(s->arena, a6xx_node **, s->blocks.count);
+    a6xx_for_block(block, s)
+    {
+        plans[block->index] = UTIL_NEW_RAW(s->arena, a6xx_node *, block->nodes.count);
+        for (uint32_t i = 0; i < block->nodes.count; i++)
+            plans[block->index][i] = block->nodes.data[i];
+    }
+    unsigned wanted = round_up(s, (need + 7) / 8, most), margin = PACKING_MARGIN;
+    for (;;) {
+        unsigned limit = 8 * wanted - UTIL_MIN(margin, 8 * wanted);
+        a6xx_schedule(s, limit);
+        unsigned used = a6xx_assign_registers(s, wanted, wanted);
+        bool is_last_try = limit <= need || margin > 2 * wanted;
+        if (used || (is_last_try && wanted == most))
+            return used;
+        wanted = is_last_try ? round_up(s, wanted + 1, most) : wanted;
+        margin = is_last_try ? PACKING_MARGIN : 2 * margin + wanted / 2;
+        a6xx_for_block(block, s)
+        {
+            for (uint32_t i = 0; i < block->nodes.count; i++)
+                block->nodes.data[i] = plans[block->index][i];
+        }
+    }
+}
+
+static unsigned allocate(a6xx_shader *s, unsigned asked)
+{
+    unsigned ceiling = most_registers(s), most = asked ? UTIL_MIN(asked, ceiling) : ceiling;
+    for (unsigned limit = 8 * most;;) {
+        unsigned used = schedule_and_assign(s, most);
+        if (used)
+            return used;
+        bool spilled = false;
+        while (!spilled && limit) {
+            limit -= UTIL_MIN(limit, limit / 8 + 4);
+            spilled = a6xx_spill(s, limit);
+        }
+        /* The inputs, the outputs and the operands of one instruction cannot be spilled. */
+        if (spilled)
+            a6xx_group_vectors(s);
+        else if (most++ == ceiling)
+            util_fail(s->arena->trap, HONE_ERROR_UNSUPPORTED,
+                      "a630 lacks the registers for these inputs and outputs");
+    }
+}
+
+/* Mesa pads with at least four nops, to a multiple of 16 instructions or just past it. */
+static void encode(a6xx_shader *s, const a6xx_lines *code, backend_program *program)
+{
+    program->size = 8 * (size_t)UTIL_MAX((code->count + 15) / 16 * 16, code->count + 4);
+    uint8_t *bytes = util_alloc_zero(s->arena, program->size);
+    for (uint32_t i = 0; i < code->count; i++) {
+        uint64_t word = a6xx_encode(&code->data[i].inst);
+        for (unsigned byte = 0; byte < 8; byte++)
+            bytes[8 * (size_t)i + byte] = (uint8_t)(word >> 8 * byte);
+    }
+    program->code = bytes;
+}
+
+static const char *listing(a6xx_shader *s, const a6xx_lines *code, const backend_program *program)
+{
+    const char **comments = UTIL_NEW(s->arena, const char *, code->count);
+    const char *last_file = NULL, *file;
+    uint32_t last_line = 0, line;
+    for (uint32_t i = 0; i < code->count; i++) {
+        if (!lower_source_line(s->source, code->data[i].loc, &file, &line) ||
+            (file == last_file && line == last_line))
+            continue;
+        util_text comment = {.arena = s->arena};
+        util_text_printf(&comment, "%.*s:%u", (int)strcspn(file, "\r\n"), file, line);
+        comments[i] = util_text_string(&comment);
+        last_file = file;
+        last_line = line;
+    }
+    util_text text = {.arena = s->arena};
+    a6xx_describe(s->manifest, &text);
+    a6xx_list(program->code, 8 * (size_t)code->count, comments, &text);
+    return util_text_string(&text);
+}
+
+static void compile(opt_context *opt, const backend_options *options, backend_program *program)
+{
+    a6xx_shader shader, *s = &shader;
+    a6xx_shader_init(s, opt);
+    a6xx_manifest *manifest = s->manifest;
+    s->source = lower(opt);
+    a6xx_select(s);
+    optimize(s);
+    manifest->registers = allocate(s, options->max_registers);
+    manifest->wave_size = a6xx_wave_size(manifest, manifest->registers);
+    manifest->constlen = (s->const_words + 15) / 16 * 4;
+    a6xx_apply_registers(s);
+    a6xx_fill_branch_delays(s);
+    a6xx_stretches stretches = a6xx_lay_out(s);
+    a6xx_lines code = a6xx_legalize(s, &stretches);
+
+    encode(s, &code, program);
+    program->stage = a6xx_stage_names[manifest->stage];
+    program->subgroup_size = manifest->wave_size;
+    program->layout = manifest;
+    program->listing = options->wants_listing ? listing(s, &code, program) : NULL;
+    a6xx_count(&code, manifest->stage, program->stats);
+    program->stats[A6XX_COLUMN_dwords] = program->size / 4;
+    program->stats[A6XX_COLUMN_full] = manifest->registers;
+    program->stats[A6XX_COLUMN_waves] = a6xx_waves(manifest, manifest->registers);
+    program->stats[A6XX_COLUMN_prefetches] = manifest->prefetches.count;
+    program->stats[A6XX_COLUMN_constlen] = manifest->constlen;
+}
+
+static bool disassemble(const uint8_t *code, size_t size, util_text *text)
+{
+    return a6xx_list(code, size, NULL, text);
+}
+
+static const backend_column columns[] = {
+#define X(name) {#name, A6XX_COLUMN_##name == A6XX_COLUMN_waves, NULL},
+    A6XX_COLUMNS(X)
+#undef X
+};
+
+const backend a6xx_backend = {.name = "a630",
+                              .columns = columns,
+                              .num_columns = A6XX_COLUMN_COUNT,
+                              .compile = compile,
+                              .write_manifest = a6xx_write_manifest,
+                              .read_manifest = a6xx_read_manifest,
+                              .disassemble = disassemble,
+                              .simulate = a6xx_simulate};

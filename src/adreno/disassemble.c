@@ -1,0 +1,320 @@
+/* Instructions as text, in the syntax of Mesa's disassembler and assembler. */
+#include "adreno/isa.h"
+
+#include <inttypes.h>
+
+static const char *const atomic_names[] = {"add", "sub", "xchg", "inc", "dec", "cmpxchg",
+                                           "min", "max", "and",  "or",  "xor"};
+
+static void put(util_text *text, const char *string)
+{
+    util_text_append(text, string, strlen(string));
+}
+
+static void put_flag(util_text *text, const a6xx_inst *inst, unsigned flag, const char *name)
+{
+    if (inst->flags & flag)
+        put(text, name);
+}
+
+static void put_register(util_text *text, uint32_t number, bool half)
+{
+    char file = number / 4 == A6XX_A0 / 4 ? 'a' : number / 4 == A6XX_P0 / 4 ? 'p' : 'r';
+    util_text_printf(text, "%s%c%u.%c", half ? "h" : "", file, file == 'r' ? number / 4 : 0,
+                     "xyzw"[number % 4]);
+}
+
+static void put_operand(util_text *text, const a6xx_inst *inst, a6xx_operand operand)
+{
+    static const char *const modifiers[] = {"", "(neg)", "(abs)", "(absneg)"};
+    const char *half = a6xx_is_half(operand) ? "h" : "";
+    put(text, modifiers[(operand.flags & A6XX_MODIFIERS) / A6XX_NEG]);
+    if (operand.flags & A6XX_ADVANCES)
+        put(text, "(r)");
+    switch (operand.kind) {
+    case A6XX_CONST:
+        util_text_printf(text, "%sc%u.%c", half, operand.value / 4, "xyzw"[operand.value % 4]);
+        break;
+    case A6XX_IMMEDIATE:
+        if (*half && a6xx_category(inst->op) != 3)
+            util_text_printf(text, "h(%d)", (int)operand.value);
+        else
+            util_text_printf(text, "%d", (int)operand.value);
+        break;
+    case A6XX_TABLE_FLOAT:
+        util_text_printf(text, "%s(%s)", half, a6xx_float_table[operand.value].name);
+        break;
+    case A6XX_RELATIVE_REGISTER:
+    case A6XX_RELATIVE_CONST:
+        util_text_printf(text, "%s%c<a0.x", half, operand.kind == A6XX_RELATIVE_CONST ? 'c' : 'r');
+        if (operand.value || a6xx_category(inst->op) == 3)
+            util_text_printf(text, " + %d", (int)operand.value);
+        put(text, ">");
+        break;
+    default: put_register(text, operand.value, *half); break;
+    }
+}
+
+/* Appends ", operand", if there is one. */
+static void put_next(util_text *text, const a6xx_inst *inst, a6xx_operand operand)
+{
+    if (operand.kind == A6XX_NONE)
+        return;
+    put(text, ", ");
+    put_operand(text, inst, operand);
+}
+
+static void print_flow(util_text *text, const a6xx_inst *inst, size_t index)
+{
+    const char *separator = " ";
+    put(text, a6xx_opcodes[inst->op].name);
+    for (unsigned i = 0; i < a6xx_opcodes[inst->op].num_sources; i++, separator = ", ") {
+        util_text_printf(text, "%s%s", separator, inst->src[i].flags & A6XX_NEG ? "!" : "");
+        put_register(text, inst->src[i].value, false);
+    }
+    if (!a6xx_is(inst->op, A6XX_JUMPS))
+        return;
+    int64_t target = (int64_t)index + inst->offset;
+    if (target >= 0)
+        util_text_printf(text, "%s#l%" PRId64, separator, target);
+    else
+        util_text_printf(text, "%s#%d", separator, inst->offset);
+}
+
+static void print_moved_immediate(util_text *text, const a6xx_inst *inst)
+{
+    uint32_t value = inst->src[0].value;
+    if (inst->src_type == A6XX_F16)
+        util_text_printf(text, ", h(%f)", (double)util_float_of(util_half_to_single(value)));
+    else if (inst->src_type == A6XX_F32)
+        util_text_printf(text, ", (%f)", (double)util_float_of(value));
+    else if (inst->src_type == A6XX_U32 && value > 0x1000)
+        util_text_printf(text, ", 0x%x", value);
+    else if (a6xx_type_is_signed(inst->src_type))
+        util_text_printf(text, ", %d", inst->src_type == A6XX_S16 ? (int16_t)value : (int)value);
+    else
+        util_text_printf(text, ", %u", value);
+}
+
+static void print_move(util_text *text, const a6xx_inst *inst)
+{
+    static const char *const roundings[] = {"", "(even)", "(pos_infinity)", "(neg_infinity)"};
+    bool same = inst->type == inst->src_type, direct = inst->dst.kind == A6XX_REGISTER;
+    if (inst->op == A6XX_MOVMSK) {
+        util_text_printf(text, "movmsk.w%u ", 32 * (inst->repeat + 1u));
+        put_operand(text, inst, inst->dst);
+        return;
+    }
+    if (same && direct && inst->dst.value == A6XX_A0 && inst->type == A6XX_S16) {
+        put(text, "mova a0.x");
+    } else if (same && direct && inst->dst.value == A6XX_A1 && inst->type == A6XX_U16) {
+        put(text, "mova1 a1.x");
+    } else {
+        util_text_printf(
+            text, "%s.%s%s %s", inst->op == A6XX_MOV && !same ? "cov" : a6xx_opcodes[inst->op].name,
+            a6xx_type_names[inst->src_type], a6xx_type_names[inst->type], roundings[inst->mode]);
+        put_operand(text, inst, inst->dst);
+    }
+    put_next(text, inst, inst->src[2]);
+    if (inst->src[0].kind == A6XX_IMMEDIATE)
+        print_moved_immediate(text, inst);
+    else
+        put_next(text, inst, inst->src[0]);
+    put_next(text, inst, inst->src[1]);
+}
+
+static void print_alu(util_text *text, const a6xx_inst *inst)
+{
+    static const char conditions[][4] = {".lt", ".le", ".gt", ".ge", ".eq", ".ne"};
+    util_text_printf(text, "%s%s ", a6xx_opcodes[inst->op].name,
+                     a6xx_is(inst->op, A6XX_COMPARES) ? conditions[inst->mode] : "");
+    put_flag(text, inst, A6XX_EI, "(ei)");
+    put_operand(text, inst, inst->dst);
+    for (unsigned i = 0; i < 3; i++) {
+        a6xx_operand source = inst->src[i];
+        /* Mesa shows the nops of these two as the (r) bits that hold them. */
+        if (a6xx_reads_varying(inst->op) && (inst->nops >> i & 1))
+            source.flags |= A6XX_ADVANCES;
+        put_next(text, inst, source);
+    }
+}
+
+static void put_base(util_text *text, const a6xx_inst *inst)
+{
+    if (inst->flags & A6XX_BINDLESS)
+        util_text_printf(text, ".base%u", inst->base);
+}
+
+static void print_texture(util_text *text, const a6xx_inst *inst)
+{
+    static const char masks[][5] = {"",  "x",  "y",  "xy",  "z",  "xz",  "yz",  "xyz",
+                                    "w", "xw", "yw", "xyw", "zw", "xzw", "yzw", "xyzw"};
+    bool in_registers = inst->src[2].kind != A6XX_NONE;
+    put(text, a6xx_opcodes[inst->op].name);
+    put_flag(text, inst, A6XX_3D, ".3d");
+    put_flag(text, inst, A6XX_ARRAYED, ".a");
+    put_flag(text, inst, A6XX_OFFSET, ".o");
+    put_flag(text, inst, A6XX_PROJECTED, ".p");
+    put_flag(text, inst, A6XX_SHADOW, ".s");
+    if (in_registers)
+        put(text, inst->flags & A6XX_NONUNIFORM ? ".s2en.nonuniform" : ".s2en.uniform");
+    put_base(text, inst);
+    put(text, inst->op == A6XX_ISAM ? ".1d " : " ");
+    if (inst->op != A6XX_DSXPP && inst->op != A6XX_DSYPP)
+        util_text_printf(text, "(%s)", a6xx_type_names[inst->type]);
+    util_text_printf(text, "(%s)", masks[inst->mask]);
+    put_operand(text, inst, inst->dst);
+    for (unsigned i = 0; i < 3; i++)
+        put_next(text, inst, inst->src[i]);
+    if (!in_registers && a6xx_is(inst->op, A6XX_HAS_SAMPLER))
+        util_text_printf(text, ", s#%u", inst->sampler);
+    if (inst->flags & A6XX_USES_A1)
+        put(text, ", a1.x");
+    else if (!in_registers && a6xx_is(inst->op, A6XX_HAS_TEXTURE))
+        util_text_printf(text, ", t#%u", inst->texture);
+}
+
+static void put_address(util_text *text, const a6xx_inst *inst)
+{
+    if (inst->op == A6XX_STC) {
+        put(text, inst->flags & A6XX_USES_A1 ? "c[a1.x" : "c[");
+    } else {
+        util_text_printf(text, "%c[", a6xx_opcodes[inst->op].name[2]);
+        put_register(text, inst->src[0].value, false);
+    }
+    if (inst->op == A6XX_STC && !(inst->flags & A6XX_USES_A1))
+        util_text_printf(text, "%d", inst->offset);
+    else if (inst->offset)
+        util_text_printf(text, "%+d", inst->offset);
+    put(text, "]");
+}
+
+static void print_load_or_store(util_text *text, const a6xx_inst *inst)
+{
+    bool loads = a6xx_form_of(inst->op) == A6XX_FORM_LOAD;
+    a6xx_operand data = loads ? inst->dst : inst->src[1];
+    /* Mesa leaves the h off the registers of local and private memory. */
+    bool half = a6xx_is_half(data) && (inst->op == A6XX_LDG || inst->op == A6XX_STG);
+    util_text_printf(text, "%s.%s ", a6xx_opcodes[inst->op].name, a6xx_type_names[inst->type]);
+    if (loads) {
+        put_register(text, data.value, half);
+        put(text, ", ");
+        put_address(text, inst);
+    } else {
+        put_address(text, inst);
+        put(text, ", ");
+        put_register(text, data.value, half);
+    }
+    util_text_printf(text, ", %u", inst->size);
+}
+
+static void print_atomic(util_text *text, const a6xx_inst *inst)
+{
+    bool local = inst->op == A6XX_ATOMIC_L;
+    util_text_printf(text, "%s.%s.untyped.1d.%s.1.%c ", a6xx_opcodes[inst->op].name,
+                     atomic_names[inst->mode], a6xx_type_names[inst->type], local ? 'l' : 'g');
+    put_operand(text, inst, inst->dst);
+    put(text, local ? ", l[" : ", ");
+    put_operand(text, inst, inst->src[0]);
+    put(text, local ? "]" : "");
+    put_next(text, inst, inst->src[1]);
+}
+
+static void print_shuffle(util_text *text, const a6xx_inst *inst)
+{
+    static const char *const modes[] = {"0", "xor", "up", "down", "4", "5", "rup", "rdown"};
+    util_text_printf(text, "shfl.%s.%s ", modes[inst->mode], a6xx_type_names[inst->type]);
+    put_operand(text, inst, inst->dst);
+    put_next(text, inst, inst->src[0]);
+    put_next(text, inst, inst->src[1]);
+}
+
+static void print_bindless(util_text *text, const a6xx_inst *inst)
+{
+    put(text, a6xx_opcodes[inst->op].name);
+    if (inst->op == A6XX_ATOMIC_B)
+        util_text_printf(text, ".%s", atomic_names[inst->mode]);
+    if (inst->op == A6XX_LDC_K)
+        util_text_printf(text, ".%u.k", inst->size);
+    else if (inst->op == A6XX_LDC)
+        util_text_printf(text, ".offset%d.%u", inst->offset, inst->size);
+    else
+        util_text_printf(text, ".%s.%ud.%s.%u", inst->flags & A6XX_TYPED ? "typed" : "untyped",
+                         inst->dimensions, a6xx_type_names[inst->type], inst->size);
+    put(text, inst->src[2].kind == A6XX_IMMEDIATE ? ".imm"
+              : inst->flags & A6XX_NONUNIFORM     ? ".nonuniform"
+                                                  : ".uniform");
+    put_base(text, inst);
+    put(text, " ");
+    if (inst->op == A6XX_LDC_K)
+        put(text, "c[a1.x]");
+    else
+        put_operand(text, inst, inst->op == A6XX_STIB_B ? inst->src[1] : inst->dst);
+    put_next(text, inst, inst->src[0]);
+    put_next(text, inst, inst->src[2]);
+}
+
+static void print_barrier(util_text *text, const a6xx_inst *inst)
+{
+    put(text, a6xx_opcodes[inst->op].name);
+    for (unsigned bit = 4; bit-- > 0;) {
+        if (inst->mode >> bit & 1)
+            util_text_printf(text, ".%c", "wrlg"[bit]);
+    }
+}
+
+void a6xx_print(const a6xx_inst *inst, size_t index, util_text *text)
+{
+    put_flag(text, inst, A6XX_SY, "(sy)");
+    put_flag(text, inst, A6XX_SS, "(ss)");
+    put_flag(text, inst, A6XX_END_HELPERS, "(eq)");
+    put_flag(text, inst, A6XX_JP, "(jp)");
+    put_flag(text, inst, A6XX_SAT, "(sat)");
+    if (inst->repeat && inst->op != A6XX_MOVMSK)
+        util_text_printf(text, "(rpt%u)", inst->repeat);
+    if (inst->nops && !a6xx_reads_varying(inst->op))
+        util_text_printf(text, "(nop%u) ", inst->nops);
+    put_flag(text, inst, A6XX_UL, "(ul)");
+    switch (a6xx_form_of(inst->op)) {
+    case A6XX_FORM_FLOW: print_flow(text, inst, index); break;
+    case A6XX_FORM_MOVE: print_move(text, inst); break;
+    case A6XX_FORM_TEXTURE: print_texture(text, inst); break;
+    case A6XX_FORM_LOAD:
+    case A6XX_FORM_STORE: print_load_or_store(text, inst); break;
+    case A6XX_FORM_ATOMIC: print_atomic(text, inst); break;
+    case A6XX_FORM_SHUFFLE: print_shuffle(text, inst); break;
+    case A6XX_FORM_BINDLESS: print_bindless(text, inst); break;
+    case A6XX_FORM_BARRIER: print_barrier(text, inst); break;
+    default: print_alu(text, inst); break;
+    }
+}
+
+bool a6xx_list(const uint8_t *code, size_t size, const char *const *comments, util_text *text)
+{
+    size_t count = size / 8;
+    uint64_t *is_target = util_bitset_new(text->arena, count + 1);
+    a6xx_inst inst;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word = a6xx_word_at(code, i);
+        if (word >> 61 == 0 && a6xx_decode(word, &inst) && a6xx_is(inst.op, A6XX_JUMPS) &&
+            i + (size_t)(int64_t)inst.offset < count)
+            util_bit_set(is_target, i + (size_t)(int64_t)inst.offset);
+    }
+    bool clean = size % 8 == 0;
+    for (size_t i = 0; i < count; i++) {
+        if (util_bit_test(is_target, i))
+            util_text_printf(text, "l%zu:\n", i);
+        if (comments && comments[i])
+            util_text_printf(text, "; %s\n", comments[i]);
+        if (a6xx_decode(a6xx_word_at(code, i), &inst)) {
+            a6xx_print(&inst, i, text);
+        } else {
+            util_text_printf(text, "raw 0x%016" PRIx64, a6xx_word_at(code, i));
+            clean = false;
+        }
+        put(text, "\n");
+    }
+    if (size % 8)
+        util_text_printf(text, "; %zu bytes are left over\n", size % 8);
+    return clean;
+}

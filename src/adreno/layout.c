@@ -1,0 +1,164 @@
+/* Turns blocks into stretches of code with branches, leaving out the jumps that lead nowhere. */
+#include "adreno/machine.h"
+
+typedef struct layout {
+    a6xx_shader *s;
+    a6xx_stretches stretches; /* one for each block, then one for `end` */
+    uint32_t *destination;    /* by block: the first on from it that does something */
+    uint32_t *arrivals;       /* edges into each such block */
+} layout;
+
+/* An empty block that jumps back stays: it is where a loop's paths meet before the next trip. */
+static void find_destinations(layout *l)
+{
+    for (uint32_t i = l->s->blocks.count; i-- > 0;) {
+        const a6xx_block *block = l->s->blocks.data[i];
+        bool passes_on = !block->nodes.count && !block->exit && block->succ[0]->index > i &&
+                         i != A6XX_MAIN_BLOCK;
+        l->destination[i] = passes_on ? l->destination[block->succ[0]->index] : i;
+    }
+    a6xx_for_block(block, l->s)
+    {
+        for (unsigned i = 0; i < 2 && l->destination[block->index] == block->index; i++) {
+            if (block->succ[i])
+                l->arrivals[l->destination[block->succ[i]->index]]++;
+        }
+    }
+}
+
+static uint32_t next_kept(const layout *l, uint32_t index)
+{
+    do
+        index++;
+    while (index < l->s->blocks.count && l->destination[index] != index);
+    return index;
+}
+
+static void put(layout *l, uint32_t stretch, a6xx_inst inst, uint32_t loc)
+{
+    UTIL_PUSH(l->s->arena, l->stretches.data[stretch], (a6xx_line){inst, loc});
+}
+
+static void put_branch(layout *l, uint32_t stretch, a6xx_inst branch, uint32_t target, uint32_t loc)
+{
+    branch.offset = (int32_t)target;
+    put(l, stretch, branch, loc);
+}
+
+static void put_node(layout *l, uint32_t stretch, const a6xx_node *node)
+{
+    a6xx_inst inst = node->inst;
+    if (inst.op == A6XX_SAMGQ && l->s->manifest->stage == LOWER_VERTEX) {
+        /* Outside quads, each of four instructions serves every fourth vertex (ir3_legalize.c). */
+        for (inst.op = A6XX_SAMGP0; inst.op <= A6XX_SAMGP3; inst.op++)
+            put(l, stretch, inst, node->loc);
+        return;
+    }
+    put(l, stretch, inst, node->loc);
+    if (inst.op == A6XX_DSXPP || inst.op == A6XX_DSYPP) {
+        inst.flags |= A6XX_PROJECTED; /* the second half of the pair (ir3_legalize.c) */
+        put(l, stretch, inst, node->loc);
+    } else if (node->leaves) {
+        inst.op = A6XX_BR;
+        put_branch(l, stretch, inst, l->s->blocks.count, node->loc);
+    }
+}
+
+static a6xx_inst inverse_of(a6xx_inst branch)
+{
+    static const uint8_t opposite[] = {[A6XX_BR] = A6XX_BR,
+                                       [A6XX_BRAO] = A6XX_BRAA,
+                                       [A6XX_BRAA] = A6XX_BRAO,
+                                       [A6XX_BANY] = A6XX_BALL,
+                                       [A6XX_BALL] = A6XX_BANY};
+    branch.op = opposite[branch.op];
+    for (unsigned i = 0; i < a6xx_opcodes[branch.op].num_sources; i++)
+        branch.src[i].flags ^= A6XX_NEG;
+    return branch;
+}
+
+/* Whether the block is nothing but a loop's jump back, which only one branch reaches. */
+static bool is_lone_latch(const layout *l, uint32_t index)
+{
+    const a6xx_block *block = l->s->blocks.data[index];
+    return !block->nodes.count && !block->exit && block->succ[0]->index < index &&
+           l->arrivals[index] == 1;
+}
+
+static void put_exit(layout *l, const a6xx_block *block)
+{
+    uint32_t here = block->index, next = next_kept(l, here);
+    uint32_t taken = l->destination[block->succ[0]->index], otherwise = taken;
+    if (block->succ[1])
+        otherwise = l->destination[block->succ[1]->index];
+    if (taken != otherwise) {
+        a6xx_inst branch = block->exit->inst;
+        bool reaches_next = taken == next || otherwise == next;
+        bool closes_loop = reaches_next && block->exit->num_srcs && is_lone_latch(l, next);
+        if (block->exit->num_srcs && (closes_loop ? otherwise : taken) == next) {
+            branch = inverse_of(branch);
+            uint32_t was_taken = taken;
+            taken = otherwise;
+            otherwise = was_taken;
+        }
+        if (closes_loop) {
+            l->destination[next] = taken = l->destination[l->s->blocks.data[next]->succ[0]->index];
+            next = next_kept(l, next);
+        }
+        put_branch(l, here, branch, taken, block->exit->loc);
+    }
+    if (otherwise != next)
+        put_branch(l, here, (a6xx_inst){.op = A6XX_JUMP}, otherwise, 0);
+}
+
+/* (ei) on the last read of a varying frees the storage for the next wave. Prefetches alone still
+ * hold it, so then a read goes to no register (ir3_legalize.c). */
+static void release_varyings(layout *l)
+{
+    a6xx_lines *lines = &l->stretches.data[A6XX_MAIN_BLOCK];
+    if (l->s->holds_varyings)
+        return;
+    for (uint32_t i = lines->count; i-- > 0;) {
+        if (a6xx_reads_varying(lines->data[i].inst.op)) {
+            lines->data[i].inst.flags |= A6XX_EI;
+            return;
+        }
+    }
+    if (!l->s->manifest->prefetches.count)
+        return;
+    a6xx_inst release = {
+        .op = A6XX_BARY_F,
+        .flags = A6XX_EI,
+        .dst = a6xx_operand_of(A6XX_REGISTER, A6XX_NO_REGISTER, false),
+        .src = {a6xx_immediate(0, false), a6xx_operand_of(A6XX_REGISTER, 0, false)}};
+    put(l, A6XX_MAIN_BLOCK, release, 0);
+    memmove(lines->data + 1, lines->data, (lines->count - 1) * sizeof *lines->data);
+    lines->data[0] = (a6xx_line){release, 0};
+}
+
+a6xx_stretches a6xx_lay_out(a6xx_shader *s)
+{
+    uint32_t count = s->blocks.count;
+    layout l = {s,
+                {UTIL_NEW(s->arena, a6xx_lines, count + 1), count + 1, count + 1},
+                UTIL_NEW(s->arena, uint32_t, count),
+                UTIL_NEW(s->arena, uint32_t, count)};
+    if (s->blocks.data[A6XX_ENTRY_BLOCK]->exit) {
+        s->cursor = s->blocks.data[A6XX_PREAMBLE_BLOCK];
+        s->loc = 0;
+        a6xx_append(s, a6xx_new_node(s, A6XX_SHPE, 0, NULL));
+    }
+    find_destinations(&l);
+    a6xx_for_block(block, s)
+    {
+        if (l.destination[block->index] != block->index)
+            continue;
+        UTIL_RESERVE(s->arena, l.stretches.data[block->index], block->nodes.count + 2);
+        a6xx_for_node(node, block->nodes) put_node(&l, block->index, node);
+        if (block->succ[0])
+            put_exit(&l, block);
+    }
+    put(&l, count, (a6xx_inst){.op = A6XX_END}, 0);
+    release_varyings(&l);
+    return l.stretches;
+}

@@ -1,0 +1,173 @@
+/* Orders each block to need few registers, whatever the delays. a6xx_schedule then spends the
+ * slack.
+ *
+ * Work is lazy: a node runs when something that must run needs it. It is also eager: a node that
+ * frees as much as it takes runs as soon as it can. The best of three orders stays. */
+#include "adreno/dag.h"
+
+typedef enum strategy {
+    AS_IT_IS,
+    DEFER_GROWTH, /* in the given order, but a node that takes more registers waits for a user */
+    FROM_SINKS    /* every node waits for a user */
+} strategy;
+
+typedef struct orderer {
+    a6xx_shader *s;
+    a6xx_dag dag;
+    a6xx_tally tally;
+    uint32_t *deepest; /* the predecessor to work out first, as it is the furthest from done */
+    uint32_t *waiting; /* for this many predecessors; UINT32_MAX once it has run */
+    uint32_t *next_edge;
+    a6xx_words stack, maybe_free;
+    a6xx_node **order;
+    uint32_t done;
+    int peak;
+} orderer;
+
+static bool has_run(const orderer *o, uint32_t i)
+{
+    return o->waiting[i] == UINT32_MAX;
+}
+
+static void run_one(orderer *o, uint32_t i)
+{
+    a6xx_node *node = o->dag.nodes[i];
+    int used = a6xx_tally_run(&o->tally, node);
+    o->peak = UTIL_MAX(o->peak, used);
+    o->order[o->done++] = node;
+    o->waiting[i] = UINT32_MAX;
+    a6xx_for_edge(edge, o->dag.succs, i)
+    {
+        if (!--o->waiting[edge->node])
+            UTIL_PUSH(o->s->scratch, o->maybe_free, edge->node);
+    }
+    a6xx_for_src(src, node)
+    {
+        const a6xx_node *def = a6xx_def_of(o->s, *src);
+        if (!def || o->tally.remaining[src->value] != 1 || def->block != node->block ||
+            def->inst.op == A6XX_PHI)
+            continue;
+        a6xx_for_edge(edge, o->dag.succs, def->mark)
+        {
+            if (!o->waiting[edge->node])
+                UTIL_PUSH(o->s->scratch, o->maybe_free, edge->node);
+        }
+    }
+}
+
+static void run_with_followers(orderer *o, uint32_t i)
+{
+    run_one(o, i);
+    for (uint32_t at = 0; at < o->maybe_free.count; at++) {
+        uint32_t next = o->maybe_free.data[at];
+        if (next < o->dag.count && !o->waiting[next] &&
+            a6xx_tally_growth(&o->tally, o->dag.nodes[next]) <= 0)
+            run_one(o, next);
+    }
+    o->maybe_free.count = 0;
+}
+
+static void demand(orderer *o, uint32_t root)
+{
+    UTIL_PUSH(o->s->scratch, o->stack, root);
+    while (o->stack.count) {
+        uint32_t i = UTIL_LAST(o->stack);
+        if (has_run(o, i)) {
+            o->stack.count--;
+        } else if (!o->waiting[i]) {
+            run_with_followers(o, i);
+        } else {
+            uint32_t pred = o->deepest[i];
+            while (has_run(o, pred))
+                pred = o->dag.preds.list.data[o->next_edge[i]++].node;
+            UTIL_PUSH(o->s->scratch, o->stack, pred);
+        }
+    }
+}
+
+static bool is_sink(const orderer *o, uint32_t i)
+{
+    a6xx_for_edge(edge, o->dag.succs, i)
+    {
+        if (edge->node < o->dag.count)
+            return false;
+    }
+    return true;
+}
+
+static int try_order(orderer *o, strategy how)
+{
+    const a6xx_dag *dag = &o->dag;
+    for (uint32_t i = 0; i <= dag->count; i++) {
+        o->next_edge[i] = dag->preds.start[i];
+        o->waiting[i] = dag->preds.start[i + 1] - dag->preds.start[i];
+    }
+    a6xx_tally_start(&o->tally, dag->block);
+    o->peak = o->tally.live;
+    o->done = o->maybe_free.count = 0;
+    for (uint32_t i = 0; i < dag->count; i++) {
+        const a6xx_node *node = dag->nodes[i];
+        if (how == AS_IT_IS)
+            run_one(o, i);
+        else if (!has_run(o, i) && (how == FROM_SINKS ? is_sink(o, i) && dag->preds.start[i] !=
+                                                                             dag->preds.start[i + 1]
+                                                      : a6xx_tally_growth(&o->tally, node) <= 0))
+            demand(o, i);
+    }
+    for (uint32_t i = 0; i < dag->count; i++)
+        demand(o, i);
+    a6xx_tally_finish(&o->tally, dag->block);
+    return o->peak;
+}
+
+static void find_deepest(orderer *o)
+{
+    uint32_t *depth = UTIL_NEW(o->s->scratch, uint32_t, o->dag.count);
+    for (uint32_t i = 0; i < o->dag.count; i++) {
+        a6xx_for_edge(edge, o->dag.preds, i)
+        {
+            if (depth[edge->node] >= depth[i]) {
+                depth[i] = depth[edge->node] + 1;
+                o->deepest[i] = edge->node;
+            }
+        }
+    }
+}
+
+static int order_block(a6xx_shader *s, a6xx_block *block, a6xx_tally tally)
+{
+    orderer o = {.s = s, .dag = a6xx_build_dag(s, block), .tally = tally};
+    uint32_t count = o.dag.count;
+    o.deepest = UTIL_NEW_RAW(s->scratch, uint32_t, count);
+    o.waiting = UTIL_NEW_RAW(s->scratch, uint32_t, count + 1);
+    o.next_edge = UTIL_NEW_RAW(s->scratch, uint32_t, count + 1);
+    o.order = UTIL_NEW_RAW(s->scratch, a6xx_node *, count);
+    int best = try_order(&o, AS_IT_IS);
+    if (count < 3 || block->index == A6XX_ENTRY_BLOCK)
+        return best;
+    find_deepest(&o);
+    for (strategy how = DEFER_GROWTH; how <= FROM_SINKS; how++) {
+        int peak = try_order(&o, how);
+        if (peak < best) {
+            best = peak;
+            memcpy(block->nodes.data, o.order, count * sizeof *o.order);
+        }
+    }
+    return best;
+}
+
+unsigned a6xx_order_for_pressure(a6xx_shader *s)
+{
+    util_arena_mark start = util_arena_save(s->scratch);
+    a6xx_tally tally = {.s = s, .remaining = UTIL_NEW(s->scratch, uint32_t, s->values.count)};
+    int need = 0;
+    a6xx_for_block(block, s)
+    {
+        util_arena_mark block_start = util_arena_save(s->scratch);
+        int peak = order_block(s, block, tally);
+        need = UTIL_MAX(need, peak);
+        util_arena_rewind(s->scratch, block_start);
+    }
+    util_arena_rewind(s->scratch, start);
+    return (unsigned)need;
+}

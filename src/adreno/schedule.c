@@ -1,0 +1,184 @@
+/* Fills delay slots, before registers are assigned.
+ *
+ * The block's order is a plan whose register need at each step is known. A node may run ahead of
+ * its turn if every step that it overtakes has room for it, so the need never passes the limit and
+ * there is always a way on. Among those that may run, the choice is the one that needs the fewest
+ * nops, then one that waits for no texture or special function, then the most critical. */
+#include "adreno/dag.h"
+
+#define WINDOW 192 /* nodes that one choice looks at */
+#define LONG_AGO (-1000)
+
+typedef struct entry {
+    uint32_t next; /* in the plan, among those yet to run */
+    uint32_t waiting;
+    int need;     /* half registers at this step of the plan */
+    int height;   /* of the longest path from here to the end of the block */
+    int earliest; /* slot at which it needs no nop */
+    int arrival;  /* time at which it needs no wait */
+} entry;
+
+typedef struct scheduler {
+    a6xx_shader *s;
+    a6xx_tally tally;
+    int limit;
+    int *issued;   /* by value: the slot of its definition */
+    int *end_slot; /* by block */
+
+    a6xx_dag dag;
+    entry *entries;
+    uint32_t first;
+    int slot, time; /* time also counts waiting */
+} scheduler;
+
+/* Slots are numbered along the longest forward path, so that delays carry into the next block. */
+static void enter_block(scheduler *c, const a6xx_block *block)
+{
+    c->slot = 0;
+    for (uint32_t i = 0; i < block->preds.count; i++) {
+        if (block->preds.data[i]->index < block->index)
+            c->slot = UTIL_MAX(c->slot, c->end_slot[block->preds.data[i]->index]);
+    }
+    c->time = c->slot;
+    a6xx_for_node(phi, block->phis)
+    {
+        int latest = LONG_AGO;
+        for (uint32_t i = 0; i < phi->num_srcs; i++) {
+            uint32_t pred = block->preds.data[i]->index;
+            const a6xx_node *def = a6xx_def_of(c->s, phi->srcs[i]);
+            if (def && pred >= block->index)
+                latest = UTIL_MAX(latest, -A6XX_DELAY_ALU);
+            else if (def && a6xx_is_alu(def->inst.op))
+                latest = UTIL_MAX(latest, c->issued[phi->srcs[i].value] - c->end_slot[pred]);
+        }
+        c->issued[phi->inst.dst.value] = c->slot + latest;
+    }
+}
+
+static void make_plan(scheduler *c)
+{
+    const a6xx_dag *dag = &c->dag;
+    a6xx_tally_start(&c->tally, dag->block);
+    for (uint32_t i = 0; i <= dag->count; i++) {
+        const a6xx_node *node = dag->nodes[i];
+        entry *e = &c->entries[i];
+        *e = (entry){.next = i + 1, .waiting = dag->preds.start[i + 1] - dag->preds.start[i]};
+        if (i < dag->count)
+            e->need = a6xx_tally_run(&c->tally, node);
+        for (uint32_t source = 0; node && source < node->num_srcs; source++) {
+            const a6xx_node *def = a6xx_def_of(c->s, node->srcs[source]);
+            if (!def || (def->block == dag->block && def->inst.op != A6XX_PHI))
+                continue;
+            int issued = c->issued[node->srcs[source].value];
+            e->earliest = UTIL_MAX(e->earliest, issued + 1 + (int)a6xx_delay(def, node, source));
+            int arrival = issued + (int)a6xx_soft_latency(&def->inst, c->s->manifest->stage);
+            e->arrival = UTIL_MAX(e->arrival, arrival);
+        }
+    }
+    /* What is still wanted now is wanted by a later block. */
+    for (uint32_t i = dag->count; i-- > 0;) {
+        const a6xx_node *node = dag->nodes[i];
+        entry *e = &c->entries[i];
+        if (a6xx_num_results(node) && c->tally.remaining[node->inst.dst.value] &&
+            dag->block->succ[0])
+            e->height = A6XX_DELAY_ALU;
+        a6xx_for_edge(edge, dag->succs, i)
+        {
+            int height = c->entries[edge->node].height + edge->delay + edge->latency / 2 + 1;
+            e->height = UTIL_MAX(e->height, height);
+        }
+    }
+    a6xx_tally_finish(&c->tally, dag->block);
+}
+
+/* Lower is better. */
+static int64_t cost_of(const scheduler *c, const entry *e)
+{
+    int64_t nops = UTIL_MAX(e->earliest - c->slot, 0);
+    return (nops << 40) + ((int64_t)(e->arrival > c->time) << 32) - e->height;
+}
+
+static uint32_t choose(const scheduler *c)
+{
+    uint32_t best = c->first;
+    int64_t best_cost = cost_of(c, &c->entries[best]);
+    int peak = UTIL_MAX(c->tally.live, c->entries[best].need);
+    unsigned seen = 0;
+    for (uint32_t i = c->entries[best].next; i < c->dag.count && seen++ < WINDOW;
+         i = c->entries[i].next) {
+        const entry *e = &c->entries[i];
+        if (!e->waiting && cost_of(c, e) < best_cost) {
+            int growth = a6xx_tally_growth(&c->tally, c->dag.nodes[i]);
+            if (growth <= 0 || peak + growth <= c->limit) {
+                best = i;
+                best_cost = cost_of(c, e);
+            }
+        }
+        peak = UTIL_MAX(peak, e->need);
+    }
+    return best;
+}
+
+static void issue(scheduler *c, uint32_t i)
+{
+    const a6xx_node *node = c->dag.nodes[i];
+    const entry *e = &c->entries[i];
+    int growth = -c->tally.live;
+    a6xx_tally_run(&c->tally, node);
+    growth += c->tally.live;
+    uint32_t *link = &c->first;
+    for (; *link != i; link = &c->entries[*link].next)
+        c->entries[*link].need += growth;
+    *link = e->next;
+
+    int nops = UTIL_MAX(e->earliest - c->slot, 0);
+    int time = UTIL_MAX(c->time + nops, e->arrival);
+    c->slot += nops;
+    for (unsigned lane = 0; lane < a6xx_num_results(node); lane++)
+        c->issued[node->inst.dst.value + lane] = c->slot;
+    c->slot += a6xx_fills_delay(node->inst.op);
+    c->time = time + 1;
+    a6xx_for_edge(edge, c->dag.succs, i)
+    {
+        entry *next = &c->entries[edge->node];
+        next->waiting--;
+        next->earliest = UTIL_MAX(next->earliest, c->slot + edge->delay);
+        next->arrival = UTIL_MAX(next->arrival, time + edge->latency);
+    }
+}
+
+static void schedule_block(scheduler *c, a6xx_block *block)
+{
+    c->dag = a6xx_build_dag(c->s, block);
+    c->entries = UTIL_NEW_RAW(c->s->scratch, entry, c->dag.count + 1);
+    c->first = 0;
+    enter_block(c, block);
+    make_plan(c);
+    a6xx_tally_start(&c->tally, block);
+    for (uint32_t at = 0; at < c->dag.count; at++) {
+        uint32_t i = block->index == A6XX_ENTRY_BLOCK ? at : choose(c);
+        issue(c, i);
+        block->nodes.data[at] = c->dag.nodes[i];
+    }
+    a6xx_tally_finish(&c->tally, block);
+    /* The preamble is over long before the shader proper starts. */
+    if (block->index != A6XX_PREAMBLE_BLOCK)
+        c->end_slot[block->index] = UTIL_MAX(c->slot, c->entries[c->dag.count].earliest);
+}
+
+void a6xx_schedule(a6xx_shader *s, unsigned limit)
+{
+    util_arena_mark start = util_arena_save(s->scratch);
+    scheduler c = {.s = s,
+                   .tally = {.s = s, .remaining = UTIL_NEW(s->scratch, uint32_t, s->values.count)},
+                   .limit = (int)limit,
+                   .issued = UTIL_NEW(s->scratch, int, s->values.count),
+                   .end_slot = UTIL_NEW(s->scratch, int, s->blocks.count)};
+    a6xx_for_block(block, s)
+    {
+        util_arena_mark block_start = util_arena_save(s->scratch);
+        schedule_block(&c, block);
+        util_arena_rewind(s->scratch, block_start);
+    }
+    util_arena_rewind(s->scratch, start);
+}

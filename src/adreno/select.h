@@ -1,0 +1,85 @@
+/* What the parts of instruction selection share. */
+#ifndef HONE_ADRENO_SELECT_H
+#define HONE_ADRENO_SELECT_H
+
+#include "adreno/machine.h"
+
+#define A6XX_RECENT_NODES 256
+#define A6XX_NOTHING ((a6xx_operand){0})
+
+typedef struct a6xx_selector {
+    a6xx_shader *s;
+    /* By lower_inst.index. A float may still have (neg) or (abs) to apply; a bool is a half that is
+     * 0 or 1. */
+    a6xx_operand (*lanes)[4];
+    uint32_t *adding_uses; /* of a product: those that a mad could stand in for */
+    a6xx_operand inputs[A6XX_MEANING_COUNT];
+    a6xx_operand attributes[32];
+    UTIL_VEC(a6xx_operand) outputs; /* four for each port */
+    a6xx_node *recent[A6XX_RECENT_NODES];
+    a6xx_operand a0, a1; /* what each holds, within the block */
+    unsigned kills;
+    uint32_t last_loop_end; /* as a lowered block's index, plus 1 */
+} a6xx_selector;
+
+/* select.c */
+
+_Noreturn void a6xx_refuse(const a6xx_selector *sel, const char *feature);
+a6xx_operand a6xx_float_source(const a6xx_selector *sel, lower_src src, unsigned lane);
+/* With no modifier left. An undefined lane is A6XX_NONE. */
+a6xx_operand a6xx_lane_source(a6xx_selector *sel, lower_src src, unsigned lane);
+/* The first lane, with zero for an undefined one. */
+a6xx_operand a6xx_source(a6xx_selector *sel, lower_src src);
+/* Like a6xx_alu and a6xx_convert, but an equal node nearby is used again. */
+a6xx_operand a6xx_shared_alu(a6xx_selector *sel, a6xx_op op, a6xx_operand a, a6xx_operand b);
+a6xx_operand a6xx_shared_convert(a6xx_selector *sel, a6xx_type from, a6xx_type to, a6xx_operand a);
+/* With a constant second operand, which may make the operation vanish. */
+a6xx_operand a6xx_with_constant(a6xx_selector *sel, a6xx_op op, a6xx_operand a, uint32_t b);
+a6xx_operand a6xx_widen(a6xx_selector *sel, a6xx_operand value, lower_type type);
+a6xx_type a6xx_type_for(lower_type type, bool half);
+/* Appends a node whose three sources are runs of these lengths. */
+a6xx_node *a6xx_vector_node(a6xx_selector *sel, a6xx_op op, const a6xx_operand *srcs,
+                            unsigned first, unsigned second, unsigned third);
+void a6xx_set_results(a6xx_selector *sel, const lower_inst *inst, a6xx_operand first,
+                      unsigned lanes);
+/* Sets a0 or a1, unless it holds this already. */
+void a6xx_load_address(a6xx_selector *sel, unsigned reg, a6xx_operand value);
+
+/* select_alu.c */
+
+void a6xx_count_adding_uses(a6xx_selector *sel);
+a6xx_operand a6xx_select_alu(a6xx_selector *sel, const lower_inst *inst);
+a6xx_operand a6xx_compare(a6xx_shader *s, a6xx_op op, a6xx_condition condition, a6xx_operand a,
+                          a6xx_operand b, bool half_result);
+a6xx_operand a6xx_multiply(a6xx_selector *sel, a6xx_operand a, uint32_t a_ones, a6xx_operand b,
+                           uint32_t b_ones);
+/* Puts a bool in a component of p0, and returns that, perhaps to be inverted. */
+a6xx_operand a6xx_predicate(a6xx_selector *sel, lower_src condition, unsigned component);
+
+/* select_io.c */
+
+a6xx_operand a6xx_system_value(a6xx_selector *sel, a6xx_meaning meaning);
+void a6xx_select_input(a6xx_selector *sel, const lower_inst *inst);
+void a6xx_select_builtin(a6xx_selector *sel, const lower_inst *inst);
+void a6xx_select_output(a6xx_selector *sel, const lower_inst *inst);
+a6xx_node *a6xx_select_end(a6xx_selector *sel);
+
+/* select_memory.c */
+
+void a6xx_lay_out_descriptors(a6xx_selector *sel);
+/* The slot of an element of a resource, `extra` slots on. */
+a6xx_operand a6xx_descriptor(a6xx_selector *sel, uint32_t resource, uint32_t element,
+                             lower_src index, unsigned extra);
+/* Makes the node one that reaches this resource through its descriptor. */
+void a6xx_bind(const a6xx_selector *sel, a6xx_node *node, const lower_inst *inst,
+               uint32_t resource);
+void a6xx_order_access(a6xx_node *node, const lower_inst *inst, unsigned memory);
+void a6xx_set_atomic(a6xx_shader *s, a6xx_node *node, lower_atomic atomic);
+void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst);
+
+/* select_texture.c */
+
+void a6xx_select_texture(a6xx_selector *sel, const lower_inst *inst);
+a6xx_operand a6xx_derivative(a6xx_selector *sel, a6xx_op op, a6xx_operand value);
+
+#endif

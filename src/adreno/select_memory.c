@@ -1,0 +1,396 @@
+/* Buffers, shared and private memory, and the descriptors that name resources. The operands of each
+ * instruction are as in Mesa's ir3_a6xx.c and its output. */
+#include "adreno/select.h"
+
+enum {
+    LAST_BASE = 3, /* the Adreno 630 has four descriptor sets */
+    UNSIZED_DESCRIPTORS = 1024,
+    MOST_OFFSET = 4095, /* of ldg, ldl, ldp and their stores */
+    UNIFORM_WORDS = 1 << 14,
+    MOST_RELATIVE_PLACE = 511
+};
+
+static uint64_t order_of(const a6xx_binding *b, uint32_t index)
+{
+    return (uint64_t)UTIL_MIN(b->set, 255) << 56 | (uint64_t)b->binding << 24 | index;
+}
+
+/* Within a set, descriptors follow in the order of their bindings. */
+void a6xx_lay_out_descriptors(a6xx_selector *sel)
+{
+    a6xx_shader *s = sel->s;
+    uint32_t count = s->source->resources.count;
+    for (uint32_t i = 0; i < count; i++) {
+        const lower_resource *r = &s->source->resources.data[i];
+        a6xx_binding binding = {.set = r->set,
+                                .binding = r->binding,
+                                .kind = r->kind,
+                                .base = UTIL_MIN(r->set, LAST_BASE),
+                                .stride = r->kind == LOWER_COMBINED_SAMPLER ? 2 : 1,
+                                .count = r->count ? r->count : UNSIZED_DESCRIPTORS};
+        UTIL_PUSH(s->arena, s->manifest->bindings, binding);
+    }
+    a6xx_binding *bindings = s->manifest->bindings.data;
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t j = 0; j < count; j++) {
+            if (bindings[j].base == bindings[i].base &&
+                order_of(&bindings[j], j) < order_of(&bindings[i], i))
+                bindings[i].slot += bindings[j].stride * bindings[j].count;
+        }
+    }
+}
+
+a6xx_operand a6xx_descriptor(a6xx_selector *sel, uint32_t resource, uint32_t element,
+                             lower_src index, unsigned extra)
+{
+    const a6xx_binding *binding = &sel->s->manifest->bindings.data[resource];
+    a6xx_operand slot = index.def ? a6xx_source(sel, index) : a6xx_immediate(0, false);
+    slot = a6xx_with_constant(sel, A6XX_SHL_B, slot, binding->stride - 1);
+    return a6xx_with_constant(sel, A6XX_ADD_U, slot,
+                              binding->slot + element * binding->stride + extra);
+}
+
+void a6xx_bind(const a6xx_selector *sel, a6xx_node *node, const lower_inst *inst, uint32_t resource)
+{
+    node->inst.base = sel->s->manifest->bindings.data[resource].base;
+    node->inst.flags |= A6XX_BINDLESS;
+    if (node->inst.src[2].count && (inst->flags & LOWER_NON_UNIFORM))
+        node->inst.flags |= A6XX_NONUNIFORM;
+}
+
+void a6xx_order_access(a6xx_node *node, const lower_inst *inst, unsigned memory)
+{
+    if (lower_is(inst, LOWER_EFFECT) || (inst->flags & LOWER_VOLATILE))
+        node->writes = memory;
+    else if (!(inst->flags & LOWER_READ_ONLY))
+        node->reads = memory;
+}
+
+void a6xx_set_atomic(a6xx_shader *s, a6xx_node *node, lower_atomic atomic)
+{
+    static const uint8_t modes[] = {
+        A6XX_ATOMIC_ADD, A6XX_ATOMIC_MIN, A6XX_ATOMIC_MAX, A6XX_ATOMIC_MIN,  A6XX_ATOMIC_MAX,
+        A6XX_ATOMIC_AND, A6XX_ATOMIC_OR,  A6XX_ATOMIC_XOR, A6XX_ATOMIC_XCHG, A6XX_ATOMIC_CMPXCHG};
+    node->inst.mode = modes[atomic];
+    node->inst.type =
+        atomic == LOWER_ATOMIC_IMIN || atomic == LOWER_ATOMIC_IMAX ? A6XX_S32 : A6XX_U32;
+    node->inst.size = 1;
+    a6xx_define(s, node, 1, false);
+}
+
+/* The access's address, `extra` bytes on, in units of 1 << unit bytes. */
+static a6xx_operand index_of(a6xx_selector *sel, const lower_inst *inst, unsigned unit,
+                             uint32_t extra)
+{
+    lower_src dynamic = inst->src[LOWER_MEM_OFFSET];
+    uint32_t offset = inst->mem.offset + extra, shift = inst->mem.shift;
+    if (!dynamic.def)
+        return a6xx_immediate(offset >> unit, false);
+    a6xx_operand index = a6xx_source(sel, dynamic);
+    uint32_t whole_units = offset >> 31 ? ~(~offset >> unit) : offset >> unit;
+    if (shift >= unit)
+        return a6xx_with_constant(
+            sel, A6XX_ADD_U, a6xx_with_constant(sel, A6XX_SHL_B, index, shift - unit), whole_units);
+    /* Where the sum cannot wrap, neighbouring accesses share the shift. */
+    if (offset % (1u << unit) == 0 && !(offset >> 31) && !(dynamic.def->ones >> (31 - shift)))
+        return a6xx_with_constant(
+            sel, A6XX_ADD_U, a6xx_with_constant(sel, A6XX_SHR_B, index, unit - shift), whole_units);
+    if (offset % (1u << shift) == 0) {
+        uint32_t steps = offset >> 31 ? ~(~offset >> shift) : offset >> shift;
+        return a6xx_with_constant(sel, A6XX_SHR_B,
+                                  a6xx_with_constant(sel, A6XX_ADD_U, index, steps), unit - shift);
+    }
+    index = a6xx_with_constant(sel, A6XX_ADD_U, a6xx_with_constant(sel, A6XX_SHL_B, index, shift),
+                               offset);
+    return a6xx_with_constant(sel, A6XX_SHR_B, index, unit);
+}
+
+/* The address within a unit, in bytes. */
+static a6xx_operand byte_within(a6xx_selector *sel, const lower_inst *inst, unsigned unit,
+                                uint32_t extra)
+{
+    const lower_inst *dynamic = inst->src[LOWER_MEM_OFFSET].def;
+    uint32_t mask = (1u << unit) - 1;
+    if (!dynamic || !(dynamic->ones << inst->mem.shift & mask))
+        return a6xx_immediate((inst->mem.offset + extra) & mask, false);
+    return a6xx_with_constant(sel, A6XX_AND_B, index_of(sel, inst, 0, extra), mask);
+}
+
+static a6xx_uniform_block uniform_block_of(const a6xx_selector *sel, const lower_mem *mem)
+{
+    if (mem->space == LOWER_CONSTANT)
+        return (a6xx_uniform_block){0};
+    const a6xx_binding *binding = &sel->s->manifest->bindings.data[mem->resource];
+    return (a6xx_uniform_block){binding->base, binding->slot + mem->element, true};
+}
+
+static uint32_t index_of_block(a6xx_shader *s, a6xx_uniform_block block)
+{
+    for (uint32_t i = 0; i < s->uniform_blocks.count; i++) {
+        const a6xx_uniform_block *known = &s->uniform_blocks.data[i];
+        if (known->base == block.base && known->slot == block.slot &&
+            known->is_bindless == block.is_bindless)
+            return i;
+    }
+    UTIL_PUSH(s->arena, s->uniform_blocks, block);
+    return s->uniform_blocks.count - 1;
+}
+
+/* Has the preamble copy all that the access may touch, if that is little. Gives the constant at
+ * which word 0 of the block would then be. */
+static bool place_range(a6xx_selector *sel, const lower_mem *mem, uint32_t *origin)
+{
+    a6xx_shader *s = sel->s;
+    if (mem->end / 4 > UNIFORM_WORDS)
+        return false;
+    a6xx_range wanted = {.block = index_of_block(s, uniform_block_of(sel, mem)),
+                         .first = mem->first / 4 / A6XX_RANGE_WORDS * A6XX_RANGE_WORDS};
+    wanted.words = (mem->end + 3) / 4 - wanted.first + A6XX_RANGE_WORDS - 1;
+    wanted.words -= wanted.words % A6XX_RANGE_WORDS;
+    for (uint32_t i = 0; i < s->ranges.count; i++) {
+        const a6xx_range *range = &s->ranges.data[i];
+        *origin = range->place - range->first;
+        if (range->block == wanted.block && range->first <= wanted.first &&
+            range->first + range->words >= wanted.first + wanted.words)
+            return true;
+    }
+    wanted.place = a6xx_reserve_constants(s, wanted.words, A6XX_RANGE_WORDS, s->const_limit / 3);
+    *origin = wanted.place - wanted.first;
+    if (wanted.place != UINT32_MAX)
+        UTIL_PUSH(s->arena, s->ranges, wanted);
+    return wanted.place != UINT32_MAX;
+}
+
+static void load_relative(a6xx_selector *sel, const lower_inst *inst, uint32_t origin)
+{
+    uint32_t near = origin + (uint32_t)((int32_t)inst->mem.offset / 4);
+    bool folds = inst->mem.shift >= 2 && near + inst->lanes <= MOST_RELATIVE_PLACE &&
+                 near <= MOST_RELATIVE_PLACE;
+    a6xx_operand index = index_of(sel, inst, 2, folds ? 0 - inst->mem.offset : 4 * origin);
+    a6xx_load_address(sel, A6XX_A0, a6xx_shared_convert(sel, A6XX_S32, A6XX_S16, index));
+    for (unsigned lane = 0; lane < inst->lanes; lane++) {
+        a6xx_operand word = a6xx_operand_of(A6XX_RELATIVE_CONST, (folds ? near : 0) + lane, false);
+        sel->lanes[inst->index][lane] = a6xx_copy(sel->s, word);
+    }
+}
+
+static a6xx_operand load_group(a6xx_selector *sel, const lower_inst *inst, uint32_t extra,
+                               unsigned first, unsigned lanes)
+{
+    const lower_mem *mem = &inst->mem;
+    a6xx_operand index = index_of(sel, inst, 4, extra), slot = a6xx_immediate(0, false);
+    if (mem->space == LOWER_UNIFORM)
+        slot = a6xx_descriptor(sel, mem->resource, mem->element, inst->src[LOWER_MEM_BASE], 0);
+    a6xx_node *node = a6xx_load_uniform(sel->s, uniform_block_of(sel, mem), index, first, lanes);
+    node->srcs[1] = slot;
+    if (mem->space == LOWER_UNIFORM)
+        a6xx_bind(sel, node, inst, mem->resource);
+    return node->inst.dst;
+}
+
+/* ldc reads within one group of four words, from a component that the instruction names. */
+static void load_groups(a6xx_selector *sel, const lower_inst *inst)
+{
+    for (unsigned lane = 0; lane < inst->lanes;) {
+        a6xx_operand byte = byte_within(sel, inst, 4, 4 * lane), *results = sel->lanes[inst->index];
+        if (byte.kind == A6XX_IMMEDIATE) {
+            unsigned count = UTIL_MIN(inst->lanes - lane, 4 - byte.value / 4);
+            a6xx_operand loaded = load_group(sel, inst, 4 * lane, byte.value / 4, count);
+            for (unsigned i = 0; i < count; i++)
+                results[lane++] = a6xx_lane(loaded, i);
+            continue;
+        }
+        a6xx_operand group = load_group(sel, inst, 4 * lane, 0, 4), pairs[2];
+        a6xx_operand odd = a6xx_with_constant(sel, A6XX_AND_B, byte, 4);
+        a6xx_operand high = a6xx_with_constant(sel, A6XX_AND_B, byte, 8);
+        for (unsigned i = 0; i < 2; i++)
+            pairs[i] = a6xx_alu(sel->s, A6XX_SEL_B32, a6xx_lane(group, 2 * i + 1), odd,
+                                a6xx_lane(group, 2 * i));
+        results[lane++] = a6xx_alu(sel->s, A6XX_SEL_B32, pairs[1], high, pairs[0]);
+    }
+}
+
+static void select_uniform(a6xx_selector *sel, const lower_inst *inst)
+{
+    const lower_mem *mem = &inst->mem;
+    bool is_indexed = inst->src[LOWER_MEM_OFFSET].def, is_known = !inst->src[LOWER_MEM_BASE].def;
+    uint32_t word = mem->offset / 4, origin = 0;
+    if (mem->space == LOWER_PUSH && !is_indexed) {
+        bool exists = word + inst->lanes <= (sel->s->source->push_size + 3) / 4;
+        a6xx_set_results(sel, inst,
+                         a6xx_operand_of(exists ? A6XX_CONST : A6XX_IMMEDIATE, word, false),
+                         inst->lanes);
+    } else if (is_known && !is_indexed && word < UNIFORM_WORDS) {
+        uint32_t block = index_of_block(sel->s, uniform_block_of(sel, mem));
+        a6xx_set_results(sel, inst, a6xx_operand_of(A6XX_UNIFORM, block << 16 | word, false),
+                         inst->lanes);
+    } else if (mem->space == LOWER_PUSH ||
+               (is_known && is_indexed && mem->shift < 4 && !(inst->flags & LOWER_PER_DRAW) &&
+                place_range(sel, mem, &origin))) {
+        load_relative(sel, inst, origin);
+    } else {
+        load_groups(sel, inst);
+    }
+}
+
+/* The data of a store, or of an atomic and then its comparand. Returns the number of lanes. */
+static unsigned gather_data(a6xx_selector *sel, const lower_inst *inst, a6xx_operand *data)
+{
+    unsigned count = 0;
+    for (unsigned i = LOWER_MEM_DATA; i < inst->num_srcs; i++) {
+        for (unsigned lane = 0; inst->src[i].def && lane < inst->src[i].lanes; lane++) {
+            data[count] = a6xx_lane_source(sel, inst->src[i], lane);
+            if (data[count].kind == A6XX_NONE && inst->op == LOWER_ATOMIC)
+                data[count].kind = A6XX_IMMEDIATE;
+            count++;
+        }
+    }
+    return count;
+}
+
+static a6xx_type type_of_access(const lower_mem *mem)
+{
+    return mem->bits == 8 ? A6XX_U8 : mem->bits == 16 ? A6XX_U16 : A6XX_U32;
+}
+
+static void finish_access(a6xx_selector *sel, const lower_inst *inst, a6xx_node *node,
+                          unsigned lanes)
+{
+    node->inst.type = type_of_access(&inst->mem);
+    node->inst.size = inst->op == LOWER_LOAD ? inst->lanes : lanes;
+    if (inst->op == LOWER_ATOMIC)
+        a6xx_set_atomic(sel->s, node, inst->mem.atomic);
+    else if (inst->op == LOWER_LOAD)
+        a6xx_define(sel->s, node, inst->lanes, inst->bits < 32);
+    a6xx_set_results(sel, inst, node->inst.dst, inst->lanes);
+}
+
+/* `srcs` holds the index, and the data from there on; the descriptor is added. */
+static a6xx_node *buffer_node(a6xx_selector *sel, const lower_inst *inst, a6xx_op op,
+                              a6xx_operand *srcs, unsigned data_lanes)
+{
+    unsigned indexed = op != A6XX_RESINFO_B;
+    srcs[indexed + data_lanes] =
+        a6xx_descriptor(sel, inst->mem.resource, inst->mem.element, inst->src[LOWER_MEM_BASE], 0);
+    a6xx_node *node = a6xx_vector_node(sel, op, srcs, indexed, data_lanes, 1);
+    node->inst.dimensions = node->inst.size = 1;
+    node->inst.type = A6XX_U32;
+    a6xx_bind(sel, node, inst, inst->mem.resource);
+    if (indexed)
+        a6xx_order_access(node, inst, A6XX_MEMORY_GLOBAL);
+    return node;
+}
+
+/* Buffers have no 8-bit accesses. A load takes the 16 bits around the byte. */
+static void load_bytes(a6xx_selector *sel, const lower_inst *inst)
+{
+    a6xx_operand pair = A6XX_NOTHING;
+    for (unsigned lane = 0; lane < inst->lanes; lane++) {
+        a6xx_operand shift =
+            a6xx_with_constant(sel, A6XX_SHL_B, byte_within(sel, inst, 1, lane), 3);
+        bool is_known = shift.kind == A6XX_IMMEDIATE;
+        if (!lane || !is_known || !shift.value) {
+            a6xx_operand srcs[2] = {index_of(sel, inst, 1, lane)};
+            a6xx_node *node = buffer_node(sel, inst, A6XX_LDIB_B, srcs, 0);
+            node->inst.type = A6XX_U16;
+            pair = a6xx_define(sel->s, node, 1, true);
+        }
+        if (is_known)
+            sel->lanes[inst->index][lane] = shift.value
+                                                ? a6xx_with_constant(sel, A6XX_SHR_B, pair, 8)
+                                                : a6xx_with_constant(sel, A6XX_AND_B, pair, 255);
+        else
+            sel->lanes[inst->index][lane] =
+                a6xx_alu(sel->s, A6XX_SHRM, a6xx_shared_convert(sel, A6XX_U32, A6XX_U16, shift),
+                         pair, a6xx_immediate(255, true));
+    }
+}
+
+/* A store clears and sets its byte atomically, as other invocations may own the rest of the word.
+ */
+static void store_byte(a6xx_selector *sel, const lower_inst *inst, unsigned lane, a6xx_operand data)
+{
+    a6xx_operand shift = a6xx_with_constant(sel, A6XX_SHL_B, byte_within(sel, inst, 2, lane), 3);
+    a6xx_operand byte =
+        a6xx_with_constant(sel, A6XX_AND_B, a6xx_widen(sel, data, LOWER_TYPE_UINT), 255);
+    a6xx_operand mask = a6xx_shared_alu(sel, A6XX_SHL_B, a6xx_immediate(255, false), shift);
+    a6xx_operand clear[3] = {index_of(sel, inst, 2, lane),
+                             a6xx_shared_alu(sel, A6XX_NOT_B, mask, A6XX_NOTHING)};
+    a6xx_operand set[3] = {clear[0], a6xx_shared_alu(sel, A6XX_SHL_B, byte, shift)};
+    a6xx_set_atomic(sel->s, buffer_node(sel, inst, A6XX_ATOMIC_B, clear, 1), LOWER_ATOMIC_AND);
+    a6xx_set_atomic(sel->s, buffer_node(sel, inst, A6XX_ATOMIC_B, set, 1), LOWER_ATOMIC_OR);
+}
+
+static void select_buffer(a6xx_selector *sel, const lower_inst *inst)
+{
+    a6xx_operand srcs[6];
+    unsigned lanes = gather_data(sel, inst, srcs + 1);
+    if (inst->op == LOWER_BUFFER_SIZE) {
+        /* resinfo always writes three registers, the first with the size in words. */
+        a6xx_operand words =
+            a6xx_define(sel->s, buffer_node(sel, inst, A6XX_RESINFO_B, srcs, 0), 3, false);
+        sel->lanes[inst->index][0] = a6xx_with_constant(sel, A6XX_SHL_B, words, 2);
+    } else if (inst->mem.bits == 8 && inst->op == LOWER_LOAD) {
+        load_bytes(sel, inst);
+    } else if (inst->mem.bits == 8) {
+        for (unsigned lane = 0; lane < lanes; lane++) {
+            if (srcs[1 + lane].kind != A6XX_NONE)
+                store_byte(sel, inst, lane, srcs[1 + lane]);
+        }
+    } else {
+        a6xx_op op = inst->op == LOWER_LOAD    ? A6XX_LDIB_B
+                     : inst->op == LOWER_STORE ? A6XX_STIB_B
+                                               : A6XX_ATOMIC_B;
+        srcs[0] = index_of(sel, inst, inst->mem.bits / 16, 0);
+        finish_access(sel, inst, buffer_node(sel, inst, op, srcs, lanes), lanes);
+    }
+}
+
+static void add_to_address(a6xx_selector *sel, a6xx_operand *address, uint32_t offset)
+{
+    a6xx_operand low = a6xx_with_constant(sel, A6XX_ADD_U, address[0], offset);
+    a6xx_operand carry = a6xx_compare(sel->s, A6XX_CMPS_U, A6XX_LT, low, address[0], false);
+    address[0] = low;
+    address[1] = a6xx_shared_alu(sel, A6XX_ADD_U, address[1], carry);
+}
+
+/* Memory that is reached by an address in bytes, with a small offset in the instruction. */
+static void select_addressed(a6xx_selector *sel, const lower_inst *inst)
+{
+    static const uint8_t ops[][3] = {{A6XX_LDG, A6XX_STG, A6XX_ATOMIC_G},
+                                     {A6XX_LDL, A6XX_STL, A6XX_ATOMIC_L},
+                                     {A6XX_LDP, A6XX_STP, A6XX_NOP}};
+    static const uint8_t memories[] = {A6XX_MEMORY_GLOBAL, A6XX_MEMORY_SHARED, A6XX_MEMORY_PRIVATE};
+    const lower_mem *mem = &inst->mem;
+    a6xx_op op = ops[mem->space - LOWER_GLOBAL][inst->op - LOWER_LOAD];
+    if (op == A6XX_NOP)
+        a6xx_refuse(sel, "atomics on private memory");
+    bool is_just_before = mem->space != LOWER_GLOBAL && ~mem->offset < MOST_OFFSET;
+    uint32_t near = is_just_before ? mem->offset : mem->offset % (MOST_OFFSET + 1);
+    near = inst->op == LOWER_ATOMIC ? 0 : near;
+    unsigned address_lanes = mem->space == LOWER_GLOBAL ? 2 : 1;
+    a6xx_operand srcs[6];
+    if (mem->space != LOWER_GLOBAL) {
+        srcs[0] = index_of(sel, inst, 0, 0 - near);
+    } else {
+        for (unsigned i = 0; i < 2; i++)
+            srcs[i] = a6xx_lane_source(sel, inst->src[LOWER_MEM_BASE], i);
+        if (mem->offset != near && srcs[0].kind != A6XX_NONE && srcs[1].kind != A6XX_NONE)
+            add_to_address(sel, srcs, mem->offset - near);
+    }
+    unsigned lanes = gather_data(sel, inst, srcs + address_lanes);
+    a6xx_node *node = a6xx_vector_node(sel, op, srcs, address_lanes, lanes, 0);
+    node->inst.offset = (int32_t)near;
+    a6xx_order_access(node, inst, memories[mem->space - LOWER_GLOBAL]);
+    finish_access(sel, inst, node, lanes);
+}
+
+void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst)
+{
+    if (inst->mem.space == LOWER_BUFFER)
+        select_buffer(sel, inst);
+    else if (inst->mem.space < LOWER_BUFFER)
+        select_uniform(sel, inst);
+    else
+        select_addressed(sel, inst);
+}

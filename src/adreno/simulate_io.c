@@ -1,0 +1,119 @@
+/* What the hardware and the driver do around a shader, as the manifest tells them to. */
+#include "adreno/simulator.h"
+
+/* The environment's varyings are interpolated already, so barycentrics are only a token that must
+ * reach bary.f intact. They are the same across a quad, so moving them by an offset keeps them. */
+#define TOKEN_I 0x3e800000
+#define TOKEN_J 0x3f200000
+
+bool a6xx_are_barycentrics(uint32_t i, uint32_t j)
+{
+    return i == TOKEN_I && j == TOKEN_J;
+}
+
+static uint32_t builtin(const a6xx_machine *m, uint32_t invocation, a6xx_meaning meaning,
+                        uint32_t component)
+{
+    if (a6xx_meaning_builtins[meaning] == A6XX_NO_BUILTIN)
+        a6xx_fault(m, INTERP_STOP_FAULT, "the manifest has a meaning where it makes no sense");
+    return interp_builtin(m->run, invocation, a6xx_meaning_builtins[meaning], component);
+}
+
+static uint32_t uploaded_word(const a6xx_machine *m, a6xx_meaning meaning, uint32_t word)
+{
+    const a6xx_words *data = &m->manifest->constant_data;
+    switch (meaning) {
+    case A6XX_MEANS_PUSH_CONSTANTS:
+        return (uint32_t)interp_load(m->run, INTERP_PUSH_CONSTANTS + 4 * (uint64_t)word, 4);
+    case A6XX_MEANS_CONSTANT_DATA: return word < data->count ? data->data[word] : 0;
+    case A6XX_MEANS_BASE_WORKGROUP: return 0;
+    default: return builtin(m, 0, meaning, word);
+    }
+}
+
+void a6xx_upload_constants(a6xx_machine *m)
+{
+    const a6xx_manifest *manifest = m->manifest;
+    for (uint32_t i = 0; i < manifest->uploads.count; i++) {
+        const a6xx_upload *upload = &manifest->uploads.data[i];
+        for (uint32_t word = 0; word < upload->words; word++)
+            a6xx_set_constant(m, upload->place + word,
+                              uploaded_word(m, upload->meaning, upload->first_word + word));
+    }
+    for (uint32_t i = 0; i < manifest->immediates.count; i++)
+        a6xx_set_constant(m, manifest->immediates_place + i, manifest->immediates.data[i]);
+}
+
+static uint32_t port_word(const a6xx_machine *m, uint32_t invocation, const a6xx_port *port,
+                          uint32_t component)
+{
+    a6xx_meaning meaning = port->meaning;
+    if (meaning == A6XX_MEANS_LOCATION)
+        return interp_input(m->run, invocation, port->location, component);
+    if (meaning >= A6XX_MEANS_IJ_PIXEL && meaning <= A6XX_MEANS_CENTER_RHW)
+        return meaning == A6XX_MEANS_CENTER_RHW ? util_bits_of(1) : component ? TOKEN_J : TOKEN_I;
+    uint32_t word = builtin(m, invocation, meaning, port->location + component);
+    switch (meaning) {
+    case A6XX_MEANS_FACE: return word ? 0 : UINT32_MAX;
+    case A6XX_MEANS_INSTANCE_ID: return word - builtin(m, invocation, A6XX_MEANS_BASE_INSTANCE, 0);
+    case A6XX_MEANS_FRAG_COORD: return component < 2 ? (uint32_t)(util_float_of(word) * 16) : word;
+    default: return word;
+    }
+}
+
+uint32_t a6xx_read_varying(const a6xx_machine *m, uint32_t invocation, uint32_t place)
+{
+    for (uint32_t i = 0; i < m->manifest->varyings.count; i++) {
+        const a6xx_port *port = &m->manifest->varyings.data[i];
+        if (place - port->place < 4 && (port->mask >> (place - port->place) & 1))
+            return port_word(m, invocation, port, place - port->place);
+    }
+    a6xx_fault(m, INTERP_STOP_FAULT, "a varying that the manifest does not list");
+}
+
+void a6xx_start_fiber(const a6xx_machine *m, a6xx_fiber *f)
+{
+    const a6xx_manifest *manifest = m->manifest;
+    for (unsigned i = 0; i < a6xx_num_cells(manifest); i++)
+        f->cells[i] = (a6xx_cell){.bits = (uint16_t)(0xdead + 77 * i)};
+    f->slot = A6XX_DELAY_OTHER;
+    for (uint32_t i = 0; i < manifest->inputs.count; i++) {
+        const a6xx_port *port = &manifest->inputs.data[i];
+        if (port->meaning == A6XX_MEANS_IJ_PIXEL && manifest->prefetches.count && port->place)
+            a6xx_fault(m, INTERP_STOP_FAULT, "prefetches need the barycentrics in r0.x");
+        for (uint32_t lane = 0; lane < 4; lane++) {
+            if (port->mask >> lane & 1)
+                a6xx_poke(m, f, port->place + lane, a6xx_type_is_half(port->type),
+                          port_word(m, f->invocation, port, lane));
+        }
+    }
+    for (uint32_t i = 0; i < manifest->prefetches.count; i++)
+        a6xx_run_prefetch(m, f, &manifest->prefetches.data[i]);
+}
+
+static void write_output(const a6xx_machine *m, const a6xx_fiber *f, const a6xx_port *port,
+                         uint32_t lane, uint32_t word)
+{
+    if (port->meaning == A6XX_MEANS_LOCATION)
+        interp_output(m->run, f->invocation, port->location, lane, word);
+    else if (port->meaning == A6XX_MEANS_SECOND_SOURCE)
+        interp_output(m->run, f->invocation, port->location + INTERP_SECOND_SOURCE, lane, word);
+    else
+        interp_builtin_output(m->run, f->invocation, a6xx_meaning_builtins[port->meaning],
+                              port->location + lane, word);
+}
+
+void a6xx_finish_fiber(const a6xx_machine *m, a6xx_fiber *f)
+{
+    f->is_done = true;
+    for (uint32_t i = 0; i < m->manifest->outputs.count && !f->is_killed; i++) {
+        const a6xx_port *port = &m->manifest->outputs.data[i];
+        for (uint32_t lane = 0; lane < 4; lane++) {
+            if (!(port->mask >> lane & 1))
+                continue;
+            uint32_t bits =
+                a6xx_read_register(m, f, port->place + lane, a6xx_type_is_half(port->type), 0);
+            write_output(m, f, port, lane, a6xx_from_type(port->type, bits));
+        }
+    }
+}

@@ -1,0 +1,260 @@
+/* What crosses fibers in the simulator: category 5, and shfl. select_texture.c has the operands. */
+#include "adreno/simulator.h"
+
+#include "lower/lower.h"
+
+#include <math.h>
+
+/* The running instruction's operands, read one after another. */
+typedef struct reader {
+    const a6xx_machine *m;
+    a6xx_fiber *f;
+    unsigned taken[2];
+} reader;
+
+static uint32_t next_word(reader *r, unsigned source, bool is_float)
+{
+    uint32_t bits = a6xx_read(r->m, r->f, source, r->taken[source]++, is_float);
+    bool half = a6xx_is_half(r->m->inst->src[source]);
+    return half ? a6xx_from_type(is_float ? A6XX_F16 : A6XX_S16, bits) : bits;
+}
+
+static float next_float(reader *r, unsigned source)
+{
+    return util_float_of(next_word(r, source, true));
+}
+
+static unsigned lane_of(const a6xx_machine *m, const a6xx_fiber *f)
+{
+    return (unsigned)(f - m->wave->fibers);
+}
+
+/* Along x or y, from the quad's fiber `from`. The others may be anywhere in the code. */
+static float difference(const a6xx_machine *m, const a6xx_fiber *f, unsigned from, unsigned axis,
+                        unsigned component)
+{
+    a6xx_operand source = m->inst->src[0];
+    unsigned first = (lane_of(m, f) & ~3u) + from;
+    float values[2];
+    for (unsigned i = 0; i < 2; i++) {
+        const a6xx_fiber *other =
+            &m->wave->fibers[UTIL_MIN(first + (i << axis), m->wave->count - 1)];
+        uint32_t bits = a6xx_peek(m, other, source.value + component, a6xx_is_half(source));
+        values[i] = util_float_of(a6xx_is_half(source) ? util_half_to_single(bits) : bits);
+    }
+    return values[1] - values[0];
+}
+
+static uint32_t find_descriptors(const a6xx_machine *m, a6xx_fiber *f, interp_sampling *sampling)
+{
+    const a6xx_inst *inst = m->inst;
+    uint32_t texture = inst->texture, sampler = inst->sampler, sampler_base = inst->base, kind;
+    if (!(inst->flags & A6XX_BINDLESS))
+        a6xx_fault(m, INTERP_STOP_UNSUPPORTED, "a descriptor that is not bindless");
+    if (inst->flags & A6XX_USES_A1) {
+        uint32_t a1 = a6xx_read_register(m, f, A6XX_A1, true, 0);
+        texture = a1 >> 3;
+        sampler_base = a1 & 7;
+    }
+    if (inst->src[2].kind) {
+        texture = a6xx_read(m, f, 2, 0, false);
+        sampler = a6xx_read(m, f, 2, 1, false);
+    }
+    if (a6xx_is(inst->op, A6XX_HAS_SAMPLER) && inst->op > A6XX_ISAMM)
+        sampling->sampler = a6xx_resolve(m, sampler_base, sampler, &kind);
+    sampling->image = a6xx_resolve(m, inst->base, texture, &kind);
+    return kind;
+}
+
+static unsigned axes_of(const a6xx_inst *inst)
+{
+    return inst->flags & A6XX_3D ? 3 : 2;
+}
+
+static void fetch(reader *r, interp_address image, uint32_t *result)
+{
+    const a6xx_inst *inst = r->m->inst;
+    interp_texel texel = {.image = image};
+    uint32_t dim = interp_image_query(r->m->run, image, 0).dim;
+    for (unsigned i = 0; i < axes_of(inst); i++)
+        texel.coord[i] = (int32_t)(next_word(r, 0, false) +
+                                   (inst->flags & A6XX_OFFSET ? next_word(r, 1, false) : 0));
+    if ((inst->flags & A6XX_ARRAYED) && !(inst->flags & A6XX_3D))
+        texel.coord[dim == SPV_Dim_1D ? 1 : 2] = (int32_t)next_word(r, 0, false);
+    texel.sample = inst->op == A6XX_ISAMM ? next_word(r, 0, false) : 0;
+    texel.level = inst->op == A6XX_ISAML ? next_word(r, 1, false) : 0;
+    interp_image_read(r->m->run, &texel, result);
+}
+
+/* Mesa reads buffers that nothing writes through the texture cache. */
+static void fetch_from_buffer(reader *r, interp_address buffer, uint32_t *result)
+{
+    a6xx_type type = r->m->inst->type;
+    unsigned size = a6xx_type_bytes(type);
+    uint32_t offset = next_word(r, 0, false) * size;
+    result[0] = a6xx_from_type(type, (uint32_t)interp_load(r->m->run, buffer + offset, size));
+}
+
+static void read_gradients(reader *r, interp_sampling *sampling, unsigned axes)
+{
+    unsigned op = r->m->inst->op;
+    bool is_given = op == A6XX_SAMGQ || (op >= A6XX_SAMGP0 && op <= A6XX_SAMGP3);
+    sampling->has_gradients =
+        is_given || (r->m->manifest->stage == LOWER_FRAGMENT &&
+                     (op == A6XX_SAM || op == A6XX_SAMB || op == A6XX_GETLOD));
+    r->taken[0] = 4;
+    for (unsigned axis = 0; axis < 2 && sampling->has_gradients; axis++) {
+        for (unsigned i = 0; i < axes; i++)
+            (axis ? sampling->ddy : sampling->ddx)[i] =
+                is_given ? next_float(r, 0) : difference(r->m, r->f, 0, axis, i);
+    }
+}
+
+static void sample(reader *r, interp_sampling *sampling, uint32_t *result)
+{
+    const a6xx_inst *inst = r->m->inst;
+    unsigned op = inst->op, axes = axes_of(inst);
+    if (inst->flags & A6XX_PROJECTED)
+        a6xx_fault(r->m, INTERP_STOP_UNSUPPORTED, "a projected sample");
+    for (unsigned i = 0; i < axes; i++)
+        sampling->coord[i] = next_float(r, 0);
+    sampling->has_reference = inst->flags & A6XX_SHADOW;
+    sampling->reference = sampling->has_reference ? next_float(r, 0) : 0;
+    sampling->layer = inst->flags & A6XX_ARRAYED ? floorf(next_float(r, 0)) : 0;
+    read_gradients(r, sampling, axes);
+    for (unsigned i = 0; i < axes && (inst->flags & A6XX_OFFSET); i++)
+        sampling->offset[i] = (int32_t)next_word(r, 1, false);
+    sampling->lod = op == A6XX_SAML || op == A6XX_SAMB ? next_float(r, 1) : 0;
+    sampling->is_gather = op >= A6XX_GATHER4R && op <= A6XX_GATHER4A;
+    sampling->component = sampling->is_gather ? op - A6XX_GATHER4R : 0;
+    if (op != A6XX_GETLOD) {
+        interp_image_sample(r->m->run, sampling, result);
+        return;
+    }
+    float levels[2];
+    interp_image_query_lod(r->m->run, sampling, levels);
+    for (unsigned i = 0; i < 2; i++)
+        result[i] = (uint32_t)lrintf(256 * fminf(fmaxf(levels[i], -0x1p20f), 0x1p20f));
+}
+
+static void query(reader *r, interp_address image, uint32_t *result)
+{
+    unsigned op = r->m->inst->op;
+    interp_image_info info =
+        interp_image_query(r->m->run, image, op == A6XX_GETSIZE ? next_word(r, 0, false) : 0);
+    memcpy(result, info.size, sizeof info.size);
+    result[2] = op == A6XX_GETINFO ? info.levels : result[2];
+    result[3] = op == A6XX_GETINFO ? info.samples : info.layers;
+}
+
+static void use_texture(reader *r, uint32_t *result)
+{
+    unsigned op = r->m->inst->op;
+    interp_sampling sampling = {0};
+    uint32_t kind = find_descriptors(r->m, r->f, &sampling);
+    if (kind == LOWER_STORAGE_BUFFER)
+        fetch_from_buffer(r, sampling.image, result);
+    else if (op <= A6XX_ISAMM)
+        fetch(r, sampling.image, result);
+    else if (a6xx_is(op, A6XX_HAS_SAMPLER))
+        sample(r, &sampling, result);
+    else
+        query(r, sampling.image, result);
+}
+
+static uint32_t shuffle(const a6xx_machine *m, a6xx_fiber *f)
+{
+    const a6xx_inst *inst = m->inst;
+    uint32_t own = a6xx_read(m, f, 0, 0, false), by = a6xx_read(m, f, 1, 0, false),
+             lane = lane_of(m, f);
+    lane = inst->mode == A6XX_SHUFFLE_XOR ? lane ^ by : inst->mode & 1 ? lane + by : lane - by;
+    lane %= inst->mode >= A6XX_SHUFFLE_ROTATE_UP ? m->manifest->wave_size : UINT32_MAX;
+    if (lane >= m->wave->count)
+        return own;
+    return a6xx_peek(m, &m->wave->fibers[lane], inst->src[0].value, a6xx_is_half(inst->src[0]));
+}
+
+static void compute(const a6xx_machine *m, a6xx_fiber *f, uint32_t *result)
+{
+    reader r = {m, f, {0, 0}};
+    unsigned op = m->inst->op, lane = lane_of(m, f);
+    if (a6xx_is(op, A6XX_HAS_TEXTURE)) {
+        use_texture(&r, result);
+    } else if (op == A6XX_RGETPOS) {
+        /* The environment knows the position of the invocation's own sample only. */
+        next_word(&r, 0, false);
+        for (unsigned i = 0; i < 2; i++)
+            result[i] = util_bits_of(util_float_of(interp_builtin(m->run, f->invocation,
+                                                                  SPV_BuiltIn_SamplePosition, i)) -
+                                     0.5f);
+    } else if (op == A6XX_RGETINFO) {
+        a6xx_fault(m, INTERP_STOP_UNSUPPORTED, "the number of samples");
+    } else {
+        unsigned axis = op == A6XX_DSY || op == A6XX_DSYPP;
+        unsigned from = op == A6XX_DSXPP || op == A6XX_DSYPP ? lane & (2u >> axis) : 0;
+        for (unsigned i = 0; i < a6xx_lanes_of(m->inst->mask); i++) {
+            next_word(&r, 0, true);
+            result[i] = util_bits_of(difference(m, f, from, axis, i));
+        }
+    }
+}
+
+/* Of an operation that takes several instructions, one does the work for any given fiber. */
+static bool takes_part(const a6xx_machine *m, const a6xx_fiber *f)
+{
+    unsigned op = m->inst->op;
+    if (op == A6XX_DSXPP || op == A6XX_DSYPP)
+        return !(m->inst->flags & A6XX_PROJECTED);
+    return op < A6XX_SAMGP0 || op > A6XX_SAMGP3 || lane_of(m, f) % 4 == op - A6XX_SAMGP0;
+}
+
+void a6xx_run_texture(const a6xx_machine *m)
+{
+    const a6xx_wave *wave = m->wave;
+    const a6xx_inst *inst = m->inst;
+    uint32_t results[A6XX_MOST_FIBERS][4];
+    for (uint32_t i = 0; i < wave->num_active; i++) {
+        memset(results[i], 0, sizeof results[i]);
+        if (inst->op == A6XX_SHFL)
+            results[i][0] = shuffle(m, wave->active[i]);
+        else if (takes_part(m, wave->active[i]))
+            compute(m, wave->active[i], results[i]);
+    }
+    unsigned mask = inst->op == A6XX_SHFL ? 1 : inst->mask;
+    for (uint32_t i = 0; i < wave->num_active; i++) {
+        for (unsigned lane = 0; lane < 4 && takes_part(m, wave->active[i]); lane++) {
+            uint32_t word = results[i][lane];
+            if (mask >> lane & 1)
+                a6xx_write(m, wave->active[i], inst->dst, lane,
+                           inst->op == A6XX_SHFL ? word : a6xx_to_type(inst->type, word));
+        }
+    }
+}
+
+void a6xx_run_prefetch(const a6xx_machine *m, a6xx_fiber *f, const a6xx_prefetch *prefetch)
+{
+    uint32_t kind, texel[4], quad = f->invocation & ~3u;
+    interp_sampling sampling = {
+        .image = a6xx_resolve(m, prefetch->texture_base, prefetch->texture, &kind),
+        .sampler = a6xx_resolve(m, prefetch->sampler_base, prefetch->sampler, &kind),
+        .has_gradients = true};
+    for (unsigned i = 0; i < 2; i++) {
+        float corners[4];
+        for (unsigned corner = 0; corner < 4; corner++)
+            corners[corner] =
+                util_float_of(a6xx_read_varying(m, quad + corner, prefetch->varying + i));
+        sampling.coord[i] = corners[f->invocation % 4];
+        sampling.ddx[i] = corners[1] - corners[0];
+        sampling.ddy[i] = corners[2] - corners[0];
+    }
+    interp_image_sample(m->run, &sampling, texel);
+    unsigned size = a6xx_type_is_half(prefetch->type) ? 1 : 2;
+    for (unsigned lane = 0; lane < 4; lane++) {
+        if (!(prefetch->mask >> lane & 1))
+            continue;
+        a6xx_poke(m, f, prefetch->place + lane, size == 1,
+                  a6xx_to_type(prefetch->type, texel[lane]));
+        for (unsigned i = 0; i < size; i++)
+            util_bit_set(f->awaits_sy, (prefetch->place + lane) * size + i);
+    }
+}

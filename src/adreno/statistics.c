@@ -1,0 +1,104 @@
+/* What a shader costs. The counting and the occupancy follow ir3_collect_info in Mesa's ir3.c, the
+ * latencies its ir3.h, and the sizes of the Adreno 630 the figures that Mesa prints for it. */
+#include "adreno/statistics.h"
+
+enum {
+    FILE_REGISTERS = 96, /* vec4 registers for each of 64 invocations, in each half of a core */
+    MOST_WAVES = 16,
+    BRANCH_STACK = 64,
+    LOCAL_BYTES = 32 * 1024
+};
+
+static unsigned workgroup_size(const a6xx_manifest *m)
+{
+    return m->workgroup_x * m->workgroup_y * m->workgroup_z;
+}
+
+unsigned a6xx_wave_size(const a6xx_manifest *m, unsigned registers)
+{
+    bool doubles =
+        m->stage == LOWER_FRAGMENT || (m->stage == LOWER_COMPUTE && workgroup_size(m) > 64);
+    return doubles && 2 * registers <= FILE_REGISTERS && m->branch_stack <= BRANCH_STACK ? 128 : 64;
+}
+
+unsigned a6xx_waves(const a6xx_manifest *m, unsigned registers)
+{
+    unsigned size = a6xx_wave_size(m, registers);
+    unsigned pairs = UTIL_MIN(MOST_WAVES / 2, FILE_REGISTERS / UTIL_MAX(registers * size / 64, 1));
+    if (m->branch_stack)
+        pairs = UTIL_MIN(pairs, BRANCH_STACK / m->branch_stack);
+    if (m->shared_bytes) {
+        unsigned workgroups = LOCAL_BYTES / ((m->shared_bytes + 1023) / 1024 * 1024);
+        pairs = UTIL_MIN(pairs, workgroups * ((workgroup_size(m) + 2 * size - 1) / (2 * size)));
+    }
+    return 2 * pairs;
+}
+
+unsigned a6xx_soft_latency(const a6xx_inst *inst, lower_stage stage)
+{
+    static const uint8_t texture[2][4] = {{51, 53, 62, 64}, {29, 30, 38, 39}};
+    if (a6xx_is_shared(inst->dst) || inst->op == A6XX_SHFL)
+        return 6;
+    if (a6xx_form_of(inst->op) == A6XX_FORM_SFU || inst->op == A6XX_LDL)
+        return 10;
+    if (!a6xx_is(inst->op, A6XX_WAIT_SY) && inst->op != A6XX_ATOMIC_L)
+        return 0;
+    /* A wave of 128 takes two cycles over most instructions, so half as many fit in a wait. */
+    bool doubled = stage != LOWER_VERTEX;
+    unsigned lanes = inst->mask ? a6xx_lanes_of(inst->mask) : UTIL_MAX(inst->size, 1);
+    if (inst->mask)
+        return texture[doubled][lanes - 1];
+    if (inst->op == A6XX_LDC)
+        return doubled ? (21 + 8 * lanes) / 2 : 18 + 4 * lanes;
+    return doubled ? (172 + lanes) / 2 : 109 + lanes;
+}
+
+static void count_kind(const a6xx_inst *inst, uint64_t *stats)
+{
+    unsigned issued = 1u + inst->repeat;
+    stats[A6XX_COLUMN_cat0 + a6xx_category(inst->op)] += issued;
+    stats[A6XX_COLUMN_cat0] += inst->nops;
+    stats[A6XX_COLUMN_nops] += inst->nops + (inst->op == A6XX_NOP ? issued : 0);
+    if (inst->op == A6XX_MOV)
+        stats[inst->type == inst->src_type ? A6XX_COLUMN_movs : A6XX_COLUMN_covs] += issued;
+    if (a6xx_reads_varying(inst->op) && (inst->flags & A6XX_EI))
+        stats[A6XX_COLUMN_last_baryf] = stats[A6XX_COLUMN_instrs];
+    stats[A6XX_COLUMN_instrs] += issued + inst->nops;
+}
+
+/* `owed` is what is left of the latency of the last result that this flag would wait for. */
+static void count_wait(const a6xx_inst *inst, unsigned flag, unsigned latency, unsigned *owed,
+                       uint64_t *stats)
+{
+    if (inst->flags & flag) {
+        stats[flag == A6XX_SS ? A6XX_COLUMN_ss : A6XX_COLUMN_sy]++;
+        stats[flag == A6XX_SS ? A6XX_COLUMN_sstall : A6XX_COLUMN_systall] += *owed;
+        *owed = 0;
+    }
+    *owed = latency ? latency : *owed - UTIL_MIN(*owed, 1u + inst->repeat + inst->nops);
+}
+
+void a6xx_count(const a6xx_lines *code, lower_stage stage, uint64_t *stats)
+{
+    bool in_preamble = false;
+    unsigned owed_ss = 0, owed_sy = 0;
+    for (uint32_t i = 0; i < code->count; i++) {
+        const a6xx_inst *inst = &code->data[i].inst;
+        if (inst->op == A6XX_STP || inst->op == A6XX_LDP)
+            stats[inst->op == A6XX_STP ? A6XX_COLUMN_stp : A6XX_COLUMN_ldp] += inst->size;
+        in_preamble |= inst->op == A6XX_SHPS;
+        if (in_preamble) {
+            stats[A6XX_COLUMN_preamble] += 1u + inst->repeat + inst->nops;
+            in_preamble = inst->op != A6XX_SHPE;
+            continue;
+        }
+        unsigned latency = a6xx_soft_latency(inst, stage);
+        bool is_long = a6xx_is(inst->op, A6XX_WAIT_SY) || inst->op == A6XX_ATOMIC_L;
+        count_kind(inst, stats);
+        count_wait(inst, A6XX_SS, is_long ? 0 : latency, &owed_ss, stats);
+        count_wait(inst, A6XX_SY, is_long ? latency : 0, &owed_sy, stats);
+        stats[A6XX_COLUMN_loops] += a6xx_is(inst->op, A6XX_JUMPS) && inst->offset <= 0;
+    }
+    stats[A6XX_COLUMN_cycles] =
+        stats[A6XX_COLUMN_instrs] + stats[A6XX_COLUMN_sstall] + stats[A6XX_COLUMN_systall];
+}

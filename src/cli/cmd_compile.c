@@ -1,0 +1,104 @@
+/* hone compile: machine code and its manifest, or assembly. */
+#include "cli/targets.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+enum {
+    KEY_TARGET = CLI_FIRST_KEY,
+    KEY_MAX_REGISTERS
+};
+
+typedef struct request {
+    const char *output_path, *target_name;
+    const backend *target;
+    backend_options options;
+    bool quiet;
+    cli_output output;
+} request;
+
+static void take_option(cli_session *session, void *user, int key, const char *value)
+{
+    request *r = user;
+    switch (key) {
+    case 'o': r->output_path = value; break;
+    case 'q': r->quiet = true; break;
+    case 'S': r->options.wants_listing = true; break;
+    case KEY_TARGET: r->target_name = value; break;
+    default: r->options.max_registers = cli_number(session, "--max-registers", value, 1, 64); break;
+    }
+}
+
+static const struct argp_option options[] = {
+    {"target", KEY_TARGET, CLI_TARGET_NAMES, 0, "The GPU: Adreno 630 or Mali T860", 0},
+    {"output", 'o', "OUT", 0, "The file or folder to write; - is standard output", 0},
+    {"assembly", 'S', NULL, 0, "Write assembly, with source lines where the module has them", 0},
+    {"max-registers", KEY_MAX_REGISTERS, "N", 0, "Spill rather than use over N vec4 registers", 0},
+    {"quiet", 'q', NULL, 0, "Print no summary", 0},
+    {0}};
+
+static const cli_syntax syntax = {
+    .operands = "--target GPU IN... -o OUT",
+    .doc =
+        "Compile shaders to raw machine code in OUT, with a manifest for the driver in OUT.json. "
+        "In a folder, x.spv becomes x.bin and x.bin.json, or x.s with -S.\v"
+        "Examples:\n"
+        "  hone compile --target a630 lighting.frag.spv -o lighting.bin\n"
+        "  hone compile --target a630 -S lighting.frag -o -\n"
+        "  hone compile --target t860 shaders/ -o out/",
+    .min_operands = 1,
+    .max_operands = CLI_ANY_NUMBER,
+    .shared_flags = CLI_ALL_FLAGS,
+    .options = options,
+    .take_option = take_option};
+
+static cli_bytes manifest_text(util_arena *arena, const backend *target,
+                               const backend_program *program)
+{
+    json_t *manifest = target->write_manifest(program);
+    size_t size = manifest ? json_dumpb(manifest, NULL, 0, JSON_INDENT(2)) : 0;
+    char *text = util_alloc(arena, size + 1);
+    size = size ? json_dumpb(manifest, text, size, JSON_INDENT(2)) : 0;
+    json_decref(manifest);
+    if (!size)
+        util_fail(arena->trap, HONE_ERROR_MEMORY, "cannot build the manifest");
+    text[size] = '\n';
+    return (cli_bytes){text, size + 1};
+}
+
+static void compile_shader(cli_job *job, const cli_shader *shader, void *user)
+{
+    const request *r = user;
+    backend_program program;
+    cli_compile(job->context, r->target, &job->session->options->values, &r->options, shader->spirv,
+                shader->size, &program);
+    if (r->options.wants_listing) {
+        cli_write_result(job, &r->output, shader, ".s", "", program.listing,
+                         strlen(program.listing));
+        return;
+    }
+    cli_bytes manifest = manifest_text(&job->context->arena, r->target, &program);
+    cli_write_result(job, &r->output, shader, ".bin", "", program.code, program.size);
+    /* A stream has no name to put a manifest beside. */
+    if (!r->output.is_discard && strcmp(r->output_path, "-") != 0)
+        cli_write_result(job, &r->output, shader, ".bin", ".json", manifest.data, manifest.size);
+}
+
+int cmd_compile(cli_session *session, int argc, char **argv)
+{
+    request r = {0};
+    cli_parse(session, &syntax, argc, argv, &r);
+    r.target = cli_require_target(session, r.target_name);
+    if (!r.output_path)
+        cli_bad_usage(session, "no output; give -o FILE, -o FOLDER/ or -o - for standard output");
+
+    cli_files inputs =
+        cli_find_shaders(session, session->operands, session->num_operands, r.output_path);
+    r.output = cli_open_output(session, &inputs, r.output_path);
+    cli_outcomes outcomes =
+        cli_run(session, &inputs, (cli_work){.run = compile_shader, .user = &r});
+    unsigned done = outcomes.list.count - outcomes.failures;
+    if (r.output.is_folder && !r.quiet)
+        printf("%u shader%s compiled, %u failed\n", done, done == 1 ? "" : "s", outcomes.failures);
+    return outcomes.failures ? CLI_FAILED : CLI_DONE;
+}
