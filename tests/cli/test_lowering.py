@@ -1,0 +1,97 @@
+"""The lowered form, through the test program hone-lower."""
+
+import re
+
+import pytest
+from conftest import PROGRAM, ROOT, tool
+
+LOWER = PROGRAM.parent / "tests" / "hone-lower"
+SHADERS = sorted(path for path in (ROOT / "tests" / "lowering").iterdir() if path.suffix != ".c")
+SCALAR_ONLY = {"addresses.comp", "subgroups.comp"}
+FRAGMENT = """#version 450
+layout(binding = 0) uniform Uniforms { vec4 rows[8]; float a, b; };
+layout(binding = 1) uniform mediump sampler2D map;
+layout(location = 0) in vec4 x;
+layout(location = 1) flat in int i;
+layout(location = 2) in mediump vec4 tint;
+layout(location = 0) out %s vec4 color;
+void main() { %s }
+"""
+
+
+@pytest.fixture
+def lower(compile_glsl):
+    """lower(statements, *flags) gives the lowered form of a fragment shader, once it is checked."""
+
+    def run(statements, *flags, precision=""):
+        path = compile_glsl(FRAGMENT % (precision, statements))
+        assert tool(LOWER, *flags, path) == b"1 same, 0 different, 0 skipped\n"
+        return tool(LOWER, "--print", *flags, path).decode()
+
+    return run
+
+
+def operations(text):
+    return re.findall(r"^  (?:%\S+ = )?(\w+)", text, re.MULTILINE)
+
+
+@pytest.mark.parametrize("source", SHADERS, ids=lambda path: path.name)
+def test_features_agree_with_the_interpreter(source, compile_glsl):
+    path = compile_glsl(source.read_text(), source.name, "--target-env", "vulkan1.2")
+    assert tool(LOWER, path) == b"1 same, 0 different, 0 skipped\n"
+    expected = "does not support" if source.name in SCALAR_ONLY else "1 same"
+    assert expected in tool(LOWER, "--vector", path).decode()
+
+
+def test_constant_offsets_leave_the_index(lower):
+    text = lower("int k = i & 3; color = rows[k + 1] + rows[k + 2];", "--vector")
+    assert operations(text) == ["input", "iand", "load", "load", "fadd", "output"]
+    assert "+16 <<4" in text
+    assert "+32 <<4" in text
+
+
+def test_neighbouring_loads_are_joined_and_lanes_trimmed(lower):
+    text = lower("color = vec4(a * x.y + b);", "--vector")
+    assert re.findall(r"(\w+) = (load|input)", text) == [("32x2", "load"), ("32x1", "input")]
+
+
+def test_a_discard_needs_no_branch(lower):
+    text = lower("if (x.w < a) discard; color = x;")
+    assert "discard %" in text
+    assert "branch" not in text
+
+
+def test_a_sample_keeps_its_branch(lower):
+    text = lower("color = x; if (a > 0.5) color = texture(map, x.xy);")
+    assert "branch" in text
+    assert "b1: from b0\n" in text, "a branch on a uniform does not diverge"
+
+
+def test_relaxed_values_stay_in_halves(lower):
+    text = lower("color = texture(map, x.xy) * tint;", "--vector", precision="mediump")
+    assert "f2f" not in text
+    assert "16x4 = fmul" in text
+
+
+@pytest.mark.parametrize(("length", "space"), [(4, None), (40, "scratch")])
+def test_only_long_arrays_go_to_memory(lower, length, space):
+    text = lower(
+        f"float v[{length}]; for (int k = 0; k < {length}; k++) v[k] = x.x * k;"
+        "v[i & 3] = a; color = vec4(v[i >> 2 & 3]);"
+    )
+    assert set(re.findall(r"store (\w+)", text)) == ({space} if space else set())
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "feature"),
+    [
+        (FRAGMENT % ("", "color = vec4(double(x.x) * a);"), "a.frag", "64-bit floats"),
+        (
+            "#version 450\nlayout(points) in; layout(points, max_vertices = 1) out; void main() {}",
+            "a.geom",
+            "Geometry shaders",
+        ),
+    ],
+)
+def test_refusals_name_the_feature(compile_glsl, source, name, feature):
+    assert f"does not support {feature}" in tool(LOWER, compile_glsl(source, name)).decode()

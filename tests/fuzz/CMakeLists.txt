@@ -1,0 +1,18 @@
+add_library(hone_fuzzing STATIC corrupt.c pipeline.c)
+target_compile_definitions(hone_fuzzing PUBLIC _GNU_SOURCE)
+add_executable(hone-corrupt corrupt_main.c)
+target_link_libraries(hone-corrupt PRIVATE hone_fuzzing)
+
+option(HONE_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
+if(HONE_FUZZERS)
+  # Only the lowering, so that the sanitizer build need not compile the other tools.
+  hone_sources(lower_sources lower)
+  target_sources(hone_fuzzing PRIVATE ${lower_sources})
+  target_link_libraries(hone_fuzzing PUBLIC hone_static)
+  foreach(name fuzz_spirv fuzz_rules)
+    add_executable(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE hone_fuzzing -fsanitize=fuzzer)
+  endforeach()
+else()
+  target_link_libraries(hone_fuzzing PUBLIC hone_tools)
+endif()
