@@ -31,6 +31,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
     target_compile_definitions(hone_whole PRIVATE
       $<TARGET_PROPERTY:hone_objects,COMPILE_DEFINITIONS>)
     add_dependencies(hone_whole hone_objects) # or both would make the table of rules at once
+    set_target_properties(hone_whole PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     target_link_libraries(hone PRIVATE hone_whole)
     set_target_properties(hone hone_whole PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
   endif()
