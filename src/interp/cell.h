@@ -13,8 +13,9 @@ typedef struct interp_cell {
     uint64_t bits; /* zero-extended */
     union {
         struct {
-            /* A bound on the distance to the value as a float. -0 marks a zero whose sign is open,
-             * or a NaN whose payload is. */
+            /* A bound on the distance to the value as a float. With its sign set, the value is
+             * exact but for a zero's sign or a NaN's payload, and the size is that of the terms
+             * that cancelled in it. */
             float error;
             uint32_t unknown; /* bits that may be anything; all 64 if any, for a 64-bit value */
         };
@@ -71,6 +72,11 @@ INTERP_INLINE interp_cell cell_with_unknown(uint64_t bits, uint64_t unknown, uns
 INTERP_INLINE interp_cell cell_undefined(void)
 {
     return cell_with_unknown(0, UINT64_MAX, 64);
+}
+
+INTERP_INLINE double cell_error(interp_cell cell)
+{
+    return cell.error > 0 ? cell.error : 0;
 }
 
 /* The bits that are open when the cell is read as an integer. */

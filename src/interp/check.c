@@ -82,8 +82,7 @@ static uint32_t spec_id(const ir_module *m, const ir_inst *inst)
 /* A constant that the candidate lacks may have been frozen at its default. */
 static void prepare(checker *c)
 {
-    c->bindings = UTIL_NEW(&c->arena, interp_bindings, 1);
-    c->bindings->arena = &c->arena;
+    c->bindings = interp_bindings_new(&c->arena);
     c->hints = interp_find_hints(&c->arena, c->original);
     interp_find_entry_point(&c->trap, c->original, c->options.entry_point);
     if (!c->candidate)

@@ -23,7 +23,7 @@ static bool is_discard(interp_address address)
 
 static bool is_in_range(const interp_run *candidate, interp_address address, interp_cell wanted)
 {
-    double value = interp_float_value(wanted.bits, 32), slack = MARGIN * (double)wanted.error;
+    double value = interp_float_value(wanted.bits, 32), slack = MARGIN * cell_error(wanted);
     for (uint32_t i = 0; i < candidate->ranges.count; i++) {
         const interp_range *r = &candidate->ranges.data[i];
         if (r->address == address)
@@ -42,7 +42,7 @@ static bool agrees(interp_cell wanted, interp_cell found, unsigned width)
     }
     double a = interp_float_value(wanted.bits, width), b = interp_float_value(found.bits, width);
     return !found.unknown &&
-           (a == b || (isnan(a) && isnan(b)) || fabs(a - b) <= MARGIN * (double)wanted.error);
+           (a == b || (isnan(a) && isnan(b)) || fabs(a - b) <= MARGIN * cell_error(wanted));
 }
 
 static void append_side(util_text *text, const interp_run *run, const ir_type *type,
@@ -50,8 +50,8 @@ static void append_side(util_text *text, const interp_run *run, const ir_type *t
 {
     bool is_written = interp_was_written(run, address);
     if (is_discard(address)) {
-        util_text_printf(text, is_written ? "true" : "false");
-    } else if (!is_written && interp_space_of(address) == SPACE_OUTPUTS) {
+ interp_append_value(text, type, is_written, size);
+ } else if (!is_written && interp_space_of(address) == SPACE_OUTPUTS) {
         util_text_printf(text, "not written");
     } else if (cell_unknown(cell, 8 * size) == util_mask(8 * size) && cell.unknown) {
         util_text_printf(text, "undefined");
@@ -70,8 +70,8 @@ static const char *describe(const comparer *c, interp_address address, unsigned 
                             interp_cell wanted, interp_cell found)
 {
     util_text text = {.arena = c->reference->world->arena};
-    const ir_type *type = interp_append_name(&text, c->program, address, size);
-    ir_type float_type = {.kind = IR_FLOAT};
+    const ir_type *type = interp_append_name(&text, c->program, address, size).type;
+ ir_type float_type = {.kind = IR_FLOAT};
     if (wanted.error > 0 && (!type || type->kind != IR_FLOAT)) {
         util_text_printf(&text, " as a float");
         type = &float_type;

@@ -2,29 +2,6 @@
  * once, as the sizes of later types depend on them. */
 #include "interp/decode.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
-static bool parse_spec(const char *text, const ir_type *type, uint64_t *bits)
-{
-    char *end;
-    errno = 0;
-    if (type->kind == IR_BOOL) {
-        *bits = !strcmp(text, "true") || !strcmp(text, "1");
-        return *bits || !strcmp(text, "false") || !strcmp(text, "0");
-    }
-    if (type->kind == IR_FLOAT) {
-        double value = type->bits == 32 ? strtof(text, &end) : strtod(text, &end);
-        *bits = interp_float_bits(value, type->bits);
-        return end != text && !*end;
-    }
-    uint64_t value = strtoull(text, &end, strpbrk(text, "xX") ? 16 : 10);
-    *bits = value & util_mask(type->bits);
-    bool fits =
-        *text == '-' ? util_sign_extend(value, type->bits) == (int64_t)value : *bits == value;
-    return end != text && !*end && !errno && fits;
-}
-
 static uint64_t scalar_bits(const decoder *d, const ir_inst *inst)
 {
     uint64_t bits = inst->op == OP_ConstantTrue || inst->op == OP_SpecConstantTrue;
@@ -37,7 +14,7 @@ static uint64_t scalar_bits(const decoder *d, const ir_inst *inst)
         if (spec->id != *id)
             continue;
         bits = inst->type->kind == IR_BOOL ? spec->bits != 0 : spec->bits;
-        if (spec->text && !parse_spec(spec->text, inst->type, &bits))
+        if (spec->text && !interp_parse_scalar(spec->text, inst->type, &bits))
             util_fail(d->arena->trap, HONE_ERROR_ARGUMENT,
                       "'%s' is no value for specialization constant %u", spec->text, *id);
     }

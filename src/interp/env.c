@@ -4,6 +4,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+interp_bindings *interp_bindings_new(util_arena *arena)
+{
+    interp_bindings *bindings = UTIL_NEW_RAW(arena, interp_bindings, 1);
+    bindings->arena = arena;
+    bindings->count = 0;
+    return bindings;
+}
+
 interp_address interp_bind(interp_bindings *bindings, uint32_t set, uint32_t binding)
 {
     uint32_t i = 0;

@@ -25,8 +25,7 @@ static interp_program *decode(evaluation *e, const ir_inst *entry, const ir_func
     interp_decoding how = {.is_exact = true,
                            .specs = e->options.specs,
                            .num_specs = e->options.num_specs,
-                           .bindings = UTIL_NEW(&e->arena, interp_bindings, 1)};
-    how.bindings->arena = &e->arena;
+                           .bindings = interp_bindings_new(&e->arena)};
     return interp_decode(&e->arena, e->m, entry, func, &how);
 }
 

@@ -1,15 +1,7 @@
 /* Sparse memory. The world holds what was there at the start, and each run what it wrote. */
 #include "interp/world.h"
 
-#include <stdlib.h>
-
 #define SEVERAL_READERS 0xffffu
-
-typedef struct initial_page {
-    interp_address address;
-    uint64_t made; /* a bit for each byte */
-    uint8_t bytes[INTERP_PAGE_SIZE];
-} initial_page;
 
 /* Invocations count from 1 here, so that zeros are an untouched byte. */
 struct interp_stamp {
@@ -93,16 +85,10 @@ void interp_mark_doubtful(interp_run *run, uint32_t invocation)
     run->doubtful[invocation] = run->any_doubtful = true;
 }
 
-bool interp_has_initial(const interp_world *world, interp_address address)
-{
-    const initial_page *page = find_page(&world->initial, address);
-    return page && page->made >> address % INTERP_PAGE_SIZE & 1;
-}
-
 void interp_set_initial(interp_world *world, interp_address address, unsigned size, uint64_t bits)
 {
     for (unsigned i = 0; i < size; i++, address++) {
-        initial_page *page = need_page(world->arena, &world->initial, address, sizeof *page);
+        interp_initial_page *page = need_page(world->arena, &world->initial, address, sizeof *page);
         page->bytes[address % INTERP_PAGE_SIZE] = bits >> 8 * i;
         page->made |= byte_mask(address % INTERP_PAGE_SIZE, 1);
     }
@@ -111,7 +97,7 @@ void interp_set_initial(interp_world *world, interp_address address, unsigned si
 static uint64_t aligned_initial(interp_world *world, interp_address address, unsigned size,
                                 const interp_want *want)
 {
-    initial_page *page = need_page(world->arena, &world->initial, address, sizeof *page);
+    interp_initial_page *page = need_page(world->arena, &world->initial, address, sizeof *page);
     unsigned at = address % INTERP_PAGE_SIZE;
     uint64_t missing = byte_mask(at, size) & ~page->made;
     if (missing) {
@@ -280,16 +266,4 @@ bool interp_note_write(interp_run *run, interp_address address, unsigned size)
         }
     }
     return is_contested;
-}
-
-static int compare_pages(const void *left, const void *right)
-{
-    interp_address a = **(interp_address *const *)left, b = **(interp_address *const *)right;
-    return (a > b) - (a < b);
-}
-
-void interp_sort_pages(interp_run *run)
-{
-    if (run->pages.list.count)
-        qsort(run->pages.list.data, run->pages.list.count, sizeof(void *), compare_pages);
 }

@@ -1,6 +1,7 @@
 /* Names for variables and their parts, and values as text. */
 #include "interp/program.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,7 +81,7 @@ static bool descend(interp_walk *walk, interp_address address)
 }
 
 /* Appends nothing unless a scalar of the place starts at the offset. */
-static const ir_type *append_scalar(util_text *text, const char *name, const interp_walk *outer,
+static interp_named append_scalar(util_text *text, const char *name, const interp_walk *outer,
                                     uint64_t offset, unsigned size)
 {
     interp_walk walk;
@@ -90,13 +91,13 @@ static const ir_type *append_scalar(util_text *text, const char *name, const int
             util_text_printf(text, "%s", name);
             interp_append_path(text, outer, outer->depth);
             interp_append_path(text, &walk, walk.depth);
-            return leaf->type;
+            return (interp_named){leaf->type, walk.depth ? leaf[-1].type->lanes : 0};
         }
     }
-    return NULL;
+    return (interp_named){0};
 }
 
-static const ir_type *append_in_resource(util_text *text, const interp_program *p,
+static interp_named append_in_resource(util_text *text, const interp_program *p,
                                          const interp_variable *v, interp_address address,
                                          unsigned size)
 {
@@ -115,43 +116,69 @@ static const ir_type *append_in_resource(util_text *text, const interp_program *
         interp_texel_position(address, at);
         util_text_printf(text, "%s[%d, %d, %d].%c", util_text_string(&name), at[0], at[1], at[2],
                          "xyzw"[address / 4 % 4]);
-        return ir_arg(m, place.type->def, 0)->type;
+        return (interp_named){ir_arg(m, place.type->def, 0)->type, interp_image_type_of(m, place.type).channels};
     }
     interp_walk walk;
     interp_walk_start(&walk, &p->shapes, place);
     if (place.type->op != OP_TypeStruct || !descend(&walk, address))
-        return NULL;
+        return (interp_named){0};
     return append_scalar(text, util_text_string(&name), &walk, address, size);
 }
 
-const ir_type *interp_append_name(util_text *text, const interp_program *p, interp_address address,
+interp_named interp_append_name(util_text *text, const interp_program *p, interp_address address,
                                   unsigned size)
 {
     unsigned space = interp_space_of(address);
     uint64_t stage_offset = address & util_mask(INTERP_STAGE_SHIFT);
     for (uint32_t i = 0; i < p->variables.count; i++) {
         const interp_variable *v = &p->variables.data[i];
-        const ir_type *type = NULL;
-        if (space == SPACE_OUTPUTS && v->inst->type->storage == SPV_StorageClass_Output) {
+        interp_named named = {0};
+ uint32_t storage = v->inst->type->storage;
+ if ((space == SPACE_OUTPUTS && storage == SPV_StorageClass_Output) || (space == SPACE_INPUTS && storage == SPV_StorageClass_Input)) {
             interp_walk walk;
             interp_walk_start(&walk, &p->shapes, v->place);
-            type = append_scalar(text, interp_variable_name(text->arena, p->shapes.m, v->inst),
+            named = append_scalar(text, interp_variable_name(text->arena, p->shapes.m, v->inst),
                                  &walk, stage_offset, 0);
         } else if (space != SPACE_PHYSICAL && space == interp_space_of(v->place.offset)) {
-            type = append_in_resource(text, p, v, address, size);
+            named = append_in_resource(text, p, v, address, size);
         }
-        if (type)
-            return type;
+        if (named.type)
+ return named;
     }
     const interp_binding *binding = interp_binding_at(p->how.bindings, address);
-    if (space == SPACE_OUTPUTS)
-        util_text_printf(text, "discard");
-    else if (binding)
+    if (space == SPACE_OUTPUTS) {
+ static const ir_type flag = {.kind = IR_BOOL};
+ util_text_printf(text, "discard");
+ return (interp_named){&flag, 0};
+}
+if (space == SPACE_INPUTS) /* which a subpass input reads unasked */
+ util_text_printf(text, "FragCoord.%c", "xyzw"[address / 4 % 4]);
+else if (binding)
         util_text_printf(text, "set%u_binding%u+%" PRIu64, binding->set, binding->binding,
                          interp_offset_of(address));
     else
         util_text_printf(text, "address 0x%" PRIx64, address);
-    return NULL;
+    return (interp_named){0};
+}
+
+bool interp_parse_scalar(const char *text, const ir_type *type, uint64_t *bits)
+{
+    char *end;
+    errno = 0;
+    if (type->kind == IR_BOOL) {
+        *bits = !strcmp(text, "true") || !strcmp(text, "1");
+        return *bits || !strcmp(text, "false") || !strcmp(text, "0");
+    }
+    if (type->kind == IR_FLOAT) {
+        double value = type->bits == 32 ? strtof(text, &end) : strtod(text, &end);
+        *bits = interp_float_bits(value, type->bits);
+        return end != text && !*end;
+    }
+    uint64_t value = strtoull(text, &end, strpbrk(text, "xX") ? 16 : 10);
+    *bits = value & util_mask(type->bits);
+    bool fits =
+        *text == '-' ? util_sign_extend(value, type->bits) == (int64_t)value : *bits == value;
+    return end != text && !*end && !errno && fits;
 }
 
 /* The fewest digits that read back as the same float. */
@@ -171,7 +198,9 @@ void interp_append_value(util_text *text, const ir_type *type, uint64_t bits, un
 {
     if (type && type->kind == IR_FLOAT && size > 1)
         append_float(text, bits, 8 * size);
-    else if (type && type->kind == IR_INT && type->is_signed)
+    else if (type && type->kind == IR_BOOL)
+ util_text_printf(text, bits ? "true" : "false");
+ else if (type && type->kind == IR_INT && type->is_signed)
         util_text_printf(text, "%" PRId64, util_sign_extend(bits, 8 * size));
     else if (type && type->kind != IR_OTHER)
         util_text_printf(text, "%" PRIu64, bits);

@@ -19,6 +19,26 @@ INTERP_INLINE interp_cell result_cell(interp_real x, interp_cell a, interp_cell 
     return real_cell(x, f);
 }
 
+/* 1 - 1 is exactly 0, but (1 - 1) + 0.1 may become 1 + (0.1 - 1). So a sum remembers what
+ * cancelled in it, and that turns into an error once it meets a value that is not short. */
+static interp_cell after_cancelling(interp_cell result, interp_cell a, interp_cell b,
+                                    interp_format f, bool multiplies)
+{
+    interp_real x = real_of(a, f), y = real_of(b, f), z = real_of(result, f);
+    double lost_x = UTIL_MAX(-a.error, 0), lost_y = UTIL_MAX(-b.error, 0);
+    double lost = multiplies ? lost_x * fabs(y.value) + lost_y * fabs(x.value)
+                             : UTIL_MAX(lost_x, lost_y);
+    if (z.error != 0 || !real_is_short(x.value, f) || !real_is_short(y.value, f)) {
+        z.error += lost * real_unit(f);
+        return lost ? real_cell(z, f) : result;
+    }
+    if (!multiplies)
+        lost = fmax(lost, fabs(x.value));
+    if (lost > 2 * fabs(z.value) && lost < FLT_MAX)
+        result.error = (float)-lost;
+    return result;
+}
+
 INTERP_INLINE void sums_or_products(interp_thread *t, const interp_op *op, interp_format f,
                                     bool multiplies)
 {
@@ -27,8 +47,11 @@ INTERP_INLINE void sums_or_products(interp_thread *t, const interp_op *op, inter
         interp_cell a = interp_lane(t, op, 0, i), b = interp_lane(t, op, 1, i);
         interp_real x = real_of(a, f), y = real_of(b, f);
         y.value *= sign;
-        t->cells[op->dst + i] =
-            result_cell(multiplies ? real_multiply(x, y, f) : real_add(x, y, f), a, b, f);
+        interp_real z = multiplies ? real_multiply(x, y, f) : real_add(x, y, f);
+        interp_cell result = result_cell(z, a, b, f);
+        if ((f.mode & (REAL_BOUNDS | REAL_STRICT)) == REAL_BOUNDS && UTIL_UNLIKELY(a.error < 0 || b.error < 0 || (!multiplies && z.error == 0)))
+            result = after_cancelling(result, a, b, f, multiplies);
+        t->cells[op->dst + i] = result;
     }
 }
 

@@ -37,8 +37,19 @@ INTERP_INLINE interp_real dot_in(const interp_real *a, unsigned stride, const in
                                  unsigned count, interp_format f)
 {
     interp_real sum = real_multiply(a[0], b[0], f);
-    for (unsigned i = 1; i < count; i++)
-        sum = real_add(sum, real_multiply(a[i * stride], b[i], f), f);
+    double size = fabs(sum.value);
+    unsigned terms = sum.value != 0;
+    bool are_short = real_is_short(sum.value, f);
+    for (unsigned i = 1; i < count; i++) {
+        interp_real term = real_multiply(a[i * stride], b[i], f);
+        sum = real_add(sum, term, f);
+        size += fabs(term.value);
+        terms += term.value != 0;
+        are_short &= term.error == 0 && real_is_short(term.value, f);
+    }
+    /* Terms that cancel exactly in this order need not in another. */
+    if ((f.mode & REAL_BOUNDS) && terms > 2 && !are_short && sum.error < size * real_unit(f))
+        sum.error = size * real_unit(f);
     return sum;
 }
 

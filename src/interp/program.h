@@ -199,9 +199,16 @@ interp_real interp_quad_difference(const interp_lanes *lanes, unsigned lane, uns
 const char *interp_variable_name(util_arena *arena, const ir_module *m, const ir_inst *variable);
 /* Appends the path of the walk's places down to `depth`, such as ".lights[2].color". */
 void interp_append_path(util_text *text, const interp_walk *walk, unsigned depth);
-/* Appends the name of what is at an address, and returns its type if that is known. */
-const ir_type *interp_append_name(util_text *text, const interp_program *program,
+typedef struct interp_named {
+    const ir_type *type; /* of the scalar; NULL if it is not known */
+    unsigned lanes;      /* of the vector that it is part of, or 0 */
+} interp_named;
+
+/* Appends the name of the scalar at an address. `size` may be 0 for any. */
+interp_named interp_append_name(util_text *text, const interp_program *program,
                                   interp_address address, unsigned size);
+/* Such as "true", "-3", "0x10" or "1.5". False if the text is no value of the type. */
+bool interp_parse_scalar(const char *text, const ir_type *type, uint64_t *bits);
 /* `type` may be NULL. */
 void interp_append_value(util_text *text, const ir_type *type, uint64_t bits, unsigned size);
 

@@ -85,7 +85,7 @@ INTERP_INLINE double real_least_normal(unsigned width)
 
 INTERP_INLINE interp_real real_of(interp_cell cell, interp_format f)
 {
-    interp_real x = {interp_float_value(cell.bits, f.width), cell.unknown ? INFINITY : cell.error};
+    interp_real x = {interp_float_value(cell.bits, f.width), cell.unknown ? INFINITY : cell_error(cell)};
     if (UTIL_UNLIKELY(!(fabs(x.value) >= real_least_normal(f.width)))) {
         if (isnan(x.value))
             return f.mode & REAL_SPECIALS ? x : real_unknown(x.value);

@@ -14,7 +14,6 @@
 #define INTERP_MAX_ELEMENTS 1024u
 #define INTERP_STAGE_SHIFT 24  /* inputs and outputs: the invocation is above the offset */
 #define INTERP_SHARED_SHIFT 32 /* shared memory: the workgroup is above the offset */
-#define INTERP_EVERY_INVOCATION 0xfffffu /* holds inputs that the user gave */
 #define INTERP_DISCARD_OFFSET 0x800000u
 
 enum {
@@ -74,6 +73,7 @@ typedef struct interp_bindings {
     interp_binding list[INTERP_MAX_SPACES - SPACE_FIRST_BINDING];
 } interp_bindings;
 
+interp_bindings *interp_bindings_new(util_arena *arena);
 interp_address interp_bind(interp_bindings *bindings, uint32_t set, uint32_t binding);
 /* Of a variable with a binding, or of a push constant block. */
 interp_address interp_bind_variable(interp_bindings *bindings, const ir_module *m,
@@ -153,6 +153,12 @@ uint32_t interp_size_of_buffer(const interp_world *world, interp_address address
 
 #define INTERP_PAGE_SIZE 64
 
+typedef struct interp_initial_page {
+    interp_address address;
+    uint64_t made; /* a bit for each byte */
+    uint8_t bytes[INTERP_PAGE_SIZE];
+} interp_initial_page;
+
 typedef struct interp_stamp interp_stamp;
 
 typedef struct interp_page {
@@ -195,7 +201,6 @@ interp_run *interp_run_new(interp_world *world);
 void interp_mark_doubtful(interp_run *run, uint32_t invocation);
 
 /* Sizes are 1, 2, 4 or 8. */
-bool interp_has_initial(const interp_world *world, interp_address address);
 void interp_set_initial(interp_world *world, interp_address address, unsigned size, uint64_t bits);
 uint64_t interp_initial(interp_world *world, interp_address address, unsigned size,
                         const interp_want *want);
@@ -208,8 +213,7 @@ bool interp_note_write(interp_run *run, interp_address address, unsigned size);
 bool interp_was_written(const interp_run *run, interp_address address);
 /* The size of the whole scalar that starts at this byte, or 1. */
 unsigned interp_stored_size(const interp_page *page, unsigned byte);
-/* Orders `run->pages.list` by address. */
-void interp_sort_pages(interp_run *run);
+
 
 /* Images (image.c) */
 

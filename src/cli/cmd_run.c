@@ -1,0 +1,325 @@
+/* hone run: interpret a shader, and print or draw what it writes. */
+#include "cli/cli.h"
+#include "cli/picture.h"
+#include "interp/given.h"
+#include "interp/listing.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#define DEFAULT_STEPS 1000000000
+#define DEFAULT_PICTURE_SIZE 256
+#define MAX_PICTURE_SIZE 8192
+#define MAX_INVOCATIONS (1u << 20)
+#define FORMAT_VERSION 1
+
+enum {
+    KEY_INPUTS = CLI_FIRST_KEY,
+    KEY_SHOW_INPUTS,
+    KEY_JSON,
+    KEY_PNG,
+    KEY_SIZE,
+    KEY_GROUPS,
+    KEY_INVOCATION,
+    KEY_SEED,
+    KEY_STEPS,
+    KEY_ENTRY_POINT
+};
+
+typedef struct request {
+    const char *inputs_path, *png_path, *entry_point;
+    bool shows_inputs, as_json;
+    uint32_t size[2], groups[3], invocation, seed;
+    uint64_t steps;
+    json_t *inputs;
+} request;
+
+/* One shader, ready to run. */
+typedef struct launcher {
+    const request *request;
+    cli_job *job;
+    interp_program *program;
+    interp_settings settings;
+} launcher;
+
+/* Such as 640x480. The numbers that are left out are 1. */
+static void take_extent(const cli_session *session, const char *flag, const char *text,
+                        uint32_t *extent, unsigned axes, uint32_t most)
+{
+    const char *at = text;
+    for (unsigned axis = 0; axis < axes; axis++) {
+        char *end = (char *)at;
+        unsigned long number = axis && !*at ? 1 : 0;
+        if (isdigit((unsigned char)at[axis > 0 && *at]) && (!axis || *at == 'x'))
+            number = strtoul(at + (axis > 0), &end, 10);
+        if (!number || number > most || (axis + 1 == axes && *end))
+            cli_bad_usage(session, "%s takes up to %u numbers from 1 to %u, as in 8x4, not '%s'",
+                          flag, axes, most, text);
+        extent[axis] = number;
+        at = end;
+    }
+}
+
+static void take_option(cli_session *session, void *user, int key, const char *value)
+{
+    request *r = user;
+    switch (key) {
+    case KEY_INPUTS: r->inputs_path = value; break;
+    case KEY_SHOW_INPUTS: r->shows_inputs = true; break;
+    case KEY_JSON: r->as_json = true; break;
+    case KEY_PNG: r->png_path = value; break;
+    case KEY_SIZE: take_extent(session, "--size", value, r->size, 2, MAX_PICTURE_SIZE); break;
+    case KEY_GROUPS: take_extent(session, "--groups", value, r->groups, 3, UINT16_MAX); break;
+    case KEY_INVOCATION:
+        r->invocation = cli_number(session, "--invocation", value, 0, MAX_INVOCATIONS - 1);
+        break;
+    case KEY_SEED: r->seed = cli_number(session, "--seed", value, 0, INT32_MAX); break;
+    case KEY_STEPS: r->steps = cli_number(session, "--steps", value, 1, 1ull << 48); break;
+    default: r->entry_point = value; break;
+    }
+}
+
+static const struct argp_option options[] = {
+    {"inputs", KEY_INPUTS, "FILE", 0, "Take inputs by name from a JSON file; seed the rest", 0},
+    {"show-inputs", KEY_SHOW_INPUTS, NULL, 0, "Also print the inputs that were read", 0},
+    {"json", KEY_JSON, NULL, 0, "Print JSON", 0},
+    {"png", KEY_PNG, "FILE", 0, "Draw a fragment shader's first output", 0},
+    {"size", KEY_SIZE, "WxH", 0, "Of the picture (default: 256x256)", 0},
+    {"groups", KEY_GROUPS, "XxYxZ", 0, "Run this many workgroups, quads or vertices", 0},
+    {"invocation", KEY_INVOCATION, "N", 0, "Print this vertex or fragment (default: 0)", 0},
+    {"seed", KEY_SEED, "N", 0, "Make up the inputs that hone check does for this seed", 0},
+    {"steps", KEY_STEPS, "N", 0, "Give up after N steps", 0},
+    {"entry-point", KEY_ENTRY_POINT, "NAME", 0, "Run this entry point, not the first", 0},
+    {0}};
+
+static const cli_syntax syntax = {
+    .operands = "IN",
+    .doc = "Run a vertex, fragment or compute shader in the reference interpreter, and print its "
+           "outputs by name. The shader is not optimized; of the optimizer's options only --spec "
+           "and --max-id-bound apply.\v"
+           "Examples:\n"
+           "  hone run lighting.frag.spv --seed 3 --show-inputs\n"
+           "  hone run scan.comp --inputs data.json --json\n"
+           "  hone run plasma.frag --png plasma.png --size 640x360",
+    .min_operands = 1,
+    .max_operands = 1,
+    .shared_flags = CLI_OPTIMIZER_FLAGS | CLI_SOURCE_FLAGS,
+    .options = options,
+    .take_option = take_option};
+
+static interp_world *new_world(const launcher *l)
+{
+    const interp_program *p = l->program;
+    interp_world *world = interp_world_new(&l->job->context->scratch, p->how.bindings,
+                                           interp_module_hint(p->how.hints), l->request->seed);
+    interp_plan_launch(world, p->model, p->local_size, INTERP_SUBGROUP_SIZE);
+    return world;
+}
+
+static interp_run *execute(const launcher *l, interp_world *world)
+{
+    interp_apply_settings(world, &l->settings);
+    interp_run *run = interp_run_new(world);
+    run->step_limit = l->request->steps;
+    if (!interp_execute(l->program, run))
+        util_fail(world->arena->trap, HONE_ERROR_LIMIT, "%s%s", run->message,
+                  run->stop == INTERP_STOP_ASTRAY ? "; --steps raises the limit" : "");
+    return run;
+}
+
+static void append_lane(util_text *text, const interp_item *item, unsigned lane)
+{
+    if (item->lanes[lane].unknown)
+        util_text_printf(text, "undefined");
+    else
+        interp_append_value(text, item->type, item->lanes[lane].bits, item->size);
+}
+
+static void print_listing(util_text *out, const char *prefix, const interp_listing *listing)
+{
+    for (uint32_t i = 0; i < listing->items.count; i++) {
+        const interp_item *item = &listing->items.data[i];
+        util_text_printf(out, "%s%s = %s", prefix, item->name, item->count > 1 ? "[" : "");
+        for (unsigned lane = 0; lane < item->count; lane++) {
+            util_text_printf(out, "%s", lane ? ", " : "");
+            append_lane(out, item, lane);
+        }
+        util_text_printf(out, "%s\n", item->count > 1 ? "]" : "");
+    }
+}
+
+/* What JSON has no number for, such as inf or an address, is a string. */
+static json_t *lane_json(util_arena *arena, const interp_item *item, unsigned lane)
+{
+    if (item->lanes[lane].unknown)
+        return json_null();
+    util_text text = {.arena = arena};
+    append_lane(&text, item, lane);
+    bool is_real = item->type && item->type->kind == IR_FLOAT;
+    json_t *value = json_loads(util_text_string(&text),
+                               JSON_DECODE_ANY | (is_real ? JSON_DECODE_INT_AS_REAL : 0), NULL);
+    return value ? value : json_string(util_text_string(&text));
+}
+
+static json_t *listing_json(util_arena *arena, const interp_listing *listing)
+{
+    json_t *object = json_object();
+    for (uint32_t i = 0; i < listing->items.count; i++) {
+        const interp_item *item = &listing->items.data[i];
+        json_t *value = item->count > 1 ? json_array() : lane_json(arena, item, 0);
+        for (unsigned lane = 0; item->count > 1 && lane < item->count; lane++)
+            json_array_append_new(value, lane_json(arena, item, lane));
+        /* A name that is not UTF-8 is refused, and its value is still wanted. */
+        if (json_object_set(object, item->name, value) != 0)
+            json_object_set(object, cli_format(arena, "value%u", i), value);
+        json_decref(value);
+    }
+    return object;
+}
+
+static int append_json(const char *chars, size_t length, void *text)
+{
+    util_text_append(text, chars, length);
+    return 0;
+}
+
+static void print_results(const launcher *l)
+{
+    const request *r = l->request;
+    cli_job *job = l->job;
+    interp_world *world = new_world(l);
+    if ((uint64_t)r->groups[0] * r->groups[1] * r->groups[2] * world->launch.group_size >
+        MAX_INVOCATIONS)
+        util_fail(&job->context->trap, HONE_ERROR_LIMIT, "--groups makes over %u invocations",
+                  MAX_INVOCATIONS);
+    if (r->groups[0] || r->inputs)
+        interp_launch_groups(world, r->groups[0] ? r->groups : (const uint32_t[]){1, 1, 1});
+    if (r->invocation >= world->launch.invocations)
+        util_fail(&job->context->trap, HONE_ERROR_ARGUMENT,
+                  "there is no invocation %u among the %u; --groups runs more", r->invocation,
+                  world->launch.invocations);
+    interp_run *run = execute(l, world);
+    if (run->any_doubtful)
+        util_text_printf(&job->err, "hone: warning: a branch or a store depends on an undefined "
+                                    "value or is out of bounds, so a GPU may give other results\n");
+    interp_listing inputs = {0}, outputs = interp_list_outputs(l->program, run, r->invocation);
+    if (r->shows_inputs)
+        inputs = interp_list_inputs(l->program, run, r->invocation);
+    if (!r->as_json) {
+        print_listing(&job->out, "in ", &inputs);
+        print_listing(&job->out, "", &outputs);
+        return;
+    }
+    json_t *root = json_pack("{s:i, s:o*, s:o}", "version", FORMAT_VERSION, "inputs",
+                             r->shows_inputs ? listing_json(world->arena, &inputs) : NULL,
+                             "outputs", listing_json(world->arena, &outputs));
+    json_dump_callback(root, append_json, &job->out, JSON_INDENT(2));
+    json_decref(root);
+    util_text_printf(&job->out, "\n");
+}
+
+/* A discarded pixel is transparent. Channels that the shader leaves out are those of opaque black.
+ */
+static void take_pixel(interp_run *run, uint32_t invocation, bool is_float, uint8_t *rgba)
+{
+    bool is_discarded = interp_was_written(
+        run, interp_stage_address(SPACE_OUTPUTS, invocation, INTERP_DISCARD_OFFSET));
+    for (unsigned channel = 0; channel < 4; channel++) {
+        interp_address address =
+            interp_stage_address(SPACE_OUTPUTS, invocation, INTERP_LOCATION_OFFSET(0, channel));
+        double value = channel == 3 && !is_discarded ? 255 : 0;
+        if (interp_was_written(run, address)) {
+            interp_cell cell = interp_read(run, address, 4, NULL);
+            if (!cell.unknown)
+                value = is_float ? 255 * interp_float_value(cell.bits, 32) : (int32_t)cell.bits;
+        }
+        rgba[channel] = value > 255 ? 255 : value > 0 ? (uint8_t)rint(value) : 0;
+    }
+}
+
+static void draw(const launcher *l)
+{
+    const interp_program *p = l->program;
+    util_arena *arena = &l->job->arena, *scratch = &l->job->context->scratch;
+    const interp_leaf *color = NULL;
+    for (uint32_t i = 0; i < p->outputs.count; i++) {
+        if (p->outputs.data[i].offset < INTERP_LOCATION_OFFSET(1, 0))
+            color = &p->outputs.data[i];
+    }
+    if (p->model != SPV_ExecutionModel_Fragment || !color)
+        util_fail(arena->trap, HONE_ERROR_ARGUMENT,
+                  "--png needs a fragment shader with an output at location 0");
+    uint32_t width = l->request->size[0], height = l->request->size[1];
+    uint8_t *rgba = util_alloc(arena, (size_t)4 * width * height);
+    for (uint32_t row = 0; row < height; row += 2) {
+        util_arena_mark mark = util_arena_save(scratch);
+        interp_world *world = new_world(l);
+        memcpy(world->picture, l->request->size, sizeof world->picture);
+        world->picture_row = row;
+        interp_launch_groups(world, (const uint32_t[]){(width + 1) / 2, 1, 1});
+        interp_run *run = execute(l, world);
+        for (uint32_t i = 0; i < world->launch.invocations; i++) {
+            size_t x = i / 4 * 2 + i % 2, y = row + i / 2 % 2;
+            if (x < width && y < height)
+                take_pixel(run, i, color->want.kind == IR_FLOAT, rgba + 4 * (y * width + x));
+        }
+        util_arena_rewind(scratch, mark);
+    }
+    cli_write_png(arena, l->request->png_path, rgba, width, height);
+}
+
+static void run_shader(cli_job *job, const cli_shader *shader, void *user)
+{
+    const request *r = user;
+    const opt_options *values = &job->session->options->values;
+    util_arena *arena = &job->context->arena;
+    ir_module *m = spv_read(arena, &job->context->scratch,
+                            spv_load(arena, shader->spirv, shader->size),
+                            &(spv_read_options){.max_id_bound = values->max_id_bound});
+    const ir_inst *entry = interp_find_entry_point(arena->trap, m, r->entry_point);
+    interp_decoding how = {.is_exact = true,
+                           .specs = values->specs.data,
+                           .num_specs = values->specs.count,
+                           .bindings = interp_bindings_new(arena),
+                           .hints = interp_find_hints(arena, m)};
+    launcher l = {.request = r, .job = job};
+    l.program = interp_decode(arena, m, entry, ir_func_of(ir_arg(m, entry, 0)), &how);
+    if (r->inputs)
+        l.settings = interp_read_settings(arena, l.program,
+                                          &(interp_source){r->inputs_path, r->inputs, cli_read_png});
+    if (r->png_path && l.program->model != SPV_ExecutionModel_Fragment && *shader->part)
+        return; /* another stage of a file with several */
+    if (*shader->part && !r->png_path && !r->as_json)
+        util_text_printf(&job->out, "%s:\n", shader->part + 1);
+    (r->png_path ? draw : print_results)(&l);
+}
+
+static json_t *read_inputs(cli_session *session, const char *path)
+{
+    cli_bytes text = cli_read_text(&session->arena, path);
+    json_error_t error;
+    json_t *root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &error);
+    if (!root)
+        util_fail(&session->trap, HONE_ERROR_INPUT, "%s:%d:%d: %s", path, error.line, error.column,
+                  error.text);
+    return root;
+}
+
+int cmd_run(cli_session *session, int argc, char **argv)
+{
+    request r = {.steps = DEFAULT_STEPS};
+    cli_parse(session, &syntax, argc, argv, &r);
+    if (r.png_path ? r.as_json || r.shows_inputs || r.groups[0] || r.invocation : r.size[0])
+        cli_bad_usage(session, "--size goes with --png, and --json, --show-inputs, --groups and "
+                               "--invocation go without it");
+    if (cli_is_folder(session->operands[0]))
+        cli_bad_usage(session, "%s is a folder; name one shader", session->operands[0]);
+    if (!r.size[0])
+        r.size[0] = r.size[1] = DEFAULT_PICTURE_SIZE;
+    cli_files files = cli_find_shaders(session, session->operands, 1, NULL);
+    if (r.inputs_path)
+        r.inputs = read_inputs(session, r.inputs_path);
+    cli_outcomes outcomes = cli_run(session, &files, (cli_work){.run = run_shader, .user = &r});
+    json_decref(r.inputs);
+    return outcomes.failures ? CLI_FAILED : CLI_DONE;
+}

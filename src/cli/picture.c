@@ -1,0 +1,51 @@
+/* picture.c: PNG files through libpng. */
+#include "cli/picture.h"
+
+#include "cli/cli.h"
+
+#include <png.h>
+
+#define MAX_TEXELS (1u << 24)
+
+static void read_header(util_arena *arena, const char *path, cli_bytes bytes, png_image *png)
+{
+    *png = (png_image){.version = PNG_IMAGE_VERSION};
+    if (!png_image_begin_read_from_memory(png, bytes.data, bytes.size))
+        util_fail(arena->trap, HONE_ERROR_INPUT, "%s: not a PNG image: %s", path, png->message);
+    png->format = PNG_FORMAT_RGBA;
+}
+
+void cli_read_png(util_arena *arena, const char *beside, const char *name, interp_given *image)
+{
+    const char *slash = strrchr(beside, '/');
+    int folder = slash && *name != '/' ? (int)(slash + 1 - beside) : 0;
+    const char *path = cli_format(arena, "%.*s%s", folder, beside, name);
+    png_image png;
+    read_header(arena, path, cli_read_file(arena, path), &png);
+    if ((uint64_t)png.width * png.height > MAX_TEXELS) {
+        png_image_free(&png);
+        util_fail(arena->trap, HONE_ERROR_LIMIT, "%s: over 16 million texels", path);
+    }
+    size_t count = (size_t)4 * png.width * png.height;
+    uint8_t *channels = util_alloc(arena, count);
+    if (!png_image_finish_read(&png, NULL, channels, 0, NULL))
+        util_fail(arena->trap, HONE_ERROR_INPUT, "%s: %s", path, png.message);
+    uint32_t *texels = UTIL_NEW_RAW(arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        texels[i] = interp_float_bits(channels[i] / 255.0, 32);
+    image->width = png.width;
+    image->height = png.height;
+    image->texels = texels;
+}
+
+void cli_write_png(util_arena *arena, const char *path, const uint8_t *rgba, uint32_t width,
+                   uint32_t height)
+{
+    png_image png = {
+        .version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = PNG_FORMAT_RGBA};
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+    void *bytes = util_alloc(arena, size);
+    if (!png_image_write_to_memory(&png, bytes, &size, 0, rgba, 0, NULL))
+        util_fail(arena->trap, HONE_ERROR_INTERNAL, "%s: %s", path, png.message);
+    cli_write_file(arena, path, bytes, size);
+}
