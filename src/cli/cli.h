@@ -62,7 +62,7 @@ typedef struct cli_session {
     X(stats, "Print one row of statistics a shader")                                               \
     X(report, "Compare two files of statistics")                                                   \
     X(try, "Prove rewrite rules, then report their effect on shaders")                             \
-    X(run, "Interpret a shader, and print or draw its outputs") \
+    X(run, "Interpret a shader, and print or draw its outputs")                                    \
     X(check, "Compare two shaders, or a shader and its machine code, by running them")             \
     X(prove, "Prove the built-in rewrite rules, or your own")                                      \
     /* end of the commands */

@@ -10,6 +10,7 @@ enum {
     KEY_TARGET = CLI_FIRST_KEY,
     KEY_BINARY,
     KEY_MAX_REGISTERS,
+    KEY_FULL_PRECISION,
     KEY_SEED,
     KEY_SEEDS,
     KEY_STEPS,
@@ -35,6 +36,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     case KEY_MAX_REGISTERS:
         r->target_options.max_registers = cli_number(session, "--max-registers", value, 1, 255);
         break;
+    case KEY_FULL_PRECISION: o->full_precision = true; break;
     case KEY_SEED:
         o->first_seed = cli_number(session, "--seed", value, 0, INT32_MAX);
         o->seeds += !o->seeds;
@@ -55,6 +57,7 @@ static const struct argp_option options[] = {
     {"target", KEY_TARGET, CLI_TARGET_NAMES, 0, "Compile each shader, and simulate the code", 0},
     {"binary", KEY_BINARY, "RAW", 0, "With --target: simulate RAW, described by RAW.json", 0},
     {"max-registers", KEY_MAX_REGISTERS, "N", 0, "With --target: spill past N registers", 0},
+    {"full-precision", KEY_FULL_PRECISION, NULL, 0, "Excuse nothing by RelaxedPrecision", 0},
     {"seed", KEY_SEED, "N", 0, "Run this seed alone, or with --seeds start from it", 0},
     {"seeds", KEY_SEEDS, "N", 0, "Run N seeds (default: while they reach new code)", 0},
     {"steps", KEY_STEPS, "N", 0, "Give up on a seed after N steps", 0},

@@ -273,9 +273,9 @@ static void run_shader(cli_job *job, const cli_shader *shader, void *user)
     const request *r = user;
     const opt_options *values = &job->session->options->values;
     util_arena *arena = &job->context->arena;
-    ir_module *m = spv_read(arena, &job->context->scratch,
-                            spv_load(arena, shader->spirv, shader->size),
-                            &(spv_read_options){.max_id_bound = values->max_id_bound});
+    ir_module *m =
+        spv_read(arena, &job->context->scratch, spv_load(arena, shader->spirv, shader->size),
+                 &(spv_read_options){.max_id_bound = values->max_id_bound});
     const ir_inst *entry = interp_find_entry_point(arena->trap, m, r->entry_point);
     interp_decoding how = {.is_exact = true,
                            .specs = values->specs.data,
@@ -285,8 +285,8 @@ static void run_shader(cli_job *job, const cli_shader *shader, void *user)
     launcher l = {.request = r, .job = job};
     l.program = interp_decode(arena, m, entry, ir_func_of(ir_arg(m, entry, 0)), &how);
     if (r->inputs)
-        l.settings = interp_read_settings(arena, l.program,
-                                          &(interp_source){r->inputs_path, r->inputs, cli_read_png});
+        l.settings = interp_read_settings(
+            arena, l.program, &(interp_source){r->inputs_path, r->inputs, cli_read_png});
     if (r->png_path && l.program->model != SPV_ExecutionModel_Fragment && *shader->part)
         return; /* another stage of a file with several */
     if (*shader->part && !r->png_path && !r->as_json)

@@ -30,7 +30,7 @@ uint64_t interp_doubtful_bits(interp_cell cell, unsigned width)
         return all;
     double value = interp_float_value(cell.bits, width);
     if (cell.error <= 0)
- return value == 0 ? all - (all >> 1) : isnan(value) ? all : 0;
+        return value == 0 ? all - (all >> 1) : isnan(value) ? all : 0;
     uint64_t changed =
         interp_float_bits(value - cell.error, width) ^ interp_float_bits(value + cell.error, width);
     return changed ? UINT64_MAX >> __builtin_clzll(changed) : 0;

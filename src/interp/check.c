@@ -8,12 +8,12 @@
 #include <stdio.h>
 
 /* Seeds go on while they reach new code, until the steps of the original pass the budget. */
-#define STEP_BUDGET 1500000
+#define STEP_BUDGET 2500000
 #define MIN_ANSWERS 4
-#define MAX_SEEDS 256
-#define SEEDS_WITHOUT_NEWS 40
+#define MAX_SEEDS 400
+#define SEEDS_WITHOUT_NEWS 64
 #define FIRST_STEP_LIMIT 300000
-#define LAST_STEP_LIMIT 80000000
+#define LAST_STEP_LIMIT 40000000
 #define SEEDS_PER_VARIANT 4
 
 typedef struct checker {
@@ -34,7 +34,7 @@ typedef struct checker {
     const char *variant_text;
     bool *reached;
     uint32_t seed, variant, answers, last_news;
-    uint64_t steps, step_limit, agreed, excused;
+    uint64_t steps, step_limit, longest, agreed, excused;
     char obstacle[256]; /* why a seed gave no answer */
 } checker;
 
@@ -168,6 +168,7 @@ static void decode_variant(checker *c)
     reference.has_bounds = !c->options.float_exact;
     reference.is_exact = c->options.float_exact;
     reference.is_foreign = c->simulate;
+    reference.ignores_relaxed = c->options.full_precision;
     reference.hints = c->hints;
     c->programs[0] = decode_entry(c, c->original, c->entry, &reference);
     if (!c->reached) {
@@ -237,6 +238,24 @@ static void judge_outputs(checker *c, interp_run *reference, interp_run *candida
     }
 }
 
+static bool works_alone(const interp_program *p)
+{
+    return p->model == SPV_ExecutionModel_GLCompute && !p->has_barriers && !p->has_lane_ops;
+}
+
+/* The limit doubles until some seed ends, and then follows those that do. */
+static void adapt_step_limit(checker *c, const interp_run *run, bool has_ended)
+{
+    if (c->options.step_limit || c->options.seeds)
+        return;
+    if (has_ended && !c->longest)
+        c->steps = run->steps;
+    if (has_ended)
+        c->longest = UTIL_MAX(c->longest, run->steps);
+    uint64_t limit = c->longest ? UTIL_MAX(3 * c->longest, FIRST_STEP_LIMIT) : 2 * c->step_limit;
+    c->step_limit = UTIL_MIN(limit, LAST_STEP_LIMIT);
+}
+
 static void run_seed(checker *c)
 {
     interp_program *original = c->programs[0];
@@ -244,6 +263,9 @@ static void run_seed(checker *c)
     interp_world *world =
         interp_world_new(&c->seed_arena, c->bindings, interp_module_hint(c->hints), c->seed);
     interp_plan_launch(world, original->model, original->local_size, c->options.subgroup_size);
+    /* Where invocations do not meet, many seeds of a few say more than a few seeds of all. */
+    world->is_thinned =
+        c->seed % 16 && works_alone(original) && c->candidate && works_alone(c->programs[1]);
     memset(original->reached, 0, original->block_starts.count);
     interp_run *reference = interp_run_new(world), *candidate = interp_run_new(world);
     reference->step_limit = c->step_limit;
@@ -251,14 +273,11 @@ static void run_seed(checker *c)
     reference->tracks_races = original->writes_memory && (c->simulate || original->has_lane_ops);
     bool has_ended = interp_execute(original, reference);
     c->steps += reference->steps;
+    adapt_step_limit(c, reference, has_ended);
     if (!has_ended) {
         set_obstacle(c, reference->message);
-        if (!c->answers && !c->options.step_limit)
-            c->step_limit = UTIL_MIN(4 * c->step_limit, LAST_STEP_LIMIT);
         return;
     }
-    if (!c->options.step_limit)
-        c->step_limit = UTIL_MAX(c->step_limit, 2 * reference->steps);
     candidate->step_limit = 16 * reference->steps + FIRST_STEP_LIMIT;
     world->launch.step_limit = 16 * candidate->step_limit;
     if (c->simulate ? run_simulator(c, candidate) : interp_execute(c->programs[1], candidate))
@@ -274,7 +293,7 @@ static bool wants_seed(const checker *c, uint32_t tried)
     if (tried >= MAX_SEEDS)
         return false;
     if (!c->answers)
-        return c->steps < 2 * LAST_STEP_LIMIT;
+        return c->steps < (c->longest ? 8 * STEP_BUDGET : 2 * LAST_STEP_LIMIT);
     bool has_evidence = c->answers >= MIN_ANSWERS && c->agreed;
     return c->steps < (has_evidence ? 1 : 4) * STEP_BUDGET &&
            (!has_evidence || tried < c->last_news + SEEDS_WITHOUT_NEWS);
@@ -324,7 +343,7 @@ static void check_entry_point(checker *c, const ir_inst *entry)
         return;
     }
     c->reached = NULL;
-    c->steps = c->agreed = c->excused = c->answers = c->last_news = 0;
+    c->steps = c->longest = c->agreed = c->excused = c->answers = c->last_news = 0;
     c->step_limit = c->options.step_limit ? c->options.step_limit
                     : c->options.seeds    ? LAST_STEP_LIMIT
                                           : FIRST_STEP_LIMIT;

@@ -8,7 +8,8 @@
 
 /* All zeros, or a NULL pointer, gives the defaults. */
 typedef struct interp_options {
-    bool float_exact; /* equal bits are wanted, but for which NaN it is */
+    bool float_exact;    /* equal bits are wanted, but for which NaN it is */
+    bool full_precision; /* RelaxedPrecision excuses nothing */
     const opt_spec_value
         *specs; /* the rest keep their defaults, or vary if both modules have them */
     uint32_t num_specs;

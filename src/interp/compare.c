@@ -50,8 +50,8 @@ static void append_side(util_text *text, const interp_run *run, const ir_type *t
 {
     bool is_written = interp_was_written(run, address);
     if (is_discard(address)) {
- interp_append_value(text, type, is_written, size);
- } else if (!is_written && interp_space_of(address) == SPACE_OUTPUTS) {
+        interp_append_value(text, type, is_written, size);
+    } else if (!is_written && interp_space_of(address) == SPACE_OUTPUTS) {
         util_text_printf(text, "not written");
     } else if (cell_unknown(cell, 8 * size) == util_mask(8 * size) && cell.unknown) {
         util_text_printf(text, "undefined");
@@ -71,7 +71,7 @@ static const char *describe(const comparer *c, interp_address address, unsigned 
 {
     util_text text = {.arena = c->reference->world->arena};
     const ir_type *type = interp_append_name(&text, c->program, address, size).type;
- ir_type float_type = {.kind = IR_FLOAT};
+    ir_type float_type = {.kind = IR_FLOAT};
     if (wanted.error > 0 && (!type || type->kind != IR_FLOAT)) {
         util_text_printf(&text, " as a float");
         type = &float_type;

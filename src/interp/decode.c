@@ -140,7 +140,7 @@ static unsigned float_mode(const decoder *d, unsigned width)
     /* NoContraction fixes the order of operations, and says nothing of NaN or the sign of zero. */
     unsigned allows =
         d->inst->flags & IR_FAST_MATH ? ~(d->inst->flags >> IR_DENIED_SHIFT) : module->allows;
-    bool is_relaxed = width == 32 && (d->inst->flags & IR_RELAXED);
+    bool is_relaxed = width == 32 && (d->inst->flags & IR_RELAXED) && interp_relaxes(d->program);
     bool is_strict = (d->inst->flags & IR_NO_CONTRACTION) ||
                      !(allows & (IR_ALLOW_CONTRACT | IR_ALLOW_REASSOC | IR_ALLOW_TRANSFORM));
     if (is_relaxed)
@@ -205,7 +205,7 @@ interp_op decode_lanewise(decoder *d, unsigned first, unsigned num_args)
 void decode_relax(decoder *d, const ir_type *type, uint32_t cell)
 {
     const ir_type *lane = type->op == OP_TypeMatrix ? type->element : type;
-    if (!d->program->how.has_bounds || lane->bits != 32)
+    if (!interp_relaxes(d->program) || lane->bits != 32)
         return;
     interp_handler *run = lane->kind == IR_FLOAT ? interp_do_relax_float : interp_do_relax_integer;
     decode_emit(

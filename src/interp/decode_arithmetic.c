@@ -100,8 +100,8 @@ static void decode_by_lanes(decoder *d, lanewise how)
         const ir_inst *arg = decode_arg(d, i);
         op.number |= (uint64_t)decode_format(d, arg->type).width << 8 * i;
         /* A comparison has no precision of its own. */
-        if (how.run == interp_do_float_test && (op.from.mode & REAL_BOUNDS) &&
-            op.from.width == 32 && (arg->flags & IR_RELAXED))
+        if (how.run == interp_do_float_test && interp_relaxes(d->program) && op.from.width == 32 &&
+            (arg->flags & IR_RELAXED))
             op.from.mode |= REAL_RELAXED;
     }
     if (inst->op == OP_GlslFrexpStruct)

@@ -59,7 +59,7 @@ static interp_want want_of(decoder *d, const interp_walk *walk, const ir_inst *v
                         .is_signed = type->is_signed,
                         .flat = place->flat,
                         .relaxed =
-                            place->relaxed && type->bits == 32 && d->program->how.has_bounds};
+                            place->relaxed && type->bits == 32 && interp_relaxes(d->program)};
     if (walk->depth >= 1 && place[-1].type->op == OP_TypeVector) {
         want.lane = walk->indices[walk->depth - 1];
         want.is_pair = place[-1].type->count == 2;

@@ -5,6 +5,10 @@
  * order, that is maximal reconvergence. */
 #include "interp/program.h"
 
+/* The invocations of a thinned workgroup: its first few, and about as many at random. */
+#define THINNED_FIRST 2
+#define THINNED_OTHERS 4
+
 static uint32_t choose_case(interp_thread *thread, const interp_op *op)
 {
     interp_cell selector = thread->cells[op->args[0]];
@@ -196,6 +200,9 @@ static void run_group(interp_program *p, interp_run *run, uint32_t first)
     }
     bool shares_cells = size > 1 && p->threads[0].cells == p->threads[1].cells;
     for (uint32_t i = 0; i < size; i++) {
+        if (run->world->is_thinned && i >= THINNED_FIRST &&
+            interp_mix(run->world->key, first + i) % size >= THINNED_OTHERS)
+            continue;
         start_thread(&p->threads[i], run, first + i);
         if (shares_cells)
             advance(&p->threads[i]);

@@ -210,7 +210,8 @@ static void set_by_name(reader *r, json_t *json)
             const interp_variable *v = &p->variables.data[i];
             if (v->inst->type->storage == SPV_StorageClass_Output)
                 continue;
-            const char *name = interp_variable_name(r->arena, m, v->inst), *own = ir_name(m, v->inst);
+            const char *name = interp_variable_name(r->arena, m, v->inst),
+                       *own = ir_name(m, v->inst);
             uint32_t member = own && *own ? INTERP_NONE : find_member(m, v->place.type, r->name);
             if (!by_member && !strcmp(name, r->name)) {
                 set_variable(r, v, json);
@@ -249,7 +250,8 @@ void interp_apply_settings(interp_world *world, const interp_settings *settings)
         UTIL_PUSH(world->arena, world->given, settings->resources.data[i]);
     for (uint32_t i = 0; i < settings->scalars.count; i++) {
         const interp_setting *s = &settings->scalars.data[i];
-        uint64_t copies = interp_space_of(s->address) == SPACE_INPUTS ? world->launch.invocations : 1;
+        uint64_t copies =
+            interp_space_of(s->address) == SPACE_INPUTS ? world->launch.invocations : 1;
         for (uint64_t copy = 0; copy < copies; copy++)
             interp_set_initial(world, s->address + (copy << INTERP_STAGE_SHIFT), s->size, s->bits);
     }

@@ -4,8 +4,8 @@
 
 #define DEFAULT_BUFFER_SIZE 4096u
 #define TAME_SEEDS 2
-#define QUADS 2
-#define VERTICES 4
+
+#define VERTICES 3
 
 typedef struct dice {
     uint64_t key, count;
@@ -70,7 +70,7 @@ void interp_plan_launch(interp_world *world, uint32_t model, const uint32_t loca
     *launch = (interp_launch){model, VERTICES, 1, {1, 1, 1}, {1, 1, 1}, subgroup_size, 0};
     if (model == SPV_ExecutionModel_Fragment) {
         launch->group_size = 4;
-        launch->invocations = 4 * QUADS;
+        launch->invocations = world->key >> 40 & 3 ? 4 : 8;
     } else if (model == SPV_ExecutionModel_GLCompute) {
         dice d = {~world->key, 0};
         uint32_t all = 1;

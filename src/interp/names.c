@@ -82,7 +82,7 @@ static bool descend(interp_walk *walk, interp_address address)
 
 /* Appends nothing unless a scalar of the place starts at the offset. */
 static interp_named append_scalar(util_text *text, const char *name, const interp_walk *outer,
-                                    uint64_t offset, unsigned size)
+                                  uint64_t offset, unsigned size)
 {
     interp_walk walk;
     interp_walk_start(&walk, outer->shapes, outer->places[outer->depth]);
@@ -98,8 +98,8 @@ static interp_named append_scalar(util_text *text, const char *name, const inter
 }
 
 static interp_named append_in_resource(util_text *text, const interp_program *p,
-                                         const interp_variable *v, interp_address address,
-                                         unsigned size)
+                                       const interp_variable *v, interp_address address,
+                                       unsigned size)
 {
     const ir_module *m = p->shapes.m;
     util_text name = {.arena = text->arena};
@@ -116,7 +116,8 @@ static interp_named append_in_resource(util_text *text, const interp_program *p,
         interp_texel_position(address, at);
         util_text_printf(text, "%s[%d, %d, %d].%c", util_text_string(&name), at[0], at[1], at[2],
                          "xyzw"[address / 4 % 4]);
-        return (interp_named){ir_arg(m, place.type->def, 0)->type, interp_image_type_of(m, place.type).channels};
+        return (interp_named){ir_arg(m, place.type->def, 0)->type,
+                              interp_image_type_of(m, place.type).channels};
     }
     interp_walk walk;
     interp_walk_start(&walk, &p->shapes, place);
@@ -126,34 +127,35 @@ static interp_named append_in_resource(util_text *text, const interp_program *p,
 }
 
 interp_named interp_append_name(util_text *text, const interp_program *p, interp_address address,
-                                  unsigned size)
+                                unsigned size)
 {
     unsigned space = interp_space_of(address);
     uint64_t stage_offset = address & util_mask(INTERP_STAGE_SHIFT);
     for (uint32_t i = 0; i < p->variables.count; i++) {
         const interp_variable *v = &p->variables.data[i];
         interp_named named = {0};
- uint32_t storage = v->inst->type->storage;
- if ((space == SPACE_OUTPUTS && storage == SPV_StorageClass_Output) || (space == SPACE_INPUTS && storage == SPV_StorageClass_Input)) {
+        uint32_t storage = v->inst->type->storage;
+        if ((space == SPACE_OUTPUTS && storage == SPV_StorageClass_Output) ||
+            (space == SPACE_INPUTS && storage == SPV_StorageClass_Input)) {
             interp_walk walk;
             interp_walk_start(&walk, &p->shapes, v->place);
             named = append_scalar(text, interp_variable_name(text->arena, p->shapes.m, v->inst),
-                                 &walk, stage_offset, 0);
+                                  &walk, stage_offset, 0);
         } else if (space != SPACE_PHYSICAL && space == interp_space_of(v->place.offset)) {
             named = append_in_resource(text, p, v, address, size);
         }
         if (named.type)
- return named;
+            return named;
     }
     const interp_binding *binding = interp_binding_at(p->how.bindings, address);
     if (space == SPACE_OUTPUTS) {
- static const ir_type flag = {.kind = IR_BOOL};
- util_text_printf(text, "discard");
- return (interp_named){&flag, 0};
-}
-if (space == SPACE_INPUTS) /* which a subpass input reads unasked */
- util_text_printf(text, "FragCoord.%c", "xyzw"[address / 4 % 4]);
-else if (binding)
+        static const ir_type flag = {.kind = IR_BOOL};
+        util_text_printf(text, "discard");
+        return (interp_named){&flag, 0};
+    }
+    if (space == SPACE_INPUTS) /* which a subpass input reads unasked */
+        util_text_printf(text, "FragCoord.%c", "xyzw"[address / 4 % 4]);
+    else if (binding)
         util_text_printf(text, "set%u_binding%u+%" PRIu64, binding->set, binding->binding,
                          interp_offset_of(address));
     else
@@ -199,8 +201,8 @@ void interp_append_value(util_text *text, const ir_type *type, uint64_t bits, un
     if (type && type->kind == IR_FLOAT && size > 1)
         append_float(text, bits, 8 * size);
     else if (type && type->kind == IR_BOOL)
- util_text_printf(text, bits ? "true" : "false");
- else if (type && type->kind == IR_INT && type->is_signed)
+        util_text_printf(text, bits ? "true" : "false");
+    else if (type && type->kind == IR_INT && type->is_signed)
         util_text_printf(text, "%" PRId64, util_sign_extend(bits, 8 * size));
     else if (type && type->kind != IR_OTHER)
         util_text_printf(text, "%" PRIu64, bits);

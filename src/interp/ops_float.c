@@ -26,8 +26,8 @@ static interp_cell after_cancelling(interp_cell result, interp_cell a, interp_ce
 {
     interp_real x = real_of(a, f), y = real_of(b, f), z = real_of(result, f);
     double lost_x = UTIL_MAX(-a.error, 0), lost_y = UTIL_MAX(-b.error, 0);
-    double lost = multiplies ? lost_x * fabs(y.value) + lost_y * fabs(x.value)
-                             : UTIL_MAX(lost_x, lost_y);
+    double lost =
+        multiplies ? lost_x * fabs(y.value) + lost_y * fabs(x.value) : UTIL_MAX(lost_x, lost_y);
     if (z.error != 0 || !real_is_short(x.value, f) || !real_is_short(y.value, f)) {
         z.error += lost * real_unit(f);
         return lost ? real_cell(z, f) : result;
@@ -49,7 +49,8 @@ INTERP_INLINE void sums_or_products(interp_thread *t, const interp_op *op, inter
         y.value *= sign;
         interp_real z = multiplies ? real_multiply(x, y, f) : real_add(x, y, f);
         interp_cell result = result_cell(z, a, b, f);
-        if ((f.mode & (REAL_BOUNDS | REAL_STRICT)) == REAL_BOUNDS && UTIL_UNLIKELY(a.error < 0 || b.error < 0 || (!multiplies && z.error == 0)))
+        if ((f.mode & (REAL_BOUNDS | REAL_STRICT)) == REAL_BOUNDS &&
+            UTIL_UNLIKELY(a.error < 0 || b.error < 0 || (!multiplies && z.error == 0)))
             result = after_cancelling(result, a, b, f, multiplies);
         t->cells[op->dst + i] = result;
     }

@@ -97,6 +97,7 @@ typedef struct interp_reset {
 typedef struct interp_decoding {
     bool has_bounds; /* else arithmetic is plain IEEE 754 */
     bool is_exact;   /* the original, where equal bits are wanted */
+    bool ignores_relaxed;
     bool is_foreign; /* the other side is machine code, with its own order and its own quads */
     const opt_spec_value *specs;
     uint32_t num_specs;
@@ -144,6 +145,11 @@ static inline interp_cell interp_lane(const interp_thread *thread, const interp_
                                       unsigned arg, unsigned lane)
 {
     return thread->cells[op->args[arg] + (op->vectors >> arg & 1 ? lane : 0)];
+}
+
+static inline bool interp_relaxes(const interp_program *program)
+{
+    return program->how.has_bounds && !program->how.ignores_relaxed;
 }
 
 /* Decoding (decode.c). What cannot be run springs the arena's trap. */
@@ -206,7 +212,7 @@ typedef struct interp_named {
 
 /* Appends the name of the scalar at an address. `size` may be 0 for any. */
 interp_named interp_append_name(util_text *text, const interp_program *program,
-                                  interp_address address, unsigned size);
+                                interp_address address, unsigned size);
 /* Such as "true", "-3", "0x10" or "1.5". False if the text is no value of the type. */
 bool interp_parse_scalar(const char *text, const ir_type *type, uint64_t *bits);
 /* `type` may be NULL. */

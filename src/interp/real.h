@@ -75,7 +75,9 @@ INTERP_INLINE bool real_is_half(interp_format f)
  * formats can afford more, which covers long sums that are reordered. */
 INTERP_INLINE double real_unit(interp_format f)
 {
-    return real_is_half(f) ? 0x1.8p-10 : f.width == 32 ? 0x1p-21 : 0x1p-50;
+    if (f.width == 32)
+        return f.mode & REAL_RELAXED ? 0x1p-10 : 0x1p-21;
+    return f.width == 16 ? 0x1.8p-10 : 0x1p-50;
 }
 
 INTERP_INLINE double real_least_normal(unsigned width)
@@ -85,7 +87,8 @@ INTERP_INLINE double real_least_normal(unsigned width)
 
 INTERP_INLINE interp_real real_of(interp_cell cell, interp_format f)
 {
-    interp_real x = {interp_float_value(cell.bits, f.width), cell.unknown ? INFINITY : cell_error(cell)};
+    interp_real x = {interp_float_value(cell.bits, f.width),
+                     cell.unknown ? INFINITY : cell_error(cell)};
     if (UTIL_UNLIKELY(!(fabs(x.value) >= real_least_normal(f.width)))) {
         if (isnan(x.value))
             return f.mode & REAL_SPECIALS ? x : real_unknown(x.value);

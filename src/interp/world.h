@@ -122,6 +122,7 @@ typedef struct interp_world {
     uint32_t group_step;
     uint32_t picture[2], picture_row; /* if not 0, the quads are a row of a picture of this size */
     bool zero_by_default;
+    bool is_thinned; /* only some invocations of each workgroup run */
     interp_pages initial;
     UTIL_VEC(interp_given) given;
 } interp_world;
@@ -213,7 +214,6 @@ bool interp_note_write(interp_run *run, interp_address address, unsigned size);
 bool interp_was_written(const interp_run *run, interp_address address);
 /* The size of the whole scalar that starts at this byte, or 1. */
 unsigned interp_stored_size(const interp_page *page, unsigned byte);
-
 
 /* Images (image.c) */
 
