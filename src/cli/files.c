@@ -56,16 +56,30 @@ static int read_descriptor(util_arena *arena, int descriptor, cli_bytes *bytes)
     return 0;
 }
 
+typedef struct reading {
+    util_arena *arena;
+    cli_bytes *bytes;
+    int descriptor, error;
+} reading;
+
+static void perform_reading(void *argument)
+{
+    reading *r = argument;
+    r->error = read_descriptor(r->arena, r->descriptor, r->bytes);
+}
+
 int cli_read_path(util_arena *arena, const char *path, cli_bytes *bytes)
 {
     if (!strcmp(path, "-"))
         return read_descriptor(arena, STDIN_FILENO, bytes);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
+    reading r = {arena, bytes, open(path, O_RDONLY | O_CLOEXEC), 0};
+    if (r.descriptor < 0)
         return errno;
-    int error = read_descriptor(arena, descriptor, bytes);
-    close(descriptor);
-    return error;
+    bool had_memory = cli_try(arena->trap, perform_reading, &r);
+    close(r.descriptor);
+    if (!had_memory)
+        longjmp(arena->trap->jump, 1);
+    return r.error;
 }
 
 cli_bytes cli_read_file(util_arena *arena, const char *path)
