@@ -77,7 +77,7 @@ HONE_API hone_severity hone_message_severity(const hone_context *context, size_t
 /* Options take the context's allocator, and may outlive the context. */
 HONE_API hone_options *hone_options_create(const hone_context *context);
 HONE_API void hone_options_destroy(hone_options *options);
-/* Why the last setter failed, or "". A setter that fails changes nothing. */
+/* Why a setter last failed, or "" if none has. A setter that fails changes nothing. */
 HONE_API const char *hone_options_error(const hone_options *options);
 
 HONE_API hone_status hone_options_set_level(hone_options *options, hone_level level);
@@ -101,7 +101,8 @@ HONE_API hone_status hone_options_set_spec_constant(hone_options *options, uint3
                                                     const char *value);
 
 /* Optimizes `size` bytes of SPIR-V of either byte order and any alignment. `options` may be NULL.
- * The result, `*result_size` bytes, belongs to the context until its next call. */
+ * The result, `*result_size` bytes, belongs to the context until its next call, of which it may be
+ * the input. After an error it is NULL. */
 HONE_API hone_status hone_optimize(hone_context *context, const hone_options *options,
                                    const void *spirv, size_t size, const uint32_t **result,
                                    size_t *result_size);

@@ -130,6 +130,23 @@ hone_status api_report_failure(hone_context *context)
     return context->trap.status;
 }
 
+hone_status api_refuse_null(hone_context *context)
+{
+    if (!context)
+        return HONE_ERROR_ARGUMENT;
+    context->trap.status = HONE_ERROR_ARGUMENT;
+    strcpy(context->trap.message, "a required pointer is NULL");
+    return api_report_failure(context);
+}
+
+void api_clear_result(const uint32_t **result, size_t *result_size)
+{
+    if (result)
+        *result = NULL;
+    if (result_size)
+        *result_size = 0;
+}
+
 static void hand_over(hone_context *context, spv_words words, const uint32_t **result, size_t *size)
 {
     context->last_result = *result = words.data;
@@ -153,10 +170,8 @@ hone_status api_optimize(hone_context *context, const opt_options *options, cons
         return HONE_OK;
     }
     if (!result || !result_size || (!spirv && size))
-        util_fail(&context->trap, HONE_ERROR_ARGUMENT, "a required pointer is NULL");
+        return api_refuse_null(context);
     input = start_call(context, spirv, size);
-    *result = NULL;
-    *result_size = 0;
     hand_over(context, optimize(context, options, input, size), result, result_size);
     return HONE_OK;
 }
@@ -164,6 +179,7 @@ hone_status api_optimize(hone_context *context, const opt_options *options, cons
 hone_status hone_optimize(hone_context *context, const hone_options *options, const void *spirv,
                           size_t size, const uint32_t **result, size_t *result_size)
 {
+    api_clear_result(result, result_size);
     if (!context)
         return HONE_ERROR_ARGUMENT;
     opt_options values = options ? options->values : opt_default_options();

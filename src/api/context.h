@@ -22,6 +22,10 @@ void api_reset(hone_context *context);
 
 /* After the trap has sprung: makes its text the context's message, and returns its status. */
 hone_status api_report_failure(hone_context *context);
+/* Reports a NULL argument. `context` may be that argument. */
+hone_status api_refuse_null(hone_context *context);
+/* So that a call that fails leaves no older result in its caller's hands. */
+void api_clear_result(const uint32_t **result, size_t *result_size);
 /* hone_optimize, on the values inside the options. */
 hone_status api_optimize(hone_context *context, const opt_options *options, const void *spirv,
                          size_t size, const uint32_t **result, size_t *result_size);

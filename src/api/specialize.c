@@ -12,8 +12,8 @@ struct hone_prepared {
 hone_status hone_prepare(hone_context *context, const hone_options *options, const void *spirv,
                          size_t size, hone_prepared **prepared)
 {
-    if (!context || !prepared)
-        return HONE_ERROR_ARGUMENT;
+    if (!prepared)
+        return api_refuse_null(context);
     *prepared = NULL;
     const uint32_t *words;
     size_t num_bytes;
@@ -65,8 +65,9 @@ hone_status hone_specialize(hone_context *context, const hone_prepared *prepared
                             const hone_specialization_info *info, const uint32_t **result,
                             size_t *result_size)
 {
+    api_clear_result(result, result_size);
     if (!context || !prepared)
-        return HONE_ERROR_ARGUMENT;
+        return api_refuse_null(context);
     opt_options options = prepared->options;
     hone_status status = take_values(context, info, &options);
     return status ? status

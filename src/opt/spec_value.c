@@ -3,7 +3,6 @@
 #include "rules/softfloat.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -30,11 +29,13 @@ static bool read_integer(const char *text, const ir_type *type, uint64_t *bits)
 
 static bool read_float(const char *text, const ir_type *type, uint64_t *bits)
 {
-    /* strtod wants the point of the host program's locale. */
-    char local[128], *end;
+    /* strtod wants the point of the host program's locale. localeconv would tell, but threads
+     * may not call it at once. */
+    char point[16], local[128], *end;
+    snprintf(point, sizeof point, "%#.0f", 0.0);
     int whole = (int)strcspn(text, "."), has_point = text[whole] != '\0';
     int length = snprintf(local, sizeof local, "%.*s%s%s", whole, text,
-                          has_point ? localeconv()->decimal_point : "", text + whole + has_point);
+                          has_point ? point + 1 : "", text + whole + has_point);
     double value = type->bits == 32 ? (double)strtof(local, &end) : strtod(local, &end);
     rules_float_status status = {0};
     *bits = rules_double_bits(value);
