@@ -23,6 +23,8 @@ typedef struct cli_bytes {
     size_t size;
 } cli_bytes;
 
+typedef UTIL_VEC(const char *) cli_paths;
+
 /* A shared flag as it was given, so that options can be built more than once. */
 typedef struct cli_flag {
     int key;
@@ -34,6 +36,7 @@ typedef struct cli_flag {
 typedef struct cli_source_options {
     UTIL_VEC(const char *) flags; /* -I and -D, ready for glslang */
     const char *stage, *entry, *target_env;
+    bool lists_includes; /* in cli_job */
 } cli_source_options;
 
 typedef struct cli_session {
@@ -165,6 +168,7 @@ struct cli_job {
     util_arena arena;      /* emptied before each file */
     util_arena keep;       /* lives as long as the session */
     unsigned thread;       /* from 0, below cli_thread_count */
+    cli_paths includes;    /* of the current file, if the session asks for them */
 
     /* For the current shader. The texts are printed in the order of the files. */
     util_text out, err;
@@ -217,5 +221,13 @@ cli_output cli_open_output(cli_session *session, const cli_files *inputs, const 
  * ".spv", in the place of the input's. `suffix`, such as ".json" or "", is added to either name. */
 void cli_write_result(cli_job *job, const cli_output *output, const cli_shader *shader,
                       const char *extension, const char *suffix, const void *data, size_t size);
+
+/* Dependency files (depfile.c) */
+
+/* The prerequisites of the one rule in `text`, which is changed and must outlive them. */
+cli_paths cli_parse_depfile(util_arena *arena, char *text);
+/* Writes a rule for Make or Ninja: `target` depends on every file that went into the shader. */
+void cli_write_depfile(cli_job *job, const char *path, const char *target,
+                       const cli_shader *shader);
 
 #endif

@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <time.h>
 
+#define KEY_DEPFILE CLI_FIRST_KEY
+
 typedef struct request {
-    const char *output_path;
+    const char *output_path, *depfile;
     bool quiet;
     cli_output output;
     atomic_size_t bytes_in, bytes_out;
@@ -18,12 +20,15 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     request *r = user;
     if (key == 'o')
         r->output_path = value;
+    else if (key == KEY_DEPFILE)
+        r->depfile = value;
     else
         r->quiet = true;
 }
 
 static const struct argp_option options[] = {
     {"output", 'o', "OUT", 0, "The file or folder to write; - is standard output", 0},
+    {"depfile", KEY_DEPFILE, "FILE", 0, "List the files that were read, for Make or Ninja", 0},
     {"quiet", 'q', NULL, 0, "Print no summary", 0},
     {0}};
 
@@ -47,6 +52,8 @@ static void optimize_shader(cli_job *job, const cli_shader *shader, void *user)
     request *r = user;
     spv_words words = cli_optimize(job, job->session->options, shader);
     size_t size = words.count * sizeof *words.data;
+    if (r->depfile)
+        cli_write_depfile(job, r->depfile, r->output_path, shader);
     cli_write_result(job, &r->output, shader, ".spv", "", words.data, size);
     r->bytes_in += shader->size;
     r->bytes_out += size;
@@ -79,6 +86,9 @@ int cmd_opt(cli_session *session, int argc, char **argv)
     cli_files inputs =
         cli_find_shaders(session, session->operands, session->num_operands, r.output_path);
     r.output = cli_open_output(session, &inputs, r.output_path);
+    if (r.depfile && r.output.is_folder)
+        cli_bad_usage(session, "--depfile takes one input file and one output file");
+    session->source.lists_includes = r.depfile != NULL;
     cli_outcomes outcomes =
         cli_run(session, &inputs, (cli_work){.run = optimize_shader, .user = &r});
     if (r.output.is_folder && !r.quiet)

@@ -33,6 +33,19 @@ static const char *path_for_glslang(front_task *task)
     return path[0] == '-' ? cli_format(&task->job->arena, "./%s", path) : path;
 }
 
+static void take_includes(front_task *task)
+{
+    util_arena *arena = &task->job->arena;
+    cli_bytes rule = cli_read_file(arena, front_path(task, "out.d"));
+    cli_paths listed = cli_parse_depfile(arena, (char *)rule.data), includes = {0};
+    for (uint32_t i = 0; i < listed.count; i++) {
+        const char *path = listed.data[i];
+        if (strcmp(path, task->file->path) != 0 && !strstr(path, task->folder))
+            UTIL_PUSH(arena, includes, path);
+    }
+    task->job->includes = includes;
+}
+
 void front_compile_source(front_task *task)
 {
     const cli_source_options *options = &task->job->session->source;
@@ -53,8 +66,12 @@ void front_compile_source(front_task *task)
         front_add_words(task, &command, "-P#extension GL_GOOGLE_include_directive : enable", NULL);
     for (uint32_t i = 0; i < options->flags.count; i++)
         front_add_words(task, &command, options->flags.data[i], NULL);
+    if (options->lists_includes)
+        front_add_words(task, &command, "--depfile", front_path(task, "out.d"), NULL);
     front_add_words(task, &command, "-o", front_path(task, "out.spv"), path_for_glslang(task),
                     NULL);
     front_run_tool(task, &front_glslang, &command);
     front_take_module(task, "out.spv", "");
+    if (options->lists_includes)
+        take_includes(task);
 }
