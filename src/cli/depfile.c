@@ -25,7 +25,11 @@ static void add_path(util_text *rule, const char *before, const char *path)
                   "a dependency file cannot name a path with a line break");
     util_text_printf(rule, "%s", before);
     for (; *path; path++)
-        util_text_printf(rule, "%s%c", *path == '$' ? "$" : strchr(" #:", *path) ? "\\" : "", *path);
+        util_text_printf(rule, "%s%c",
+                         *path == '$'           ? "$"
+                         : strchr(" #:", *path) ? "\\"
+                                                : "",
+                         *path);
 }
 
 static void add_prerequisite(util_text *rule, const char *path)

@@ -34,8 +34,8 @@ static bool read_float(const char *text, const ir_type *type, uint64_t *bits)
     char point[16], local[128], *end;
     snprintf(point, sizeof point, "%#.0f", 0.0);
     int whole = (int)strcspn(text, "."), has_point = text[whole] != '\0';
-    int length = snprintf(local, sizeof local, "%.*s%s%s", whole, text,
-                          has_point ? point + 1 : "", text + whole + has_point);
+    int length = snprintf(local, sizeof local, "%.*s%s%s", whole, text, has_point ? point + 1 : "",
+                          text + whole + has_point);
     double value = type->bits == 32 ? (double)strtof(local, &end) : strtod(local, &end);
     rules_float_status status = {0};
     *bits = rules_double_bits(value);

@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 
-
 #define MANY 3000 /* enough to need several of an arena's chunks */
 
 typedef struct heap {
@@ -45,7 +44,8 @@ static bool failed(heap *h, hone_status status, const char *message)
 #define RETRY(call, message)                                                                       \
     for (hone_status status; status = (call), failed(h, status, message);) {                       \
     }
-#define CREATE(handle, call) RETRY(((handle) = (call)) ? HONE_OK : HONE_ERROR_MEMORY, "out of memory")
+#define CREATE(handle, call)                                                                       \
+    RETRY(((handle) = (call)) ? HONE_OK : HONE_ERROR_MEMORY, "out of memory")
 #define SET(call) RETRY(call, hone_options_error(options))
 #define RUN(call) RETRY(call, hone_message_text(context, 0))
 

@@ -354,8 +354,8 @@ static void damage_to_any_word_gives_an_error_or_a_result(void **state)
     uint32_t *words = (uint32_t *)damaged.words;
     for (size_t at = 0; at < damaged.size / 4; at++) {
         const uint32_t was = words[at];
-        const uint32_t values[] = {0,   was + 1, was - 1, was + 0x10000, was - 0x10000, UINT32_MAX,
-                                   MAIN, FLOAT,  VOID,    OUTPUT,        FIRST_LOCAL};
+        const uint32_t values[] = {0,    was + 1, was - 1, was + 0x10000, was - 0x10000, UINT32_MAX,
+                                   MAIN, FLOAT,   VOID,    OUTPUT,        FIRST_LOCAL};
         for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
             words[at] = values[i];
             module m;

@@ -1,0 +1,75 @@
+# What `cmake --install` and the Debian package hold. No file names the prefix, so the installed
+# tree can be moved.
+include(CMakePackageConfigHelpers)
+set(packaging ${PROJECT_SOURCE_DIR}/packaging)
+set(staged ${PROJECT_BINARY_DIR}/packaging)
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hone)
+
+install(TARGETS hone_public hone_shared EXPORT hone)
+# CMake strips no static library, and debug information names the folder of the sources.
+install(CODE "set(strip [[${CMAKE_STRIP}]])")
+install(CODE [[
+  set(archives ${CMAKE_INSTALL_MANIFEST_FILES})
+  list(FILTER archives INCLUDE REGEX "/libhone[^/.]*[.]a$")
+  list(TRANSFORM archives PREPEND "$ENV{DESTDIR}")
+  if(CMAKE_INSTALL_DO_STRIP AND strip)
+    execute_process(COMMAND "${strip}" -S ${archives} COMMAND_ERROR_IS_FATAL ANY)
+  endif()]])
+install(DIRECTORY include/hone TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+
+install(EXPORT hone NAMESPACE hone:: FILE hone-targets.cmake DESTINATION ${config_folder})
+write_basic_package_version_file(${staged}/hone-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${packaging}/hone-config.cmake ${staged}/hone-config-version.cmake
+  cmake/hone-shaders.cmake DESTINATION ${config_folder})
+
+file(RELATIVE_PATH pc_to_include
+  ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(${packaging}/hone.pc.in ${staged}/hone.pc @ONLY)
+install(FILES ${staged}/hone.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(NOT HONE_BUILD_TOOLS)
+  return()
+endif()
+
+install(TARGETS hone EXPORT hone)
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY examples rules DESTINATION ${CMAKE_INSTALL_DOCDIR}
+  PATTERN CMakeLists.txt EXCLUDE PATTERN compile.c EXCLUDE)
+install(FILES ${packaging}/hone.bash RENAME hone
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${packaging}/hone.zsh RENAME _hone
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT ${staged}/hone.1
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:hone> -DVERSION=${PROJECT_VERSION}
+            -DINPUT=${packaging}/hone.1.in -DOUTPUT=${staged}/hone.1 -P ${packaging}/manual.cmake
+    DEPENDS hone ${packaging}/hone.1.in ${packaging}/manual.cmake
+    COMMENT "Writing the manual page"
+    VERBATIM)
+  add_custom_target(hone_manual ALL DEPENDS ${staged}/hone.1)
+  install(FILES ${staged}/hone.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
+
+if(hone_is_top_level)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_SOURCE_GENERATOR "")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_VERBATIM_VARIABLES ON)
+  set(CPACK_PACKAGE_CONTACT "The hone authors")
+  set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "GPU shader optimizer and compiler")
+  string(JOIN "\n" CPACK_PACKAGE_DESCRIPTION
+    "hone makes SPIR-V smaller, and compiles it for Adreno and Mali GPUs."
+    "This package holds the programs, the libraries and their headers.")
+  set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "glslang-tools, spirv-tools, z3")
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+  include(CPack)
+endif()

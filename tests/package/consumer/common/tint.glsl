@@ -1,0 +1,1 @@
+#define TINT 3.0
