@@ -27,3 +27,6 @@ if(fresh_rules)
   add_test(NAME rules_table_is_current
     COMMAND ${CMAKE_COMMAND} -E compare_files ${fresh_rules} ${committed_rules})
 endif()
+
+add_executable(run_passes opt/run_passes.c)
+target_link_libraries(run_passes PRIVATE hone_tools)

@@ -168,10 +168,8 @@ ir_inst *opt_emit(opt_builder *b, ir_inst *inst)
         return ir_append(b->block, inst);
 
     assert(value->type == inst->type);
-    for (unsigned i = 0; b->is_late && i < inst->num_args; i++) {
-        ir_inst *arg = b->m->defs[inst->words[i]];
-        arg->uses -= arg->uses && arg->uses != UINT16_MAX;
-    }
+    for (unsigned i = 0; b->is_late && i < inst->num_args; i++)
+        opt_drop_use(b->m->defs[inst->words[i]]);
     opt_replace(b->m, inst, value);
     b->changed = true;
     return value;

@@ -62,13 +62,28 @@ static bool breaks_from_inner_switch(const ir_module *m, const ir_block *header)
     return false;
 }
 
+/* A one-trip loop that opens with a test, and has no break further in, is an `if`. */
+static bool make_selection(opt_context *opt, ir_block *header)
+{
+    const ir_block *merge = ir_merge_block(opt->m, header);
+    for (uint32_t p = 0; p < merge->num_preds && merge->preds[p]->index < merge->index; p++) {
+        const ir_block *pred = merge->preds[p];
+        if (pred != header && !(is_at_top_of(pred, header) && pred->exit->op == OP_Branch))
+            return false;
+    }
+    if (!opt_permit(opt, OPT_CFG))
+        return false;
+    opt_set_selection_merge(opt->m, header, merge);
+    return true;
+}
+
 static bool dissolve_loop(opt_context *opt, ir_block *header)
 {
     ir_module *m = opt->m;
     if (ir_continue_block(m, header)->reachable)
         return cut_back_edge(opt, header);
     if (header->exit->op != OP_Branch)
-        return false;
+        return make_selection(opt, header);
     bool is_left_once = has_no_breaks(m, header);
     if ((!is_left_once && breaks_from_inner_switch(m, header)) || !opt_permit(opt, OPT_CFG))
         return false;

@@ -13,6 +13,11 @@ static inline void opt_replace(ir_module *m, const ir_inst *old, ir_inst *value)
     ir_replace(m, old, value);
 }
 
+static inline void opt_drop_use(ir_inst *value)
+{
+    value->uses -= value->uses && value->uses != UINT16_MAX;
+}
+
 static inline ir_inst *opt_append(ir_module *m, ir_block *block, uint32_t loc, spv_op op,
                                   ir_type *type, unsigned num_args, ir_inst *const *args)
 {

@@ -1,5 +1,6 @@
 /* Dead lanes. Where a shuffle or an extraction is the only use of a vector operation, the operation
  * is done on just the lanes that it takes, if picking those of the operands costs no more. */
+#include "opt/edit.h"
 #include "opt/lanes.h"
 
 static bool is_freed_by_gathering(const ir_inst *operand)
@@ -34,6 +35,9 @@ ir_inst *opt_fold_narrow(opt_builder *b, ir_inst *inst)
         return NULL;
     ir_inst *args[3];
     b->flags = source->flags & IR_INHERITED;
+    /* The source dies, which lets its operands be narrowed in turn. */
+    for (unsigned arg = 0; arg < source->num_args; arg++)
+        opt_drop_use(ir_arg(m, source, arg));
     for (unsigned arg = 0; arg < source->num_args; arg++)
         args[arg] =
             opt_gather(b, ir_type_with_lanes(m, ir_arg(m, source, arg)->type, count), lanes[arg]);

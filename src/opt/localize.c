@@ -48,7 +48,7 @@ static void examine(localizer *l, ir_inst *inst)
             continue;
         if (!l->is_in_entry || !is_access || i > 0 || (inst->flags & IR_VOLATILE))
             variable->mark = PINNED;
-        else if (ir_is_access_chain(inst))
+        if (ir_is_access_chain(inst))
             inst->mark = variable->ref;
         else
             variable->uses = UTIL_MIN(variable->uses + 1, 2);
@@ -97,9 +97,9 @@ static bool is_candidate(const localizer *l, const ir_inst *variable)
         (variable->flags & IR_VOLATILE_POINTER))
         return false;
     if (variable->type->storage == SPV_StorageClass_Private)
-        return !ir_decoration(l->opt->m, variable, SPV_Decoration_LinkageAttributes);
+        return variable->uses;
     const ir_type *type = variable->type->element;
-    return type->lanes && type->is_plain && !variable->num_args;
+    return variable->uses > 1 && type->lanes && type->is_plain && !variable->num_args;
 }
 
 static ir_inst *local_copy(localizer *l, ir_func *func, ir_inst *variable)
@@ -114,9 +114,11 @@ static ir_inst *local_copy(localizer *l, ir_func *func, ir_inst *variable)
         return NULL;
     }
     if (is_output) {
+        variable->uses = 1;
         local = ir_local_new(m, func, variable->type->element);
         local->flags = variable->flags & IR_RELAXED;
     } else {
+        variable->uses = 0;
         local = ir_clone(m, variable);
         local->type = ir_type_pointer(m, SPV_StorageClass_Function, variable->type->element);
         local->block = func->blocks.data[0];
@@ -170,7 +172,7 @@ bool opt_localize(opt_context *opt)
     ir_for_list(global, m->globals) {
         if (global->op == OP_Variable) {
             global->mark = is_candidate(&l, global) ? MOVABLE : PINNED;
-            global->uses = 0;
+            global->uses = global->mark == MOVABLE ? 0 : global->uses;
             has_candidate |= global->mark == MOVABLE;
             if (global->num_args && ir_arg(m, global, 0)->op == OP_Variable)
                 ir_arg(m, global, 0)->mark = PINNED;

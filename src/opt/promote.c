@@ -179,6 +179,8 @@ static void rename_block(renamer *r, ir_block *block)
         next = inst->next;
         if (!rename_inst(r, inst))
             ir_list_append(&block->body, inst);
+        else
+            block->func->size -= block->func->size > 0;
     }
     for (unsigned i = ir_first_target(block->exit); i < ir_end_of_targets(block->exit); i++) {
         const ir_block *target = ir_target(r->p->m, block->exit, i);

@@ -143,6 +143,20 @@ static bool fold_switch(opt_builder *b)
     return true;
 }
 
+/* A flag that ends a loop is known on the way back, so it need not be carried round. */
+static void settle_flags(opt_builder *b, const ir_block *header)
+{
+    ir_for_phi(phi, header) {
+        ir_inst *input = ir_arg(b->m, phi, phi->num_args - 2u);
+        bool value;
+        if (phi->type->op == OP_TypeBool && input->block && opt_known_condition(b, input, &value) &&
+            opt_permit(b->opt, OPT_BRANCHES)) {
+            ir_set_arg(phi, phi->num_args - 2u, ir_const(b->m, phi->type, value));
+            b->changed = true;
+        }
+    }
+}
+
 static void sweep_exit(sweep *s)
 {
     ir_block *block = s->b.block;
@@ -154,6 +168,8 @@ static void sweep_exit(sweep *s)
     }
     for (unsigned i = ir_first_target(block->exit); i < ir_end_of_targets(block->exit); i++) {
         ir_block *target = ir_target(s->b.m, block->exit, i);
+        if (target->index < block->index)
+            settle_flags(&s->b, target);
         if (target->mark == DEAD)
             target->mark = LIVE;
     }

@@ -12,7 +12,7 @@
 #define MAX_EXPRESSION_DEPTH 3
 /* How much larger the result may be: in general, and when it takes an array out of memory. */
 #define SLACK 2
-#define SLACK_FOR_ARRAYS 24
+#define SLACK_FOR_ARRAYS 16
 
 typedef struct loop {
     ir_block *header, *test, *latch, *merge;

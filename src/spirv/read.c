@@ -209,9 +209,12 @@ static inline ir_inst *decode(spv_reader *r, uint32_t length)
 
     bool looks_ahead = false;
     for (unsigned i = 0, n = inst->num_args; i < n; i++) {
-        const ir_inst *def = look_up(r, at[i]);
+        ir_inst *def = look_up(r, at[i]);
         inst->words[i] = def ? def->ref : at[i];
-        looks_ahead |= !def;
+        if (def)
+            def->uses += def->uses != UINT16_MAX;
+        else
+            looks_ahead = true;
     }
     if (looks_ahead && (r->func || !ir_is_note(inst)))
         UTIL_PUSH(r->m->scratch, r->forward_users, inst);

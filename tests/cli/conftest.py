@@ -16,6 +16,10 @@ PROGRAM = Path(os.environ.get("HONE", ROOT / "build" / "hone")).resolve()
 TIMEOUT = 120
 
 
+def pytest_addoption(parser):
+    parser.addoption("--bless", action="store_true", help="rewrite the pass tests' expected output")
+
+
 def tool(*command, stdin=None):
     """Runs a program that must succeed, and returns what it printed."""
     result = subprocess.run(
