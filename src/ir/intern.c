@@ -43,7 +43,7 @@ static void rebuild(ir_module *m)
     ir_forget_interned(m);
     ir_for_list(global, m->globals) {
         bool is_shared = spv_is(global->op, SPV_TYPE | SPV_CONSTANT) || global->op == OP_Undef;
-        if (is_shared && global->op != OP_TypeStruct && !(global->flags & IR_DECORATED))
+        if (is_shared && !ir_keeps_identity(global))
             ir_intern(m, global);
     }
 }

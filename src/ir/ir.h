@@ -335,6 +335,14 @@ ir_inst *ir_const_member(ir_module *m, const ir_inst *composite, uint32_t index)
 /* Each is false unless the value is a constant scalar (or vector) whose lanes are all known. */
 bool ir_const_lanes(const ir_module *m, const ir_inst *value, uint64_t *lanes);
 bool ir_const_splat(const ir_module *m, const ir_inst *value, uint64_t *bits);
+/* Passes make numbers, vectors and matrices from their shape, so those are shared even if
+ * decorated. */
+static inline bool ir_keeps_identity(const ir_inst *global)
+{
+    bool is_basic = global->op >= OP_TypeVoid && global->op <= OP_TypeMatrix;
+    return global->op == OP_TypeStruct || ((global->flags & IR_DECORATED) && !is_basic);
+}
+
 /* The equal global that is already known, else `inst`, which becomes known. Links nothing. */
 ir_inst *ir_intern(ir_module *m, ir_inst *inst);
 /* The equal global that is already known, else a new one at the end of the globals. */

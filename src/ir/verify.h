@@ -7,6 +7,8 @@
 /* The types of an instruction's result and operands, which must all be values. */
 const char *ir_verify_types(const ir_module *m, const ir_inst *inst);
 const char *ir_verify_signature(const ir_module *m, const ir_inst *inst);
+/* False if the types do not fit. `first` is the first operand's. It comes after the signature. */
+bool ir_verify_special(const ir_module *m, const ir_inst *inst, const ir_type *first);
 /* Where a block's edges lead, and how its construct nests. */
 const char *ir_verify_structure(const ir_module *m, const ir_block *block);
 /* A type's definition. It runs before ir_type_describe, which trusts it. */

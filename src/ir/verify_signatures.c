@@ -84,9 +84,9 @@ static bool fits(char letter, const ir_type *type, const ir_type *result, const 
  * inside them. */
 static bool is_foreign_number(const ir_type *type)
 {
-    bool is_ordinary = type->lanes || ir_is_aggregate(type) || type->op == OP_TypeMatrix ||
-                       type->op == OP_TypePointer || type->op == OP_TypeVoid;
-    return !is_ordinary;
+    if (type->op == OP_TypeInt || type->op == OP_TypeFloat || type->op == OP_TypeVector)
+        return !type->lanes;
+    return type->op > OP_TypeForwardPointer && type->op != OP_TypeUntypedPointerKHR;
 }
 
 const char *ir_verify_signature(const ir_module *m, const ir_inst *inst)

@@ -216,7 +216,9 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
         return unless(is_matrix(first) && first->count == first->element->count &&
                       type == (inst->op == OP_GlslDeterminant ? first->element->element : first));
     case OP_GlslModf:
-    case OP_GlslFrexp: return unless(first == type && is_pointer(arg_type(m, inst, 1)));
+    case OP_GlslFrexp:
+        return unless(first == type && is_pointer(arg_type(m, inst, 1)) &&
+                      ir_verify_special(m, inst, first));
     case OP_Constant:
     case OP_SpecConstant:
         return unless((type->op == OP_TypeInt || type->op == OP_TypeFloat) &&
@@ -232,7 +234,7 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
     case OP_Return: return unless(inst->block->func->def->type->op == OP_TypeVoid);
     case OP_ReturnValue:
         return unless(first == inst->block->func->def->type && first->op != OP_TypeVoid);
-    default: return ir_verify_signature(m, inst);
+    default: return unless(!ir_verify_signature(m, inst) && ir_verify_special(m, inst, first));
     }
 }
 

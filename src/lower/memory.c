@@ -69,8 +69,15 @@ static void load_handle(lower_translator *t, const lower_pointer *p, lower_src *
     }
 }
 
+static void refuse_texel(const lower_translator *t, const lower_pointer *p)
+{
+    if (p->texel)
+        lower_refuse(t, "pointers to texels, other than in atomics");
+}
+
 void lower_load(lower_translator *t, const lower_pointer *p, lower_src *words)
 {
+    refuse_texel(t, p);
     switch (p->variable ? p->variable->home : LOWER_IN_MEMORY) {
     case LOWER_IN_SLOTS: lower_load_words(t, p, t->state + p->variable->start, words); return;
     case LOWER_IN_INPUTS: lower_load_input(t, p, LOWER_NONE, LOWER_ABSENT, words); return;
@@ -90,6 +97,7 @@ void lower_load(lower_translator *t, const lower_pointer *p, lower_src *words)
 
 void lower_store(lower_translator *t, const lower_pointer *p, const lower_src *words)
 {
+    refuse_texel(t, p);
     if (p->variable && p->variable->home == LOWER_IN_SLOTS) {
         lower_store_slots(t, p, words);
         return;

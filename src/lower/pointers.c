@@ -196,6 +196,8 @@ void lower_translate_access_chain(lower_translator *t)
     lower_pointer *p = UTIL_NEW_RAW(t->b->scratch, lower_pointer, 1);
     *p = *lower_pointer_of(t, base);
     p->is_non_uniform |= chain->flags & IR_NON_UNIFORM;
+    if (p->texel)
+        lower_refuse(t, "pointers into texels");
     unsigned first = 1;
     if (!ir_is_access_chain(chain)) {
         if (p->variable)

@@ -242,6 +242,8 @@ lower_src lower_arg32(lower_translator *t, unsigned index, bool is_signed)
 void lower_put(lower_translator *t, lower_src *words, const ir_type *type, lower_src value)
 {
     unsigned step = type->bits == 64 ? 2 : 1;
+    if (!type->lanes)
+        lower_refuse(t, "arithmetic on what is not a scalar or a vector");
     value = lower_convert(t->b, type->kind == IR_FLOAT ? LOWER_F2F : LOWER_U2U,
                           lower_word_bits(type), value);
     if (type->bits == 8)

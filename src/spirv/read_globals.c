@@ -68,11 +68,9 @@ static void take_forward_pointer(spv_reader *r, ir_inst *inst)
 /* The equal global that came first, which may be the instruction itself. */
 static ir_inst *first_equal(ir_module *m, ir_inst *inst)
 {
-    if (inst->flags & IR_DECORATED)
+    if (ir_keeps_identity(inst))
         return inst;
     if (spv_is(inst->op, SPV_TYPE)) {
-        if (inst->op == OP_TypeStruct)
-            return inst;
         ir_inst *first = ir_intern(m, inst);
         return inst->type ? inst : first;
     }

@@ -6,6 +6,9 @@
 
 #include <argp.h>
 
+/* For one seed. The few shaders that need more take most of the time of a corpus. */
+#define STEP_LIMIT 3000000
+
 typedef struct settings {
     lower_options target;
     bool prints;
@@ -49,8 +52,9 @@ static interp_result run(hone_context *context, const settings *s, spv_words wor
         return (interp_result){.verdict = INTERP_SAME};
     }
     words = spv_load(&context->arena, words.data, 4 * words.count);
-    return test_compare_lowered(spv_read(&context->arena, &context->scratch, words, NULL), shader,
-                                &s->target, &(interp_options){.seeds = 4, .subgroup_size = 1});
+    return test_compare_lowered(
+        spv_read(&context->arena, &context->scratch, words, NULL), shader, &s->target,
+        &(interp_options){.seeds = 4, .step_limit = STEP_LIMIT, .subgroup_size = 1});
 }
 
 int main(int argc, char **argv)
