@@ -106,6 +106,8 @@ _Noreturn void cli_bad_usage(const cli_session *session, const char *format, ...
 /* The flag's value as a number in the range, or bad usage. */
 uint64_t cli_number(const cli_session *session, const char *flag, const char *text, uint64_t min,
                     uint64_t max);
+/* The value of --subgroup-size. */
+unsigned cli_subgroup_size(const cli_session *session, const char *text);
 /* Another copy of `session->options`, which the session frees. */
 hone_options *cli_new_options(cli_session *session);
 

@@ -44,11 +44,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     case KEY_SEEDS: o->seeds = cli_number(session, "--seeds", value, 1, INT32_MAX); break;
     case KEY_STEPS: o->step_limit = cli_number(session, "--steps", value, 1, 1ull << 48); break;
     case KEY_ENTRY_POINT: o->entry_point = value; break;
-    case KEY_SUBGROUP_SIZE:
-        o->subgroup_size = cli_number(session, "--subgroup-size", value, 4, 128);
-        if (o->subgroup_size & (o->subgroup_size - 1))
-            cli_bad_usage(session, "--subgroup-size takes a power of two, not '%s'", value);
-        break;
+    case KEY_SUBGROUP_SIZE: o->subgroup_size = cli_subgroup_size(session, value); break;
     default: r->verbose = true; break;
     }
 }

@@ -17,6 +17,8 @@ enum {
     KEY_INPUTS = CLI_FIRST_KEY,
     KEY_SHOW_INPUTS,
     KEY_JSON,
+    KEY_RAW,
+    KEY_SUBGROUP_SIZE,
     KEY_PNG,
     KEY_SIZE,
     KEY_GROUPS,
@@ -28,8 +30,8 @@ enum {
 
 typedef struct request {
     const char *inputs_path, *png_path, *entry_point;
-    bool shows_inputs, as_json;
-    uint32_t size[2], groups[3], invocation, seed;
+    bool shows_inputs, as_json, is_raw;
+    uint32_t size[2], groups[3], invocation, seed, subgroup_size;
     uint64_t steps;
     json_t *inputs;
 } request;
@@ -67,6 +69,8 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     case KEY_INPUTS: r->inputs_path = value; break;
     case KEY_SHOW_INPUTS: r->shows_inputs = true; break;
     case KEY_JSON: r->as_json = true; break;
+    case KEY_RAW: r->is_raw = true; break;
+    case KEY_SUBGROUP_SIZE: r->subgroup_size = cli_subgroup_size(session, value); break;
     case KEY_PNG: r->png_path = value; break;
     case KEY_SIZE: take_extent(session, "--size", value, r->size, 2, MAX_PICTURE_SIZE); break;
     case KEY_GROUPS: take_extent(session, "--groups", value, r->groups, 3, UINT16_MAX); break;
@@ -83,6 +87,8 @@ static const struct argp_option options[] = {
     {"inputs", KEY_INPUTS, "FILE", 0, "Take inputs by name from a JSON file; seed the rest", 0},
     {"show-inputs", KEY_SHOW_INPUTS, NULL, 0, "Also print the inputs that were read", 0},
     {"json", KEY_JSON, NULL, 0, "Print JSON", 0},
+    {"raw", KEY_RAW, NULL, 0, "Name what is in buffers by binding and byte offset", 0},
+    {"subgroup-size", KEY_SUBGROUP_SIZE, "N", 0, "Invocations in a subgroup (default: 32)", 0},
     {"png", KEY_PNG, "FILE", 0, "Draw a fragment shader's first output", 0},
     {"size", KEY_SIZE, "WxH", 0, "Of the picture (default: 256x256)", 0},
     {"groups", KEY_GROUPS, "XxYxZ", 0, "Run this many workgroups, quads or vertices", 0},
@@ -112,7 +118,7 @@ static interp_world *new_world(const launcher *l)
     const interp_program *p = l->program;
     interp_world *world = interp_world_new(&l->job->context->scratch, p->how.bindings,
                                            interp_module_hint(p->how.hints), l->request->seed);
-    interp_plan_launch(world, p->model, p->local_size, INTERP_SUBGROUP_SIZE);
+    interp_plan_launch(world, p->model, p->local_size, l->request->subgroup_size);
     return world;
 }
 
@@ -202,9 +208,10 @@ static void print_results(const launcher *l)
     if (run->any_doubtful)
         util_text_printf(&job->err, "hone: warning: a branch or a store depends on an undefined "
                                     "value or is out of bounds, so a GPU may give other results\n");
-    interp_listing inputs = {0}, outputs = interp_list_outputs(l->program, run, r->invocation);
+    interp_listing inputs = {0},
+                   outputs = interp_list_outputs(l->program, run, r->invocation, r->is_raw);
     if (r->shows_inputs)
-        inputs = interp_list_inputs(l->program, run, r->invocation);
+        inputs = interp_list_inputs(l->program, run, r->invocation, r->is_raw);
     if (!r->as_json) {
         print_listing(&job->out, "in ", &inputs);
         print_listing(&job->out, "", &outputs);
@@ -307,7 +314,7 @@ static json_t *read_inputs(cli_session *session, const char *path)
 
 int cmd_run(cli_session *session, int argc, char **argv)
 {
-    request r = {.steps = DEFAULT_STEPS};
+    request r = {.steps = DEFAULT_STEPS, .subgroup_size = INTERP_SUBGROUP_SIZE};
     cli_parse(session, &syntax, argc, argv, &r);
     if (r.png_path ? r.as_json || r.shows_inputs || r.groups[0] || r.invocation : r.size[0])
         cli_bad_usage(session, "--size goes with --png, and --json, --show-inputs, --groups and "

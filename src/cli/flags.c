@@ -267,3 +267,11 @@ void cli_parse(cli_session *session, const cli_syntax *syntax, int argc, char **
                   (cli_flag){.key = KEY_RULES, .value = session->operands[0]});
     session->options = cli_new_options(session);
 }
+
+unsigned cli_subgroup_size(const cli_session *session, const char *text)
+{
+    unsigned size = cli_number(session, "--subgroup-size", text, 4, 128);
+    if (size & (size - 1))
+        cli_bad_usage(session, "--subgroup-size takes a power of two, not '%s'", text);
+    return size;
+}

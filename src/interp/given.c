@@ -199,6 +199,35 @@ static void set_variable(reader *r, const interp_variable *variable, json_t *jso
     }
 }
 
+/* A key such as "set0_binding1+16" gives 32-bit words from that byte on, whatever the type. */
+static bool set_words(reader *r, json_t *json)
+{
+    const interp_bindings *bindings = r->program->how.bindings;
+    const ir_type word = {.kind = IR_INT, .bits = 32};
+    for (uint32_t i = 0; i < bindings->count; i++) {
+        interp_address address = interp_space(SPACE_FIRST_BINDING + i);
+        util_text name = {.arena = r->arena};
+        interp_append_offset(&name, &bindings->list[i], address);
+        size_t prefix = name.chars.count - 1;
+        uint64_t start;
+        if (strncmp(r->name, name.chars.data, prefix) != 0 ||
+            !interp_parse_scalar(r->name + prefix, &word, &start))
+            continue;
+        if (!json_is_array(json))
+            fail(r, "expected an array of 32-bit words");
+        size_t count = json_array_size(json);
+        for (size_t at = 0; at < count; at++) {
+            interp_setting setting = {address + start + 4 * at, 4,
+                                      scalar_bits(r, &word, json_array_get(json, at))};
+            UTIL_PUSH(r->arena, r->settings.scalars, setting);
+        }
+        interp_given buffer = {.address = address, .size = start + 4 * count};
+        UTIL_PUSH(r->arena, r->settings.resources, buffer);
+        return true;
+    }
+    return false;
+}
+
 /* The members of a block without a name stand for themselves, as they do in GLSL. */
 static void set_by_name(reader *r, json_t *json)
 {
@@ -239,7 +268,8 @@ interp_settings interp_read_settings(util_arena *arena, const interp_program *pr
     json_t *json;
     json_object_foreach(source->root, r.name, json) {
         r.walk.depth = 0;
-        set_by_name(&r, json);
+        if (!set_words(&r, json))
+            set_by_name(&r, json);
     }
     return r.settings;
 }

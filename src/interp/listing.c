@@ -6,6 +6,7 @@
 typedef struct lister {
     const interp_program *program;
     interp_run *run;
+    bool is_raw;
     interp_listing listing;
 } lister;
 
@@ -27,6 +28,16 @@ static bool is_listed(interp_address address, uint32_t invocation)
     if (space == SPACE_INPUTS || space == SPACE_OUTPUTS)
         return interp_offset_of(address) >> INTERP_STAGE_SHIFT == invocation;
     return space != SPACE_SHARED;
+}
+
+static interp_named name_scalar(const lister *l, util_text *name, interp_address address,
+                                unsigned size)
+{
+    const interp_binding *binding = interp_binding_at(l->program->how.bindings, address);
+    if (!l->is_raw || !binding || binding->image.kind != IR_OTHER)
+        return interp_append_name(name, l->program, address, size);
+    interp_append_offset(name, binding, address);
+    return (interp_named){0};
 }
 
 /* Call it after adding a vector's last lane. */
@@ -72,16 +83,16 @@ static void list_written(lister *l, const interp_page *page)
         left &= ~(util_mask(size) << at);
         interp_cell cell = interp_read(l->run, page->address + at, size, NULL);
         util_text name = {.arena = interp_arena(l->run)};
-        interp_named named = interp_append_name(&name, l->program, page->address + at, size);
+        interp_named named = name_scalar(l, &name, page->address + at, size);
         if (!cell.unknown || !is_optional_output(page->address))
             add_item(l, &name, named, size, cell);
     }
 }
 
 interp_listing interp_list_outputs(const interp_program *program, interp_run *run,
-                                   uint32_t invocation)
+                                   uint32_t invocation, bool is_raw)
 {
-    lister l = {.program = program, .run = run};
+    lister l = {.program = program, .run = run, .is_raw = is_raw};
     sort_pages(&run->pages);
     for (uint32_t i = 0; i < run->pages.list.count; i++) {
         const interp_page *page = run->pages.list.data[i];
@@ -96,7 +107,7 @@ static void list_read(lister *l, const interp_initial_page *page)
     for (uint64_t left = page->made; left;) {
         unsigned at = __builtin_ctzll(left);
         util_text name = {.arena = interp_arena(l->run)};
-        interp_named named = interp_append_name(&name, l->program, page->address + at, 0);
+        interp_named named = name_scalar(l, &name, page->address + at, 0);
         unsigned size = named.type ? interp_scalar_size(named.type) : at % 4 ? 1 : 4;
         if (interp_space_of(page->address) == SPACE_INPUTS)
             size = UTIL_MAX(size, 4);
@@ -107,9 +118,9 @@ static void list_read(lister *l, const interp_initial_page *page)
 }
 
 interp_listing interp_list_inputs(const interp_program *program, interp_run *run,
-                                  uint32_t invocation)
+                                  uint32_t invocation, bool is_raw)
 {
-    lister l = {.program = program, .run = run};
+    lister l = {.program = program, .run = run, .is_raw = is_raw};
     interp_pages *pages = &run->world->initial;
     sort_pages(pages);
     for (uint32_t i = 0; i < pages->list.count; i++) {

@@ -16,10 +16,11 @@ typedef struct interp_listing {
     UTIL_VEC(interp_item) items;
 } interp_listing;
 
-/* One invocation's stage outputs or inputs, then the memory of all. It lives in the run's arena. */
+/* One invocation's stage outputs or inputs, then the memory of all. It lives in the run's arena. A
+ * raw listing names the contents of buffers by their offsets. */
 interp_listing interp_list_outputs(const interp_program *program, interp_run *run,
-                                   uint32_t invocation);
+                                   uint32_t invocation, bool is_raw);
 interp_listing interp_list_inputs(const interp_program *program, interp_run *run,
-                                  uint32_t invocation);
+                                  uint32_t invocation, bool is_raw);
 
 #endif

@@ -126,6 +126,15 @@ static interp_named append_in_resource(util_text *text, const interp_program *p,
     return append_scalar(text, util_text_string(&name), &walk, address, size);
 }
 
+void interp_append_offset(util_text *text, const interp_binding *binding, interp_address address)
+{
+    unsigned element = (address >> INTERP_ELEMENT_SHIFT) % INTERP_MAX_ELEMENTS;
+    util_text_printf(text, "set%u_binding%u", binding->set, binding->binding);
+    if (element)
+        util_text_printf(text, "[%u]", element);
+    util_text_printf(text, "+%" PRIu64, interp_offset_of(address));
+}
+
 interp_named interp_append_name(util_text *text, const interp_program *p, interp_address address,
                                 unsigned size)
 {
@@ -156,8 +165,7 @@ interp_named interp_append_name(util_text *text, const interp_program *p, interp
     if (space == SPACE_INPUTS) /* which a subpass input reads unasked */
         util_text_printf(text, "FragCoord.%c", "xyzw"[address / 4 % 4]);
     else if (binding)
-        util_text_printf(text, "set%u_binding%u+%" PRIu64, binding->set, binding->binding,
-                         interp_offset_of(address));
+        interp_append_offset(text, binding, address);
     else
         util_text_printf(text, "address 0x%" PRIx64, address);
     return (interp_named){0};

@@ -213,6 +213,8 @@ typedef struct interp_named {
 /* Appends the name of the scalar at an address. `size` may be 0 for any. */
 interp_named interp_append_name(util_text *text, const interp_program *program,
                                 interp_address address, unsigned size);
+/* Such as "set0_binding1+16". */
+void interp_append_offset(util_text *text, const interp_binding *binding, interp_address address);
 /* Such as "true", "-3", "0x10" or "1.5". False if the text is no value of the type. */
 bool interp_parse_scalar(const char *text, const ir_type *type, uint64_t *bits);
 /* `type` may be NULL. */

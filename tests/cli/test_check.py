@@ -1,0 +1,249 @@
+"""hone check: what it must find, what it must excuse, and what it must not call the same."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HAZARDS = Path(__file__).resolve().parents[1] / "hazards"
+FRAGMENT = """#version 450
+layout(location = 0) in vec4 v;
+layout(location = 1) flat in ivec4 n;
+layout(location = 0) out vec4 color;
+layout(binding = 0) uniform sampler2D tex;
+layout(binding = 1) uniform sampler2D other;
+layout(binding = 2) uniform Params { mat4 m; int mode; float k; };
+layout(constant_id = 3) const int SPEC = 1;
+layout(constant_id = 9) const int CASE = 0;
+void main() { %s }
+"""
+COMPUTE = """#version 450
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_EXT_buffer_reference : require
+layout(local_size_x = 8) in;
+layout(buffer_reference) buffer Node { uint value; };
+layout(binding = 0) buffer Src { Node node; uint src[]; };
+layout(binding = 1) buffer Dst { uint dst[]; };
+layout(binding = 2, rgba8) uniform image2D image;
+shared uint tile[8];
+layout(constant_id = 9) const int CASE = 0;
+void main() { uint id = gl_LocalInvocationIndex, at = gl_WorkGroupID.x * 8u + id; %s }
+"""
+
+
+def verdict(printed):
+    return {
+        "1 same, 0 different, 0 skipped": "same",
+        "0 same, 1 different, 0 skipped": "different",
+        "0 same, 0 different, 1 skipped": "skipped",
+    }[printed.splitlines()[-1]]
+
+
+LEGAL = {
+    "reordered": ("color = (v + v.yzwx) + k;", "color = v + (v.yzwx + k);"),
+    "factored": ("color = v * k + v * v.x;", "color = v * (k + v.x);"),
+    "reciprocal": (
+        "color = floor(vec4(n * 41) / 41.0) + v;",
+        "color = floor(vec4(n * 41) * (1.0 / 41.0)) + v;",
+    ),
+    "cancelled": ("color = (vec4(n) - 1.0) + 1e-5;", "color = vec4(n) + (1e-5 - 1.0);"),
+    "dot_order": (
+        "color.x = dot(vec3(n.x, -float(n.x), k * 1e-4), vec3(1));",
+        "color.x = (k * 1e-4 - float(n.x)) + float(n.x);",
+    ),
+    "signed_zero": (
+        "color = vec4(floatBitsToInt(-v.x * 0.0) + 1, v.yzw);",
+        "color = vec4(1, v.yzw);",
+    ),
+    "undefined": ("float u; color = vec4(u, v.yzw);", "color = vec4(7, v.yzw);"),
+    "unwritten": ("color.xy = v.xy;", "color = v;"),
+    "out_of_bounds": (
+        "float a[2] = float[](v.x, v.y); color = vec4(a[n.x], v.yzw);",
+        "color = vec4(n.x == 0 ? v.x : v.y, v.yzw);",
+    ),
+    "wide_shift": ("color = vec4(1 << n.x);", "color = vec4(1 << (n.x & 31));"),
+    "relaxed": ("mediump vec4 h = v; color = h * 0.3;", "color = v * 0.30004883;"),
+    "hoisted_derivative": (
+        "color = v; if (v.x > v.y) color = dFdx(v);",
+        "vec4 d = dFdx(v); color = v.x > v.y ? d : v;",
+    ),
+    "unused_resources": (
+        "vec4 t = texture(tex, v.xy) * m; color = texture(other, v.zw);",
+        "color = texture(other, v.zw);",
+    ),
+    "unstable": (
+        "color = vec4(fract(sin(v.x * 3.0 * k) * 43758.5), v.yzw);",
+        "color = vec4(fract(sin(v.x * (3.0 * k)) * 43758.5), v.yzw);",
+    ),
+}
+
+WRONG = {
+    "small_constant": ("color = v * 1.5;", "color = v * 1.5001;"),
+    "rare_case": ("color = mode == 7321 ? -v : v;", "color = v;"),
+    "lost_initializer": ("float s = 0.0; color = v + s;", "float s; color = v + s;"),
+    "masked_undefined": ("int u; color = vec4(u & 0);", "int u; color = vec4(u);"),
+    "lost_output": ("color = v;", "color.xyz = v.xyz;"),
+    "lost_discard": ("if (v.x < 0.3) discard; color = v;", "color = v;"),
+    "new_discard": ("color = v;", "if (v.x < 0.3) discard; color = v;"),
+    "texture": ("color = texture(tex, v.xy);", "color = texture(other, v.xy);"),
+    "level": ("color = texture(tex, v.xy);", "color = textureLod(tex, v.xy, 0.0);"),
+    "offset": ("color = textureOffset(tex, v.xy, ivec2(0, 1));", "color = texture(tex, v.xy);"),
+    "sunk_derivative": (
+        "vec4 d = dFdx(v); color = v.x > v.y ? d : v;",
+        "color = v; if (v.x > v.y) color = dFdx(v);",
+    ),
+    "transposed": ("color = m * v;", "color = v * m;"),
+    "frozen_but_kept": ("color = v * float(SPEC);", "color = v + 0.0 * float(SPEC);"),
+    "endless": ("color = v;", "color = v; while (n.x == n.x) color += v;"),
+    "precise": ("precise vec4 s = (v + k) + v.x; color = s;", "color = v + (k + v.x);"),
+}
+
+WRONG_COMPUTE = {
+    "lost_barrier": (
+        "tile[id] = src[at]; barrier(); dst[at] = tile[7u - id];",
+        "tile[id] = src[at]; dst[at] = tile[7u - id];",
+    ),
+    "extra_store": ("dst[at] = 1u;", "dst[at] = 1u; src[at + 100u] = 77u;"),
+    "merged_subgroup": (
+        "dst[at] = 0u; if (src[at] > 1u) dst[at] = subgroupAdd(1u);",
+        "uint s = subgroupAdd(1u); dst[at] = src[at] > 1u ? s : 0u;",
+    ),
+    "atomic": ("atomicAdd(dst[0], src[at]);", "atomicMax(dst[0], src[at]);"),
+    "address": ("node.value = 5u;", "node.value = 6u;"),
+    "texel": (
+        "imageStore(image, ivec2(at, 1), vec4(0.5));",
+        "imageStore(image, ivec2(1, at), vec4(0.5));",
+    ),
+    "edge": ("dst[at] = uint(int(src[at]) / 8);", "dst[at] = uint(int(src[at]) >> 3);"),
+}
+
+
+OTHERS = {
+    "named": ("color = vec4(1, 2, 3, 4);", "color = vec4(1, 2, n.x < 0 ? 5 : 3, 4);"),
+    "doubled": ("color = v * 2.0;", "color = v + v;"),
+    "no end": ("color = v; while (n.x == n.x) color += v;",) * 2,
+    "is undefined": ("vec4 u; color = u;",) * 2,
+}
+RACES = {
+    "race": (
+        "tile[id] = 0u; barrier(); uint x = tile[7u - id]; subgroupAdd(x);"
+        "tile[id] = 1u; dst[at] = x;",
+        "tile[id] = 0u; barrier(); uint x = tile[7u - id]; tile[id] = 1u; dst[at] = x;",
+    )
+}
+
+
+@pytest.fixture(scope="module")
+def pairs(program, tmp_path_factory):
+    """The operands of `hone check` by case. glslang is slow to start, so cases share a module."""
+    folder, operands = tmp_path_factory.mktemp("pairs"), {}
+    for frame, stage, cases in (
+        (FRAGMENT, "frag", LEGAL | WRONG | OTHERS),
+        (COMPUTE, "comp", WRONG_COMPUTE | RACES),
+    ):
+        modules = [folder / f"{side}.{stage}.spv" for side in "ab"]
+        for side, module in enumerate(modules):
+            body = "".join(
+                f"if (CASE == {i}) {{ {c[side]} }}\n" for i, c in enumerate(cases.values())
+            )
+            module.with_suffix("").write_text(frame % body)
+            command = ["opt", "-O0", "--target-env=vulkan1.2", module.with_suffix(""), "-o", module]
+            subprocess.run([program, *command], check=True)
+        operands |= {name: [f"--spec=9={i}", *modules] for i, name in enumerate(cases)}
+    return operands
+
+
+@pytest.fixture
+def check(hone, pairs):
+    return lambda name, *flags, status=None: (
+        hone("check", *pairs[name], *flags, status=status).stdout
+    )
+
+
+@pytest.mark.parametrize("name", LEGAL)
+def test_legal_rewrites_raise_no_alarm(check, name):
+    assert verdict(check(name, "--seeds=300", status=0)) == "same"
+
+
+@pytest.mark.parametrize("name", WRONG | WRONG_COMPUTE)
+def test_wrong_rewrites_are_found(check, name):
+    assert verdict(check(name, status=1)) == "different"
+
+
+def test_a_race_is_no_difference(check):
+    assert "the original has a data race" in check("race", status=0)
+
+
+def test_a_difference_names_the_output_the_values_and_the_seed(check):
+    printed = check("named", status=1)
+    found = re.search(r"color.z of invocation \d is 3 in the original, but 5 \(seed (\d+)", printed)
+    assert found and "--bisect=N" in printed
+    assert found[0] in check("named", f"--seed={found[1]}", status=1)
+    assert verdict(check("named", "--seed=0")) == "same"
+
+
+def test_exact_wants_equal_bits(check):
+    assert verdict(check("reordered", "--float=exact")) == "different"
+    assert verdict(check("doubled", "--float=exact")) == "same"
+
+
+def test_full_precision_ignores_relaxed_precision(check):
+    assert verdict(check("relaxed", "--full-precision")) == "different"
+
+
+@pytest.mark.parametrize("reason", ["no end", "is undefined"])
+def test_what_gives_no_answer_is_skipped(check, reason):
+    printed = check(reason, "--steps=5000", "--seeds=8", status=0)
+    assert verdict(printed) == "skipped" and reason in printed
+
+
+def test_spec_runs_the_original_under_those_values(hone, compile_glsl):
+    module = compile_glsl(FRAGMENT % "color = v * float(SPEC);")
+    hone("opt", "--spec", "3=-4", module, "-o", "frozen.spv")
+    assert verdict(hone("check", "--spec", "3=-4", module, "frozen.spv").stdout) == "same"
+    assert verdict(hone("check", module, "frozen.spv", status=1).stdout) == "different"
+    assert "'many'" in hone("check", "--spec", "3=many", module, module, status=1).stderr
+
+
+def test_folders(hone, compile_glsl, tmp_path):
+    geometry = "#version 450\nlayout(points) in; layout(points, max_vertices=1) out; void main(){}"
+    compile_glsl(geometry, "a/stage.geom")
+    good = compile_glsl(FRAGMENT % "color = v;", "a/deep/good.frag")
+    shutil.copytree(tmp_path / "a", tmp_path / "b")
+    for name in ("alone", "broken"):
+        shutil.copy(good, tmp_path / f"a/{name}.frag.spv")
+    (tmp_path / "b/broken.frag.spv").write_bytes(
+        (tmp_path / "a/broken.frag.spv").read_bytes()[:200]
+    )
+    lines = hone("check", "a", "b", status=1).stdout.splitlines()
+    assert lines[0] == "skipped a/alone.frag.spv: b has no such file"
+    assert lines[1].startswith("DIFFERENT a/broken.frag.spv: the second module cannot be read")
+    assert lines[2] == "skipped a/stage.geom.spv: the Geometry stage is not supported"
+    assert lines[-1] == "1 same, 1 different, 2 skipped"
+    result = hone("check", "b", "a", status=1)
+    assert "b/broken.frag.spv" in result.stderr
+    assert result.stdout.endswith("1 same, 0 different, 2 skipped\n")
+
+
+def test_bad_usage(hone):
+    assert "two files" in hone("check", "a.spv", status=2).stderr
+    assert "--target" in hone("check", "--binary=x.bin", "a.spv", "b.spv", status=2).stderr
+    assert "power of two" in hone("check", "--subgroup-size=12", "a", "b", status=2).stderr
+
+
+@pytest.mark.release_only
+def test_the_optimized_hazards_are_the_same(hone):
+    hone("opt", "-O0", "--target-env=vulkan1.2", HAZARDS, "-o", "in")
+    hone("opt", "in", "-o", "out")
+    *skips, summary = hone("check", "in", "out").stdout.splitlines()
+    assert [Path(line.split(":")[0]).stem for line in skips] == ["linkage_library"]
+    assert summary.endswith(" same, 0 different, 1 skipped")
+
+
+@pytest.mark.parametrize("name", ["two_entry_points.spvasm", "integer_edges.comp"])
+def test_finds_the_wrong_results_of_spirv_opt(hone, tmp_path, name):
+    hone("opt", "-O0", "--target-env=vulkan1.2", HAZARDS / name, "-o", "a.spv")
+    subprocess.run(["spirv-opt", "-O", "a.spv", "-o", "b.spv"], cwd=tmp_path, check=True)
+    assert verdict(hone("check", "a.spv", "b.spv", status=1).stdout) == "different"
