@@ -64,7 +64,11 @@ bool opt_tests_for_nan(const ir_module *m, const ir_inst *inst)
 static ir_inst *fold_arithmetic(opt_builder *b, ir_inst *inst, unsigned kinds)
 {
     if (!(kinds & ANY_VARYING) && opt_enabled(b->opt, OPT_FOLD)) {
+        /* Folding neither makes nor loses a NaN. */
+        uint32_t flags = inst->flags;
+        inst->flags &= ~(uint32_t)IR_KEEPS_NAN;
         bool may_round = b->is_late && (ir_float_allows(b->m, inst) & IR_ALLOW_CONTRACT);
+        inst->flags = flags;
         ir_inst *value = opt_fold_constants(b->m, inst, may_round);
         if (value && opt_permit(b->opt, OPT_FOLD))
             return value;

@@ -122,7 +122,7 @@ static const prove_meaning on_floats[RULES_VARIABLE] = {
     [RULES_NCLAMP] = {CLAMPED, "(or " BAD_BOUNDS " " ZERO_AT_BOUND ")",
                       "(ite (or " BAD_BOUNDS " (fp.isZero %k)) %k " CLAMPED ")", false},
     [RULES_FSTEP] = {.value = "(ite (fp.lt %b %a) %{0} %{1})"},
-    [RULES_FSQRT] = {.value = "(fp.sqrt RNE %a)"},
+    [RULES_FSQRT] = {.value = "(fp.sqrt RNE %a)", .open = "(fp.lt %a %{0})"},
     [RULES_NORMAL] = {.value = "(fp.isNormal %a)"},
 };
 
