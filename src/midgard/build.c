@@ -167,10 +167,11 @@ static mir_src gather(mir_builder *b, mir_value value, mir_file file, mir_shape 
     mir_reg_at(b->program, reg)->shape = shape;
     mir_src src = mir_src_of(reg, defined_lanes(value));
     mir_for_lane(i, shape == MIR_ANY_ORDER ? src.read : 0) {
-        for (unsigned earlier = 0; earlier < i && value.lane[i].kind; earlier++) {
+        for (unsigned earlier = 0; earlier < i; earlier++) {
             if (same_lane(value.lane[earlier], value.lane[i])) {
                 src.lane[i] = earlier;
                 value.lane[i].kind = MIR_NONE;
+                break;
             }
         }
     }
