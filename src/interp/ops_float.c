@@ -221,9 +221,10 @@ static interp_real unary(spv_op code, interp_real x, interp_format f)
 static interp_real remainder_of(spv_op code, interp_real a, interp_real b, interp_format f)
 {
     double value = fmod(a.value, b.value);
-    if (code == OP_FMod)
-        value =
-            value == 0 ? copysign(0, b.value) : value + ((value < 0) != (b.value < 0)) * b.value;
+    if (value == 0)
+        value = 0; /* positive, as Vulkan's formula x - y * n makes it */
+    else if (code == OP_FMod)
+        value += ((value < 0) != (b.value < 0)) * b.value;
     interp_real exact = finish((interp_real){value, a.error + b.error}, 0, 0, f);
     if (b.value == 0 || !(f.mode & REAL_BOUNDS))
         return undefined_if(b.value == 0, exact);

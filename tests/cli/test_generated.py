@@ -33,3 +33,12 @@ def test_damaged_modules_give_a_result_or_an_error(shaders):
     accepted, _, refused, _ = tool(CORRUPT, "--count", 2000, *sorted(shaders.iterdir())).split()
     assert int(accepted) > 100
     assert int(refused) > 100
+
+
+def test_the_folder_and_the_interpreter_agree_on_a_zero_remainder(compile_glsl, hone):
+    source = """#version 450
+    layout(location = 0) out float y;
+    void main() { float x = 1.0; y = mod(x, -0.5); }"""
+    path = compile_glsl(source)
+    hone("opt", "--float=exact", path, "-o", "out.spv")
+    assert "1 same" in hone("check", "--float=exact", path, "out.spv").stdout

@@ -334,12 +334,41 @@ static void loop(generator *g)
     gen_observe(g, values.now[1 + gen_below(g, 2)]);
 }
 
+/* A break or a continue that is no construct of its own, as optimizers leave them. */
+static void leave_if(generator *g)
+{
+    uint32_t test = condition(g), rest = g->bound++;
+    uint32_t sides[2] = {gen_chance(g, 60) ? g->loop_merge : g->loop_continue, rest};
+    unsigned first = gen_below(g, 2);
+    put(g, OP_BranchConditional, GEN_LIST(test, sides[first], sides[!first]));
+    gen_start_block(g, rest);
+}
+
+/* A loop that is its own continue target. */
+static void tight_loop(generator *g)
+{
+    uint32_t header = g->bound++, merge = g->bound++, limit = gen_index_below(g, 4, 1);
+    carried values = enter_loop(g, header, header);
+    advance_loop(g, &values);
+    uint32_t goes_on =
+        gen_emit(g, OP_ULessThan, gen_vector(g, GEN_BOOL, 1, 1), GEN_LIST(values.next[0], limit))
+            .id;
+    put(g, OP_LoopMerge, GEN_LIST(merge, header, 0));
+    put(g, OP_BranchConditional, GEN_LIST(goes_on, header, merge));
+    gen_start_block(g, merge);
+    gen_observe(g, values.now[1]);
+}
+
 static void construct(generator *g, unsigned choice)
 {
     bool was_converged = g->is_converged;
     g->is_converged = false;
     g->depth++;
-    if (choice < 20)
+    if (choice < 4 && g->loop_merge && !g->in_continue)
+        leave_if(g);
+    else if (choice == 4)
+        tight_loop(g);
+    else if (choice < 20)
         branch(g);
     else if (choice < 28)
         loop(g);
