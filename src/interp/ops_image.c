@@ -32,12 +32,22 @@ static int32_t integer_at(const interp_thread *t, uint32_t cell, unsigned width,
     return (int32_t)util_sign_extend(t->cells[cell].bits, width);
 }
 
+/* Variables of several types may share a binding, which then holds the one that is used. */
+static interp_address use_image(const interp_thread *t, const interp_image_op *image)
+{
+    interp_address address = t->cells[image->image].bits;
+    interp_binding *binding = interp_binding_at(t->run->world->bindings, address);
+    if (binding && interp_is_original(t->program))
+        binding->image = image->type;
+    return address;
+}
+
 static void start_request(const interp_thread *t, const interp_image_op *image, request *r)
 {
     const interp_cell *cells = t->cells;
     interp_sampling *s = &r->value, *e = &r->spread;
     *r = (request){.is_open = cells[image->image].doubt || cells[image->sampler].doubt};
-    s->image = cells[image->image].bits;
+    s->image = use_image(t, image);
     s->sampler = cells[image->sampler].bits;
     s->is_gather = image->is_gather;
     s->has_gradients = image->ddx;
@@ -151,7 +161,7 @@ void interp_do_sample_quads(const interp_lanes *lanes, const interp_op *op)
 
 static interp_texel find_texel(const interp_thread *t, const interp_image_op *image, bool *is_open)
 {
-    interp_texel texel = {.image = t->cells[image->image].bits};
+    interp_texel texel = {.image = use_image(t, image)};
     *is_open =
         t->cells[image->image].doubt || !interp_binding_at(t->run->world->bindings, texel.image);
     unsigned axes = interp_image_axes(image->type.dim);
@@ -212,7 +222,7 @@ void interp_do_image_query(interp_thread *t, const interp_op *op)
     uint32_t level =
         image->coord ? integer_at(t, image->coord, image->coord_format.width, &is_open) : 0;
     interp_image_info info =
-        interp_describe_image(t->run->world, t->cells[image->image].bits, image->type, level);
+        interp_describe_image(t->run->world, use_image(t, image), image->type, level);
     unsigned axes = info.dim == SPV_Dim_Cube ? 2 : interp_image_axes(info.dim);
     interp_cell result[4];
     for (unsigned i = 0; i < 4; i++)

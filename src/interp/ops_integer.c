@@ -264,7 +264,7 @@ static interp_cell either_side(const interp_op *op, interp_cell taken, interp_ce
 void interp_do_select(interp_thread *t, const interp_op *op)
 {
     /* The candidate's choice is judged by the original's doubt. */
-    bool is_original = t->program->how.has_bounds || t->program->how.is_exact;
+    bool is_original = interp_is_original(t->program);
     for (uint32_t i = 0; i < op->count; i++) {
         interp_cell condition = interp_lane(t, op, 0, i);
         unsigned side = condition.bits & 1 ? 1 : 2;

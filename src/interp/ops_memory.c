@@ -28,6 +28,7 @@ void interp_do_chain(interp_thread *t, const interp_op *op)
             pointer.unknown = UINT32_MAX;
         pointer.bits += value * step->stride;
     }
+    t->run->has_strayed |= pointer.unknown != 0;
     t->cells[op->dst] = pointer;
 }
 

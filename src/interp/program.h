@@ -147,6 +147,11 @@ static inline interp_cell interp_lane(const interp_thread *thread, const interp_
     return thread->cells[op->args[arg] + (op->vectors >> arg & 1 ? lane : 0)];
 }
 
+static inline bool interp_is_original(const interp_program *program)
+{
+    return program->how.has_bounds || program->how.is_exact;
+}
+
 static inline bool interp_relaxes(const interp_program *program)
 {
     return program->how.has_bounds && !program->how.ignores_relaxed;

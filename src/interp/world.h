@@ -80,8 +80,7 @@ interp_address interp_bind_variable(interp_bindings *bindings, const ir_module *
                                     const ir_inst *variable);
 interp_image_type interp_image_type_of(const ir_module *m, const ir_type *type);
 
-static inline const interp_binding *interp_binding_at(const interp_bindings *bindings,
-                                                      interp_address address)
+static inline interp_binding *interp_binding_at(interp_bindings *bindings, interp_address address)
 {
     unsigned index = interp_space_of(address) - SPACE_FIRST_BINDING;
     return index < bindings->count ? &bindings->list[index] : NULL;
@@ -185,7 +184,7 @@ struct interp_run {
     /* What keeps a difference from counting. */
     bool *doubtful;    /* for each invocation: it took a turn that could have gone otherwise */
     bool any_doubtful; /* of them */
-    bool has_strayed;  /* a load was out of bounds, or its address was open */
+    bool has_strayed;  /* an index was out of bounds, or an address was open */
     bool has_raced;    /* what some invocation read depends on the order of execution */
     bool tracks_races; /* needless if the other side runs in the same order */
     uint32_t invocation, epoch; /* who is running, and how many barriers it has passed */
