@@ -95,3 +95,9 @@ def test_only_long_arrays_go_to_memory(lower, length, space):
 )
 def test_refusals_name_the_feature(compile_glsl, source, name, feature):
     assert f"does not support {feature}" in tool(LOWER, compile_glsl(source, name)).decode()
+
+
+@pytest.mark.parametrize(("between", "branches"), [("", 1), ("color = x.wzyx;", 2)])
+def test_nested_conditions_join_only_if_skipping_either_is_the_same(lower, between, branches):
+    text = lower(f"color = x; if (a > b) {{ {between} if (a > 0) color = texture(map, x.xy); }}")
+    assert text.count("branch") == branches

@@ -85,7 +85,7 @@ typedef struct generator {
     UTIL_VEC(gen_value) values; /* those that dominate the current block */
     UTIL_VEC(gen_function) callees;
     gen_place checksum, results; /* where integers and floats are observed */
-    gen_place output, shared;
+    gen_place output, shared, twins[2];
 
     gen_function function; /* being written */
     uint32_t record, slot; /* the invocation's own element of a buffer, and of shared memory */

@@ -107,7 +107,7 @@ static gen_place add_buffer(generator *g, const gen_type *record, uint32_t size,
     return place;
 }
 
-/* The buffers have one layout, so each invocation has its record to itself even if they alias. */
+/* Two variables share a binding, and so alias. Each invocation has one record of it to itself. */
 static void add_compute_interface(generator *g)
 {
     uint32_t size;
@@ -116,16 +116,13 @@ static void add_compute_interface(generator *g)
                                SPV_BuiltIn_GlobalInvocationId);
     g->invocation_id = id.id;
     add_place(g, read_only(id));
-    for (uint32_t binding = 2; binding < 5; binding++) {
-        gen_place buffer = add_buffer(g, record, size, binding);
-        if (binding == 4) {
-            gen_decorate(g, GEN_LIST(buffer.id, SPV_Decoration_Restrict));
-            g->checksum = g->results = buffer;
-        } else {
-            gen_decorate(g, GEN_LIST(buffer.id, SPV_Decoration_Aliased));
-            add_place(g, buffer);
-        }
+    for (unsigned i = 0; i < 2; i++) {
+        g->twins[i] = add_buffer(g, record, size, 2);
+        gen_decorate(g, GEN_LIST(g->twins[i].id, SPV_Decoration_Aliased));
+        add_place(g, g->twins[i]);
     }
+    g->checksum = g->results = add_buffer(g, record, size, 3);
+    gen_decorate(g, GEN_LIST(g->results.id, SPV_Decoration_Restrict));
     if (gen_chance(g, 40)) {
         const gen_type *type = gen_any_type(g);
         g->shared =

@@ -394,6 +394,24 @@ static void exchange(generator *g)
     gen_observe(g, value);
 }
 
+/* Touches one field through both names of a buffer, where a wrong guess about aliasing shows. */
+static void use_twins(generator *g)
+{
+    const gen_type *word = gen_vector(g, GEN_UINT, 32, 1);
+    const gen_type *pointer = gen_pointer(g, SPV_StorageClass_StorageBuffer, word);
+    uint32_t zero = gen_index(g, 0), element = gen_index(g, gen_below(g, 2));
+    for (unsigned count = 2 + gen_below(g, 3); count > 0; count--) {
+        uint32_t buffer = GEN_PICK(g, g->twins).id;
+        uint32_t field =
+            gen_emit(g, OP_AccessChain, pointer, GEN_LIST(buffer, zero, g->record, zero, element))
+                .id;
+        if (gen_chance(g, 50))
+            put(g, OP_Store, GEN_LIST(field, gen_operand(g, word, 0).id));
+        else
+            gen_observe(g, gen_emit(g, OP_Load, word, GEN_LIST(field)));
+    }
+}
+
 static void statement(generator *g)
 {
     unsigned choice = gen_below(g, 100);
@@ -406,6 +424,8 @@ static void statement(generator *g)
         UTIL_PUSH(g->arena, g->places, place);
     } else if (choice < 60 && g->is_converged && g->shared.id) {
         exchange(g);
+    } else if (choice < 64 && g->twins[0].id) {
+        use_twins(g);
     } else if (choice < 80) {
         assign(g);
     } else {
