@@ -6,6 +6,8 @@
 #include "lower/build.h"
 
 #define TOO_COSTLY (UINT32_MAX / 4)
+/* Each bypass copies the edges of the last, so a bound keeps deep nests linear. */
+#define MAX_BYPASSED_EDGES 8
 
 static bool is_discard(const lower_inst *inst)
 {
@@ -200,6 +202,51 @@ static void absorb(lower_builder *b, lower_block *block, lower_block *next)
     }
 }
 
+/* What `value`, at the end of a block of phis alone, is on one of the edges into that block. */
+static lower_src value_on_edge(lower_builder *b, lower_src value, const lower_block *block,
+                               unsigned edge)
+{
+    lower_src lanes[4];
+    for (unsigned i = 0; i < value.lanes; i++) {
+        lanes[i] = lower_lane(value, i);
+        if (lanes[i].def->block == block)
+            lanes[i] = lower_lane(lanes[i].def->src[edge], lanes[i].swizzle[0]);
+    }
+    return lower_gather(b, value.lanes, lanes);
+}
+
+static bool only_forwards(const lower_block *block, const lower_block *join)
+{
+    if (block->insts.count || block->succ[1] || block->succ[0] != join || join->loop_end ||
+        block->preds.count < 2 || block->preds.count > MAX_BYPASSED_EDGES)
+        return false;
+    IR_FOR_EACH(lower_block, pred, block->preds) {
+        if (pred->succ[0] == join || pred->succ[1] == join)
+            return false;
+    }
+    return true;
+}
+
+/* The merge of an inner construct that only leads to the merge of the outer one is not needed. */
+static void bypass(lower_builder *b, lower_block *block, lower_block *join)
+{
+    lower_block old = *join;
+    unsigned edge = lower_pred_index(join, block);
+    IR_FOR_EACH(lower_block, pred, block->preds)
+        lower_add_edge(b, pred, pred->succ[1] == block, join);
+    memset(&join->phis, 0, sizeof join->phis);
+    IR_FOR_EACH(lower_inst, phi, old.phis) {
+        b->loc = phi->loc;
+        lower_inst *wider = lower_phi_new(b, join, phi->bits, phi->lanes);
+        for (unsigned i = 0; i < wider->num_srcs; i++)
+            wider->src[i] = i < phi->num_srcs
+                                ? phi->src[i]
+                                : value_on_edge(b, phi->src[edge], block, i - phi->num_srcs);
+        lower_replace(phi, lower_whole(wider));
+    }
+    lower_remove_pred(join, block);
+}
+
 static bool is_reachable(const lower_block *block)
 {
     IR_FOR_EACH(lower_block, pred, block->preds) {
@@ -246,6 +293,8 @@ bool lower_flatten(lower_builder *b)
         lower_block *top = stack[height - 1];
         if (top->succ[0] == block && !top->succ[1] && block->preds.count == 1)
             absorb(b, top, block);
+        else if (only_forwards(top, block))
+            bypass(b, top, stack[height - 1] = block);
         else
             stack[height++] = block;
         while (height > 1 && join_conditions(b, stack[height - 2], stack[height - 1]))
