@@ -29,7 +29,7 @@ static lower_shader *lower(const opt_context *opt)
         .clz_of_zero = UINT32_MAX,
         .max_shift =
             {[LOWER_UNIFORM] = 4, [LOWER_PUSH] = 2, [LOWER_CONSTANT] = 4, [LOWER_BUFFER] = 2},
-        .subgroup_size = 0,
+        .subgroup_size = A6XX_SUBGROUP_SIZE,
         .max_select_elements = 8,
         .max_flatten_cost = 16};
     return lower_module(opt->m, &options);
@@ -178,7 +178,7 @@ static void compile(opt_context *opt, const backend_options *options, backend_pr
 
     encode(s, &code, program);
     program->stage = a6xx_stage_names[manifest->stage];
-    program->subgroup_size = manifest->wave_size;
+    program->subgroup_size = A6XX_SUBGROUP_SIZE;
     program->layout = manifest;
     program->listing = options->wants_listing ? listing(s, &code, program) : NULL;
     a6xx_count(&code, manifest->stage, program->stats);

@@ -95,6 +95,7 @@ enum {
     A6XX_GENERAL_REGISTERS = 48 * 4,
     A6XX_FIRST_SHARED = 48 * 4, /* one copy for the whole wave */
     A6XX_SHARED_REGISTERS = 8 * 4,
+    A6XX_FIRST_TEMPORARY = 49 * 4, /* the shared registers after the workgroup's id */
     A6XX_A0 = 61 * 4,
     A6XX_A1 = 61 * 4 + 1,
     A6XX_P0 = 62 * 4,
@@ -108,6 +109,8 @@ enum {
     A6XX_DELAY_OTHER = 6, /* another unit, a0, a1 and p0, or a read at the other size */
     A6XX_ADDEND_SLACK = 2
 };
+
+#define A6XX_SUBGROUP_SIZE 128
 
 typedef enum a6xx_operand_kind {
     A6XX_NONE,

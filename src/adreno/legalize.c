@@ -95,8 +95,12 @@ static unsigned flags_needed(const legalizer *l, const a6xx_inst *inst)
         return 0;
     if (inst->op == A6XX_SHPE)
         return A6XX_SS | A6XX_SY;
-    for (unsigned i = 0; i < 3; i++)
+    for (unsigned i = 0; i < 3; i++) {
+        /* Invocations on another path may have written a shared register. */
+        if (a6xx_is_shared(inst->src[i]) && inst->src[i].value >= A6XX_FIRST_TEMPORARY)
+            flags |= A6XX_SS;
         flags |= flags_to_read(p, units_of(inst->src[i]));
+    }
     for (unsigned lane = 0; lane < inst->dst.count; lane++)
         flags |= flags_to_write(p, written_lane(inst, lane));
     if (inst->op == A6XX_SWZ)

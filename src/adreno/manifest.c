@@ -86,6 +86,7 @@ static const field shader_fields[] = {NAMED(a6xx_manifest, stage, a6xx_stage_nam
                                       NUMBER(a6xx_manifest, kills, 1),
                                       NUMBER(a6xx_manifest, writes_memory, 1),
                                       NUMBER(a6xx_manifest, needs_quads, 1),
+                                      NUMBER(a6xx_manifest, uses_subgroups, 1),
                                       NUMBER(a6xx_manifest, immediates_place, A6XX_CONST_WORDS),
                                       {0}};
 
@@ -205,7 +206,7 @@ void a6xx_read_manifest(util_arena *arena, json_t *json, backend_program *progra
     }
     program->layout = manifest;
     program->stage = a6xx_stage_names[manifest->stage];
-    program->subgroup_size = manifest->wave_size;
+    program->subgroup_size = A6XX_SUBGROUP_SIZE;
 }
 
 static void put_lanes(util_text *text, const char *role, uint32_t place, uint32_t mask,

@@ -74,7 +74,8 @@ typedef struct a6xx_upload {
 typedef struct a6xx_binding {
     uint32_t set, binding;
     uint32_t kind; /* a lower_resource_kind */
-    uint32_t base, slot, stride, count;
+    uint32_t base, slot, stride;
+    uint32_t count; /* 0 has no bound */
 } a6xx_binding;
 
 /* A 2D sample that the hardware starts before a fragment shader does. */
@@ -93,7 +94,7 @@ typedef struct a6xx_manifest {
     uint32_t registers, constlen, branch_stack, wave_size;
     uint32_t workgroup_x, workgroup_y, workgroup_z;
     uint32_t shared_bytes, private_bytes;
-    uint32_t early_fragment_tests, per_sample, kills, writes_memory, needs_quads;
+    uint32_t early_fragment_tests, per_sample, kills, writes_memory, needs_quads, uses_subgroups;
     uint32_t immediates_place;
     a6xx_ports inputs, varyings, outputs;
     UTIL_VEC(a6xx_upload) uploads;

@@ -12,10 +12,10 @@
 typedef struct entry {
     uint32_t next; /* in the plan, among those yet to run */
     uint32_t waiting;
-    int need;     /* half registers at this step of the plan */
-    int height;   /* of the longest path from here to the end of the block */
-    int earliest; /* slot at which it needs no nop */
-    int arrival;  /* time at which it needs no wait */
+    int need;       /* half registers at this step of the plan */
+    int height;     /* of the longest path from here to the end of the block */
+    int earliest;   /* slot at which it needs no nop */
+    int awaited[2]; /* by kind of flag: when the last of its operands that need one was issued */
 } entry;
 
 typedef struct scheduler {
@@ -23,12 +23,16 @@ typedef struct scheduler {
     a6xx_tally tally;
     int limit;
     int *issued;   /* by value: the slot of its definition */
+    int *started;  /* and the time */
     int *end_slot; /* by block */
 
     a6xx_dag dag;
     entry *entries;
     uint32_t first;
-    int slot, time; /* time also counts waiting */
+    int slot;
+    /* Time also counts waiting. (ss) or (sy) waits for all that is in flight of its kind. */
+    int time;
+    int synced[2], arrives[2];
 } scheduler;
 
 /* Slots are numbered along the longest forward path, so that delays carry into the next block. */
@@ -39,7 +43,7 @@ static void enter_block(scheduler *c, const a6xx_block *block)
         if (block->preds.data[i]->index < block->index)
             c->slot = UTIL_MAX(c->slot, c->end_slot[block->preds.data[i]->index]);
     }
-    c->time = c->slot;
+
     a6xx_for_node(phi, block->phis)
     {
         int latest = LONG_AGO;
@@ -53,6 +57,21 @@ static void enter_block(scheduler *c, const a6xx_block *block)
         }
         c->issued[phi->inst.dst.value] = c->slot + latest;
     }
+}
+
+static void await(entry *e, const a6xx_node *producer, int time)
+{
+    int *awaited = &e->awaited[a6xx_is(producer->inst.op, A6XX_WAIT_SY)];
+    *awaited = UTIL_MAX(*awaited, time);
+}
+
+static int wait_of(const scheduler *c, const entry *e)
+{
+    int wait = 0;
+    for (unsigned kind = 0; kind < 2; kind++)
+        wait =
+            e->awaited[kind] > c->synced[kind] ? UTIL_MAX(wait, c->arrives[kind] - c->time) : wait;
+    return wait;
 }
 
 static void make_plan(scheduler *c)
@@ -71,8 +90,8 @@ static void make_plan(scheduler *c)
                 continue;
             int issued = c->issued[node->srcs[source].value];
             e->earliest = UTIL_MAX(e->earliest, issued + 1 + (int)a6xx_delay(def, node, source));
-            int arrival = issued + (int)a6xx_soft_latency(&def->inst, c->s->manifest->stage);
-            e->arrival = UTIL_MAX(e->arrival, arrival);
+            if (a6xx_is(def->inst.op, A6XX_WAIT_SS | A6XX_WAIT_SY))
+                await(e, def, c->started[node->srcs[source].value]);
         }
     }
     /* What is still wanted now is wanted by a later block. */
@@ -95,7 +114,7 @@ static void make_plan(scheduler *c)
 static int64_t cost_of(const scheduler *c, const entry *e)
 {
     int64_t nops = UTIL_MAX(e->earliest - c->slot, 0);
-    return (nops << 40) + ((int64_t)(e->arrival > c->time) << 32) - e->height;
+    return (nops << 40) + ((int64_t)wait_of(c, e) << 28) - e->height;
 }
 
 static uint32_t choose(const scheduler *c)
@@ -132,18 +151,26 @@ static void issue(scheduler *c, uint32_t i)
     *link = e->next;
 
     int nops = UTIL_MAX(e->earliest - c->slot, 0);
-    int time = UTIL_MAX(c->time + nops, e->arrival);
+    c->time += UTIL_MAX(nops, wait_of(c, e));
+    for (unsigned kind = 0; kind < 2; kind++)
+        c->synced[kind] = e->awaited[kind] > c->synced[kind] ? c->time : c->synced[kind];
+    c->time++;
     c->slot += nops;
-    for (unsigned lane = 0; lane < a6xx_num_results(node); lane++)
+    for (unsigned lane = 0; lane < a6xx_num_results(node); lane++) {
         c->issued[node->inst.dst.value + lane] = c->slot;
+        c->started[node->inst.dst.value + lane] = c->time;
+    }
     c->slot += a6xx_fills_delay(node->inst.op);
-    c->time = time + 1;
+    int *arrives = &c->arrives[a6xx_is(node->inst.op, A6XX_WAIT_SY)];
+    *arrives =
+        UTIL_MAX(*arrives, c->time + (int)a6xx_soft_latency(&node->inst, c->s->manifest->stage));
     a6xx_for_edge(edge, c->dag.succs, i)
     {
         entry *next = &c->entries[edge->node];
         next->waiting--;
         next->earliest = UTIL_MAX(next->earliest, c->slot + edge->delay);
-        next->arrival = UTIL_MAX(next->arrival, time + edge->latency);
+        if (edge->latency)
+            await(next, node, c->time);
     }
 }
 
@@ -173,6 +200,7 @@ void a6xx_schedule(a6xx_shader *s, unsigned limit)
                    .tally = {.s = s, .remaining = UTIL_NEW(s->scratch, uint32_t, s->values.count)},
                    .limit = (int)limit,
                    .issued = UTIL_NEW(s->scratch, int, s->values.count),
+                   .started = UTIL_NEW(s->scratch, int, s->values.count),
                    .end_slot = UTIL_NEW(s->scratch, int, s->blocks.count)};
     a6xx_for_block(block, s)
     {

@@ -155,13 +155,15 @@ static void select_barrier(a6xx_selector *sel, lower_barrier barrier)
 }
 
 /* kill only makes the pixel a helper. One that was discarded must not reach a loop, which it might
- * never leave (ir3_legalize.c). Branches have p0.x and p0.y, and kills take turns with the rest. */
+ * never leave (ir3_legalize.c), or a subgroup operation. Branches have p0.x and p0.y, and kills
+ * take turns with the rest. */
 static void select_kill(a6xx_selector *sel, const lower_inst *inst)
 {
     a6xx_operand predicate = a6xx_predicate(sel, inst->src[0], 2 + sel->kills++ % 2);
     a6xx_node *node = a6xx_append(sel->s, a6xx_new_node(sel->s, A6XX_KILL, 1, &predicate));
     node->writes = A6XX_MEMORY_GLOBAL | A6XX_MEMORY_VARYINGS;
-    node->leaves = inst->op == LOWER_DISCARD && inst->block->index < sel->last_loop_end;
+    node->leaves = inst->op == LOWER_DISCARD &&
+                   (inst->block->index < sel->last_loop_end || sel->s->source->uses_subgroups);
 }
 
 static void select_inst(a6xx_selector *sel, const lower_inst *inst)
@@ -181,6 +183,8 @@ static void select_inst(a6xx_selector *sel, const lower_inst *inst)
     default:
         if (lower_is(inst, LOWER_MEMORY))
             a6xx_select_memory(sel, inst);
+        else if (inst->op >= LOWER_ELECT && inst->op <= LOWER_SCAN)
+            a6xx_select_wave(sel, inst);
         else if (lower_is(inst, LOWER_TEXTURE))
             a6xx_select_texture(sel, inst);
         else
@@ -282,7 +286,8 @@ static void describe_shader(a6xx_selector *sel)
     m->kills = source->discards;
     m->writes_memory = source->writes_memory;
     m->needs_quads = source->needs_quads;
-    m->branch_stack = branch_stack_depth(s);
+    m->uses_subgroups = source->uses_subgroups;
+    m->branch_stack = branch_stack_depth(s) + (source->uses_subgroups ? 2 : 0);
     m->constant_data = (a6xx_words){source->constants.data, source->constants.count, 0};
     s->const_limit = 4 * (source->stage == LOWER_COMPUTE ? COMPUTE_CONSTANTS : GRAPHICS_CONSTANTS);
     if (source->stage == LOWER_COMPUTE) {

@@ -51,8 +51,8 @@ void a6xx_count_adding_uses(a6xx_selector *sel);
 a6xx_operand a6xx_select_alu(a6xx_selector *sel, const lower_inst *inst);
 a6xx_operand a6xx_compare(a6xx_shader *s, a6xx_op op, a6xx_condition condition, a6xx_operand a,
                           a6xx_operand b, bool half_result);
-a6xx_operand a6xx_multiply(a6xx_selector *sel, a6xx_operand a, uint32_t a_ones, a6xx_operand b,
-                           uint32_t b_ones);
+/* An operation of two 32-bit operands. */
+a6xx_operand a6xx_combine(a6xx_selector *sel, lower_op op, a6xx_operand a, a6xx_operand b);
 /* Puts a bool in a component of p0, and returns that, perhaps to be inverted. */
 a6xx_operand a6xx_predicate(a6xx_selector *sel, lower_src condition, unsigned component);
 
@@ -76,6 +76,10 @@ void a6xx_bind(const a6xx_selector *sel, a6xx_node *node, const lower_inst *inst
 void a6xx_order_access(a6xx_node *node, const lower_inst *inst, unsigned memory);
 void a6xx_set_atomic(a6xx_shader *s, a6xx_node *node, lower_atomic atomic);
 void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst);
+
+/* select_wave.c */
+
+void a6xx_select_wave(a6xx_selector *sel, const lower_inst *inst);
 
 /* select_texture.c */
 

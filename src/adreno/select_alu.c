@@ -204,8 +204,8 @@ static a6xx_operand select_scaled_sum(a6xx_selector *sel, const lower_inst *sum)
 }
 
 /* mull.u multiplies the low halves, and madsh.m16 adds a low half times a high one, shifted. */
-a6xx_operand a6xx_multiply(a6xx_selector *sel, a6xx_operand a, uint32_t a_ones, a6xx_operand b,
-                           uint32_t b_ones)
+static a6xx_operand multiply(a6xx_selector *sel, a6xx_operand a, uint32_t a_ones, a6xx_operand b,
+                             uint32_t b_ones)
 {
     a6xx_operand sum = a6xx_alu(sel->s, A6XX_MULL_U, a, b, A6XX_NOTHING);
     if (a_ones >> 16 && (b_ones & 0xffff))
@@ -215,10 +215,17 @@ a6xx_operand a6xx_multiply(a6xx_selector *sel, a6xx_operand a, uint32_t a_ones, 
     return sum;
 }
 
+a6xx_operand a6xx_combine(a6xx_selector *sel, lower_op op, a6xx_operand a, a6xx_operand b)
+{
+    if (op == LOWER_IMUL)
+        return multiply(sel, a, UINT32_MAX, b, UINT32_MAX);
+    return a6xx_alu(sel->s, direct[op], a, b, A6XX_NOTHING);
+}
+
 static a6xx_operand select_product(a6xx_selector *sel, const lower_inst *inst)
 {
     a6xx_operand a = a6xx_source(sel, inst->src[0]), b = a6xx_source(sel, inst->src[1]);
-    return a6xx_multiply(sel, a, ones_of(inst->src[0]), b, ones_of(inst->src[1]));
+    return multiply(sel, a, ones_of(inst->src[0]), b, ones_of(inst->src[1]));
 }
 
 static a6xx_operand select_saturate(a6xx_selector *sel, const lower_inst *inst)

@@ -10,12 +10,15 @@ enum {
     MOST_RELATIVE_PLACE = 511
 };
 
-static uint64_t order_of(const a6xx_binding *b, uint32_t index)
+static uint64_t order_of(const a6xx_shader *s, uint32_t index)
 {
-    return (uint64_t)UTIL_MIN(b->set, 255) << 56 | (uint64_t)b->binding << 24 | index;
+    const lower_resource *r = &s->source->resources.data[index];
+    return (uint64_t)((r->count ? 0 : 128) + UTIL_MIN(r->set, 127)) << 56 |
+           (uint64_t)r->binding << 24 | index;
 }
 
-/* Within a set, descriptors follow in the order of their bindings. */
+/* Within a set, descriptors follow in the order of their bindings, but for arrays of unknown
+ * length. Those come last, and the very last has no bound. */
 void a6xx_lay_out_descriptors(a6xx_selector *sel)
 {
     a6xx_shader *s = sel->s;
@@ -32,11 +35,14 @@ void a6xx_lay_out_descriptors(a6xx_selector *sel)
     }
     a6xx_binding *bindings = s->manifest->bindings.data;
     for (uint32_t i = 0; i < count; i++) {
+        bool is_last = true;
         for (uint32_t j = 0; j < count; j++) {
-            if (bindings[j].base == bindings[i].base &&
-                order_of(&bindings[j], j) < order_of(&bindings[i], i))
+            if (bindings[j].base == bindings[i].base && order_of(s, j) < order_of(s, i))
                 bindings[i].slot += bindings[j].stride * bindings[j].count;
+            is_last &= bindings[j].base != bindings[i].base || order_of(s, j) <= order_of(s, i);
         }
+        if (is_last && !s->source->resources.data[i].count)
+            bindings[i].count = 0;
     }
 }
 

@@ -8,10 +8,14 @@
 static void decode_all(a6xx_machine *m, const backend_program *program)
 {
     m->length = (uint32_t)(program->size / 8);
+    m->is_target = util_bitset_new(interp_arena(m->run), m->length);
     m->code = UTIL_NEW_RAW(interp_arena(m->run), a6xx_inst, m->length);
     for (uint32_t i = 0; i < m->length; i++) {
         if (!a6xx_decode(a6xx_word_at(program->code, i), &m->code[i]))
             interp_stop(m->run, INTERP_STOP_UNSUPPORTED, "instruction %u is not known", i);
+        uint32_t target = i + (uint32_t)m->code[i].offset;
+        if (a6xx_is(m->code[i].op, A6XX_JUMPS) && target < m->length)
+            util_bit_set(m->is_target, target);
     }
 }
 
@@ -104,8 +108,10 @@ static void run_fiber(a6xx_machine *m, a6xx_fiber *f)
         f->owed_flags = A6XX_SS | A6XX_SY;
     for (unsigned i = 0; category >= 1 && category <= 4 && i <= inst->repeat; i++) {
         a6xx_run_alu(m, f, i);
-        f->slot += category < 4;
+        f->slot++;
     }
+    /* A special function reads each repetition's source a slot later, but fills no delay. */
+    f->slot -= category == 4 ? 1 + inst->repeat : 0;
 }
 
 /* Masked fibers see the instruction go by, with its slots and its flags. */
@@ -133,6 +139,8 @@ static void step(a6xx_machine *m, uint32_t pc)
             mask_fiber(m, f);
         f->slot += inst->nops + (a6xx_fills_delay(inst->op) && !is_counted ? 1 + inst->repeat : 0);
     }
+    wave->shared_awaits_ss |= wave->shared_being_written;
+    wave->shared_being_written = 0;
     wave->has_released_varyings |= a6xx_reads_varying(inst->op) && (inst->flags & A6XX_EI);
     m->steps += UTIL_MAX(wave->num_active, 1);
     if (m->steps > interp_launch_of(m->run)->step_limit)
@@ -194,6 +202,7 @@ void a6xx_simulate(void *program, interp_run *run)
     a6xx_upload_constants(m);
     /* Vertices and pixels go in small waves, so that the later ones skip the preamble. */
     uint32_t group = m->manifest->stage == LOWER_COMPUTE ? launch->group_size
+                     : m->manifest->uses_subgroups       ? launch->invocations
                                                          : UTIL_MAX(launch->invocations / 8 * 4, 4);
     for (uint32_t first = 0; first < launch->invocations; first += group)
         run_group(m, first, UTIL_MIN(group, launch->invocations - first));

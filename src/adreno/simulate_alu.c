@@ -206,10 +206,11 @@ static uint32_t run_varying(const a6xx_machine *m, a6xx_fiber *f, const uint32_t
         a6xx_fault(m, INTERP_STOP_FAULT, "a varying is read after (ei)");
     if (inst->dst.value == A6XX_NO_REGISTER)
         return 0;
-    if (inst->op == A6XX_BARY_F && !a6xx_are_barycentrics(bits[1], a6xx_read(m, f, 1, 1, true)))
-        a6xx_fault(m, INTERP_STOP_ASTRAY, "the source does not hold barycentrics");
-    uint32_t word = a6xx_read_varying(m, f->invocation, bits[0]);
-    return inst->op == A6XX_BARY_F && a6xx_is_half(inst->dst) ? a6xx_to_type(A6XX_F16, word) : word;
+    if (inst->op == A6XX_FLAT_B)
+        return a6xx_read_varying(m, f->invocation, bits[0]);
+    const uint32_t ij[] = {bits[1], a6xx_read(m, f, 1, 1, true)};
+    uint32_t word = a6xx_interpolate(m, f->invocation, bits[0], ij);
+    return a6xx_to_type(a6xx_is_half(inst->dst) ? A6XX_F16 : A6XX_F32, word);
 }
 
 static uint32_t active_mask(const a6xx_wave *wave, unsigned word)
@@ -247,4 +248,5 @@ void a6xx_run_alu(const a6xx_machine *m, a6xx_fiber *f, unsigned repetition)
     else
         result = is_float ? run_float(inst, bits) : run_integer(inst, bits);
     a6xx_write(m, f, inst->dst, repetition, result);
+    f->slot += op == A6XX_SWZ;
 }

@@ -1,14 +1,11 @@
 /* What the hardware and the driver do around a shader, as the manifest tells them to. */
 #include "adreno/simulator.h"
 
-/* The environment's varyings are interpolated already, so barycentrics are only a token that must
- * reach bary.f intact. They are the same across a quad, so moving them by an offset keeps them. */
-#define TOKEN_I 0x3e800000
-#define TOKEN_J 0x3f200000
-
-bool a6xx_are_barycentrics(uint32_t i, uint32_t j)
+/* The environment's varyings are interpolated already. So a pixel's barycentrics are its place in
+ * the quad, and bary.f follows the quad's slopes as far as it is given others. */
+static float barycentric(uint32_t invocation, unsigned axis)
 {
-    return i == TOKEN_I && j == TOKEN_J;
+    return (axis ? 0.625f : 0.25f) + (float)(invocation >> axis & 1);
 }
 
 static uint32_t builtin(const a6xx_machine *m, uint32_t invocation, a6xx_meaning meaning,
@@ -51,7 +48,8 @@ static uint32_t port_word(const a6xx_machine *m, uint32_t invocation, const a6xx
     if (meaning == A6XX_MEANS_LOCATION)
         return interp_input(m->run, invocation, port->location, component);
     if (meaning >= A6XX_MEANS_IJ_PIXEL && meaning <= A6XX_MEANS_CENTER_RHW)
-        return meaning == A6XX_MEANS_CENTER_RHW ? util_bits_of(1) : component ? TOKEN_J : TOKEN_I;
+        return util_bits_of(meaning == A6XX_MEANS_CENTER_RHW ? 1
+                                                             : barycentric(invocation, component));
     uint32_t word = builtin(m, invocation, meaning, port->location + component);
     switch (meaning) {
     case A6XX_MEANS_FACE: return word ? 0 : UINT32_MAX;
@@ -69,6 +67,21 @@ uint32_t a6xx_read_varying(const a6xx_machine *m, uint32_t invocation, uint32_t 
             return port_word(m, invocation, port, place - port->place);
     }
     a6xx_fault(m, INTERP_STOP_FAULT, "a varying that the manifest does not list");
+}
+
+uint32_t a6xx_interpolate(const a6xx_machine *m, uint32_t invocation, uint32_t place,
+                          const uint32_t *ij)
+{
+    uint32_t word = a6xx_read_varying(m, invocation, place), quad = invocation & ~3u;
+    for (unsigned axis = 0; axis < 2; axis++) {
+        float distance = util_float_of(ij[axis]) - barycentric(invocation, axis);
+        if (distance == 0)
+            continue;
+        float slope = util_float_of(a6xx_read_varying(m, quad + 1 + axis, place)) -
+                      util_float_of(a6xx_read_varying(m, quad, place));
+        word = util_bits_of(util_float_of(word) + slope * distance);
+    }
+    return word;
 }
 
 void a6xx_start_fiber(const a6xx_machine *m, a6xx_fiber *f)

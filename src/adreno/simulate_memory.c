@@ -15,7 +15,7 @@ interp_address a6xx_resolve(const a6xx_machine *m, uint32_t base, uint32_t slot,
     for (uint32_t i = 0; i < m->manifest->bindings.count; i++) {
         const a6xx_binding *b = &m->manifest->bindings.data[i];
         if (b->base == base && slot >= b->slot && b->stride &&
-            (slot - b->slot) / b->stride < b->count) {
+            (!b->count || (slot - b->slot) / b->stride < b->count)) {
             *kind = b->kind;
             return interp_resource(m->run, b->set, b->binding, (slot - b->slot) / b->stride);
         }

@@ -152,7 +152,7 @@ void a6xx_write(const a6xx_machine *m, a6xx_fiber *f, a6xx_operand dst, unsigned
         return;
     a6xx_poke(m, f, reg, half, bits);
     if (is_shared(reg)) {
-        m->wave->shared_awaits_ss |= 1u << shared_index(m, reg, half);
+        m->wave->shared_being_written |= 1u << shared_index(m, reg, half);
         return;
     }
     unsigned first = cell_of(m, reg, half);
@@ -187,7 +187,8 @@ void a6xx_synchronize(const a6xx_machine *m, a6xx_fiber *f)
     for (size_t i = 0; i < UTIL_BITSET_WORDS(a6xx_num_cells(m->manifest)); i++)
         f->was_unread[i] = f->read_by_ss[i] | f->read_by_sy[i];
 
-    f->owed_flags &= ~flags;
+    /* Mesa does not carry this debt into another block. */
+    f->owed_flags &= util_bit_test(m->is_target, (size_t)(m->inst - m->code)) ? 0 : ~flags;
     if (f->owed_flags && m->inst->op != A6XX_NOP)
         a6xx_fault(m, INTERP_STOP_FAULT, "missing (ss) or (sy) after a barrier or a fence");
 }

@@ -41,7 +41,7 @@ typedef struct a6xx_wave {
     a6xx_fiber *active[A6XX_MOST_FIBERS];
     uint32_t num_active;
     uint32_t shared[A6XX_SHARED_REGISTERS];
-    uint32_t shared_awaits_ss;
+    uint32_t shared_awaits_ss, shared_being_written;
     bool has_released_varyings;
 } a6xx_wave;
 
@@ -50,6 +50,7 @@ typedef struct a6xx_machine {
     const a6xx_manifest *manifest;
     a6xx_inst *code;
     uint32_t length;
+    uint64_t *is_target;
     uint32_t constants[A6XX_CONST_WORDS];
     uint64_t is_constant_set[UTIL_BITSET_WORDS(A6XX_CONST_WORDS)];
     uint8_t *local_memory;
@@ -99,7 +100,7 @@ void a6xx_upload_constants(a6xx_machine *m);
 void a6xx_start_fiber(const a6xx_machine *m, a6xx_fiber *f);
 void a6xx_finish_fiber(const a6xx_machine *m, a6xx_fiber *f);
 uint32_t a6xx_read_varying(const a6xx_machine *m, uint32_t invocation, uint32_t place);
-/* Whether these are barycentrics as the hardware gave them. */
-bool a6xx_are_barycentrics(uint32_t i, uint32_t j);
+uint32_t a6xx_interpolate(const a6xx_machine *m, uint32_t invocation, uint32_t place,
+                          const uint32_t *ij);
 
 #endif

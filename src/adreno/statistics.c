@@ -16,8 +16,8 @@ static unsigned workgroup_size(const a6xx_manifest *m)
 
 unsigned a6xx_wave_size(const a6xx_manifest *m, unsigned registers)
 {
-    bool doubles =
-        m->stage == LOWER_FRAGMENT || (m->stage == LOWER_COMPUTE && workgroup_size(m) > 64);
+    bool doubles = m->stage == LOWER_FRAGMENT ||
+                   (m->stage == LOWER_COMPUTE && (workgroup_size(m) > 64 || m->uses_subgroups));
     return doubles && 2 * registers <= FILE_REGISTERS && m->branch_stack <= BRANCH_STACK ? 128 : 64;
 }
 

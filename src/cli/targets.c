@@ -33,6 +33,12 @@ void cli_compile(hone_context *context, const backend *target, const opt_options
 {
     opt_options flattening = *options;
     flattening.inline_all = flattening.freeze_all_specs = true;
+    if (options->level == HONE_LEVEL_NONE) {
+        /* No back end takes calls or specialization constants, so what removes those still runs. */
+        flattening.level = HONE_LEVEL_SPEED;
+        flattening.disabled |=
+            ~(uint64_t)(1 << OPT_INLINE | 1 << OPT_FOLD | 1 << OPT_DCE | 1 << OPT_CFG);
+    }
     ir_module *m = api_optimize_module(context, &flattening, spirv, size);
     opt_context opt = opt_begin(m, &flattening);
     *program = (backend_program){0};

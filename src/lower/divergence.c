@@ -81,6 +81,8 @@ static bool is_source_of_divergence(const analysis *a, const lower_inst *inst)
     case LOWER_BUILTIN: return !is_uniform_builtin(inst->io.builtin);
     case LOWER_LOAD: return inst->mem.space == LOWER_SCRATCH || (inst->flags & LOWER_VOLATILE);
     case LOWER_IMAGE_LOAD: return inst->flags & LOWER_VOLATILE;
+    case LOWER_ELECT:
+    case LOWER_SCAN:
     case LOWER_INPUT:
     case LOWER_ATOMIC:
     case LOWER_IMAGE_ATOMIC: return true;

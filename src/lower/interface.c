@@ -281,6 +281,8 @@ static lower_src subgroup_builtin(lower_translator *t, uint32_t builtin)
 {
     const uint32_t *size = t->shader->workgroup_size;
     lower_src zero = lower_int(t->b, 32, 0), one = lower_int(t->b, 32, 1);
+    if (t->options->subgroup_size > 1)
+        return lower_wave_builtin(t, builtin);
     if (t->options->subgroup_size != 1)
         lower_refuse(t, "subgroup operations");
     switch (builtin) {

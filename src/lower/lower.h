@@ -120,6 +120,14 @@ enum {
     X(IMAGE_STORE, "image_store", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_EFFECT)                    \
     X(IMAGE_ATOMIC, "image_atomic", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_EFFECT)                  \
     X(BARRIER, "barrier", 0, LOWER_EFFECT) /* with `barrier` */                                    \
+    /* Across the active invocations, with a subgroup_size over 1. Values have 32 bits. */         \
+    X(ELECT, "elect", 0, LOWER_EFFECT)                                                             \
+    X(BALLOT, "ballot", 1, LOWER_EFFECT) /* four lanes */                                          \
+    X(READ_FIRST, "read_first", 1, LOWER_EFFECT)                                                   \
+    X(READ_WHERE, "read_where", 2, LOWER_EFFECT) /* the value of one whose bool is true, or 0 */   \
+    X(SHUFFLE, "shuffle", 2, LOWER_EFFECT)       /* with `wave`: a value and a distance */         \
+    X(SCAN, "scan", 3,                                                                             \
+      LOWER_EFFECT) /* with `wave`: a value, the identity, any cluster's number */                 \
     /* If the operand is true or absent. After DEMOTE the pixel runs on, as a helper. */           \
     X(DISCARD, "discard", 1, LOWER_EFFECT)                                                         \
     X(DEMOTE, "demote", 1, LOWER_EFFECT)
@@ -252,6 +260,12 @@ typedef struct lower_barrier {
     bool shared, buffers, images; /* the memory that it orders */
 } lower_barrier;
 
+typedef struct lower_wave {
+    bool rotates; /* the distance is added to the invocation's index, and not xored with it */
+    bool is_inclusive, is_exclusive; /* neither is a reduction */
+    uint8_t combine;                 /* a lower_op */
+} lower_wave;
+
 typedef struct lower_inst lower_inst;
 typedef struct lower_block lower_block;
 
@@ -280,6 +294,7 @@ struct lower_inst {
         lower_tex tex;
         lower_io io;
         lower_barrier barrier;
+        lower_wave wave;
         lower_src moved; /* only during lowering */
     };
     lower_src src[];
@@ -362,7 +377,7 @@ typedef struct lower_shader {
     const ir_inst *push_variable;
     uint32_t push_size, shared_size, scratch_size; /* in bytes */
     uint32_t workgroup_size[3];
-    bool early_fragment_tests, per_sample, discards, writes_memory, needs_quads;
+    bool early_fragment_tests, per_sample, discards, writes_memory, needs_quads, uses_subgroups;
 } lower_shader;
 
 typedef enum lower_angles {
@@ -386,7 +401,8 @@ typedef struct lower_options {
     bool has_fsign, has_mul24, has_mul_high, has_bit_reverse, has_projection;
     /* What is refused by name if false. 8- and 64-bit integers become 32-bit arithmetic. */
     bool allow_int8, allow_16bit, allow_int64, allow_addresses, allow_descriptor_indexing;
-    /* 0 refuses subgroup operations; 1 makes each invocation a subgroup of its own. */
+    /* 0 refuses subgroup operations; 1 makes each invocation a subgroup of its own; a greater
+     * power of two is the size of a wave. */
     uint8_t subgroup_size;
     uint8_t angles;       /* lower_angles */
     uint32_t clz_of_zero; /* 32 or UINT32_MAX; 0 means 32 */

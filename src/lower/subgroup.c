@@ -1,8 +1,7 @@
 /* Subgroup operations, where each invocation is a subgroup of its own. */
 #include "lower/translate.h"
 
-/* What an exclusive scan gives the first invocation. */
-static lower_src identity_of(lower_translator *t, spv_op op)
+lower_src lower_subgroup_identity(lower_translator *t, spv_op op)
 {
     const ir_type *type = t->inst->type;
     unsigned bits = lower_word_bits(type);
@@ -49,7 +48,7 @@ static lower_src translate(lower_translator *t, spv_op op)
     case OP_GroupNonUniformBallotBitCount: return is_exclusive(t->inst) ? zero : own_bit(t);
     case OP_GroupNonUniformBallotFindLSB:
     case OP_GroupNonUniformBallotFindMSB: return zero;
-    default: return is_exclusive(t->inst) ? identity_of(t, op) : LOWER_ABSENT;
+    default: return is_exclusive(t->inst) ? lower_subgroup_identity(t, op) : LOWER_ABSENT;
     }
 }
 
@@ -58,6 +57,10 @@ bool lower_translate_subgroup(lower_translator *t)
     spv_op op = t->inst->op;
     if (op < OP_GroupNonUniformElect || op > OP_GroupNonUniformQuadSwap)
         return false;
+    if (t->options->subgroup_size > 1) {
+        lower_translate_wave(t);
+        return true;
+    }
     if (op >= OP_GroupNonUniformQuadBroadcast)
         lower_refuse(t, "quad operations");
     if (t->options->subgroup_size != 1)

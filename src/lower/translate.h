@@ -173,6 +173,13 @@ bool lower_translate_memory(lower_translator *t);
 bool lower_translate_texture(lower_translator *t);
 bool lower_translate_subgroup(lower_translator *t);
 
+/* subgroup.c and wave.c */
+
+/* What an exclusive scan gives the first invocation. */
+lower_src lower_subgroup_identity(lower_translator *t, spv_op op);
+void lower_translate_wave(lower_translator *t);
+lower_src lower_wave_builtin(lower_translator *t, uint32_t builtin);
+
 /* wide.c: 64-bit integers, as their low and their high words. */
 
 typedef struct lower_wide {

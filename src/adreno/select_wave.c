@@ -1,0 +1,197 @@
+/* Subgroup operations. A value crosses the wave through a shared register or with shfl, and getone
+ * picks one invocation. The shapes of the branches and loops are those of Mesa's output. */
+#include "adreno/select.h"
+
+static a6xx_operand shared(unsigned index)
+{
+    return a6xx_operand_of(A6XX_REGISTER, A6XX_FIRST_TEMPORARY + index, false);
+}
+
+static void write_shared(a6xx_shader *s, unsigned index, a6xx_operand value)
+{
+    a6xx_set_register(s, shared(index).value, A6XX_U32, value);
+}
+
+/* Starts a block, and returns the one that this ends. The caller links them. */
+static a6xx_block *next_block(a6xx_selector *sel)
+{
+    a6xx_block *last = sel->s->cursor;
+    sel->s->cursor = a6xx_new_block(sel->s);
+    sel->s->cursor->loop_depth = last->loop_depth;
+    sel->a0 = sel->a1 = A6XX_NOTHING;
+    return last;
+}
+
+static a6xx_block *fall_through(a6xx_selector *sel)
+{
+    a6xx_block *last = next_block(sel);
+    a6xx_link(sel->s, last, sel->s->cursor);
+    return sel->s->cursor;
+}
+
+/* Ends the block with a branch, and goes on where it is not taken. The caller links the target. */
+static a6xx_block *branch_away(a6xx_selector *sel, a6xx_op op, a6xx_operand predicate)
+{
+    a6xx_shader *s = sel->s;
+    s->cursor->exit = a6xx_new_node(s, op, a6xx_opcodes[op].num_sources, &predicate);
+    a6xx_block *from = next_block(sel);
+    from->succ[1] = s->cursor;
+    UTIL_PUSH(s->arena, s->cursor->preds, from);
+    return from;
+}
+
+static void rejoin(a6xx_selector *sel, a6xx_block *branch)
+{
+    a6xx_link(sel->s, branch, fall_through(sel));
+}
+
+/* Those that `branch` sends away go round again, and the others leave the loop from here. */
+static void close_loop(a6xx_selector *sel, a6xx_block *branch, a6xx_block *header)
+{
+    a6xx_shader *s = sel->s;
+    a6xx_block *leaving = next_block(sel);
+    a6xx_link(s, branch, s->cursor);
+    a6xx_link(s, next_block(sel), header);
+    a6xx_link(s, leaving, s->cursor);
+}
+
+static a6xx_operand test(a6xx_shader *s, a6xx_condition condition, a6xx_operand a, a6xx_operand b)
+{
+    a6xx_node *node = a6xx_def_of(s, a6xx_compare(s, A6XX_CMPS_S, condition, a, b, false));
+    return node->inst.dst = a6xx_operand_of(A6XX_REGISTER, A6XX_P0, false);
+}
+
+static a6xx_block *skip_unless(a6xx_selector *sel, lower_src condition)
+{
+    if (lower_is_const(condition) && lower_const_lane(condition, 0))
+        return NULL;
+    a6xx_operand predicate = a6xx_predicate(sel, condition, 0);
+    predicate.flags ^= A6XX_NEG;
+    return branch_away(sel, A6XX_BR, predicate);
+}
+
+/* A ballot is the mask of the invocations that run movmsk. */
+static void select_conditional(a6xx_selector *sel, const lower_inst *inst)
+{
+    a6xx_shader *s = sel->s;
+    for (unsigned lane = 0; lane < inst->lanes; lane++)
+        write_shared(s, lane, a6xx_immediate(0, false));
+    a6xx_block *branch = skip_unless(sel, inst->src[0]);
+    if (inst->op == LOWER_BALLOT) {
+        a6xx_inst *mask = &a6xx_append(s, a6xx_new_node(s, A6XX_MOVMSK, 0, NULL))->inst;
+        mask->type = mask->src_type = A6XX_U32;
+        mask->dst = shared(0);
+        mask->dst.count = 4;
+        mask->repeat = 3;
+    } else {
+        write_shared(s, 0, a6xx_source(sel, inst->src[1]));
+    }
+    if (branch)
+        rejoin(sel, branch);
+    for (unsigned lane = 0; lane < inst->lanes; lane++)
+        sel->lanes[inst->index][lane] = a6xx_copy(s, shared(lane));
+}
+
+static a6xx_operand read_first(a6xx_selector *sel, a6xx_operand value)
+{
+    a6xx_block *branch = branch_away(sel, A6XX_GETONE, A6XX_NOTHING);
+    write_shared(sel->s, 0, value);
+    rejoin(sel, branch);
+    return a6xx_copy(sel->s, shared(0));
+}
+
+static a6xx_node *new_phi(a6xx_shader *s, a6xx_operand first, a6xx_operand second)
+{
+    const a6xx_operand srcs[] = {first, second};
+    a6xx_node *phi = a6xx_new_node(s, A6XX_PHI, 2, srcs);
+    a6xx_define(s, phi, 1, a6xx_is_half(first));
+    UTIL_PUSH(s->arena, s->cursor->phis, phi);
+    return phi;
+}
+
+static a6xx_operand select_elect(a6xx_selector *sel)
+{
+    a6xx_shader *s = sel->s;
+    a6xx_operand no = a6xx_copy(s, a6xx_immediate(0, true));
+    a6xx_block *branch = branch_away(sel, A6XX_GETONE, A6XX_NOTHING), *elected = next_block(sel);
+    a6xx_link(s, branch, s->cursor);
+    a6xx_block *others = next_block(sel);
+    a6xx_link(s, elected, s->cursor);
+    a6xx_link(s, others, s->cursor);
+    return new_phi(s, a6xx_immediate(1, true), no)->inst.dst;
+}
+
+static a6xx_operand shuffle(a6xx_selector *sel, const lower_inst *inst, a6xx_operand value,
+                            a6xx_operand by)
+{
+    const a6xx_operand srcs[] = {value, by};
+    a6xx_node *node = a6xx_vector_node(sel, A6XX_SHFL, srcs, 1, 1, 0);
+    node->inst.mode = inst->wave.rotates ? A6XX_SHUFFLE_ROTATE_DOWN : A6XX_SHUFFLE_XOR;
+    node->inst.type = A6XX_U32;
+    node->is_pinned = true;
+    return a6xx_define(sel->s, node, 1, false);
+}
+
+/* shfl takes one distance for the whole wave, so each distance that is wanted has a turn. */
+static a6xx_operand select_shuffle(a6xx_selector *sel, const lower_inst *inst)
+{
+    a6xx_shader *s = sel->s;
+    a6xx_operand value = a6xx_source(sel, inst->src[0]), by = a6xx_source(sel, inst->src[1]);
+    a6xx_operand zero = a6xx_immediate(0, false);
+    if (!(inst->src[1].def->flags & LOWER_DIVERGENT))
+        return shuffle(sel, inst, value, by);
+
+    a6xx_block *header = fall_through(sel);
+    a6xx_node *result = new_phi(s, A6XX_NOTHING, A6XX_NOTHING), *done = new_phi(s, zero, zero);
+    a6xx_block *branch = branch_away(sel, A6XX_BR, test(s, A6XX_NE, done->inst.dst, zero));
+    write_shared(s, 0, by);
+    rejoin(sel, branch);
+    a6xx_operand is_turn = a6xx_compare(s, A6XX_CMPS_S, A6XX_EQ, by, shared(0), false);
+    result->srcs[1] =
+        a6xx_alu(s, A6XX_SEL_B32, shuffle(sel, inst, value, shared(0)), is_turn, result->inst.dst);
+    done->srcs[1] = a6xx_alu(s, A6XX_OR_B, is_turn, done->inst.dst, A6XX_NOTHING);
+    close_loop(sel, branch_away(sel, A6XX_BANY, test(s, A6XX_EQ, done->srcs[1], zero)), header);
+    return result->srcs[1];
+}
+
+/* The invocations take turns, from the first, to combine their value into a shared register. */
+static a6xx_operand scan(a6xx_selector *sel, const lower_inst *inst, a6xx_operand value)
+{
+    a6xx_shader *s = sel->s;
+    write_shared(s, 0, a6xx_source(sel, inst->src[1]));
+    a6xx_block *header = fall_through(sel), *branch = branch_away(sel, A6XX_GETONE, A6XX_NOTHING);
+    a6xx_operand before = a6xx_copy(s, shared(0));
+    a6xx_operand after = a6xx_combine(sel, inst->wave.combine, before, value);
+    write_shared(s, 0, after);
+    close_loop(sel, branch, header);
+    return inst->wave.is_inclusive   ? after
+           : inst->wave.is_exclusive ? before
+                                     : a6xx_copy(s, shared(0));
+}
+
+/* Clusters take turns too. */
+static a6xx_operand select_scan(a6xx_selector *sel, const lower_inst *inst)
+{
+    a6xx_operand value = a6xx_source(sel, inst->src[0]);
+    if (!inst->src[2].def)
+        return scan(sel, inst, value);
+    a6xx_operand cluster = a6xx_source(sel, inst->src[2]);
+    a6xx_block *header = fall_through(sel);
+    a6xx_operand is_other = test(sel->s, A6XX_NE, cluster, read_first(sel, cluster));
+    a6xx_block *branch = branch_away(sel, A6XX_BR, is_other);
+    value = scan(sel, inst, value);
+    close_loop(sel, branch, header);
+    return value;
+}
+
+void a6xx_select_wave(a6xx_selector *sel, const lower_inst *inst)
+{
+    a6xx_operand *result = &sel->lanes[inst->index][0];
+    switch (inst->op) {
+    case LOWER_ELECT: *result = select_elect(sel); break;
+    case LOWER_READ_FIRST: *result = read_first(sel, a6xx_source(sel, inst->src[0])); break;
+    case LOWER_SHUFFLE: *result = select_shuffle(sel, inst); break;
+    case LOWER_SCAN: *result = select_scan(sel, inst); break;
+    default: select_conditional(sel, inst); break;
+    }
+}
