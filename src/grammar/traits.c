@@ -102,7 +102,7 @@ const uint16_t spv_traits[OP_COUNT] = {
     [OP_UDiv] = DIVISION, [OP_SDiv] = DIVISION, [OP_UMod] = DIVISION, [OP_SRem] = DIVISION,
     [OP_SMod] = DIVISION,
 
-    [OP_Undef] = VALUE, [OP_VectorExtractDynamic] = VALUE, [OP_VectorInsertDynamic] = VALUE,
+    [OP_Undef] = VALUE, [OP_VectorExtractDynamic] = PURE, [OP_VectorInsertDynamic] = PURE,
     [OP_VectorShuffle] = VALUE, [OP_CompositeConstruct] = VALUE, [OP_CompositeExtract] = VALUE,
     [OP_CompositeInsert] = VALUE, [OP_CopyObject] = VALUE, [OP_CopyLogical] = VALUE,
     [OP_Transpose] = VALUE, [OP_Bitcast] = VALUE, [OP_MatrixTimesScalar] = VALUE,

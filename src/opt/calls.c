@@ -235,6 +235,8 @@ void opt_simplify_calls(opt_context *opt)
         if (m->funcs.count == 1 || (round > 0 && !in.changed))
             break;
         in.graph = opt_build_call_graph(opt);
+        if (in.is_first_round && m->funcs.count > 2 && opt_merge_twins(opt, &in.graph))
+            in.graph = opt_build_call_graph(opt);
         in.is_first_round = false;
     }
 }

@@ -57,6 +57,9 @@ ir_inst *opt_adapt_call(ir_module *m, ir_block *block, const ir_inst *call, cons
 void opt_finish_call(ir_module *m, ir_block *block, const ir_inst *old_call, ir_inst *result,
                      const opt_node *callee);
 
+/* Points the calls of each function at an equal one, if there is one. The graph is then stale. */
+bool opt_merge_twins(opt_context *opt, const opt_call_graph *graph);
+
 /* Whether the function is smaller inlined at every call than kept. */
 bool opt_inlining_pays(opt_context *opt, const opt_node *node, bool arguments_are_known);
 

@@ -35,12 +35,12 @@ static bool cut_back_edge(opt_context *opt, ir_block *header)
 {
     ir_module *m = opt->m;
     ir_block *latch = header->preds[header->num_preds - 1];
-    const ir_block *target = ir_continue_block(m, header), *pred = only_reachable_pred(target);
+
     uint64_t value;
     if (latch->exit->op != OP_BranchConditional ||
         !ir_const_scalar(ir_arg(m, latch->exit, 0), &value) ||
         ir_target(m, latch->exit, value ? 1 : 2) == header ||
-        (target != header && !(pred && is_at_top_of(pred, header))) || !opt_permit(opt, OPT_CFG))
+        !opt_never_continues_early(m, header) || !opt_permit(opt, OPT_CFG))
         return false;
     ir_set_jump(m, latch, ir_target(m, latch->exit, value ? 1 : 2));
     ir_block *never = ir_block_new(m, header->func);

@@ -74,6 +74,20 @@ void opt_set_selection_merge(ir_module *m, ir_block *header, const ir_block *mer
     header->merge->block = header;
 }
 
+bool opt_never_continues_early(const ir_module *m, const ir_block *header)
+{
+    const ir_block *target = ir_continue_block(m, header), *merge = ir_merge_block(m, header);
+    if (target == header)
+        return true;
+    if (!target->num_preds || (target->num_preds > 1 && target->preds[1]->index < target->index))
+        return false;
+    const ir_block *pred = target->preds[0];
+    const ir_inst *exit = pred->exit;
+    return (pred == header || (pred->construct == header && !pred->merge)) &&
+           (exit->op == OP_Branch || ir_target(m, exit, 1) == merge ||
+            ir_target(m, exit, 2) == merge);
+}
+
 bool opt_body_is_empty(const ir_block *block)
 {
     ir_for_inst(inst, block) {

@@ -54,6 +54,9 @@ void opt_retarget(const ir_module *m, ir_inst *exit, const ir_block *from, const
 /* A new block that takes the forward edges into this one, and its role as a merge block. */
 ir_block *opt_insert_block_before(ir_module *m, ir_block *block);
 void opt_set_selection_merge(ir_module *m, ir_block *header, const ir_block *merge);
+/* Whether the loop's continue target is entered in one way, which would still be structured if
+ * it were an ordinary block. */
+bool opt_never_continues_early(const ir_module *m, const ir_block *header);
 /* Whether the block holds nothing that runs. */
 bool opt_body_is_empty(const ir_block *block);
 

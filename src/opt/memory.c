@@ -170,7 +170,8 @@ static ir_inst *forward(opt_builder *b, const ir_inst *load, ir_inst *value, con
         indices[count++] = (uint32_t)index;
         type = ir_member_type(b->m, type, (uint32_t)index);
     }
-    if (type != load->type || !opt_permit(b->opt, OPT_FORWARD))
+    /* A conversion with its own rounding mode may be used by stores alone. */
+    if (type != load->type || (value->flags & IR_DECORATED) || !opt_permit(b->opt, OPT_FORWARD))
         return NULL;
     return count
                ? opt_build_with_lits(b, OP_CompositeExtract, load->type, 1, &value, count, indices)

@@ -130,8 +130,17 @@ static void update_type(ir_module *m, ir_inst *def)
     }
     if (ir_is_aggregate(def->type))
         ir_type_describe(m, def);
-    if (def->op != OP_TypeStruct && !(def->flags & IR_DECORATED))
-        ir_intern(m, def);
+    if (def->op == OP_TypeStruct || (def->flags & IR_DECORATED) || ir_intern(m, def) == def ||
+        def->op == OP_TypeArray)
+        return;
+    /* Other types may not be declared twice, so this one gets a constant of its own. */
+    for (unsigned i = 0; i < def->num_args; i++) {
+        if (ir_is_const(ir_arg(m, def, i))) {
+            ir_list_append(&m->globals, ir_clone(m, ir_arg(m, def, i)));
+            ir_set_arg(def, i, m->globals.last);
+            return;
+        }
+    }
 }
 
 bool opt_specialize(opt_context *opt)

@@ -130,12 +130,26 @@ static bool fold_conditional(opt_builder *b)
     return true;
 }
 
+/* Such a branch is structured only while its target is a case. */
+static bool falls_through_conditionally(const ir_module *m, const ir_block *header)
+{
+    for (unsigned arg = 1; arg < header->exit->num_args; arg++) {
+        const ir_block *target = ir_target(m, header->exit, arg);
+        for (uint32_t p = 1; !target->merge_of && p < UTIL_MIN(target->num_preds, 3); p++) {
+            if (target->preds[p]->index < target->index &&
+                (p > 1 || target->preds[p]->exit->op != OP_Branch))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* The construct stays, since the cases may break out of it. */
 static bool fold_switch(opt_builder *b)
 {
     ir_inst *exit = b->block->exit;
     const ir_block *taken = known_case(b->m, exit);
-    if (!taken || !opt_permit(b->opt, OPT_BRANCHES))
+    if (!taken || falls_through_conditionally(b->m, b->block) || !opt_permit(b->opt, OPT_BRANCHES))
         return false;
     ir_set_arg(exit, 1, taken->label);
     exit->num_args = 2;

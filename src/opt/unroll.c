@@ -26,7 +26,7 @@ static bool is_at_top(const ir_block *block, const ir_block *header)
 
 static bool has_simple_shape(const ir_module *m, loop *l)
 {
-    const ir_block *header = l->header, *target = ir_continue_block(m, header);
+    const ir_block *header = l->header;
     l->merge = ir_merge_block(m, header);
     l->latch = header->preds[header->num_preds - 1];
     if (!l->merge->num_preds || header->num_preds != 2 || !l->latch->reachable ||
@@ -35,8 +35,7 @@ static bool has_simple_shape(const ir_module *m, loop *l)
     l->test = l->merge->preds[0];
 
     return is_at_top(l->test, header) && l->test->exit->op == OP_BranchConditional &&
-           ir_dominates(l->test, l->latch) &&
-           (target == header || (target->num_preds == 1 && is_at_top(target->preds[0], header)));
+           ir_dominates(l->test, l->latch) && opt_never_continues_early(m, header);
 }
 
 /* The value on this trip, if it follows from one phi of the header and constants. */
@@ -143,13 +142,16 @@ static estimate estimate_copies(const ir_module *m, const loop *l)
     return e;
 }
 
-static bool unrolling_pays(ir_module *m, loop *l)
+static bool unrolling_pays(const opt_context *opt, loop *l)
 {
+    ir_module *m = opt->m;
     if (!count_trips(m, l, 0) && l->trips == 0)
         return false;
     estimate e = estimate_copies(m, l);
-    uint32_t room =
-        e.frees_handles ? MAX_COPIED : e.size + (e.frees_array ? SLACK_FOR_ARRAYS : SLACK);
+    uint32_t slack = opt->options->level == HONE_LEVEL_SIZE ? 0
+                     : e.frees_array                        ? SLACK_FOR_ARRAYS
+                                                            : SLACK;
+    uint32_t room = e.frees_handles ? MAX_COPIED : e.size + slack;
     /* A test at the bottom runs the whole body once more than it loops. */
     uint32_t copies =
         UTIL_MIN(UTIL_MIN(room / UTIL_MAX(e.left_in_copy, 1), MAX_TRIPS), MAX_COPIED / e.size);
@@ -219,7 +221,7 @@ bool opt_unroll(opt_context *opt, ir_func *func)
         loop l = {.header = func->blocks.data[i]->merge_of};
         if (!l.header || !ir_is_loop_header(l.header) || l.header->index < last_unrolled ||
             (ir_lits(l.header->merge)[0] & SPV_LoopControl_DontUnroll) ||
-            !has_simple_shape(m, &l) || !unrolling_pays(m, &l) || !opt_permit(opt, OPT_UNROLL))
+            !has_simple_shape(m, &l) || !unrolling_pays(opt, &l) || !opt_permit(opt, OPT_UNROLL))
             continue;
         last_unrolled = l.header->index;
         unroll(m, &l);
