@@ -5,6 +5,10 @@
  * join, whose phis diverge. The walk ends where a single block is left waiting. */
 #include "lower/build.h"
 
+/* Steps of all the walks together, for each block. Only a switch of hundreds of cases needs more.
+ */
+#define STEPS_PER_BLOCK 256
+
 typedef struct block_state {
     uint32_t walk, label; /* the label counts only in that walk */
     bool is_join;
@@ -15,6 +19,7 @@ typedef struct analysis {
     lower_shader *shader;
     block_state *states;
     uint32_t walk, waiting;
+    uint64_t steps;
 } analysis;
 
 static void reach(analysis *a, const lower_block *block, uint32_t label)
@@ -51,7 +56,7 @@ static void follow_branch(analysis *a, const lower_block *branch)
     a->waiting = 0;
     reach(a, branch->succ[0], branch->succ[0]->index);
     reach(a, branch->succ[1], branch->succ[1]->index);
-    for (uint32_t i = branch->index + 1; a->waiting > 1; i++) {
+    for (uint32_t i = branch->index + 1; a->waiting > 1; i++, a->steps++) {
         lower_block *block = a->shader->blocks.data[i];
         if (a->states[i].walk != a->walk)
             continue;
@@ -64,6 +69,19 @@ static void follow_branch(analysis *a, const lower_block *branch)
             else if (target->index <= branch->index)
                 diverge_loop(a, target);
         }
+    }
+}
+
+static bool is_out_of_steps(const analysis *a)
+{
+    return a->steps > (uint64_t)STEPS_PER_BLOCK * a->shader->blocks.count;
+}
+
+static void assume_the_worst(analysis *a)
+{
+    IR_FOR_EACH(lower_block, block, a->shader->blocks) {
+        block->is_divergent = true;
+        a->states[block->index] = (block_state){.is_join = true, .loses_invocations = true};
     }
 }
 
@@ -136,8 +154,13 @@ static bool update_block(analysis *a, lower_block *block)
     if (condition && !block->branch_diverges) {
         changed |= mark_if_it_escapes(a, condition, block);
         block->branch_diverges = condition->flags & LOWER_DIVERGENT;
-        if (block->branch_diverges)
+        if (block->branch_diverges && !is_out_of_steps(a)) {
             follow_branch(a, block);
+            if (is_out_of_steps(a)) {
+                assume_the_worst(a);
+                changed = true;
+            }
+        }
     }
     return changed;
 }
@@ -172,7 +195,7 @@ static bool is_per_draw(const lower_inst *inst)
 void lower_analyze_divergence(lower_builder *b)
 {
     lower_shader *shader = b->shader;
-    analysis a = {shader, UTIL_NEW(b->scratch, block_state, shader->blocks.count), 0, 0};
+    analysis a = {shader, UTIL_NEW(b->scratch, block_state, shader->blocks.count), 0, 0, 0};
     IR_FOR_EACH(lower_block, block, shader->blocks) {
         IR_FOR_EACH(lower_inst, inst, block->insts)
             inst->flags |= is_per_draw(inst) ? LOWER_PER_DRAW : 0;

@@ -161,6 +161,17 @@ static void translate_phi(lower_translator *t)
     }
 }
 
+/* The inputs are in the order of their blocks, and a switch may bring thousands. */
+static const ir_inst *phi_input(const lower_translator *t, const ir_inst *phi, const ir_block *pred)
+{
+    unsigned first = 0;
+    for (unsigned end = phi->block->num_preds; end - first > 1;) {
+        unsigned middle = (first + end) / 2;
+        *(phi->block->preds[middle]->index <= pred->index ? &first : &end) = middle;
+    }
+    return ir_arg(t->m, phi, 2 * first);
+}
+
 static void close_phi(lower_translator *t, lower_open_phi open, const ir_block **sources)
 {
     lower_inst *phi = open.phi;
@@ -168,7 +179,7 @@ static void close_phi(lower_translator *t, lower_open_phi open, const ir_block *
     for (unsigned i = 0; i < phi->num_srcs; i++) {
         lower_block *pred = t->b->block = phi->block->preds.data[i];
         const lower_src *words =
-            open.source ? lower_words(t, ir_phi_input(t->m, open.source, sources[pred->index]))
+            open.source ? lower_words(t, phi_input(t, open.source, sources[pred->index]))
                         : t->states[pred->index];
         lower_src value = words ? lower_pick(t->b, words + open.first, phi->lanes, 1)
                                 : lower_undef(t->b, phi->bits);

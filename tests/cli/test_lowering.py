@@ -101,3 +101,9 @@ def test_refusals_name_the_feature(compile_glsl, source, name, feature):
 def test_nested_conditions_join_only_if_skipping_either_is_the_same(lower, between, branches):
     text = lower(f"color = x; if (a > b) {{ {between} if (a > 0) color = texture(map, x.xy); }}")
     assert text.count("branch") == branches
+
+
+def test_a_huge_switch_stays_right_when_the_divergence_analysis_gives_up(lower):
+    cases = "".join(f"case {k}: color = textureLod(map, x.xy, {k}); break;" for k in range(1200))
+    text = lower(f"color = x; switch (i) {{ {cases} }}", "--vector")
+    assert text.startswith("b0: [divergent]")
