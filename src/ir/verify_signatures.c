@@ -98,11 +98,15 @@ const char *ir_verify_signature(const ir_module *m, const ir_inst *inst)
     bool ok = fits(signature[0], inst->type, inst->type, first);
     for (unsigned i = 0; i < inst->num_args; i++)
         ok &= fits(signature[i + 1], ir_arg(m, inst, i)->type, inst->type, first);
-    if (ok || is_foreign_number(inst->type))
+    if (ok)
         return NULL;
+    bool is_foreign = is_foreign_number(inst->type), has_pointer = inst->type->op == OP_TypePointer;
     for (unsigned i = 0; i < inst->num_args; i++) {
-        if (is_foreign_number(ir_arg(m, inst, i)->type))
-            return NULL;
+        const ir_type *type = ir_arg(m, inst, i)->type;
+        is_foreign |= is_foreign_number(type);
+        has_pointer |= type->op == OP_TypePointer;
     }
+    if (is_foreign && !has_pointer && inst->op != OP_CopyObject)
+        return NULL;
     return "the types of the operands and the result do not fit the operation";
 }

@@ -169,7 +169,12 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
     const ir_type *type = inst->type;
     const ir_type *first = inst->num_args ? arg_type(m, inst, 0) : NULL;
     switch (inst->op) {
-    case OP_Load: return unless(points_at(first, type));
+    case OP_Load:
+        for (unsigned i = 1; i < inst->num_args; i++) { /* scopes, which passes do not look at */
+            if (is_pointer(arg_type(m, inst, i)))
+                return MISMATCH;
+        }
+        return unless(points_at(first, type));
     case OP_Store: return unless(points_at(first, arg_type(m, inst, 1)));
     case OP_CopyMemory: {
         const ir_type *source = arg_type(m, inst, 1);

@@ -42,6 +42,7 @@ OpFunctionEnd
         ("OpFNegate %float {}", "%picture", "%f"),
         ("OpExtInst %uint %glsl PackUnorm4x8 {}", "%v2", "%v4"),
         ("OpIAddCarry {} %u %u", "%mixed", "%pair"),
+        ("OpLoad %uint %counter MakePointerVisible {}", "%counter", "%u"),
         ("OpDot %float {0} {0}", "%f", "%v2"),
         ("OpAtomicIAdd %uint %counter %u %u {}", "%f", "%u"),
         ("OpImageFetch %vec4 {} %u", "%v4", "%picture"),
