@@ -99,7 +99,8 @@ static void start_thread(interp_thread *thread, interp_run *run, uint32_t invoca
     thread->state = THREAD_READY;
     thread->is_helper = thread->has_returned = false;
     thread->depth = thread->position[0] = 0;
-    for (const interp_reset *r = p->resets.data; r != p->resets.data + p->resets.count; r++) {
+    for (uint32_t reset = 0; reset < p->resets.count; reset++) {
+        const interp_reset *r = &p->resets.data[reset];
         for (uint32_t i = 0; i < r->count; i++)
             thread->cells[r->cell + i] =
                 r->source ? thread->cells[r->source + i] : cell_undefined();
