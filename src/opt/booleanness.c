@@ -338,12 +338,16 @@ static ir_inst *gather(pass *p, const ir_inst *inst, unsigned arg, unsigned firs
     if (is_whole)
         return truths[0].value;
     ir_inst *parts[MAX_LANES] = {0};
+    bool is_constant = count > 1;
     for (unsigned i = 0; i < count; i++) {
         parts[i] = truths[i].value;
+        is_constant = is_constant && ir_is_const(parts[i]) && parts[i]->type->lanes == 1;
         if (parts[i]->type->lanes > 1)
             parts[i] = emit(p, OP_CompositeExtract, ir_type_bool(p->m, 1), 1, &parts[i],
                             &(uint32_t){truths[i].index});
     }
+    if (is_constant) /* a phi's unreachable predecessor must stay empty */
+        return ir_const_composite(p->m, ir_type_bool(p->m, count), count, parts);
     return count == 1
                ? parts[0]
                : emit(p, OP_CompositeConstruct, ir_type_bool(p->m, count), count, parts, NULL);

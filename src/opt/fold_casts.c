@@ -15,12 +15,14 @@ static ir_inst *rebuild(opt_builder *b, const ir_inst *inst, const rules_view *v
     return value;
 }
 
-/* Has the operation under a cast give the wanted type itself. */
+/* Has the operation under a cast give the wanted type itself. Not a relaxed one, whose type says
+ * how a GPU widens its result. */
 static ir_inst *retype(opt_builder *b, const ir_inst *cast, const ir_inst *source)
 {
     rules_view view;
-    if (!b->is_late || source->uses > 1 || source->block != b->block ||
-        !rules_is_sign_cast(b->m, cast) || !rules_view_of(b->m, source, &view) ||
+    if (!b->is_late || source->uses > 1 || (source->flags & IR_RELAXED) ||
+        source->block != b->block || !rules_is_sign_cast(b->m, cast) ||
+        !rules_view_of(b->m, source, &view) ||
         (rules_ops[view.op].flags & (RULES_ONE_TYPE | RULES_UNSIGNED)) ||
         !opt_permit(b->opt, OPT_FOLD))
         return NULL;

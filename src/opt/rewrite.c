@@ -61,6 +61,18 @@ static bool modes_permit(const plan *p)
     return true;
 }
 
+/* Such a constant need not fit the 16 bits of a relaxed integer, as in (x >> 10) >> 10. */
+static bool computes_integer(const plan *p)
+{
+    for (unsigned i = p->rule->pattern + 1u; i < p->rule->result; i++) {
+        const rules_node *node = &p->rule->nodes[i];
+        if (node->op < RULES_VARIABLE && (node->flags & RULES_CONSTANT) &&
+            (RULES_INTS >> p->types[node->slot] & 1))
+            return true;
+    }
+    return false;
+}
+
 /* The new instructions are as strict as the strictest that they replace. */
 static bool merge_flags(plan *p)
 {
@@ -87,8 +99,9 @@ static bool merge_flags(plan *p)
         fast_math = inst->flags & FAST_MATH_FLAGS;
         has_float = true;
     }
-    p->rewrite->flags =
-        (p->b->flags & IR_NON_UNIFORM) | strict | fast_math | (has_number ? relaxed : 0);
+    if (relaxed && (!has_number || computes_integer(p)))
+        relaxed = 0;
+    p->rewrite->flags = strict | fast_math | relaxed;
     return true;
 }
 

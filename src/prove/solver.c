@@ -13,7 +13,7 @@
 #define MAX_REPLY (1 << 20)
 #define VALUE_SECONDS 60
 
-/* A command that is one word gets the flags that its solver needs to read a pipe. */
+/* A command that is one word gets the flag that its solver needs. */
 static char **split_command(util_arena *arena, const char *command)
 {
     UTIL_VEC(char *) words = {0};
@@ -29,7 +29,7 @@ static char **split_command(util_arena *arena, const char *command)
     if (words.count == 1 && strstr(basename(words.data[0]), "z3"))
         UTIL_PUSH(arena, words, "-in");
     else if (words.count == 1 && strstr(basename(words.data[0]), "cvc"))
-        UTIL_PUSH(arena, words, "--lang=smt2");
+        UTIL_PUSH(arena, words, "--fp-exp"); /* for 16-bit floats */
     UTIL_PUSH(arena, words, NULL);
     return words.data;
 }

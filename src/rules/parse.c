@@ -443,9 +443,9 @@ static void parse_needs(parser *p)
         take(p, RULES_TOKEN_WORD, wanted);
         rule->needs |= 1u << bit;
     } while (clause_goes_on(p));
-    /* The reals have no NaN, no infinity and one zero. */
+    /* The reals have no NaN, no infinity and one zero, and a proof over them may reassociate. */
     if (rule->needs & RULES_REAL)
-        rule->needs |= RULES_NNAN | RULES_NINF | RULES_NSZ;
+        rule->needs |= RULES_NNAN | RULES_NINF | RULES_NSZ | RULES_REASSOC;
 }
 
 static void find_examined_operands(rules_draft *draft)

@@ -144,6 +144,16 @@ def test_casts_between_signednesses_go(optimize):
     assert "OpBitcast" not in optimize("dst[int(id)].x = uint(int(v.x) * 3 - int(v.y));")
 
 
+def test_relaxed_integers_keep_their_meaning_at_16_bits(optimize):
+    body = """mediump int a = int(v.x) % 999, b = a - 300, c = a >> 10 >> 10;
+              dst[id].xy = uvec2(b, c);"""
+    assembly = optimize(body)
+    assert "OpISub %int" in assembly
+    for shift in re.findall(r"(%\w+) = OpShiftRightArithmetic .* %int_20", assembly):
+        assert f"OpDecorate {shift} RelaxedPrecision" not in assembly
+    assert "%int_20" in assembly
+
+
 def test_booleans_through_loops_and_mixed_registers(optimize):
     body = """vec4 r = vec4(f.x, uintBitsToFloat(v.x < v.y ? ~0u : 0u), f.y, 0);
               for (uint i = 0u; i < (v.z & 7u); i++) {

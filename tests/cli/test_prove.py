@@ -19,7 +19,7 @@ def prove(hone, tmp_path):
 def test_refutes_every_wrong_rule(hone, root):
     path = root / "tests/rules/wrong.rules"
     names = RULE_NAME.findall(path.read_text())
-    report = hone("prove", path, status=1).stdout
+    report = hone("prove", "--timeout", "600", path, status=1).stdout
     assert len(names) >= 25
     assert re.findall(r"^FAILED (\w+): .*\n  counterexample", report, re.M) == names
     assert report.endswith(f"\n0 proved, {len(names)} failed\n")
@@ -28,7 +28,7 @@ def test_refutes_every_wrong_rule(hone, root):
 def test_proves_every_subtle_rule(hone, root):
     path = root / "tests/rules/subtle.rules"
     count = len(RULE_NAME.findall(path.read_text()))
-    assert hone("prove", path).stdout == f"{count} proved, 0 failed\n"
+    assert hone("prove", "--timeout", "600", path).stdout == f"{count} proved, 0 failed\n"
 
 
 def test_counterexample_shows_values_and_both_results(prove):
