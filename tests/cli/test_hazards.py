@@ -10,7 +10,7 @@ HAZARDS = sorted(path for path in FOLDER.iterdir() if path.suffix != ".md")
 
 
 @pytest.mark.parametrize("path", HAZARDS, ids=lambda path: path.stem)
-def test_hazard(path, hone, assemble, compile_glsl, disassemble, tmp_path):
+def test_hazard(path, hone, assemble, compile_glsl, validate, disassemble, tmp_path):
     source = path.read_text()
 
     def header(name):
@@ -21,7 +21,8 @@ def test_hazard(path, hone, assemble, compile_glsl, disassemble, tmp_path):
         before = assemble(source, env=env)
     else:
         before = compile_glsl(source, path.name, "--target-env", env, *header("GLSLANG"))
-    hone("opt", f"--target-env={env}", "--validate", before, "-o", "out.spv")
+    hone("opt", f"--target-env={env}", before, "-o", "out.spv")
+    validate(tmp_path / "out.spv", env)
     text = disassemble(tmp_path / "out.spv")
     assert [p for p in header("EXPECT") if not re.search(p, text, re.MULTILINE)] == []
     assert [p for p in header("FORBID") if re.search(p, text, re.MULTILINE)] == []
