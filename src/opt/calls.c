@@ -11,7 +11,7 @@
 #define MAX_ROUNDS 3
 /* Merging returns adds levels of its own, and SPIR-V allows 1023. */
 #define MAX_DEPTH 960
-#define DEPTH_OF_MERGED_RETURNS 26
+#define DEPTH_OF_MERGED_RETURNS 2
 /* Instructions that copies may add, beyond a multiple of the module's own. */
 #define COPY_BUDGET 100000
 #define COPY_BUDGET_FOR_BACK_ENDS 1000000

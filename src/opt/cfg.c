@@ -1,9 +1,11 @@
 /* Tidies control flow: takes apart constructs that run once, skips empty blocks, and joins blocks
  * that always follow one another. Each step reads the analysis as it was before that step. */
+#include "opt/breaks.h"
 #include "opt/edit.h"
 #include "opt/passes.h"
 
 #define MAX_ROUNDS 4
+#define MAX_NESTED_FOLDS 32
 
 static ir_block *only_reachable_pred(const ir_block *block)
 {
@@ -144,6 +146,27 @@ static bool dissolve_constructs(opt_context *opt, ir_func *func)
     return changed;
 }
 
+static bool fold_breaks(opt_context *opt, ir_func *func)
+{
+    bool changed = false;
+    uint32_t changed_until = 0;
+    unsigned num_nested = 0;
+    for (uint32_t i = 0, count = func->blocks.count; i < count; i++) {
+        ir_block *block = func->blocks.data[i];
+        if (block->exit->op != OP_Switch || block->exit->num_args != 2)
+            continue;
+        /* Depths are stale inside a switch that has just changed, so few may change there. */
+        num_nested = i < changed_until ? num_nested : 0;
+        uint32_t end = ir_merge_block(opt->m, block)->index;
+        if (num_nested < MAX_NESTED_FOLDS && opt_fold_breaks(opt, block)) {
+            changed_until = UTIL_MAX(changed_until, end);
+            num_nested++;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 static bool has_target(const ir_module *m, const ir_inst *exit, const ir_block *target)
 {
     for (unsigned i = ir_first_target(exit); i < ir_end_of_targets(exit); i++) {
@@ -252,6 +275,7 @@ bool opt_cfg(opt_context *opt, ir_func *func)
     for (int round = 0; round < MAX_ROUNDS; round++) {
         bool again = run_step(opt, func, skip_empty_arms);
         again |= run_step(opt, func, dissolve_constructs);
+        again |= run_step(opt, func, fold_breaks);
         changed |= again;
         if (!again || !(run_step(opt, func, join_blocks) || round == 0))
             break;

@@ -1,21 +1,17 @@
 /* Gives a function one return, at its end, so that it can be inlined.
  *
  * The result goes through a variable. A return inside a loop or switch sets a flag and breaks, and
- * the flag is tested behind that construct. The returns that are left then either fold into the
- * selections around them, where the code that follows can become an `else`, or break out of a
- * switch with one case that is put around the whole body. */
+ * the flag is tested behind that construct. The returns that are left then break out of a switch
+ * with one case that is put around the whole body, and that opt_cfg can usually take away again. */
 #include "opt/calls.h"
 #include "opt/edit.h"
 
-/* Each return that is folded nests the rest of the function one level deeper. */
-#define MAX_FOLDED_RETURNS 24
 #define MAX_POINTER_STEPS 32
 
 typedef struct merger {
     ir_module *m;
     ir_func *func;
     ir_inst *flag;
-    ir_block *end;
 } merger;
 
 static bool returns(const ir_block *block)
@@ -159,65 +155,26 @@ static void repair_dominance(merger *g)
     }
 }
 
-/* Marks the selections that hold a return. They fold if no two paths through one meet again. */
-static bool can_fold_returns(const merger *g)
-{
-    unsigned count = 0;
-    ir_for_block(block, g->func)
-        block->mark = false;
-    ir_for_block(block, g->func) {
-        for (ir_block *in = returns(block) ? block->construct : NULL; in && !in->mark;
-             in = in->construct) {
-            const ir_block *merge = ir_merge_block(g->m, in);
-            unsigned num_forward = 0;
-            for (uint32_t p = 0; p < merge->num_preds && merge->preds[p]->index < merge->index; p++)
-                num_forward +=
-                    merge->preds[p]->exit->op == OP_Branch || merge->preds[p] == in ? 1 : 2;
-            if (num_forward > 1 || ++count > MAX_FOLDED_RETURNS)
-                return false;
-            in->mark = true;
-        }
-    }
-    return true;
-}
-
-static void fold_returns(merger *g)
+/* Returns the block behind the switch, which has no terminator. */
+static ir_block *wrap_in_switch(merger *g)
 {
     ir_module *m = g->m;
-    uint32_t count = g->func->blocks.count;
-    /* By block index: where a return from what the block dominates goes. */
-    ir_block **exits = UTIL_NEW_RAW(m->scratch, ir_block *, count);
-    for (uint32_t i = 0; i < count; i++) {
-        ir_block *block = g->func->blocks.data[i];
-        exits[i] = block->idom ? exits[block->idom->index] : g->end;
-        if (block->mark) {
-            ir_block *merge = ir_block_new(m, g->func);
-            ir_set_jump(m, merge, exits[i]);
-            ir_set_arg(block->merge, 0, merge->label);
-            exits[i] = merge;
-        } else if (returns(block)) {
-            ir_set_jump(m, block, exits[i]);
-        }
-    }
-}
-
-static void wrap_in_switch(merger *g)
-{
-    ir_module *m = g->m;
+    ir_block *end = ir_block_new(m, g->func);
     ir_for_block(block, g->func) {
-        if (returns(block))
-            ir_set_jump(m, block, g->end);
+        if (block != end && returns(block))
+            ir_set_jump(m, block, end);
     }
     ir_block *first = g->func->blocks.data[0], *entry = ir_block_new(m, g->func);
     UTIL_LAST(g->func->blocks) = first;
     g->func->blocks.data[0] = entry;
     ir_inst *args[] = {ir_const_uint(m, 0), first->label};
     ir_set_exit(entry, ir_make(m, OP_Switch, NULL, 2, args, 0, NULL));
-    opt_set_selection_merge(m, entry, g->end);
+    opt_set_selection_merge(m, entry, end);
     ir_for_list(param, g->func->params)
         param->block = entry;
     ir_for_list(local, g->func->locals)
         local->block = entry;
+    return end;
 }
 
 void opt_merge_returns(opt_context *opt, ir_func *func)
@@ -240,16 +197,9 @@ void opt_merge_returns(opt_context *opt, ir_func *func)
         repair_dominance(&g);
     }
 
-    bool folds = can_fold_returns(&g);
-    g.end = ir_block_new(m, func);
-    func->blocks.count--; /* kept out of the loops over the old blocks */
-    if (folds)
-        fold_returns(&g);
-    else
-        wrap_in_switch(&g);
-    UTIL_PUSH(m->arena, func->blocks, g.end);
-    ir_inst *value = result ? opt_append_load(m, g.end, 0, result) : NULL;
-    ir_set_exit(g.end, ir_make(m, result ? OP_ReturnValue : OP_Return, NULL, result != NULL, &value,
-                               0, NULL));
+    ir_block *end = wrap_in_switch(&g);
+    ir_inst *value = result ? opt_append_load(m, end, 0, result) : NULL;
+    ir_set_exit(end, ir_make(m, result ? OP_ReturnValue : OP_Return, NULL, result != NULL, &value,
+                             0, NULL));
     ir_analyze_cfg(m, func);
 }
