@@ -178,6 +178,11 @@ typedef struct ir_module {
     bool floats_exact; /* overrides every permission */
     bool has_volatile; /* something is decorated Volatile or Coherent */
     bool has_buffer_blocks;
+    /* For reading alone, as no pass expects it: an argument or a stored value may have another
+     * pointer or aggregate type than its place, and a call may lack its last pointers. */
+    bool has_loose_types;
+    /* While HLSL is made legal, an interpolant or a texel pointer's image may be a value. */
+    bool has_loaded_operands;
     bool has_global_function_uses; /* some global may name a function */
 
     ir_inst **interned; /* types, constants and undefs, hashed */

@@ -143,7 +143,8 @@ bool ir_verify_special(const ir_module *m, const ir_inst *inst, const ir_type *f
     case OP_GlslInterpolateAtSample:
     case OP_GlslInterpolateAtOffset:
         return first->op == OP_TypeUntypedPointerKHR ||
-               (first->op == OP_TypePointer && first->element == type);
+               (first->op == OP_TypePointer && first->element == type) ||
+               (m->has_loaded_operands && first == type);
     case OP_ExpectKHR: return first == type;
     case OP_ArrayLength: return type->op == OP_TypeInt;
     case OP_ConvertUToPtr: return first->op == OP_TypeInt && !type->lanes && !ir_is_aggregate(type);
@@ -158,7 +159,8 @@ bool ir_verify_special(const ir_module *m, const ir_inst *inst, const ir_type *f
     case OP_Image: return type->op == OP_TypeImage && first->op == OP_TypeSampledImage;
     case OP_ImageTexelPointer:
         return are_values(m, inst) && type->storage == SPV_StorageClass_Image &&
-               first->op == OP_TypePointer && first->element->op == OP_TypeImage;
+               (first->op == OP_TypePointer ? first->element->op == OP_TypeImage
+                                            : m->has_loaded_operands && first->op == OP_TypeImage);
     default: return fits_in_range(m, inst, first);
     }
 }

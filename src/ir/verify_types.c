@@ -99,6 +99,12 @@ static const char *verify_shuffle(const ir_module *m, const ir_inst *inst)
     return NULL;
 }
 
+static bool loosely_fits(const ir_module *m, const ir_type *given, const ir_type *wanted)
+{
+    return m->has_loose_types && given->op == wanted->op &&
+           (given->op == OP_TypePointer || ir_is_aggregate(given));
+}
+
 static const char *verify_call(const ir_module *m, const ir_inst *call)
 {
     const ir_inst *callee = ir_arg(m, call, 0);
@@ -108,9 +114,12 @@ static const char *verify_call(const ir_module *m, const ir_inst *call)
         return "an entry point cannot be called";
     unsigned next = 1;
     ir_for_list(param, ir_func_of(callee)->params) {
+        if (next == call->num_args && m->has_loose_types && param->type->op == OP_TypePointer)
+            continue;
         if (next == call->num_args)
             return "the call has too few arguments";
-        if (arg_type(m, call, next++) != param->type)
+        const ir_type *given = arg_type(m, call, next++);
+        if (given != param->type && !loosely_fits(m, given, param->type))
             return "an argument's type is not its parameter's";
     }
     return unless(next == call->num_args && call->type == callee->type);
@@ -175,7 +184,10 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
                 return MISMATCH;
         }
         return unless(points_at(first, type));
-    case OP_Store: return unless(points_at(first, arg_type(m, inst, 1)));
+    case OP_Store:
+        return unless(
+            points_at(first, arg_type(m, inst, 1)) ||
+            (first->op == OP_TypePointer && loosely_fits(m, arg_type(m, inst, 1), first->element)));
     case OP_CopyMemory: {
         const ir_type *source = arg_type(m, inst, 1);
         return unless(is_pointer(first) && is_pointer(source) &&

@@ -176,7 +176,8 @@ bool opt_arrays(opt_context *opt, ir_func *func)
         UTIL_PUSH(m->scratch, arrays,
                   (array){.variable = local,
                           .whole = local->num_args ? ir_arg(m, local, 0) : NULL,
-                          .is_refused = !ir_is_aggregate(type) || !type->is_plain ||
+                          .is_refused = !ir_is_aggregate(type) ||
+                                        !(type->is_plain || type->has_handle) ||
                                         (local->flags & IR_DECORATED)});
     }
     if (!arrays.count)

@@ -195,8 +195,8 @@ static void visit(inliner *in, opt_node *node)
     node->call_flags = find_call_flags(opt->m, func);
     /* Until its calls are adapted, their arguments do not match the parameters. */
     node->is_inlined =
-        may_inline &&
-        (is_all || opt_inlining_pays(opt, node, !in->is_first_round && !node->passing));
+        may_inline && (is_all || opt->options->inline_eagerly ||
+                       opt_inlining_pays(opt, node, !in->is_first_round && !node->passing));
 }
 
 static void drop_inlined(inliner *in)
@@ -218,7 +218,9 @@ void opt_simplify_calls(opt_context *opt)
 {
     ir_module *m = opt->m;
     inliner in = {.opt = opt, .graph = opt_build_call_graph(opt), .is_first_round = true};
-    in.copy_budget = opt->options->inline_all ? COPY_BUDGET_FOR_BACK_ENDS : COPY_BUDGET;
+    in.copy_budget = opt->options->inline_all || opt->options->inline_eagerly
+                         ? COPY_BUDGET_FOR_BACK_ENDS
+                         : COPY_BUDGET;
     ir_for_func(func, m)
         in.copy_budget += 2 * (int64_t)func->size;
     for (int round = 0; round < MAX_ROUNDS; round++) {

@@ -56,6 +56,8 @@ typedef struct opt_options {
     bool preserve_bindings, preserve_interface, strip_debug, float_exact;
     bool preserve_spec_constants;
     bool inline_all;       /* for back ends: no call stays, whatever it costs */
+    bool inline_eagerly;   /* whatever it costs, but only where the result is valid SPIR-V */
+    bool unroll_hinted;    /* loops marked Unroll, even if they grow */
     bool freeze_all_specs; /* constants without a value in `specs` take their defaults */
     uint32_t max_id_bound;
     uint32_t max_version; /* of SPIR-V in the target environment; 0 is any */

@@ -151,7 +151,9 @@ static bool unrolling_pays(const opt_context *opt, loop *l)
     uint32_t slack = opt->options->level == HONE_LEVEL_SIZE ? 0
                      : e.frees_array                        ? SLACK_FOR_ARRAYS
                                                             : SLACK;
-    uint32_t room = e.frees_handles ? MAX_COPIED : e.size + slack;
+    bool is_asked =
+        opt->options->unroll_hinted && (ir_lits(l->header->merge)[0] & SPV_LoopControl_Unroll);
+    uint32_t room = e.frees_handles || is_asked ? MAX_COPIED : e.size + slack;
     /* A test at the bottom runs the whole body once more than it loops. */
     uint32_t copies =
         UTIL_MIN(UTIL_MIN(room / UTIL_MAX(e.left_in_copy, 1), MAX_TRIPS), MAX_COPIED / e.size);

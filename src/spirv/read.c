@@ -354,6 +354,8 @@ static ir_module *read_module(spv_reader *r, util_arena *arena, util_arena *scra
     ir_module *m = r->m = ir_module_new(arena, scratch, r->id_bound);
     m->version = r->words.data[1];
     m->generator = r->words.data[2];
+    m->has_loose_types = r->allow_loose_types;
+    m->has_loaded_operands = r->allow_loaded_operands;
     r->pending = UTIL_NEW(scratch, spv_pending, r->id_bound);
     for (r->offset = HEADER_WORDS; r->offset < r->words.count;) {
         uint32_t length = checked_length(r, r->offset);
@@ -387,7 +389,11 @@ ir_module *spv_read(util_arena *arena, util_arena *scratch, spv_words words,
                   (unsigned)bound, (unsigned)UTIL_MIN(limit, 1u << 30));
 
     util_arena_mark mark = util_arena_save(arena);
-    ir_module *m = read_module(&(spv_reader){.words = words, .id_bound = bound}, arena, scratch);
+    spv_reader reader = {.words = words,
+                         .id_bound = bound,
+                         .allow_loose_types = options && options->allow_loose_types,
+                         .allow_loaded_operands = options && options->allow_loaded_operands};
+    ir_module *m = read_module(&reader, arena, scratch);
     if (!options || !options->keep_duplicates)
         return m;
     /* Verifying needs the analysis that reorders and drops blocks, so read the module again. */

@@ -13,6 +13,7 @@ typedef struct spv_read_options {
     /* For measuring or writing back the module as it is, and not for passes: keeps duplicate types
      * and constants, unreachable blocks and the order of blocks, and leaves the CFG unanalyzed. */
     bool keep_duplicates;
+    bool allow_loose_types, allow_loaded_operands; /* see ir_module */
 } spv_read_options;
 
 typedef struct spv_words {
@@ -31,5 +32,7 @@ ir_module *spv_read(util_arena *arena, util_arena *scratch, spv_words words,
 
 /* Numbers the ids densely. The words are in the module's arena. */
 spv_words spv_write(ir_module *m);
+/* `ids` is by ref, and all are below `id_bound`. Each 0 in it becomes an id from there on. */
+spv_words spv_write_with_ids(ir_module *m, uint32_t *ids, uint32_t id_bound);
 
 #endif

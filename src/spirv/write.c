@@ -232,10 +232,10 @@ static spv_words join(writer *w)
     return (spv_words){words, count};
 }
 
-spv_words spv_write(ir_module *m)
+spv_words spv_write_with_ids(ir_module *m, uint32_t *ids, uint32_t id_bound)
 {
     util_arena_mark mark = util_arena_save(m->scratch);
-    writer w = {.m = m, .ids = UTIL_NEW(m->scratch, uint32_t, m->ref_bound), .id_bound = 1};
+    writer w = {.m = m, .ids = ids, .id_bound = id_bound};
     reserve(&w, &w.head, 256);
     reserve(&w, &w.names, 512);
     reserve(&w, &w.annotations, 512);
@@ -257,6 +257,14 @@ spv_words spv_write(ir_module *m)
     write_declarations(&w, m->trailer);
     write_list(&w, &w.names, m->processes);
     spv_words words = join(&w);
+    util_arena_rewind(m->scratch, mark);
+    return words;
+}
+
+spv_words spv_write(ir_module *m)
+{
+    util_arena_mark mark = util_arena_save(m->scratch);
+    spv_words words = spv_write_with_ids(m, UTIL_NEW(m->scratch, uint32_t, m->ref_bound), 1);
     util_arena_rewind(m->scratch, mark);
     return words;
 }
