@@ -101,19 +101,6 @@ spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shad
     return (spv_words){words, size / sizeof *words};
 }
 
-bool cli_try(util_trap *trap, void (*body)(void *argument), void *argument)
-{
-    jmp_buf outer;
-    volatile bool succeeded = false;
-    memcpy(outer, trap->jump, sizeof outer);
-    if (setjmp(trap->jump) == 0) {
-        body(argument);
-        succeeded = true;
-    }
-    memcpy(trap->jump, outer, sizeof outer);
-    return succeeded;
-}
-
 static bool try_work(cli_job *job, const cli_work *work, const cli_shader *shader)
 {
     api_reset(job->context);

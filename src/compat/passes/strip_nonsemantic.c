@@ -1,0 +1,70 @@
+/* --strip-nonsemantic: removes every NonSemantic instruction set, DebugPrintf included, and the
+ * decorations that only serve reflection. Names and OpLine stay. */
+#include "compat/passes.h"
+
+typedef struct stripper {
+    ir_module *m;
+    bool decorates_with_strings;
+} stripper;
+
+static bool is_nonsemantic_import(void *user, const ir_inst *import)
+{
+    (void)user;
+    return !strncmp(ir_string(import, 0), "NonSemantic.", strlen("NonSemantic."));
+}
+
+static bool is_nonsemantic(void *user, const ir_inst *inst)
+{
+    (void)user;
+    return inst->op == OP_NonSemantic || inst->op == OP_ExtInstWithForwardRefsKHR ||
+           spv_is(inst->op, SPV_DEBUG);
+}
+
+static bool is_reflection(const ir_inst *note)
+{
+    if (ir_is_name(note))
+        return false;
+    bool on_member = note->op == OP_MemberDecorate || note->op == OP_MemberDecorateString ||
+                     note->op == OP_MemberDecorateIdEXT;
+    uint32_t decoration = ir_lits(note)[on_member];
+    return decoration == SPV_Decoration_UserSemantic ||
+           decoration == SPV_Decoration_CounterBuffer ||
+           decoration == SPV_Decoration_UserTypeGOOGLE;
+}
+
+static void strip_notes(void *user, ir_inst *inst)
+{
+    stripper *s = user;
+    compat_remove_notes_if(s->m, inst, is_reflection);
+    ir_for_note(note, s->m, inst)
+        s->decorates_with_strings |=
+            note->op == OP_DecorateString || note->op == OP_MemberDecorateString;
+}
+
+static bool is_needless_extension(void *user, const ir_inst *extension)
+{
+    const char *name = ir_string(extension, 0);
+    if (!strcmp(name, "SPV_GOOGLE_decorate_string"))
+        return !((const stripper *)user)->decorates_with_strings;
+    return !strcmp(name, "SPV_GOOGLE_hlsl_functionality1") ||
+           !strcmp(name, "SPV_GOOGLE_user_type") || !strcmp(name, "SPV_KHR_non_semantic_info") ||
+           !strcmp(name, "SPV_KHR_relaxed_extended_instruction");
+}
+
+void compat_strip_nonsemantic(compat_pass *pass)
+{
+    ir_module *m = pass->m;
+    stripper s = {.m = m};
+    compat_remove_if(&m->globals, is_nonsemantic, NULL);
+    compat_remove_if(&m->trailer, is_nonsemantic, NULL);
+    ir_for_func(func, m) {
+        ir_for_block(block, func)
+            compat_remove_if(&block->body, is_nonsemantic, NULL);
+    }
+    for (uint32_t i = 0; i < m->locs.count; i++)
+        m->locs.data[i].debug_line = m->locs.data[i].scope = NULL;
+    compat_remove_if(&m->imports, is_nonsemantic_import, NULL);
+    m->debug_import = NULL;
+    compat_visit_module(m, strip_notes, &s);
+    compat_remove_if(&m->extensions, is_needless_extension, &s);
+}
