@@ -8,10 +8,10 @@
 #include <stdio.h>
 
 /* Seeds go on while they reach new code, until the steps of the original pass the budget. */
-#define STEP_BUDGET 2500000
+#define STEP_BUDGET 4000000
 #define MIN_ANSWERS 4
-#define MAX_SEEDS 400
-#define SEEDS_WITHOUT_NEWS 64
+#define MAX_SEEDS 600
+#define SEEDS_WITHOUT_NEWS 128
 #define FIRST_STEP_LIMIT 300000
 #define LAST_STEP_LIMIT 40000000
 #define SEEDS_PER_VARIANT 4
@@ -293,7 +293,7 @@ static bool wants_seed(const checker *c, uint32_t tried)
     if (tried >= MAX_SEEDS)
         return false;
     if (!c->answers)
-        return c->steps < (c->longest ? 8 * STEP_BUDGET : 2 * LAST_STEP_LIMIT);
+        return c->steps < (c->longest ? 4 * STEP_BUDGET : 2 * LAST_STEP_LIMIT);
     bool has_evidence = c->answers >= MIN_ANSWERS && c->agreed;
     return c->steps < (has_evidence ? 1 : 4) * STEP_BUDGET &&
            (!has_evidence || tried < c->last_news + SEEDS_WITHOUT_NEWS);

@@ -65,12 +65,12 @@ static double clamp(double value, double low, double high)
 
 static double lowest_value(const interp_world *world)
 {
-    return world->profile.low < 0 ? -0.4 : 0.02;
+    return world->profile.saturated_images ? -1.5 : world->profile.low < 0 ? -0.4 : 0.02;
 }
 
 static double value_range(const interp_world *world)
 {
-    return (world->profile.high > 2 ? 2.5 : 1) - lowest_value(world);
+    return (world->profile.high > 2 || world->profile.saturated_images ? 2.5 : 1) - lowest_value(world);
 }
 
 static double wave(const interp_world *world, uint64_t key, unsigned channel, const double at[3],
@@ -81,6 +81,14 @@ static double wave(const interp_world *world, uint64_t key, unsigned channel, co
     for (unsigned axis = 0; axis < 3; axis++, bits >>= 12)
         phase += at[axis] * (MAX_FREQUENCY - (double)(bits & 0xfff) * 0x1.8p-13);
     return lowest_value(world) + value_range(world) * fabs(2 * (phase - floor(phase)) - 1);
+}
+
+/* Plateaus of exactly 0 and 1, for alpha tests and for texels that equal their neighbours. */
+static interp_real saturate(const interp_world *world, interp_real x)
+{
+    if (!world->profile.saturated_images)
+        return x;
+    return real_min(real_max(x, real_exact(0)), real_exact(1));
 }
 
 static uint32_t given_channel(const interp_given *given, double x, double y, unsigned channel)
@@ -138,7 +146,8 @@ uint32_t interp_initial_channel(const interp_world *world, interp_image_type typ
                                                : bits % (world->profile.most + 2);
     }
     double at[3] = {position[0] / 23.0, position[1] / 19.0, position[2] / 7.0};
-    return interp_float_bits(wave(world, key, channel, at, (level % 64) * LAYER_PHASE), 32);
+    double value = wave(world, key, channel, at, (level % 64) * LAYER_PHASE);
+ return interp_float_bits(saturate(world, real_exact(value)).value, 32);
 }
 
 void interp_read_texel(interp_run *run, interp_image_type type, const interp_texel *texel,
@@ -325,8 +334,10 @@ void interp_sample(interp_run *run, interp_image_type type, const interp_samplin
         interp_real x = {given ? filter_given(given, p.at, channel)
                                : wave(world, key, channel, p.at, phase),
                          spread ? error : 0};
-        if (s->has_reference) {
-            double margin = x.value - s->reference;
+        if (!given && !isnan(x.value))
+ x = saturate(world, x);
+ if (s->has_reference) {
+ double margin = x.value - s->reference;
             x.value = given ? margin >= 0 : clamp(0.5 + COMPARISON_SLOPE * margin, 0, 1);
             x.error = spread ? COMPARISON_SLOPE * (error + spread->reference) : 0;
         }

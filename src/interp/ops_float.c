@@ -1,14 +1,12 @@
-/* Float operations that work lane by lane. The errors are at least what Vulkan allows. */
+/* Float operations that work lane by lane. */
 #include "interp/program.h"
 
 #define PI 3.14159265358979323846
-#define TRIGONOMETRY_ERROR 0x1p-11
 
-static const interp_format plain_float = {32, REAL_BOUNDS};
 
-static bool is_plain(interp_format f)
+static double trigonometry_error(interp_format f)
 {
-    return f.width == plain_float.width && f.mode == plain_float.mode;
+    return f.mode & REAL_APPROXIMATE ? 0x1p-11 : 0;
 }
 
 /* A zero from an operand whose sign was open has an open sign, whatever the modes say. */
@@ -59,7 +57,7 @@ INTERP_INLINE void sums_or_products(interp_thread *t, const interp_op *op, inter
 /* The usual formats get code of their own. */
 INTERP_INLINE void dispatch_on_format(interp_thread *t, const interp_op *op, bool multiplies)
 {
-    if (is_plain(op->format))
+    if (op->format.width == 32 && (op->format.mode & ~REAL_APPROXIMATE) == REAL_BOUNDS)
         sums_or_products(t, op, (interp_format){32, REAL_BOUNDS}, multiplies);
     else if (op->format.width == 32 && op->format.mode == REAL_IEEE)
         sums_or_products(t, op, (interp_format){32, REAL_IEEE}, multiplies);
@@ -136,7 +134,7 @@ static interp_real fraction(interp_real x, interp_format f)
 /* Reducing a large angle loses as much as the angle's own last digit is worth. */
 static interp_real sine(double (*function)(double), interp_real x, interp_format f)
 {
-    double error = TRIGONOMETRY_ERROR + (fabs(x.value) + 1) * real_unit(f);
+    double error = trigonometry_error(f) + (fabs(x.value) + 1) * real_unit(f);
     interp_real y = finish((interp_real){function(x.value), x.error}, 1, error, f);
     if (!real_is_unknown(y))
         y.error = UTIL_MIN(y.error, 2);
@@ -162,7 +160,7 @@ static interp_real logarithm(double (*function)(double), interp_real x, interp_f
 
 static interp_real arc(interp_real angle, interp_format f)
 {
-    return finish(angle, 4, TRIGONOMETRY_ERROR * (1 + fabs(angle.value)) + 4 * real_unit(f), f);
+    return finish(angle, 4, trigonometry_error(f) * (1 + fabs(angle.value)) + 4 * real_unit(f), f);
 }
 
 /* These are made of exponentials or a logarithm that cancel in part. */

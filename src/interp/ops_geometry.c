@@ -56,7 +56,7 @@ INTERP_INLINE interp_real dot_in(const interp_real *a, unsigned stride, const in
 static interp_real dot(const interp_real *a, unsigned stride, const interp_real *b, unsigned count,
                        interp_format f)
 {
-    if (f.width == 32 && f.mode == REAL_BOUNDS)
+    if (f.width == 32 && (f.mode & ~REAL_APPROXIMATE) == REAL_BOUNDS)
         return dot_in(a, stride, b, count, (interp_format){32, REAL_BOUNDS});
     return dot_in(a, stride, b, count, f);
 }

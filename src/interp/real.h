@@ -19,14 +19,15 @@ enum {
     REAL_SIGNED_ZERO = 1 << 4, /* the sign of a zero counts */
     REAL_TO_ZERO = 1 << 5,
     REAL_FLUSH = 1 << 6,
-    REAL_IEEE = REAL_SPECIALS | REAL_SIGNED_ZERO
+    REAL_APPROXIMATE = 1 << 7, /* the other side is hardware, whose trigonometry is coarse */
+ REAL_IEEE = REAL_SPECIALS | REAL_SIGNED_ZERO
 };
 
 typedef struct interp_format {
     uint8_t width, mode;
 } interp_format;
 
-#define REAL_RELAXED_RANGE 0x1p14
+#define REAL_RELAXED_RANGE 65504
 
 double real_round_in_mode(double value, interp_format f);
 interp_real real_relax(interp_real x);

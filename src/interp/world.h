@@ -99,7 +99,8 @@ typedef struct interp_profile {
     double low, high; /* floats; if equal, magnitudes spread over many powers of two */
     int32_t least, most;
     uint8_t round_floats, zero_integers, own_constants, any_constants, random_bits, edges, casts;
-    bool tame_matrices;
+    uint8_t scattered; /* integers of any size up to a thousand */
+ bool tame_matrices, saturated_images;
 } interp_profile;
 
 /* A buffer's size or an image's texels, where the user gave them. */
