@@ -138,9 +138,9 @@ static unsigned float_mode(const decoder *d, unsigned width)
         return mode | REAL_IEEE;
 
     if (d->program->how.is_foreign)
- mode |= REAL_APPROXIMATE;
+        mode |= REAL_APPROXIMATE;
 
- /* NoContraction fixes the order of operations, and says nothing of NaN or the sign of zero. */
+    /* NoContraction fixes the order of operations, and says nothing of NaN or the sign of zero. */
     unsigned allows =
         d->inst->flags & IR_FAST_MATH ? ~(d->inst->flags >> IR_DENIED_SHIFT) : module->allows;
     bool is_relaxed = width == 32 && (d->inst->flags & IR_RELAXED) && interp_relaxes(d->program);

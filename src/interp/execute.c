@@ -25,7 +25,7 @@ static uint32_t choose_case(interp_thread *thread, const interp_op *op)
 static void discard(interp_thread *thread)
 {
     thread->is_helper = true;
- thread->run->has_strayed = true; /* on hardware it may go on, with values not meant for it */
+    thread->run->has_strayed = true; /* on hardware it may go on, with values not meant for it */
     interp_discard(thread->run, thread->invocation);
 }
 

@@ -70,7 +70,8 @@ static double lowest_value(const interp_world *world)
 
 static double value_range(const interp_world *world)
 {
-    return (world->profile.high > 2 || world->profile.saturated_images ? 2.5 : 1) - lowest_value(world);
+    return (world->profile.high > 2 || world->profile.saturated_images ? 2.5 : 1) -
+           lowest_value(world);
 }
 
 static double wave(const interp_world *world, uint64_t key, unsigned channel, const double at[3],
@@ -147,7 +148,7 @@ uint32_t interp_initial_channel(const interp_world *world, interp_image_type typ
     }
     double at[3] = {position[0] / 23.0, position[1] / 19.0, position[2] / 7.0};
     double value = wave(world, key, channel, at, (level % 64) * LAYER_PHASE);
- return interp_float_bits(saturate(world, real_exact(value)).value, 32);
+    return interp_float_bits(saturate(world, real_exact(value)).value, 32);
 }
 
 void interp_read_texel(interp_run *run, interp_image_type type, const interp_texel *texel,
@@ -335,9 +336,9 @@ void interp_sample(interp_run *run, interp_image_type type, const interp_samplin
                                : wave(world, key, channel, p.at, phase),
                          spread ? error : 0};
         if (!given && !isnan(x.value))
- x = saturate(world, x);
- if (s->has_reference) {
- double margin = x.value - s->reference;
+            x = saturate(world, x);
+        if (s->has_reference) {
+            double margin = x.value - s->reference;
             x.value = given ? margin >= 0 : clamp(0.5 + COMPARISON_SLOPE * margin, 0, 1);
             x.error = spread ? COMPARISON_SLOPE * (error + spread->reference) : 0;
         }

@@ -50,8 +50,8 @@ static interp_profile choose_profile(uint64_t key, uint32_t seed)
     p.edges = PICK(&d, rarely);
     p.casts = PICK(&d, often);
     p.scattered = chance(&d, 35) ? 20 + roll(&d) % 70 : 0;
- p.saturated_images = chance(&d, 20);
- p.tame_matrices = chance(&d, 60);
+    p.saturated_images = chance(&d, 20);
+    p.tame_matrices = chance(&d, 60);
     return p;
 }
 
@@ -138,7 +138,7 @@ static uint64_t make_integer(const interp_world *world, dice *d, const interp_wa
     uint64_t top = (uint64_t)1 << (want->width - 1);
     double constant;
     bool is_packed = want->width <= 16 || (want->hint && (want->hint->uses & HINT_BITS));
- if (is_packed && chance(d, p->random_bits))
+    if (is_packed && chance(d, p->random_bits))
         return chance(d, p->edges) ? roll(d) : roll(d) & ~(uint64_t)0x40004000; /* finite floats */
     if (pick_constant(world, d, want->hint, &constant))
         return (uint64_t)(int64_t)constant + (chance(d, 70) ? 0 : roll(d) % 2 * 2 - 1);
@@ -147,10 +147,10 @@ static uint64_t make_integer(const interp_world *world, dice *d, const interp_wa
         return PICK(d, edges);
     }
     if (chance(d, p->scattered)) {
- uint64_t power = (uint64_t)1 << roll(d) % 11;
- return chance(d, 60) ? power : 1 + roll(d) % power;
- }
- if (chance(d, p->zero_integers))
+        uint64_t power = (uint64_t)1 << roll(d) % 11;
+        return chance(d, 60) ? power : 1 + roll(d) % power;
+    }
+    if (chance(d, p->zero_integers))
         return 0;
     int32_t least = want->is_signed ? p->least : UTIL_MAX(p->least, 0);
     return (uint64_t)(int64_t)least + roll(d) % (uint32_t)(p->most - least + 1);

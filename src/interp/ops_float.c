@@ -3,7 +3,6 @@
 
 #define PI 3.14159265358979323846
 
-
 static double trigonometry_error(interp_format f)
 {
     return f.mode & REAL_APPROXIMATE ? 0x1p-11 : 0;

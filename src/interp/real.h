@@ -20,7 +20,7 @@ enum {
     REAL_TO_ZERO = 1 << 5,
     REAL_FLUSH = 1 << 6,
     REAL_APPROXIMATE = 1 << 7, /* the other side is hardware, whose trigonometry is coarse */
- REAL_IEEE = REAL_SPECIALS | REAL_SIGNED_ZERO
+    REAL_IEEE = REAL_SPECIALS | REAL_SIGNED_ZERO
 };
 
 typedef struct interp_format {

@@ -100,7 +100,7 @@ typedef struct interp_profile {
     int32_t least, most;
     uint8_t round_floats, zero_integers, own_constants, any_constants, random_bits, edges, casts;
     uint8_t scattered; /* integers of any size up to a thousand */
- bool tame_matrices, saturated_images;
+    bool tame_matrices, saturated_images;
 } interp_profile;
 
 /* A buffer's size or an image's texels, where the user gave them. */

@@ -58,6 +58,7 @@ LEGAL = {
         "color = vec4(1, v.yzw);",
     ),
     "undefined": ("float u; color = vec4(u, v.yzw);", "color = vec4(7, v.yzw);"),
+    "open_select": ("bool u; color = vec4(mix(v.x, v.y, u));",) * 2,
     "unwritten": ("color.xy = v.xy;", "color = v;"),
     "out_of_bounds": (
         "float a[2] = float[](v.x, v.y); color = vec4(a[n.x], v.yzw);",
@@ -225,6 +226,22 @@ def test_folders(hone, compile_glsl, tmp_path):
     result = hone("check", "b", "a", status=1)
     assert "b/broken.frag.spv" in result.stderr
     assert result.stdout.endswith("1 same, 0 different, 2 skipped\n")
+
+
+@pytest.mark.parametrize("target", ["a630", "t860"])
+def test_machine_code_may_use_either_image_of_a_shared_binding(hone, compile_glsl, target):
+    body = "color = mode == 1 ? textureLod(solid, v.xyz, 0.0) : textureLod(tex, v.xy, 0.0);"
+    source = FRAGMENT.replace("void main", "layout(binding = 0) uniform sampler3D solid; void main")
+    module = compile_glsl(source % body)
+    assert verdict(hone("check", "--target", target, "--disable=select", module).stdout) == "same"
+
+
+def test_machine_code_may_stray_where_the_original_does(hone, compile_glsl):
+    body = "if (n.y > 3) discard; color = textureLod(many[n.x], v.xy, 0.0) + texture(tex, v.xy);"
+    source = FRAGMENT.replace(
+        "void main", "layout(binding = 3) uniform sampler2D many[2]; void main"
+    )
+    assert verdict(hone("check", "--target=a630", compile_glsl(source % body)).stdout) == "same"
 
 
 def test_bad_usage(hone):
