@@ -5,7 +5,7 @@ set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 set(staged ${PROJECT_BINARY_DIR}/packaging)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hone)
 
-install(TARGETS hone_public hone_shared EXPORT hone)
+install(TARGETS ${hone_published} EXPORT hone)
 # CMake strips no static library, and debug information names the folder of the sources.
 install(CODE "set(strip [[${CMAKE_STRIP}]])")
 install(CODE [[
@@ -15,7 +15,7 @@ install(CODE [[
   if(CMAKE_INSTALL_DO_STRIP AND strip)
     execute_process(COMMAND "${strip}" -S ${archives} COMMAND_ERROR_IS_FATAL ANY)
   endif()]])
-install(DIRECTORY include/hone TYPE INCLUDE)
+install(FILES include/hone/hone.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hone)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 install(EXPORT hone NAMESPACE hone:: FILE hone-targets.cmake DESTINATION ${config_folder})
@@ -32,7 +32,7 @@ if(NOT HONE_BUILD_TOOLS)
   return()
 endif()
 
-install(TARGETS hone EXPORT hone)
+install(DIRECTORY include/hone/spirv-tools DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hone)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY examples rules DESTINATION ${CMAKE_INSTALL_DOCDIR}
   PATTERN CMakeLists.txt EXCLUDE PATTERN compile.c EXCLUDE)
@@ -49,7 +49,8 @@ if(NOT CMAKE_CROSSCOMPILING)
     COMMENT "Writing the manual page"
     VERBATIM)
   add_custom_target(hone_manual ALL DEPENDS ${staged}/hone.1)
-  install(FILES ${staged}/hone.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${staged}/hone.1 ${packaging}/hone-spirv-opt.1
+    DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
 if(hone_is_top_level)

@@ -1,5 +1,5 @@
-# The libraries as other projects see them: hone::hone and hone::shared, which show only the names
-# of hone.h. The project's own programs link hone_static, which shows every name.
+# The targets that other projects see. These libraries show only the names of their headers; the
+# project's own programs link hone_static, which shows every name.
 include(GNUInstallDirs)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
@@ -7,31 +7,63 @@ get_target_property(has_ipo hone_objects INTERPROCEDURAL_OPTIMIZATION)
 get_target_property(type_has_ipo hone_objects INTERPROCEDURAL_OPTIMIZATION_${build_type})
 set(all_flags "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}")
 
-# An engine may well have its own ir_print or util_alloc. Linking the objects into one lets such
-# names become local. That takes ELF objects that hold machine code, not the compiler's IR.
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_OBJCOPY
-   AND NOT (has_ipo OR type_has_ipo OR all_flags MATCHES "-flto"))
-  set(public_objects ${PROJECT_BINARY_DIR}/hone$<CONFIG>.o)
-  add_custom_command(OUTPUT ${public_objects}
-    COMMAND ${CMAKE_LINKER} -r -o ${public_objects} $<TARGET_OBJECTS:hone_objects>
-    # Names with a leading underscore are the compiler's, and shared with other objects.
-    COMMAND ${CMAKE_OBJCOPY} --wildcard -G "hone_*" -G "_*" ${public_objects}
-    DEPENDS hone_objects $<TARGET_OBJECTS:hone_objects>
-    COMMENT "Hiding the internal names of libhone"
-    COMMAND_EXPAND_LISTS VERBATIM)
-else()
-  set(public_objects $<TARGET_OBJECTS:hone_objects>)
-endif()
-add_library(hone_public STATIC ${public_objects})
-target_link_libraries(hone_public PUBLIC m)
-set_target_properties(hone_public PROPERTIES
-  OUTPUT_NAME hone EXPORT_NAME hone LINKER_LANGUAGE C
-  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/public)
-
 # The number changes only when a program that was linked to an older library would break.
 set(hone_abi_version 0)
-set_target_properties(hone_shared PROPERTIES
-  EXPORT_NAME shared VERSION ${PROJECT_VERSION} SOVERSION ${hone_abi_version})
+
+# Adds a static library of the object libraries in ARGN that shows only the names in `pattern`.
+#
+# An engine may well have its own ir_print or util_alloc. Linking the objects into one lets such
+# names become local. That takes ELF objects that hold machine code, not the compiler's IR.
+function(hone_add_public_archive target file_name pattern)
+  list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_OBJCOPY
+     AND NOT (has_ipo OR type_has_ipo OR all_flags MATCHES "-flto"))
+    set(whole ${PROJECT_BINARY_DIR}/${file_name}$<CONFIG>.o)
+    add_custom_command(OUTPUT ${whole}
+      COMMAND ${CMAKE_LINKER} -r -o ${whole} ${objects}
+      # Names with a leading underscore are the compiler's, and shared with other objects.
+      COMMAND ${CMAKE_OBJCOPY} --wildcard -G "${pattern}" -G "_*" ${whole}
+      DEPENDS ${ARGN} ${objects}
+      COMMENT "Hiding the internal names of lib${file_name}"
+      COMMAND_EXPAND_LISTS VERBATIM)
+    set(objects ${whole})
+  endif()
+  add_library(${target} STATIC ${objects})
+  target_link_libraries(${target} PUBLIC m)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file_name} LINKER_LANGUAGE C
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/public)
+endfunction()
+
+# Makes a target hone::NAME, in this build and once installed. A library's users get the folder
+# include${ARGN} on their include path.
+function(hone_publish target name)
+  set(hone_published ${hone_published} ${target} PARENT_SCOPE)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "EXECUTABLE")
+    add_executable(hone::${name} ALIAS ${target})
+    return()
+  endif()
+  add_library(hone::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${hone_abi_version})
+  target_include_directories(${target} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include${ARGN}>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}${ARGN}>)
+endfunction()
+
+set(hone_published "")
+hone_add_public_archive(hone_public hone "hone_*" hone_objects)
+hone_publish(hone_public hone)
+hone_publish(hone_shared shared)
+if(HONE_BUILD_TOOLS)
+  hone_add_public_archive(hone_spirv_tools_public hone-spirv-tools "spv[A-Z]*"
+    hone_compat hone_objects)
+  hone_publish(hone_spirv_tools_public spirv-tools /hone)
+  hone_publish(hone_spirv_tools_shared spirv-tools-shared /hone)
+  hone_publish(hone program)
+  hone_publish(hone-spirv-opt spirv-opt)
+endif()
 
 # With a list of exports, the static library can be made of the same objects as the DLL.
 if(WIN32)
@@ -44,16 +76,4 @@ if(WIN32)
   target_sources(hone_shared PRIVATE ${PROJECT_BINARY_DIR}/hone.def)
 endif()
 
-foreach(library hone_public hone_shared)
-  target_include_directories(${library} INTERFACE
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-endforeach()
-add_library(hone::hone ALIAS hone_public)
-add_library(hone::shared ALIAS hone_shared)
-
-if(TARGET hone)
-  set_target_properties(hone PROPERTIES EXPORT_NAME program)
-  add_executable(hone::program ALIAS hone)
-endif()
 include(${CMAKE_CURRENT_LIST_DIR}/hone-shaders.cmake)

@@ -30,7 +30,7 @@ def build(source, folder, *settings, generator="Ninja"):
 
 def declared_names(header="hone.h"):
     text = (ROOT / "include/hone" / header).read_text()
-    return set(re.findall(r"^\w+_API [^(]*?(\w+)\(", text, re.M))
+    return set(re.findall(r"^(?!typedef)\w[\w *]*\b((?:hone_|spv)\w+)\(", text, re.M))
 
 
 def defined_names(*arguments):

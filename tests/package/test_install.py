@@ -61,6 +61,10 @@ def check_engine(engine, folder):
 def test_find_package(prefix, engine, tmp_path, generator):
     build(engine, tmp_path / "out", f"-DCMAKE_PREFIX_PATH={prefix}", generator=generator)
     check_engine(engine, tmp_path / "out")
+    expected = run_binary(prefix / "bin/hone-spirv-opt", "-O", "-", "-o", "-", input=MODULE)
+    assert len(expected) < len(MODULE)
+    for name in ("tools", "tools_shared"):
+        assert run_binary(tmp_path / "out" / name, input=MODULE) == expected
 
 
 def test_fetch_content(engine, tmp_path):
@@ -93,14 +97,16 @@ def test_pkg_config(prefix, tmp_path, is_static):
     assert (tmp_path / "out").read_bytes() == expected
 
 
-def test_the_libraries_show_only_the_public_names(prefix):
-    shared, static = next(prefix.rglob("libhone.so")), next(prefix.rglob("libhone.a"))
-    assert len(declared_names()) > 20
-    assert defined_names("--dynamic", shared) == declared_names()
-    assert defined_names(static) == declared_names()
-    assert shared.resolve().name == f"libhone.so.{VERSION}"
-    libraries = dict(re.findall(r"\((\w+)\).*\[(.*)\]", run("readelf", "-d", shared)))
-    assert libraries["SONAME"] == "libhone.so.0"
+@pytest.mark.parametrize(
+    ("name", "header"), [("libhone", "hone.h"), ("libhone-spirv-tools", "spirv-tools/libspirv.h")]
+)
+def test_the_libraries_show_only_the_public_names(prefix, name, header):
+    shared, static = next(prefix.rglob(f"{name}.so")), next(prefix.rglob(f"{name}.a"))
+    assert len(declared_names(header)) > 10
+    assert defined_names("--dynamic", shared) == declared_names(header)
+    assert defined_names(static) == declared_names(header)
+    assert shared.resolve().name == f"{name}.so.{VERSION}"
+    assert f"soname: [{name}.so.0]" in run("readelf", "-d", shared)
 
 
 def test_the_library_keeps_no_state_and_needs_only_libc(prefix):
@@ -118,8 +124,8 @@ def test_the_library_keeps_no_state_and_needs_only_libc(prefix):
 def test_each_header_stands_alone(prefix, compiler):
     flags = ["-Wall", "-Wextra", "-Werror", "-fsyntax-only", f"-I{prefix}/include"]
     language = [] if "-xc" in compiler else ["-xc++"]
-    for header in (prefix / "include/hone").iterdir():
-        source = f"#include <hone/{header.name}>\n".encode()
+    for header in (prefix / "include").rglob("*.h"):
+        source = f"#include <{header.relative_to(prefix / 'include')}>\n".encode()
         run(*compiler.split(), *language, *flags, "-", input=source)
 
 

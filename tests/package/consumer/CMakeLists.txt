@@ -16,6 +16,13 @@ add_executable(engine_shared engine.cpp clash.c)
 target_link_libraries(engine_shared PRIVATE hone::shared)
 target_compile_options(engine PRIVATE -Wall -Wextra -Wpedantic -Werror)
 
+if(NOT HONE_URL)
+  add_executable(tools tools.cpp clash.c)
+  target_link_libraries(tools PRIVATE hone::spirv-tools hone::hone)
+  add_executable(tools_shared tools.cpp clash.c)
+  target_link_libraries(tools_shared PRIVATE hone::spirv-tools-shared hone::shared)
+endif()
+
 hone_add_shaders(shaders
   SOURCES shaders/flat.frag shaders/post/tint.frag.glsl
   INCLUDE_DIRECTORIES common
