@@ -1,7 +1,7 @@
 /* What one ALU bundle can hold (midgard_schedule.c and midgard_ra.c).
  *
  * The second stage sees what the first wrote. Within a stage, a unit may overwrite what an earlier
- * unit reads, but LUT not what SMUL reads. There is one condition, and four words of constants. */
+ * unit reads. There is one condition, and four words of constants. */
 #include "midgard/pack.h"
 
 static bool reads_result_of(const mir_inst *reader, const mir_inst *writer)
@@ -52,7 +52,7 @@ static void assign(search *s, unsigned index, unsigned taken)
     }
     unsigned open = s->packing->units[index] & ~taken;
     mir_for_lane(later, s->packing->precedes[index])
-        open &= (1u << (s->unit[later] == MIDGARD_LUT ? MIDGARD_SMUL : s->unit[later])) - 1;
+        open &= (1u << s->unit[later]) - 1;
     mir_for_lane(unit, open) {
         s->unit[index] = unit;
         assign(s, index + 1, taken | 1u << unit);

@@ -51,7 +51,7 @@ static const char *check_source(const midgard_bundle *bundle, unsigned unit, uns
     unsigned reg = bundle->alu[unit].src[index].reg,
              halves = halves_read(&bundle->alu[unit], index);
     unsigned racing =
-        stage_of(unit) & (((1u << unit) - 1) | (unit == MIDGARD_SMUL ? MIDGARD_ON_LUT : 0));
+        stage_of(unit) & ((1u << unit) - 1);
     if (!halves)
         return NULL;
     if (reg == MIDGARD_R_CONSTANTS)
