@@ -24,9 +24,10 @@ BUILTINS = {
     "VARYING_SLOT_FACE": "FrontFacing",
 }
 LARGEST_INDEX = 255
+FIRST_TARGET = 4  # among the outputs of a fragment shader
 WINDOW_UNFLIPPED = [0x3F800000, 0, 0xBF800000, 0]  # gl_FbWposYTransform
 ACCESS = re.compile(
-    r"(?:x(?P<lanes>\d))? +(?:%\d+ = )?@(?P<op>load_\w*input|store_output|store_combined_\w+) "
+    r"(?:x(?P<lanes>\d))? +(?:%\d+ = )?@(?P<op>load_\w*input|store_output) "
     r"\(.*?\(0x(?P<offset>\w+)\).*?base=(?P<base>\d+),(?:.*?wrmask=(?P<written>\w+),)?"
     r".*?component=(?P<component>\d),.*?_type=(?P<type>[a-z]+).*?location=(?P<slot>\w+)"
 )
@@ -136,6 +137,10 @@ def find_slots(log: str, stage: str) -> Json:
         slot = tables[table].setdefault(int(found["base"]) + offset, slot)
         lanes = found["written"] or "xyzw"[: int(found["lanes"] or 1)]
         slot["mask"] |= sum(1 << "xyzw".index(lane) for lane in lanes) << int(found["component"])
+    for number in re.findall(r"store_combined_output.*location=(\d+)", log):
+        if int(number) >= FIRST_TARGET:
+            location = int(number) - FIRST_TARGET
+            tables["targets"][LARGEST_INDEX] = {"location": location, "mask": 15, "type": "float"}
     unused = {"location": 255, "mask": 0, "type": "float"}
     return {name: as_list(table, unused) for name, table in tables.items()}
 
@@ -193,6 +198,10 @@ def make_manifest(hone: str, module: Path, code: Path) -> Json:
             raise UnknownLayoutError
         ours = json.loads(compiled.read_text())
     resources = find_resources(log, descriptors(module), ours)
+    system = len(resources["uniform_buffers"]) - 1
+    words = find_uniform_words(log, system)
+    if sum(word["buffer"] == system for word in words) > 4 * len(ours["system_values"]):
+        raise UnknownLayoutError
     return {
         **{key: ours[key] for key in ("version", "target", "stage", "system_values")},
         **find_slots(log, ours["stage"]),
@@ -201,7 +210,7 @@ def make_manifest(hone: str, module: Path, code: Path) -> Json:
         "work_registers": int(registers[1]),
         "scratch_bytes": 4096,
         "shared_bytes": 32768 if "_shared" in log or "shared_atomic" in log else 0,
-        "uniform_words": find_uniform_words(log, len(resources["uniform_buffers"]) - 1),
+        "uniform_words": words,
         "constants": WINDOW_UNFLIPPED,
     }
 

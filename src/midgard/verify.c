@@ -88,8 +88,11 @@ static const char *check_unit(const midgard_bundle *bundle, unsigned unit,
     unsigned lanes = midgard_lanes_written(alu);
     if (!(info->units >> unit & 1))
         return "the unit lacks this operation";
-    if ((info->reduces || midgard_is_look_up(alu->op)) && lanes & (lanes - 1))
+    if (info->reduces && lanes & (lanes - 1))
         return "the operation gives one lane, and several are written";
+    bool widens = alu->src[0].expand >= MIDGARD_WIDEN_LOW;
+    if (midgard_is_look_up(alu->op) && __builtin_popcount(halves_read(alu, 0)) > 2 - widens)
+        return "a table look-up of more than one lane";
     if ((alu->reg & ~1u) == MIDGARD_R_PIPELINE && stage_of(unit) == MIDGARD_SECOND_STAGE)
         return "the second stage writes a pipeline register";
     if (halves_written(alu) & written_by(bundle, stage_of(unit) & ((1u << unit) - 1), alu->reg))
