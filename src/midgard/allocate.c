@@ -170,9 +170,11 @@ static bool try_register(allocator *a, uint32_t reg, unsigned physical, const us
 }
 
 /* A writeout may be tried again, so its sources must outlast it: the colour is either in r0
- * already, or nowhere in r0 and r1. A blend shader may overwrite r0 to r3 (midgard_ra.c). */
-static void reserve_for_writeouts(allocator *a)
+ * already, or nowhere in r0 and r1. A blend shader may overwrite r0 to r3 (midgard_ra.c). Returns
+ * the highest register that writeouts write. */
+static unsigned reserve_for_writeouts(allocator *a)
 {
+    unsigned highest = 0;
     IR_FOR_EACH(mir_inst, writeout, a->writeouts)
         memset(a->used[writeout->writes_at + AFTER_UNITS].reg, 0xff, 4);
     IR_FOR_EACH(mir_inst, writeout, a->writeouts) {
@@ -180,7 +182,7 @@ static void reserve_for_writeouts(allocator *a)
         if (writeout->op == MIDGARD_IMOV && colour->kind == MIR_REG &&
             !mir_reg_at(a->program, colour->reg)->placed &&
             !mir_reg_at(a->program, colour->reg)->half &&
-            colour->reg != writeout->src[MIR_SRC_DEPTH].reg) {
+            colour->reg != writeout->src[MIR_SRC_EXTRA].reg) {
             unsigned allowed[4] = {0xf, 0xf, 0xf, 0xf};
             for (unsigned i = 4; i-- > 0;)
                 allowed[colour->lane[i]] = 1u << i;
@@ -188,8 +190,11 @@ static void reserve_for_writeouts(allocator *a)
             find_conflicts(a, colour->reg, conflicts);
             try_register(a, colour->reg, 0, conflicts, allowed);
         }
-        memset(a->used[writeout->writes_at].reg, 0xff, 2);
+        unsigned reserved = writeout->src[MIR_SRC_EXTRA].read == 0xf ? 3 : 2;
+        memset(a->used[writeout->writes_at].reg, 0xff, reserved);
+        highest = UTIL_MAX(highest, reserved - 1);
     }
+    return highest;
 }
 
 static int by_rank(const void *left, const void *right)
@@ -230,9 +235,8 @@ static bool place_all(allocator *a, strategy order, bool *to_spill)
     }
     if (a->candidates.count)
         qsort(a->candidates.data, a->candidates.count, sizeof(candidate), by_rank);
-    reserve_for_writeouts(a);
+    unsigned highest = reserve_for_writeouts(a);
     bool complete = true;
-    unsigned highest = a->writeouts.count > 0;
     for (uint32_t i = 0; i < a->candidates.count && (complete || to_spill); i++) {
         uint32_t reg = a->candidates.data[i].reg;
         const mir_reg *described = mir_reg_at(a->program, reg);

@@ -6,7 +6,7 @@
 
 /* How far back an instruction may be to take more lanes, which then live that much longer. */
 enum {
-    MERGE_DISTANCE = 32
+    MERGE_DISTANCE = 64
 };
 
 mir_value mir_splat(uint32_t bits, unsigned count)
@@ -39,6 +39,16 @@ mir_value mir_repeat(mir_value value, unsigned lane, unsigned count)
 {
     mir_lane one = value.lane[lane];
     return (mir_value){.count = count, .half = value.half, .lane = {one, one, one, one}};
+}
+
+mir_value mir_pad_with_zeros(mir_value value, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        if (i >= value.count || !value.lane[i].kind)
+            value.lane[i] = (mir_lane){.kind = MIR_CONSTANT};
+    }
+    value.count = count;
+    return value;
 }
 
 mir_value mir_negate(mir_value value)

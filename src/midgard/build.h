@@ -47,6 +47,8 @@ mir_value mir_value_of(const mir_program *program, uint32_t reg, unsigned count)
 /* `count` lanes from `first` on, and one lane `count` times. */
 mir_value mir_slice(mir_value value, unsigned first, unsigned count);
 mir_value mir_repeat(mir_value value, unsigned lane, unsigned count);
+/* Makes the lanes that are undefined or missing zero. */
+mir_value mir_pad_with_zeros(mir_value value, unsigned count);
 mir_value mir_negate(mir_value value);
 mir_value mir_absolute(mir_value value);
 /* Converts a float. Narrowing only rounds if some later use needs 16 bits. */

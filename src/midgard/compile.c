@@ -24,8 +24,8 @@ static lower_shader *lower(const opt_context *opt)
                              .allow_addresses = true,
                              .angles = LOWER_HALF_TURNS,
                              .max_shift = {7, 7, 7, 7, 0, 7, 7},
-                             .max_select_elements = 4,
-                             .max_flatten_cost = 24};
+                             .max_select_elements = 8,
+                             .max_flatten_cost = 32};
     return lower_module(opt->m, &options);
 }
 

@@ -163,7 +163,7 @@ static void emit_arithmetic(const emitter *e, const mir_bundle *from, emitted *t
     }
 }
 
-/* The colour goes to r0, the depth to r1.x, the target to r1.z and the place for a blend shader to
+/* The colour goes to r0, a second one to r2, the depth to r1.x, the target to r1.z and the place for a blend shader to
  * return to to r1.w (midgard_schedule.c). The bundle is its own retry. */
 static void emit_writeout(const emitter *e, const mir_inst *inst, emitted *to)
 {
@@ -187,11 +187,13 @@ static void emit_writeout(const emitter *e, const mir_inst *inst, emitted *to)
         bundle->alu[MIDGARD_SADD] =
             encode_alu(e, &move, MIDGARD_SADD, &(mir_reg){.physical = 1, .place = {2}}, &constants);
     }
-    if (inst->src[MIR_SRC_DEPTH].kind) {
-        move.src[1] = inst->src[MIR_SRC_DEPTH];
-        bundle->units |= MIDGARD_ON_SMUL;
-        bundle->alu[MIDGARD_SMUL] =
-            encode_alu(e, &move, MIDGARD_SMUL, &(mir_reg){.physical = 1}, &constants);
+    if (inst->src[MIR_SRC_EXTRA].kind) {
+        move.src[1] = inst->src[MIR_SRC_EXTRA];
+        move.mask = move.src[1].read;
+        unsigned unit = move.mask == 1 ? MIDGARD_SMUL : MIDGARD_LUT;
+        mir_reg dest = {.physical = move.mask == 1 ? 1 : 2, .place = {0, 1, 2, 3}};
+        bundle->units |= 1u << unit;
+        bundle->alu[unit] = encode_alu(e, &move, unit, &dest, &constants);
     }
     bundle->branch =
         (midgard_branch){.op = MIDGARD_WRITEOUT, .condition = MIDGARD_ALWAYS, .is_far = true};

@@ -50,8 +50,8 @@ void mir_propagate_copies(mir_program *program)
         mir_for_inst(inst, block) {
             for (unsigned s = 0; s < MIR_SRCS; s++) {
                 mir_src *src = &inst->src[s];
-                bool is_depth = inst->kind == MIR_WRITEOUT && s == MIR_SRC_DEPTH;
-                if (src->kind == MIR_REG && is_ordinary(program, src) && !is_depth)
+                bool is_extra = inst->kind == MIR_WRITEOUT && s == MIR_SRC_EXTRA;
+                if (src->kind == MIR_REG && is_ordinary(program, src) && !is_extra)
                     propagate(&ssa, src, s < 2 && !midgard_alu_is(inst->op, MIDGARD_READS_INT));
             }
         }
@@ -111,9 +111,7 @@ static void fold_float_move(const mir_ssa *ssa, mir_inst *move, const mir_inst *
 
 static void fold_argument(const mir_ssa *ssa, mir_inst *move, const mir_inst *producer)
 {
-    const mir_src *src = &move->src[1];
-    bool for_texture = mir_reg_at(ssa->program, move->dest)->file == MIR_FOR_TEXTURE;
-    bool reloads = producer->flags & MIR_REPEATABLE && (mir_is_only_use(ssa, src) || for_texture);
+    bool reloads = producer->flags & MIR_REPEATABLE && mir_is_only_use(ssa, &move->src[1]);
     if (reloads || can_compute_for(ssa, move, producer))
         take_over(move, producer);
 }
@@ -132,7 +130,7 @@ static void fold_colour(const mir_ssa *ssa, mir_inst *writeout, const mir_inst *
     writeout->flags = old.flags;
     writeout->target = old.target;
     writeout->src[0].mod ^= old.src[1].mod;
-    writeout->src[MIR_SRC_DEPTH] = old.src[MIR_SRC_DEPTH];
+    writeout->src[MIR_SRC_EXTRA] = old.src[MIR_SRC_EXTRA];
 }
 
 /* any(a < b) is one instruction, and so is all(a < b). */

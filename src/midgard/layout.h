@@ -5,6 +5,7 @@
 #include "lower/lower.h"
 
 #define MIDGARD_UNIFORM_WORDS 64
+#define MIDGARD_SECOND_SOURCE 64 /* the location of the second colour of dual-source blending */
 
 /* One descriptor of the module. */
 typedef struct midgard_binding {

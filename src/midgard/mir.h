@@ -75,7 +75,7 @@ typedef enum mir_kind {
     MIR_FENCE,      /* keeps the order of memory accesses, and is no instruction */
     MIR_DISCARD,    /* the third source is the condition, if there is one */
     MIR_BRANCH,     /* likewise; ends a block with two successors */
-    MIR_WRITEOUT    /* an ALU instruction that gives the colour, then the depth; ends a block */
+    MIR_WRITEOUT    /* an ALU instruction that gives the colour; ends a block */
 } mir_kind;
 
 enum {
@@ -86,7 +86,7 @@ enum {
     MIR_SRC_LEVEL = 1,
     MIR_SRC_OFFSET = 2,
     MIR_SRC_CONDITION = 2,
-    MIR_SRC_DEPTH = 2
+    MIR_SRC_EXTRA = 2 /* of a writeout: the depth, or all four lanes of a second colour */
 };
 
 enum {

@@ -250,10 +250,10 @@ static bool is_arithmetic(const scheduler *s, const mir_inst *inst)
     return inst->kind == MIR_ALU || inst->kind == MIR_DISCARD;
 }
 
-/* Arguments first, so that their registers are soon free again. */
+/* Arguments count a bundle more, so that their registers are soon free again. */
 static uint32_t priority(const scheduler *s, int index)
 {
-    return s->depth[index] + (mir_is_head(s->program, s->insts[index]) ? 0 : 1u << 30);
+    return s->depth[index] + (mir_is_head(s->program, s->insts[index]) ? 0 : 2);
 }
 
 static int best_arithmetic(scheduler *s)

@@ -223,9 +223,7 @@ static void copy_to_phis(selector *s, const lower_block *from, const lower_block
     IR_FOR_EACH(lower_inst, phi, to->phis) {
         mir_value value = midgard_operand(s, phi->src[edge]);
         /* A lane that nothing wrote would be live from the start of the program. */
-        for (unsigned i = 0; i < value.count; i++)
-            value.lane[i].kind = value.lane[i].kind ? value.lane[i].kind : MIR_CONSTANT;
-        mir_copy_to(&s->b, phi->mark, value);
+        mir_copy_to(&s->b, phi->mark, mir_pad_with_zeros(value, value.count));
     }
 }
 

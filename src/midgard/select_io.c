@@ -46,7 +46,7 @@ static uint32_t slot_of(selector *s, const lower_varying *varying, bool is_outpu
     midgard_slots *slots = is_vertex == is_output ? &layout->varyings
                            : is_vertex            ? &layout->attributes
                                                   : &layout->targets;
-    midgard_slot slot = {varying->location, varying->builtin,
+    midgard_slot slot = {varying->blend_index ? MIDGARD_SECOND_SOURCE : varying->location, varying->builtin,
                          (uint32_t)varying->mask << varying->component, varying->type,
                          varying->is_flat};
     return slot_index(s, slots, slot);
@@ -58,8 +58,8 @@ static void check_output(const selector *s, const lower_varying *output)
     if (builtin != LOWER_NONE && builtin != SPV_BuiltIn_Position &&
         builtin != SPV_BuiltIn_PointSize && builtin != SPV_BuiltIn_FragDepth)
         refuse_builtin(s, builtin);
-    if (output->blend_index)
-        midgard_refuse(s, "dual-source blending");
+    if (output->blend_index && output->location)
+        midgard_refuse(s, "dual-source blending beyond the first render target");
     if (s->layout->stage == LOWER_FRAGMENT && builtin == LOWER_NONE &&
         output->location >= MIDGARD_MAX_TARGETS)
         midgard_refuse(s, "more than 8 render targets");
@@ -141,6 +141,8 @@ static mir_value load_builtin(selector *s, const lower_inst *inst)
     case SPV_BuiltIn_FrontFacing: return load_fragment_builtin(s, inst);
     case SPV_BuiltIn_SampleId: return load_slot(s, special, MIDGARD_SPECIAL_SAMPLE, 0, 0, 1);
     case SPV_BuiltIn_SampleMask: return load_slot(s, special, MIDGARD_SPECIAL_COVERAGE, 0, 0, 1);
+    case SPV_BuiltIn_HelperInvocation:
+        return mir_binary_op(&s->b, MIDGARD_IEQ, load_slot(s, special, MIDGARD_SPECIAL_COVERAGE, 0, 0, 1), mir_splat(0, 1));
     case SPV_BuiltIn_VertexIndex:
         return load_index(s, MIDGARD_ATTRIBUTE_VERTEX, MIDGARD_BASE_VERTEX, inst);
     case SPV_BuiltIn_InstanceIndex:
@@ -265,6 +267,19 @@ static void begin_block(selector *s)
     s->b.block = s->b.block->succ[0];
 }
 
+/* The depth, or the four lanes of the second colour, if there is either. */
+static mir_value extra_output(const selector *s)
+{
+    for (uint32_t i = 0; i < s->layout->targets.count; i++) {
+        if (s->layout->targets.data[i].location != MIDGARD_SECOND_SOURCE)
+            continue;
+        if (s->depth.count)
+            midgard_refuse(s, "dual-source blending together with writing the depth");
+        return s->outputs[i];
+    }
+    return s->depth;
+}
+
 /* Each writeout ends a block. Targets go in ascending order, and the depth with the first. */
 static void write_out(selector *s)
 {
@@ -277,12 +292,13 @@ static void write_out(selector *s)
                 writeouts[count++] = prepare_writeout(s, s->outputs[i], location);
         }
     }
-    if (s->depth.count) {
+    mir_value extra = extra_output(s);
+    if (extra.count) {
         if (!count)
-            writeouts[count++] = prepare_writeout(s, mir_splat(0, 4), MIR_NO_COLOUR);
+            writeouts[count++] = prepare_writeout(s, mir_splat(0, 4), extra.count == 1 ? MIR_NO_COLOUR : 0);
         uint32_t reg = mir_reg_new(s->b.program, MIR_WORK, false);
-        mir_copy_to(&s->b, reg, s->depth.lane[0].kind ? s->depth : mir_splat(0, 1));
-        writeouts[0]->src[MIR_SRC_DEPTH] = mir_src_of(reg, 1);
+        mir_copy_to(&s->b, reg, mir_pad_with_zeros(extra, extra.count));
+        writeouts[0]->src[MIR_SRC_EXTRA] = mir_src_of(reg, (1u << extra.count) - 1);
     }
     for (unsigned i = 0; i < count; i++) {
         if (i)

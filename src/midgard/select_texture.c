@@ -169,23 +169,13 @@ static bool fits_offset_field(mir_value offset, uint32_t *field)
     return true;
 }
 
-static mir_value pad_with_zeros(mir_value value, unsigned count)
-{
-    for (unsigned i = 0; i < count; i++) {
-        if (i >= value.count || !value.lane[i].kind)
-            value.lane[i] = (mir_lane){.kind = MIR_CONSTANT};
-    }
-    value.count = count;
-    return value;
-}
-
 static texture_operands arrange_coordinate(selector *s, const lower_inst *inst, bool is_fetch)
 {
     lower_type type = is_fetch ? LOWER_TYPE_INT : LOWER_TYPE_FLOAT;
     texture_operands operands = {.coordinate = {.count = 4}};
     mir_value axes = operand32(s, inst, LOWER_TEX_COORD, type);
     if (inst->tex.dim == SPV_Dim_Cube)
-        operands.direction = pad_with_zeros(axes, 3);
+        operands.direction = mir_pad_with_zeros(axes, 3);
     else
         memcpy(operands.coordinate.lane, axes.lane, axes.count * sizeof(mir_lane));
     mir_value z = operand32(s, inst, is_fetch ? LOWER_TEX_SAMPLE : LOWER_TEX_COMPARE, type);
@@ -195,7 +185,7 @@ static texture_operands arrange_coordinate(selector *s, const lower_inst *inst, 
         operands.coordinate.lane[2] = z.lane[0];
     operands.coordinate.lane[3] = operand32(s, inst, LOWER_TEX_LAYER, type).lane[0];
     if (is_fetch)
-        operands.coordinate = pad_with_zeros(operands.coordinate, 4);
+        operands.coordinate = mir_pad_with_zeros(operands.coordinate, 4);
     return operands;
 }
 
@@ -249,7 +239,7 @@ static mir_value select_sample(selector *s, const lower_inst *inst)
     choose_level(s, inst, &word, &operands);
     mir_value offset = operand32(s, inst, LOWER_TEX_OFFSET, LOWER_TYPE_INT);
     if (!fits_offset_field(offset, &word.offset))
-        operands.offset = pad_with_zeros(offset, 3);
+        operands.offset = mir_pad_with_zeros(offset, 3);
     bool half = inst->bits == 16;
     mir_value texel =
         append_texture(s, word, &operands, inst->op == LOWER_GATHER ? gathered : in_order,
@@ -279,7 +269,7 @@ static mir_value pack_coordinates(selector *s, const lower_inst *inst)
     mir_value layer = operand32(s, inst, LOWER_TEX_LAYER, LOWER_TYPE_INT);
     if (layer.count)
         axes.lane[axes.count++] = layer.lane[0];
-    mir_value halves = midgard_resize_int(s, pad_with_zeros(axes, axes.count), true, false);
+    mir_value halves = midgard_resize_int(s, mir_pad_with_zeros(axes, axes.count), true, false);
     mir_value words = {.count = (axes.count + 1) / 2};
     for (unsigned i = 0; i < words.count; i++) {
         mir_value low = mir_slice(halves, 2 * i, 1);

@@ -182,12 +182,17 @@ void midgard_sim_write_out(const simulator *sim, const sim_thread *thread,
         interp_builtin_output(sim->run, thread->invocation, SPV_BuiltIn_FragDepth, 0, state[0]);
     if (target == 0xff)
         return;
+    bool is_known = false;
     for (uint32_t i = 0; i < sim->layout->targets.count; i++) {
-        if (sim->layout->targets.data[i].location << 8 == target) {
-            write_slot(sim, thread, &sim->layout->targets.data[i], thread->reg[0]);
-            return;
-        }
+        midgard_slot slot = sim->layout->targets.data[i];
+        bool is_second = slot.location == MIDGARD_SECOND_SOURCE;
+        if (target != (is_second ? 0 : slot.location << 8))
+            continue;
+        slot.location = is_second ? INTERP_SECOND_SOURCE : slot.location;
+        write_slot(sim, thread, &slot, thread->reg[is_second ? 2 : 0]);
+        is_known = true;
     }
-    midgard_sim_stop(sim, thread, INTERP_STOP_FAULT,
+    if (!is_known)
+        midgard_sim_stop(sim, thread, INTERP_STOP_FAULT,
                      "writes to a render target that the manifest lacks");
 }
