@@ -230,6 +230,8 @@ static void copy_to_phis(selector *s, const lower_block *from, const lower_block
 /* A discard ends the pixel, which is only as good as demoting it if nothing needs it afterward. */
 static void check_quad(selector *s, const lower_inst *inst)
 {
+    if (lower_needs_quad(inst) && s->layout->stage == LOWER_COMPUTE)
+        midgard_refuse(s, "derivatives in compute shaders");
     s->has_demoted |= inst->op == LOWER_DEMOTE;
     s->loop_needs_quad = inst->block->loop && (s->loop_needs_quad || lower_needs_quad(inst));
     if ((s->has_demoted && lower_needs_quad(inst)) ||
