@@ -140,7 +140,7 @@ def find_slots(log: str, stage: str) -> Json:
     for number in re.findall(r"store_combined_output.*location=(\d+)", log):
         if int(number) >= FIRST_TARGET:
             location = int(number) - FIRST_TARGET
-            tables["targets"][LARGEST_INDEX] = {"location": location, "mask": 15, "type": "float"}
+            tables["targets"][location] = {"location": location, "mask": 15, "type": "float"}
     unused = {"location": 255, "mask": 0, "type": "float"}
     return {name: as_list(table, unused) for name, table in tables.items()}
 

@@ -43,7 +43,7 @@ static void number_bundle(allocator *a, const mir_block *block, const mir_bundle
         if (!inst)
             continue;
         inst->reads_at = inst->writes_at = a->moments + (bundle->kind == MIR_ALU ? slot : 0);
-        if (bundle->kind == MIR_WRITEOUT )
+        if (bundle->kind == MIR_WRITEOUT)
             inst->reads_at = a->moments + AFTER_UNITS;
         if (bundle->kind == MIR_WRITEOUT)
             UTIL_PUSH(a->program->arena, a->writeouts, inst);

@@ -7,7 +7,7 @@
 
 /* Joining takes time in proportion to the ranges of both lanes, so long lists stop growing. */
 enum {
-    MAX_RANGES = 2048
+    MAX_RANGES = 1024
 };
 
 typedef struct coalescer {

@@ -163,8 +163,8 @@ static void emit_arithmetic(const emitter *e, const mir_bundle *from, emitted *t
     }
 }
 
-/* The colour goes to r0, a second one to r2, the depth to r1.x, the target to r1.z and the place for a blend shader to
- * return to to r1.w (midgard_schedule.c). The bundle is its own retry. */
+/* The colour goes to r0, a second one to r2, the depth to r1.x, the target to r1.z and the place
+ * for a blend shader to return to to r1.w (midgard_schedule.c). The bundle is its own retry. */
 static void emit_writeout(const emitter *e, const mir_inst *inst, emitted *to)
 {
     midgard_bundle *bundle = &to->bundle;

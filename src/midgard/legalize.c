@@ -74,16 +74,25 @@ static bool can_repeat(const mir_ssa *ssa, const mir_inst *producer, const mir_i
     return mir_is_only_use(ssa, &user->src[MIR_SRC_CONDITION]) || (!constants.count && !is_bitwise);
 }
 
-/* A constant on the true side can be an immediate on the false side. */
-static void put_constant_second(mir_inst *select, mir_inst *writer)
+static unsigned count_words(const mir_inst *a, const mir_inst *b)
 {
-    mir_inst swapped = *select, opposite = *writer;
-    swapped.src[0] = select->src[1];
-    swapped.src[1] = select->src[0];
+    mir_constants constants = {0};
+    return mir_add_constants(&constants, a) && mir_add_constants(&constants, b) ? constants.count
+                                                                                : 5;
+}
+
+/* The opposite condition exchanges the sides of a select and of an ordering, which may put a
+ * constant where it can be an immediate. */
+static void choose_sense(mir_inst *user, mir_inst *writer)
+{
+    mir_inst swapped = *user, opposite = *writer;
+    swapped.src[0] = user->src[1];
+    swapped.src[1] = user->src[0];
+    swapped.flags ^= user->kind == MIR_ALU ? 0 : MIR_INVERT;
     opposite.flags &= ~MIR_NO_NAN;
-    if (!has_immediate(select) && has_immediate(&swapped) && mir_invert_result(&opposite) &&
-        has_immediate(&opposite) >= has_immediate(writer)) {
-        *select = swapped;
+    if (mir_invert_result(&opposite) &&
+        count_words(&swapped, &opposite) < count_words(user, writer)) {
+        *user = swapped;
         *writer = opposite;
     }
 }
@@ -111,8 +120,7 @@ static mir_inst *write_condition(const mir_ssa *ssa, mir_inst *user)
         mir_inst repeated = *producer;
         mir_shuffle(&repeated, wanted.read, wanted.lane);
         repeated.dest = reg;
-        mir_constants constants = {0};
-        if (mir_add_constants(&constants, user) && mir_add_constants(&constants, &repeated))
+        if (count_words(user, &repeated) <= 4)
             *writer = repeated;
     }
     *condition = mir_src_of(reg, condition->read);
@@ -120,8 +128,7 @@ static mir_inst *write_condition(const mir_ssa *ssa, mir_inst *user)
         memset(condition->lane, 0, sizeof condition->lane);
     else
         user->op = user->op == MIDGARD_ICSEL ? MIDGARD_ICSEL_V : MIDGARD_FCSEL_V;
-    if (user->kind == MIR_ALU)
-        put_constant_second(user, writer);
+    choose_sense(user, writer);
     return writer;
 }
 

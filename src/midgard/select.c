@@ -214,14 +214,12 @@ static mir_value select_inst(selector *s, const lower_inst *inst)
                                          : select_lanewise(s, inst);
 }
 
-/* The register that carries a phi across edges is kept in its mark. */
+/* The register that carries a phi across edges is kept in its mark, and a block's place among the
+ * predecessors of a block with phis in the block's. No edge is critical, so there is only one. */
 static void copy_to_phis(selector *s, const lower_block *from, const lower_block *to)
 {
-    uint32_t edge = 0;
-    while (to->phis.count && to->preds.data[edge] != from)
-        edge++;
     IR_FOR_EACH(lower_inst, phi, to->phis) {
-        mir_value value = midgard_operand(s, phi->src[edge]);
+        mir_value value = midgard_operand(s, phi->src[to->preds.count > 1 ? from->mark : 0]);
         /* A lane that nothing wrote would be live from the start of the program. */
         mir_copy_to(&s->b, phi->mark, mir_pad_with_zeros(value, value.count));
     }
@@ -288,6 +286,8 @@ static mir_block **make_blocks(mir_program *program, const lower_shader *shader)
         blocks[block->index] =
             continues ? blocks[before->index] : mir_block_new(program, block->loop_depth);
         program->loops += block->loop_end != NULL;
+        for (uint32_t i = 0; block->preds.count > 1 && i < block->preds.count; i++)
+            block->preds.data[i]->mark = i;
         IR_FOR_EACH(lower_inst, phi, block->phis) {
             phi->mark = mir_reg_new(program, MIR_WORK, phi->bits == 16);
             mir_reg_at(program, phi->mark)->is_phi = true;

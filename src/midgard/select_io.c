@@ -46,9 +46,9 @@ static uint32_t slot_of(selector *s, const lower_varying *varying, bool is_outpu
     midgard_slots *slots = is_vertex == is_output ? &layout->varyings
                            : is_vertex            ? &layout->attributes
                                                   : &layout->targets;
-    midgard_slot slot = {varying->blend_index ? MIDGARD_SECOND_SOURCE : varying->location, varying->builtin,
-                         (uint32_t)varying->mask << varying->component, varying->type,
-                         varying->is_flat};
+    midgard_slot slot = {varying->blend_index ? MIDGARD_SECOND_SOURCE : varying->location,
+                         varying->builtin, (uint32_t)varying->mask << varying->component,
+                         varying->type, varying->is_flat};
     return slot_index(s, slots, slot);
 }
 
@@ -142,7 +142,9 @@ static mir_value load_builtin(selector *s, const lower_inst *inst)
     case SPV_BuiltIn_SampleId: return load_slot(s, special, MIDGARD_SPECIAL_SAMPLE, 0, 0, 1);
     case SPV_BuiltIn_SampleMask: return load_slot(s, special, MIDGARD_SPECIAL_COVERAGE, 0, 0, 1);
     case SPV_BuiltIn_HelperInvocation:
-        return mir_binary_op(&s->b, MIDGARD_IEQ, load_slot(s, special, MIDGARD_SPECIAL_COVERAGE, 0, 0, 1), mir_splat(0, 1));
+        return mir_binary_op(&s->b, MIDGARD_IEQ,
+                             load_slot(s, special, MIDGARD_SPECIAL_COVERAGE, 0, 0, 1),
+                             mir_splat(0, 1));
     case SPV_BuiltIn_VertexIndex:
         return load_index(s, MIDGARD_ATTRIBUTE_VERTEX, MIDGARD_BASE_VERTEX, inst);
     case SPV_BuiltIn_InstanceIndex:
@@ -295,7 +297,8 @@ static void write_out(selector *s)
     mir_value extra = extra_output(s);
     if (extra.count) {
         if (!count)
-            writeouts[count++] = prepare_writeout(s, mir_splat(0, 4), extra.count == 1 ? MIR_NO_COLOUR : 0);
+            writeouts[count++] =
+                prepare_writeout(s, mir_splat(0, 4), extra.count == 1 ? MIR_NO_COLOUR : 0);
         uint32_t reg = mir_reg_new(s->b.program, MIR_WORK, false);
         mir_copy_to(&s->b, reg, mir_pad_with_zeros(extra, extra.count));
         writeouts[0]->src[MIR_SRC_EXTRA] = mir_src_of(reg, (1u << extra.count) - 1);

@@ -194,5 +194,5 @@ void midgard_sim_write_out(const simulator *sim, const sim_thread *thread,
     }
     if (!is_known)
         midgard_sim_stop(sim, thread, INTERP_STOP_FAULT,
-                     "writes to a render target that the manifest lacks");
+                         "writes to a render target that the manifest lacks");
 }

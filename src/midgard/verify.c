@@ -50,8 +50,7 @@ static const char *check_source(const midgard_bundle *bundle, unsigned unit, uns
 {
     unsigned reg = bundle->alu[unit].src[index].reg,
              halves = halves_read(&bundle->alu[unit], index);
-    unsigned racing =
-        stage_of(unit) & ((1u << unit) - 1);
+    unsigned racing = stage_of(unit) & ((1u << unit) - 1);
     if (!halves)
         return NULL;
     if (reg == MIDGARD_R_CONSTANTS)
