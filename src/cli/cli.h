@@ -206,6 +206,9 @@ bool cli_try(util_trap *trap, void (*body)(void *argument), void *argument);
 /* hone_optimize for a job, whose trap a direct call would overwrite. Warnings go to `job->err`. */
 spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shader *shader);
 
+/* Fails with spirv-val's words unless it accepts the module (front/validate.c). */
+void cli_validate(cli_job *job, spv_words words);
+
 /* Where results go (output.c) */
 
 typedef struct cli_output {

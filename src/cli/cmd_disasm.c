@@ -17,8 +17,9 @@ static const cli_syntax syntax = {
     .operands = "--target GPU RAW",
     .doc = "Disassemble raw machine code, from hone or from Mesa. RAW may be - for standard input. "
            "The status is 1 if some of the bytes are no instruction.\v"
-           "Example:\n"
-           "  hone disasm --target a630 lighting.bin",
+           "Examples:\n"
+           "  hone disasm --target a630 lighting.bin\n"
+           "  hone disasm --target t860 - < lighting.bin",
     .min_operands = 1,
     .max_operands = 1,
     .options = options,

@@ -5,11 +5,14 @@
 #include <stdio.h>
 #include <time.h>
 
-#define KEY_DEPFILE CLI_FIRST_KEY
+enum {
+    KEY_DEPFILE = CLI_FIRST_KEY,
+    KEY_VALIDATE
+};
 
 typedef struct request {
     const char *output_path, *depfile;
-    bool quiet;
+    bool quiet, validates;
     cli_output output;
     atomic_size_t bytes_in, bytes_out;
 } request;
@@ -22,6 +25,8 @@ static void take_option(cli_session *session, void *user, int key, const char *v
         r->output_path = value;
     else if (key == KEY_DEPFILE)
         r->depfile = value;
+    else if (key == KEY_VALIDATE)
+        r->validates = true;
     else
         r->quiet = true;
 }
@@ -29,6 +34,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
 static const struct argp_option options[] = {
     {"output", 'o', "OUT", 0, "The file or folder to write; - is standard output", 0},
     {"depfile", KEY_DEPFILE, "FILE", 0, "List the files that were read, for Make or Ninja", 0},
+    {"validate", KEY_VALIDATE, NULL, 0, "Write only results that spirv-val accepts", 0},
     {"quiet", 'q', NULL, 0, "Print no summary", 0},
     {0}};
 
@@ -52,6 +58,8 @@ static void optimize_shader(cli_job *job, const cli_shader *shader, void *user)
     request *r = user;
     spv_words words = cli_optimize(job, job->session->options, shader);
     size_t size = words.count * sizeof *words.data;
+    if (r->validates)
+        cli_validate(job, words);
     if (r->depfile)
         cli_write_depfile(job, r->depfile, r->output_path, shader);
     cli_write_result(job, &r->output, shader, ".spv", "", words.data, size);

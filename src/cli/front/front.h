@@ -30,7 +30,7 @@ typedef struct front_tool {
     const char *how_to_install;
 } front_tool;
 
-extern const front_tool front_glslang, front_spirv_as;
+extern const front_tool front_glslang, front_spirv_as, front_spirv_val;
 
 /* Gives the task its folder while `convert` runs. */
 void front_run_in_folder(front_task *task, void (*convert)(front_task *task));

@@ -10,12 +10,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define GETTING_SPIRV_TOOLS                                                                        \
+    "'apt install spirv-tools', or the Vulkan SDK, or conda-forge's spirv-tools"
+
 const front_tool front_glslang = {
     {"glslang", "glslangValidator"},
     "'apt install glslang-tools', or the Vulkan SDK, or conda-forge's glslang"};
-const front_tool front_spirv_as = {
-    {"spirv-as", NULL},
-    "'apt install spirv-tools', or the Vulkan SDK, or conda-forge's spirv-tools"};
+const front_tool front_spirv_as = {{"spirv-as", NULL}, GETTING_SPIRV_TOOLS};
+const front_tool front_spirv_val = {{"spirv-val", NULL}, GETTING_SPIRV_TOOLS};
 
 typedef struct conversion {
     front_task *task;
@@ -132,8 +134,8 @@ cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_c
     }
     if (error == ENOENT)
         util_fail(arena->trap, HONE_ERROR_UNSUPPORTED,
-                  "this kind of file needs %s, which is not on PATH; install it with %s",
-                  tool->names[0], tool->how_to_install);
+                  "this needs %s, which is not on PATH; install it with %s", tool->names[0],
+                  tool->how_to_install);
     if (error || waitpid(child, &status, 0) < 0)
         util_fail(arena->trap, HONE_ERROR_INPUT, "cannot run %s: %s", argv[0],
                   strerror(error ? error : errno));
