@@ -1,6 +1,14 @@
 /* The entry point's modes, and its resources, inputs, built-ins and outputs. */
 #include "lower/translate.h"
 
+static _Noreturn void refuse_enumerant(const lower_translator *t, unsigned kind, uint32_t value,
+                                       const char *noun)
+{
+    util_text text = {.arena = t->b->scratch};
+    util_text_printf(&text, "%s %s", spv_enumerant_name(kind, value), noun);
+    lower_refuse(t, util_text_string(&text));
+}
+
 static void find_entry_point(lower_translator *t)
 {
     lower_shader *shader = t->shader;
@@ -20,11 +28,7 @@ static void find_entry_point(lower_translator *t)
     case SPV_ExecutionModel_Vertex: shader->stage = LOWER_VERTEX; break;
     case SPV_ExecutionModel_Fragment: shader->stage = LOWER_FRAGMENT; break;
     case SPV_ExecutionModel_GLCompute: shader->stage = LOWER_COMPUTE; break;
-    default: {
-        util_text text = {.arena = t->b->scratch};
-        util_text_printf(&text, "%s shaders", spv_enumerant_name(SPV_KIND_ExecutionModel, model));
-        lower_refuse(t, util_text_string(&text));
-    }
+    default: refuse_enumerant(t, SPV_KIND_ExecutionModel, model, "shaders");
     }
 }
 
@@ -52,9 +56,38 @@ static void find_workgroup_size(lower_translator *t)
     }
 }
 
+/* Whether the lowered form obeys the mode, or loses nothing by ignoring it. */
+static bool is_known_mode(const ir_inst *mode)
+{
+    switch (ir_lits(mode)[0]) {
+    case SPV_ExecutionMode_DenormPreserve: return ir_lits(mode)[1] != 32;
+    case SPV_ExecutionMode_OriginUpperLeft:
+    case SPV_ExecutionMode_EarlyFragmentTests:
+    case SPV_ExecutionMode_DepthReplacing:
+    case SPV_ExecutionMode_DepthGreater:
+    case SPV_ExecutionMode_DepthLess:
+    case SPV_ExecutionMode_DepthUnchanged:
+    case SPV_ExecutionMode_LocalSize:
+    case SPV_ExecutionMode_LocalSizeId:
+    case SPV_ExecutionMode_DenormFlushToZero:
+    case SPV_ExecutionMode_SignedZeroInfNanPreserve:
+    case SPV_ExecutionMode_RoundingModeRTE:
+    case SPV_ExecutionMode_FPFastMathDefault:
+    case SPV_ExecutionMode_DerivativeGroupQuadsKHR: /* the derivatives themselves are refused */
+    case SPV_ExecutionMode_DerivativeGroupLinearKHR:
+    case SPV_ExecutionMode_MaximallyReconvergesKHR:
+    case SPV_ExecutionMode_SubgroupUniformControlFlowKHR: return true;
+    default: return false;
+    }
+}
+
 void lower_describe_entry_point(lower_translator *t)
 {
     find_entry_point(t);
+    ir_for_list(mode, t->m->modes) {
+        if (ir_arg(t->m, mode, 0) == t->func->def && !is_known_mode(mode))
+            refuse_enumerant(t, SPV_KIND_ExecutionMode, ir_lits(mode)[0], "mode");
+    }
     if (!t->func->blocks.count)
         lower_refuse(t, "an entry point without a body");
     t->shader->early_fragment_tests =
@@ -303,6 +336,10 @@ lower_src lower_builtin(lower_translator *t, uint32_t builtin, unsigned bits, un
         (builtin >= SPV_BuiltIn_SubgroupEqMask && builtin <= SPV_BuiltIn_SubgroupLtMask))
         return subgroup_builtin(t, builtin);
     switch (builtin) {
+    case SPV_BuiltIn_HelperInvocation:
+        if (ir_has_capability(t->m, SPV_Capability_DemoteToHelperInvocation))
+            lower_refuse(t, "asking whether a pixel has been demoted");
+        break;
     case SPV_BuiltIn_WorkgroupSize: return workgroup_size(t);
     case SPV_BuiltIn_LocalInvocationId: return local_id(t);
     case SPV_BuiltIn_LocalInvocationIndex: return local_index(t);

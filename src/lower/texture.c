@@ -153,8 +153,6 @@ static void sample(lower_translator *t, bool compares, bool projects)
     if (projects)
         project(t, inst, coordinates);
     read_operands(t, inst, compares ? 3 : 2);
-    if (t->shader->stage != LOWER_FRAGMENT && lower_needs_quad(inst))
-        lower_refuse(t, "derivatives outside fragment shaders");
     set_texel_result(t, inst);
 }
 

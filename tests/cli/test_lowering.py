@@ -91,6 +91,11 @@ def test_only_long_arrays_go_to_memory(lower, length, space):
             "a.geom",
             "Geometry shaders",
         ),
+        (
+            "#version 450\nlayout(location = 0, xfb_offset = 0) out int y; void main() { y = 1; }",
+            "a.vert",
+            "Xfb mode",
+        ),
     ],
 )
 def test_refusals_name_the_feature(compile_glsl, source, name, feature):
