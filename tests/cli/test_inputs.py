@@ -171,3 +171,11 @@ def test_a_stage_of_a_shader_test_replaces_no_other_result(hone, tmp_path, modul
     (tmp_path / "a.frag.spv").write_bytes(module)
     assert "would replace that of ./a.frag.spv" in hone("opt", ".", "-o", "out", status=1).stderr
     assert b"VIGNETTE" in (tmp_path / "out/a.frag.spv").read_bytes()
+
+
+def test_validate_keeps_back_what_spirv_val_refuses(hone, tmp_path):
+    (tmp_path / "good.spvasm").write_text(ASSEMBLY.format(minor=0))
+    (tmp_path / "bad.spvasm").write_text(ASSEMBLY.format(minor=0).replace("OpExec", "; OpExec"))
+    result = hone("opt", "--validate", "--target-env=vulkan1.0", ".", "-o", "out", status=1)
+    assert "bad.spvasm: spirv-val failed" in result.stderr and "LocalSize" in result.stderr
+    assert os.listdir(tmp_path / "out") == ["good.spv"]
