@@ -13,6 +13,7 @@ add_test(NAME generated_lowered COMMAND hone-generate --count 300 --lower)
 add_executable(hone-lower lowering/main.c)
 target_link_libraries(hone-lower PRIVATE hone_testing)
 add_subdirectory(fuzz)
+add_subdirectory(compat)
 
 # Each file in unit/ is one cmocka program.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)

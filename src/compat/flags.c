@@ -56,7 +56,7 @@ const compat_flag compat_flags[] = {
     {"--loop-unroll", SINGLE, P(UNROLL), 0, "Unroll loops marked Unroll, and those where it pays"},
     {"--merge-blocks", SINGLE, P(CFG), 0, "Join blocks"},
     {"--merge-return", compat_merge_returns, 0, 0, "Leave one return a function"},
-    {"--private-to-local", SINGLE, P(LOCALIZE), 0, "Move Private variables into entry points"},
+    {"--private-to-local", SINGLE, P(LOCALIZE) | P(DEAD_GLOBALS), COMPAT_KEEPS_VARIABLES, "Move Private variables into entry points"},
     {"--reduce-load-size", SINGLE, P(LANES) | P(DCE), COMPAT_TAKES_REAL, "Load only the part that is used"},
     {"--redundancy-elimination", SINGLE, P(NUMBERING), 0, "Compute equal values once"},
     {"--remove-unused-interface-variables", compat_trim_interface, 0, REQUIRED, "List only the variables that an entry point uses"},

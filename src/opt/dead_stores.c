@@ -62,7 +62,7 @@ static bool clean_block(opt_context *opt, const ir_block *block)
     w.occupied = w.next = 0;
     bool changed = false;
     ir_for_inst(inst, block) {
-        if (inst->op != OP_Store &&
+        if (inst->op != OP_Store && inst->op != OP_ImageTexelPointer && /* it reads a handle */
             (!w.occupied || spv_is(inst->op, SPV_PURE | SPV_CONVERGENT | SPV_DEBUG)))
             continue;
         if ((inst->op == OP_Load || inst->op == OP_Store) && !(inst->flags & IR_VOLATILE)) {

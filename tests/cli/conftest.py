@@ -64,6 +64,33 @@ def hone(tmp_path):
 
 
 @pytest.fixture
+def spirv_opt(tmp_path):
+    """spirv_opt(*arguments, status=0) runs hone-spirv-opt in tmp_path. Its streams are bytes."""
+
+    def run(*arguments, status=0, stdin=b"", program=None):
+        command = [program or PROGRAM.with_name("hone-spirv-opt"), *map(str, arguments)]
+        result = subprocess.run(
+            command, input=stdin, capture_output=True, timeout=TIMEOUT, cwd=tmp_path
+        )
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture
+def transform(spirv_opt, validate, disassemble, tmp_path):
+    """transform(path, *flags) gives the text of hone-spirv-opt's out.spv, which must be valid."""
+
+    def run(path, *flags):
+        assert spirv_opt(*flags, "--validate-after-all", path, "-o", "out.spv").stderr == b""
+        validate(tmp_path / "out.spv")
+        return disassemble(tmp_path / "out.spv")
+
+    return run
+
+
+@pytest.fixture
 def assemble(tmp_path):
     """assemble(text, name="a.spv", env="spv1.3") gives the path of a module in tmp_path."""
 

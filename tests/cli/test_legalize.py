@@ -1,0 +1,143 @@
+"""--legalize-hlsl makes valid Vulkan modules of glslang's raw HLSL output, of equal meaning."""
+
+import re
+
+import pytest
+from conftest import ROOT, tool
+
+SHADERS = sorted(path.stem for path in (ROOT / "tests/hlsl").glob("*.hlsl"))
+# The interpreter cannot run these as they come, so their results are inspected instead.
+EXPECTED = {
+    "array_parameter.frag": r"(?s)(%\d+) = OpBitwiseAnd.*OpAccessChain \S+ %cascades \1\n",
+    "array_two_dimensions.frag": r"OpAccessChain \S+ %tiles %u?int_3\n",
+    "image_atomics.comp": r"(?s)Pointer \S+ %counts .*Pointer \S+ %totals .*Pointer \S+ %counts ",
+    "interpolation.frag": r"(?s)InterpolateAtOffset %input_color .*InterpolateAtOffset %input_uv ",
+    "structured_only_argument.comp": r"OpAccessChain \S+ %right %int_0 %int_0\n",
+}
+
+
+def compile_hlsl(name, folder, *flags):
+    path = folder / f"{name}.spv"
+    source = ROOT / "tests/hlsl" / f"{name}.hlsl"
+    tool("glslang", "-V", "-D", "-Od", "-e", "main", "-S", name[-4:], *flags, source, "-o", path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def raw(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hlsl")
+    return {name: compile_hlsl(name, folder) for name in SHADERS}
+
+
+def test_each_shader_becomes_valid_and_keeps_its_meaning(raw, transform, hone):
+    for name, path in raw.items():
+        text = transform(path, "--legalize-hlsl")
+        if name in EXPECTED:
+            assert re.search(EXPECTED[name], text), name
+        else:
+            assert "1 same" in hone("check", path, "out.spv").stdout, name
+        is_chosen_at_run_time = name in ("runtime_choice.frag", "array_of_structs.frag")
+        assert is_chosen_at_run_time or not re.search(r"OpSwitch %\S+ %\S+ \d", text), name
+
+
+@pytest.mark.parametrize("name", ["struct_returned.frag", "image_atomics.comp"])
+def test_the_recipes_legalize_too_and_debug_information_is_no_obstacle(transform, tmp_path, name):
+    assert "OpLine" in transform(compile_hlsl(name, tmp_path, "-g"), "-Os")
+    newer = compile_hlsl(name, tmp_path, "--target-env", "vulkan1.3")
+    assert "OpFunctionCall" not in transform(newer, "--strip-debug", "-O", "--preserve-bindings")
+
+
+def test_hone_opt_keeps_the_image_that_a_local_gives_to_an_atomic(raw, hone, transform, tmp_path):
+    hone("opt", raw["image_atomics.comp"], "-o", "first.spv")
+    text = transform(tmp_path / "first.spv", "--legalize-hlsl")
+    assert re.search(EXPECTED["image_atomics.comp"], text)
+
+
+def test_damaged_modules_give_results_or_errors(raw, program):
+    printed = tool(program.parent / "tests/compat/hone-corrupt-passes", 0, 2000, *raw.values())
+    assert int(printed.split()[0]) > 100
+
+
+LOOSE = """
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+OpName %buffer "buffer"
+OpDecorate %block BufferBlock
+OpMemberDecorate %block 0 Offset 0
+OpMemberDecorate %laid_out 0 Offset 0
+OpMemberDecorate %laid_out 1 Offset 8
+OpDecorate %buffer DescriptorSet 0
+OpDecorate %buffer Binding 0
+%void = OpTypeVoid
+%uint = OpTypeInt 32 0
+%zero = OpConstant %uint 0
+%five = OpConstant %uint 5
+%laid_out = OpTypeStruct %uint %uint
+%block = OpTypeStruct %laid_out
+%plain = OpTypeStruct {}
+%twin = OpTypeStruct %plain
+%block_pointer = OpTypePointer Uniform %block
+%twin_pointer = OpTypePointer Function %twin
+%plain_pointer = OpTypePointer Function %plain
+%buffer = OpVariable %block_pointer Uniform
+%signature = OpTypeFunction %void
+%takes_twin = OpTypeFunction %void %twin_pointer
+%main = OpFunction %void None %signature
+%start = OpLabel
+%call = OpFunctionCall %void %set %buffer
+OpReturn
+OpFunctionEnd
+%set = OpFunction %void DontInline %takes_twin
+%target = OpFunctionParameter %twin_pointer
+%body = OpLabel
+%inner = OpAccessChain %plain_pointer %target %zero
+%old = OpLoad %plain %inner
+%new = OpCompositeInsert %plain %five %old 1
+OpStore %inner %new
+OpReturn
+OpFunctionEnd
+"""
+
+
+def test_an_argument_of_another_type_needs_a_flag_and_the_same_shape(
+    assemble, transform, spirv_opt
+):
+    path = assemble(LOOSE.format("%uint %uint"))
+    assert b"not its parameter's" in spirv_opt("-O", path, "-o", "-", status=1).stderr
+    for flags in (["--legalize-hlsl"], ["--before-hlsl-legalization", "-O"]):
+        text = transform(path, *flags)
+        assert "OpFunctionCall" not in text and "%buffer %uint_0" in text and "%uint_5" in text
+    path = assemble(LOOSE.format("%uint %uint %uint"))
+    assert b"shape" in spirv_opt("--legalize-hlsl", path, "-o", "-", status=1).stderr
+
+
+def test_interlocks_become_one_pair_around_all_accesses(
+    compile_glsl, assemble, disassemble, transform
+):
+    source = """#version 450
+    #extension GL_ARB_fragment_shader_interlock : require
+    layout(pixel_interlock_ordered) in;
+    layout(binding = 0) buffer Data { coherent int a, b; };
+    void main() {
+        if (gl_FragCoord.x > 1) a++;
+        beginInvocationInterlockARB();
+        endInvocationInterlockARB();
+        for (int i = 0; i < a; i++) b++;
+    }"""
+    text = re.sub(r".*InvocationInterlockEXT\n", "", disassemble(compile_glsl(source)))
+    pair = r"OpBeginInvocationInterlockEXT\n\1OpEndInvocationInterlockEXT\n"
+    text = re.sub(r"(OpStore %\d+ %\d+\n)", pair, text)
+    assert text.count("OpBeginInv") == 2
+    result = transform(assemble(text, env="spv1.0"), "--legalize-hlsl")
+    order = re.findall(r"Op(BeginInv|EndInv|SelectionMerge|LoopMerge|Store|Return)", result)
+    assert order == [
+        "BeginInv",
+        "SelectionMerge",
+        "Store",
+        "LoopMerge",
+        "Store",
+        "EndInv",
+        "Return",
+    ]
