@@ -49,19 +49,40 @@ static unsigned available_registers(const lower_shader *shader, const backend_op
     return registers;
 }
 
+typedef struct tracer {
+    const opt_options *options;
+    const mir_program *program;
+    const char *last;
+} tracer;
+
+static void trace(tracer *t, const char *phase)
+{
+    const char *text = t->options->trace ? mir_print(t->program) : "";
+    if (strcmp(text, t->last) != 0)
+        t->options->trace(t->options->trace_user, phase, text);
+    t->last = text;
+}
+
 static mir_program *select_and_simplify(opt_context *opt, const lower_shader *shader)
 {
     mir_program *program = midgard_select(shader);
+    tracer t = {opt->options, program, ""};
+    trace(&t, "t860 selection");
     mir_propagate_copies(program);
     mir_fold_reductions(program);
+    trace(&t, "t860 copies");
     mir_fuse_invert(program, opt);
     mir_propagate_copies(program);
+    trace(&t, "fuse-invert");
     mir_fold_moves(program);
     mir_legalize(program);
+    trace(&t, "t860 moves and conditions");
     mir_hoist_phi_copies(program);
     mir_order_for_pressure(program);
+    trace(&t, "t860 order");
     mir_coalesce(program);
     mir_remove_empty_blocks(program);
+    trace(&t, "t860 coalescing");
     return program;
 }
 

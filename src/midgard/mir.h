@@ -266,6 +266,9 @@ typedef struct mir_graph {
 /* By block. */
 mir_graph *mir_build_graphs(const mir_program *program);
 
+/* The blocks and their instructions (print.c). */
+const char *mir_print(const mir_program *program);
+
 /* The passes */
 
 mir_program *midgard_select(const lower_shader *shader);

@@ -183,6 +183,16 @@ static uint64_t reduce(const midgard_alu *alu, const inputs *in)
     return -(uint64_t)(alu->op & MIDGARD_ANY ? holds > 0 : holds == count);
 }
 
+/* A select picks bit by bit (midgard_ops.c). Half floats are held widened, so they go whole. */
+static uint64_t choose(const midgard_alu *alu, const inputs *in, unsigned lane, uint64_t a, uint64_t b)
+{
+    bool by_lane = alu->op == MIDGARD_ICSEL_V || alu->op == MIDGARD_FCSEL_V;
+    unsigned bits = UTIL_MIN(8u << alu->mode, 32);
+    uint64_t mask = by_lane ? element(&in->condition, lane, bits) : in->condition.word[3];
+    mask = alu->mode == MIDGARD_MODE_32 ? mask : -(mask & 1);
+    return (a & mask) | (b & ~mask);
+}
+
 /* An integer, or the bits of a 32-bit float. */
 static uint64_t compute(const midgard_alu *alu, const inputs *in, unsigned lane)
 {
@@ -192,10 +202,8 @@ static uint64_t compute(const midgard_alu *alu, const inputs *in, unsigned lane)
     uint64_t a = operand(alu, &in->src[0], 0, lane), b = operand(alu, &in->src[1], 1, lane);
     if (midgard_alu_is(op, MIDGARD_MOVES))
         return b;
-    if (op == MIDGARD_ICSEL_V || op == MIDGARD_FCSEL_V)
-        return element(&in->condition, lane, UTIL_MIN(width, 32)) & 1 ? a : b;
     if (midgard_alu_is(op, MIDGARD_SELECTS))
-        return in->condition.word[3] & 1 ? a : b;
+        return choose(alu, in, lane, a, b);
     if (op >= MIDGARD_I2F && op < MIDGARD_ICSEL_V)
         return util_bits_of(integer_to_float(op, a, width));
     if (op >= MIDGARD_F2I && op < MIDGARD_IEQ)

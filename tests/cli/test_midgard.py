@@ -117,6 +117,15 @@ def test_an_invert_fuses_into_one_instruction(expression, fused, listing):
     assert len(operations("--disable=fuse-invert")) > 1
 
 
+def test_the_trace_shows_the_invert_before_and_after(hone, compile_glsl):
+    path = compile_glsl(fragment("o = vec4(~(n | n.yzwx));"))
+    trace = hone("compile", *TARGET, "--trace", path, "-o", "a.bin").stderr
+    before, after = trace.split("fuse-invert")
+    assert "not MOV" in before
+    assert "not MOV" not in after
+    assert "= NOR" in after
+
+
 def test_a_value_that_is_also_used_uninverted_stays(listing):
     text = listing(fragment("ivec4 x = n | n.yzwx; o = vec4(~x * x);"))
     assert ".OR." in text
