@@ -228,8 +228,6 @@ static void copy_to_phis(selector *s, const lower_block *from, const lower_block
 /* A discard ends the pixel, which is only as good as demoting it if nothing needs it afterward. */
 static void check_quad(selector *s, const lower_inst *inst)
 {
-    if (lower_needs_quad(inst) && s->layout->stage == LOWER_COMPUTE)
-        midgard_refuse(s, "derivatives in compute shaders");
     s->has_demoted |= inst->op == LOWER_DEMOTE;
     s->loop_needs_quad = inst->block->loop && (s->loop_needs_quad || lower_needs_quad(inst));
     if ((s->has_demoted && lower_needs_quad(inst)) ||
@@ -256,6 +254,18 @@ static void select_block(selector *s, const lower_block *block)
         copy_to_phis(s, block, block->succ[i]);
     if (block->succ[1])
         append_branch(s, MIR_BRANCH, block->condition);
+}
+
+/* Arithmetic rounds to even and keeps denormals, as with Mesa's driver. */
+static void check_float_modes(const selector *s)
+{
+    for (unsigned bits = 16; bits <= 32; bits *= 2) {
+        const ir_float_mode *mode = ir_float_mode_of(s->shader->m, bits);
+        if (mode->round_to_zero)
+            midgard_refuse(s, "the execution mode RoundingModeRTZ");
+        if (mode->flush_denorms)
+            midgard_refuse(s, "the execution mode DenormFlushToZero");
+    }
 }
 
 static void describe(const lower_shader *shader, midgard_layout *layout)
@@ -307,6 +317,7 @@ mir_program *midgard_select(const lower_shader *shader)
     s->layout = &program->layout;
     s->values = UTIL_NEW_RAW(arena, mir_value, shader->num_values);
     s->has_half_type = ir_has_capability(shader->m, SPV_Capability_Float16);
+    check_float_modes(s);
     describe(shader, s->layout);
     midgard_assign_slots(s);
 

@@ -165,6 +165,8 @@ def test_a_far_branch_reaches_its_target(listing):
 
 
 SUBGROUP = "#extension GL_KHR_shader_subgroup_arithmetic : require"
+TOWARD_ZERO = """#extension GL_EXT_spirv_intrinsics : require
+spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4468], 4463, 32);"""
 QUADS = """#extension GL_NV_compute_shader_derivatives : require
 layout(local_size_x = 4, derivative_group_linearNV) in;
 layout(binding = 0) buffer B { float x[]; };"""
@@ -175,10 +177,11 @@ layout(binding = 0) buffer B { float x[]; };"""
     [
         ("a.frag", f"{SUBGROUP}\nvoid main() {{ gl_FragDepth = subgroupAdd(1.0); }}",
          "subgroup operations"),
+        ("a.comp", f"{TOWARD_ZERO}\nvoid main() {{}}", "RoundingModeRTZ"),
         ("a.vert", "void main() { gl_ClipDistance[0] = 1.0; }", "ClipDistance"),
         ("a.comp", "layout(local_size_x = 512) in; void main() {}", "workgroups of more than 256"),
         ("a.comp", f"{QUADS}\nvoid main() {{ x[0] = dFdx(x[gl_LocalInvocationID.x]); }}",
-         "derivatives in compute shaders"),
+         "derivatives outside fragment"),
     ],
 )  # fmt: skip
 def test_what_the_gpu_lacks_is_refused_by_name(name, source, feature, hone, compile_glsl, tmp_path):
