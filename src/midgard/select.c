@@ -143,6 +143,14 @@ static mir_value select_lanewise(selector *s, const lower_inst *inst)
             return mir_resize(src[0], operation.half);
         operation.op = inst->flags & LOWER_ROUND_ZERO ? MIDGARD_FMOV_RTZ : MIDGARD_FMOV;
         break;
+    case LOWER_FFLOOR:
+    case LOWER_FCEIL:
+    case LOWER_FTRUNC:
+    case LOWER_FROUND_EVEN:
+        /* A source that kept its precision gives a result that does: x - floor(x) stays below 1. */
+        if (operation.half && !mir_is_settled(s->b.program, src[0]))
+            return mir_resize(mir_unary(&s->b, operation.op, src[0]), true);
+        break;
     case LOWER_FSAT: operation.outmod = MIDGARD_CLAMP_UNIT; break;
     case LOWER_FMAX:
         if (mir_is_splat(src[1], 0) && !(inst->flags & LOWER_EXACT)) {

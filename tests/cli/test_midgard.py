@@ -142,6 +142,11 @@ def test_relaxed_values_take_16_bits(listing):
     assert ".f16" in text
 
 
+def test_a_relaxed_fraction_of_a_large_number_stays_below_one(listing):
+    body = "mediump float x = 9000.0 + float(n.x & 1023) * 0.37; o = vec4(fract(x));"
+    assert "FFLOOR" in listing(fragment(body))
+
+
 def test_a_shader_with_no_effect_has_one_bundle(stats, compile_glsl):
     (row,) = stats(*TARGET, compile_glsl("#version 450\nvoid main() {}", "a.comp"))
     assert (row["bundles"], row["quadwords"]) == (1, 1)
