@@ -209,8 +209,10 @@ static lower_src value_on_edge(lower_builder *b, lower_src value, const lower_bl
     lower_src lanes[4];
     for (unsigned i = 0; i < value.lanes; i++) {
         lanes[i] = lower_lane(value, i);
-        if (lanes[i].def->block == block)
-            lanes[i] = lower_lane(lanes[i].def->src[edge], lanes[i].swizzle[0]);
+        /* A lane that nothing reads may still name an instruction that the block has lost. */
+        const lower_inst *def = lanes[i].def;
+        if (def->block == block && def->op == LOWER_PHI && edge < def->num_srcs)
+            lanes[i] = lower_lane(def->src[edge], lanes[i].swizzle[0]);
     }
     return lower_gather(b, value.lanes, lanes);
 }

@@ -20,7 +20,8 @@ static void print_source(const mir_program *program, const mir_src *src, util_te
         if (src->kind == MIR_CONSTANT)
             util_text_printf(text, "%s0x%x", before, lane);
         else if (src->kind == MIR_UNIFORM)
-            util_text_printf(text, "%subo%u+%u", before, MIDGARD_WORD_BUFFER(lane), MIDGARD_WORD_BYTE(lane));
+            util_text_printf(text, "%subo%u+%u", before, MIDGARD_WORD_BUFFER(lane),
+                             MIDGARD_WORD_BYTE(lane));
         else
             util_text_printf(text, "%c", "xyzw"[lane]);
         before = " ";
@@ -32,8 +33,12 @@ static void print_source(const mir_program *program, const mir_src *src, util_te
 
 static void print_inst(const mir_program *program, const mir_inst *inst, util_text *text)
 {
-    static const char *const kinds[] = {[MIR_ALU] = "",          [MIR_LOAD_STORE] = "",   [MIR_TEXTURE] = "TEX",
-                                        [MIR_FENCE] = "fence",   [MIR_DISCARD] = "discard", [MIR_BRANCH] = "branch",
+    static const char *const kinds[] = {[MIR_ALU] = "",
+                                        [MIR_LOAD_STORE] = "",
+                                        [MIR_TEXTURE] = "TEX",
+                                        [MIR_FENCE] = "fence",
+                                        [MIR_DISCARD] = "discard",
+                                        [MIR_BRANCH] = "branch",
                                         [MIR_WRITEOUT] = "writeout "};
     util_text_printf(text, "    ");
     if (inst->dest) {
@@ -44,7 +49,8 @@ static void print_inst(const mir_program *program, const mir_inst *inst, util_te
     }
     util_text_printf(text, "%s%s", inst->flags & MIR_INVERT ? "not " : "", kinds[inst->kind]);
     if (inst->kind == MIR_ALU || inst->kind == MIR_WRITEOUT)
-        util_text_printf(text, "%s%s", midgard_alu_ops[inst->op].name, inst->outmod ? ".clamp" : "");
+        util_text_printf(text, "%s%s", midgard_alu_ops[inst->op].name,
+                         inst->outmod ? ".clamp" : "");
     else if (inst->kind == MIR_LOAD_STORE)
         util_text_printf(text, "%s@%d", midgard_ldst_ops[inst->op].name, inst->ldst->offset);
     else if (inst->kind == MIR_TEXTURE)

@@ -184,7 +184,8 @@ static uint64_t reduce(const midgard_alu *alu, const inputs *in)
 }
 
 /* A select picks bit by bit (midgard_ops.c). Half floats are held widened, so they go whole. */
-static uint64_t choose(const midgard_alu *alu, const inputs *in, unsigned lane, uint64_t a, uint64_t b)
+static uint64_t choose(const midgard_alu *alu, const inputs *in, unsigned lane, uint64_t a,
+                       uint64_t b)
 {
     bool by_lane = alu->op == MIDGARD_ICSEL_V || alu->op == MIDGARD_FCSEL_V;
     unsigned bits = UTIL_MIN(8u << alu->mode, 32);

@@ -53,6 +53,10 @@ def test_generated_shaders_agree_too(registers, hone, tmp_path):
     assert " 0 different" in summary
 
 
+def test_a_dead_lane_may_come_from_a_block_that_is_skipped(hone):
+    assert "1 same" in hone("check", *TARGET, FOLDER / "dead_lane.spvasm").stdout
+
+
 def test_few_registers_force_spills(hone, compile_glsl, tmp_path):
     path = compile_glsl((FOLDER / "two_sources.frag").read_text())
     hone("compile", *TARGET, "--max-registers=4", path, "-o", "a.bin")
