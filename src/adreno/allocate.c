@@ -126,7 +126,8 @@ static void coalesce_phis(allocator *a, bool on_back_edges)
     {
         a6xx_for_node(phi, block->phis)
         {
-            for (uint32_t i = 0; i < phi->num_srcs; i++) {
+            /* Last first, so that each source's spans go at the head of the web's list. */
+            for (uint32_t i = phi->num_srcs; i-- > 0;) {
                 if ((block->preds.data[i]->index >= block->index) == on_back_edges)
                     coalesce(a, phi->inst.dst, phi->srcs[i]);
             }
@@ -295,10 +296,10 @@ static void *copy_of(util_arena *arena, const void *data, size_t size)
     return memcpy(util_alloc(arena, size), data, size);
 }
 
-static unsigned assign(allocator *a, unsigned wanted, unsigned most)
+static unsigned assign(allocator *a, unsigned most)
 {
     a6xx_shader *s = a->s;
-    unsigned needed = registers_needed(s, &a->l), best = 0;
+    unsigned needed = registers_needed(s, &a->l), used = 0;
     if (needed > most)
         return 0;
     a->parent = UTIL_NEW_RAW(s->scratch, uint32_t, s->values.count);
@@ -311,23 +312,18 @@ static unsigned assign(allocator *a, unsigned wanted, unsigned most)
     build_webs(a);
     gather_items(a);
 
-    for (strategy how = ROTATE; how < STRATEGY_COUNT && !(best && best <= wanted); how++) {
-        unsigned bound = how == ROTATE ? wanted : best ? best - 1 : most;
-        unsigned used = place_all(a, how, UTIL_MIN(needed + (how == ROTATE), bound), bound);
-        if (!used)
-            continue;
-        best = used;
-        for (uint32_t v = 1; v < s->values.count; v++)
-            s->values.data[v].reg = a->roots[web_of(a, v)].reg;
-    }
-    return best;
+    for (strategy how = ROTATE; how < STRATEGY_COUNT && !used; how++)
+        used = place_all(a, how, UTIL_MIN(needed + (how == ROTATE), most), most);
+    for (uint32_t v = 1; v < s->values.count; v++)
+        s->values.data[v].reg = a->roots[web_of(a, v)].reg;
+    return used;
 }
 
-unsigned a6xx_assign_registers(a6xx_shader *s, unsigned wanted, unsigned most)
+unsigned a6xx_assign_registers(a6xx_shader *s, unsigned most)
 {
     util_arena_mark start = util_arena_save(s->scratch);
     allocator a = {.s = s, .l = a6xx_find_lifetimes(s)};
-    unsigned used = assign(&a, wanted, most);
+    unsigned used = assign(&a, most);
     util_arena_rewind(s->scratch, start);
     return used;
 }

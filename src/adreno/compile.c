@@ -55,7 +55,9 @@ static unsigned most_registers(const a6xx_shader *s)
     const a6xx_manifest *m = s->manifest;
     unsigned invocations = s->has_barrier ? m->workgroup_x * m->workgroup_y * m->workgroup_z : 1;
     for (unsigned registers = MOST_REGISTERS; registers; registers--) {
-        if (a6xx_waves(m, registers) * a6xx_wave_size(m, registers) >= invocations)
+        unsigned size = a6xx_wave_size(m, registers);
+        bool splits_subgroups = m->uses_subgroups && m->stage != LOWER_VERTEX && size < A6XX_SUBGROUP_SIZE;
+        if (a6xx_waves(m, registers) * size >= invocations && !splits_subgroups)
             return registers;
     }
     util_fail(s->arena->trap, HONE_ERROR_UNSUPPORTED,
@@ -72,36 +74,79 @@ static unsigned round_up(const a6xx_shader *s, unsigned registers, unsigned most
     return registers;
 }
 
-/* Takes the most waves that the code allows, and spends the registers that those leave on filling
- * delay slots. Returns the registers used, or 0 if `most` are too few. */
+/* The order of every block, as one list. */
+typedef struct plan {
+    a6xx_nodes nodes;
+    unsigned main_nodes;
+} plan;
+
+static plan save_plan(a6xx_shader *s)
+{
+    plan p = {.main_nodes = 0};
+    a6xx_for_block(block, s) {
+        p.main_nodes += block->index >= A6XX_MAIN_BLOCK ? block->nodes.count : 0;
+        a6xx_for_node(node, block->nodes)
+            UTIL_PUSH(s->arena, p.nodes, node);
+    }
+    return p;
+}
+
+static unsigned limit_for(unsigned registers, unsigned margin)
+{
+    return 8 * registers - UTIL_MIN(margin, 8 * registers);
+}
+
+/* Returns the slots that the shader then takes. */
+static unsigned schedule_from(a6xx_shader *s, const plan *p, unsigned limit)
+{
+    uint32_t at = 0;
+    a6xx_for_block(block, s) {
+        for (uint32_t i = 0; i < block->nodes.count; i++)
+            block->nodes.data[i] = p->nodes.data[at++];
+    }
+    return p->main_nodes + a6xx_schedule(s, limit);
+}
+
+/* Takes the most waves that the code allows, unless a step down saves a share of the slots that is
+ * at least half its share of the waves. Leaves the code scheduled for the registers it returns. */
+static unsigned choose_registers(a6xx_shader *s, const plan *p, unsigned need, unsigned most)
+{
+    unsigned registers = round_up(s, (need + 7) / 8, most);
+    unsigned slots = schedule_from(s, p, limit_for(registers, PACKING_MARGIN));
+    while (registers < most) {
+        unsigned more = round_up(s, registers + 1, most), waves = a6xx_waves(s->manifest, registers);
+        unsigned lost_waves = waves - a6xx_waves(s->manifest, more);
+        uint64_t enough = slots - (uint64_t)slots * lost_waves / waves / 2;
+        if (enough < p->main_nodes)
+            break;
+        slots = schedule_from(s, p, limit_for(more, PACKING_MARGIN));
+        if (slots >= enough) {
+            schedule_from(s, p, limit_for(registers, PACKING_MARGIN));
+            break;
+        }
+        registers = more;
+    }
+    return registers;
+}
+
+/* If the values do not pack, the scheduler gets less room, and in the end the shader fewer waves.
+ * Returns the registers used, or 0 if `most` are too few. */
 static unsigned schedule_and_assign(a6xx_shader *s, unsigned most)
 {
     a6xx_find_liveness(s);
     unsigned need = a6xx_order_for_pressure(s);
     if (need > 8 * most)
         return 0;
-    a6xx_node ***plans = UTIL_NEW_RAW(s->arena, a6xx_node **, s->blocks.count);
-    a6xx_for_block(block, s)
-    {
-        plans[block->index] = UTIL_NEW_RAW(s->arena, a6xx_node *, block->nodes.count);
-        for (uint32_t i = 0; i < block->nodes.count; i++)
-            plans[block->index][i] = block->nodes.data[i];
-    }
-    unsigned wanted = round_up(s, (need + 7) / 8, most), margin = PACKING_MARGIN;
+    plan p = save_plan(s);
+    unsigned wanted = choose_registers(s, &p, need, most), margin = PACKING_MARGIN;
     for (;;) {
-        unsigned limit = 8 * wanted - UTIL_MIN(margin, 8 * wanted);
-        a6xx_schedule(s, limit);
-        unsigned used = a6xx_assign_registers(s, wanted, wanted);
-        bool is_last_try = limit <= need || margin > 2 * wanted;
+        unsigned used = a6xx_assign_registers(s, wanted);
+        bool is_last_try = limit_for(wanted, margin) <= need || margin > 2 * wanted;
         if (used || (is_last_try && wanted == most))
             return used;
         wanted = is_last_try ? round_up(s, wanted + 1, most) : wanted;
         margin = is_last_try ? PACKING_MARGIN : 2 * margin + wanted / 2;
-        a6xx_for_block(block, s)
-        {
-            for (uint32_t i = 0; i < block->nodes.count; i++)
-                block->nodes.data[i] = plans[block->index][i];
-        }
+        schedule_from(s, &p, limit_for(wanted, margin));
     }
 }
 
@@ -181,7 +226,7 @@ static void compile(opt_context *opt, const backend_options *options, backend_pr
     program->subgroup_size = A6XX_SUBGROUP_SIZE;
     program->layout = manifest;
     program->listing = options->wants_listing ? listing(s, &code, program) : NULL;
-    a6xx_count(&code, manifest->stage, program->stats);
+    a6xx_count(s->arena, &code, manifest->stage, program->stats);
     program->stats[A6XX_COLUMN_dwords] = program->size / 4;
     program->stats[A6XX_COLUMN_full] = manifest->registers;
     program->stats[A6XX_COLUMN_waves] = a6xx_waves(manifest, manifest->registers);

@@ -25,6 +25,7 @@ a6xx_block *a6xx_new_block(a6xx_shader *s)
 void a6xx_link(a6xx_shader *s, a6xx_block *from, a6xx_block *to)
 {
     from->succ[from->succ[0] != NULL] = to;
+    from->pred_index = to->preds.count;
     UTIL_PUSH(s->arena, to->preds, from);
 }
 
@@ -128,12 +129,4 @@ uint32_t a6xx_reserve_constants(a6xx_shader *s, uint32_t words, uint32_t alignme
         return UINT32_MAX;
     s->const_words = place + words;
     return place;
-}
-
-unsigned a6xx_pred_index(const a6xx_block *block, const a6xx_block *pred)
-{
-    unsigned index = 0;
-    while (block->preds.data[index] != pred)
-        index++;
-    return index;
 }

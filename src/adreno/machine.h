@@ -43,6 +43,7 @@ struct a6xx_block {
     a6xx_block *succ[2]; /* with two, neither has phis */
     UTIL_VEC(a6xx_block *) preds;
     a6xx_words live_in, live_out; /* from a6xx_find_liveness; a phi's sources are live out */
+    uint32_t pred_index; /* its place among the preds of its successor, if it has just one */
     uint32_t loop_depth;
     uint32_t mark;
     bool always_runs;
@@ -184,7 +185,7 @@ a6xx_node *a6xx_load_uniform(a6xx_shader *s, a6xx_uniform_block block, a6xx_oper
                              unsigned first, unsigned lanes);
 /* The first of `words` words of the constant file, or UINT32_MAX if `spare` more would not fit. */
 uint32_t a6xx_reserve_constants(a6xx_shader *s, uint32_t words, uint32_t alignment, uint32_t spare);
-unsigned a6xx_pred_index(const a6xx_block *block, const a6xx_block *pred);
+
 
 /* The passes, in their order. */
 
@@ -200,10 +201,11 @@ void a6xx_group_vectors(a6xx_shader *s);
 void a6xx_find_liveness(a6xx_shader *s);
 /* Puts each block in an order that needs few registers, and returns the need in half registers. */
 unsigned a6xx_order_for_pressure(a6xx_shader *s);
-/* Fills delay slots, without raising the need above `limit` half registers. */
-void a6xx_schedule(a6xx_shader *s, unsigned limit);
-/* Returns the number of vec4 registers, which may be over `wanted`, or 0 if `most` are too few. */
-unsigned a6xx_assign_registers(a6xx_shader *s, unsigned wanted, unsigned most);
+/* Fills delay slots, without raising the need above `limit` half registers. Returns the nops
+ * that are left. */
+unsigned a6xx_schedule(a6xx_shader *s, unsigned limit);
+/* Returns the number of vec4 registers that it used, or 0 if `most` are too few. */
+unsigned a6xx_assign_registers(a6xx_shader *s, unsigned most);
 /* Brings the need toward `limit` half registers. False if nothing more can be spilled. */
 bool a6xx_spill(a6xx_shader *s, unsigned limit);
 /* Leaves SSA: values become registers, and phis copies. */

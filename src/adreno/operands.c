@@ -163,7 +163,7 @@ static void fix_lane(fixer *f, a6xx_operand *lane)
 /* Each gets a copy of its own, which can then share the phi's register. */
 static void fix_phi_sources(a6xx_shader *s, const a6xx_block *block)
 {
-    unsigned index = a6xx_pred_index(block->succ[0], block);
+    unsigned index = block->pred_index;
     a6xx_for_node(phi, block->succ[0]->phis)
     {
         if (!in_register(phi->srcs[index]))

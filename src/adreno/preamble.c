@@ -311,7 +311,7 @@ static void place_uniforms(a6xx_shader *s, a6xx_block *block)
     if (block->exit) {
         a6xx_for_src(src, block->exit) place_operand(s, &recent, src);
     } else if (block->succ[0]) {
-        unsigned index = a6xx_pred_index(block->succ[0], block);
+        unsigned index = block->pred_index;
         a6xx_for_node(phi, block->succ[0]->phis) place_operand(s, &recent, &phi->srcs[index]);
     }
 }

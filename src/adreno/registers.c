@@ -102,7 +102,7 @@ static void resolve_phis(a6xx_shader *s, const a6xx_block *block)
         return;
     util_arena_mark start = util_arena_save(s->scratch);
     copy *copies = UTIL_NEW_RAW(s->scratch, copy, next->phis.count);
-    uint32_t count = 0, index = a6xx_pred_index(next, block);
+    uint32_t count = 0, index = block->pred_index;
     a6xx_for_node(phi, next->phis)
     {
         if (phi->srcs[index].kind != A6XX_NONE)

@@ -7,6 +7,7 @@
 #include "adreno/dag.h"
 
 #define WINDOW 192 /* nodes that one choice looks at */
+#define WAITS_PER_SLOT 4 /* other waves hide most of a wait, but none of a nop */
 #define LONG_AGO (-1000)
 
 typedef struct entry {
@@ -17,6 +18,12 @@ typedef struct entry {
     int earliest;   /* slot at which it needs no nop */
     int awaited[2]; /* by kind of flag: when the last of its operands that need one was issued */
 } entry;
+
+/* Which of the nodes that need no wait goes first. */
+typedef enum policy {
+    MOST_CRITICAL,
+    NEAREST /* in the plan, which saves the registers for when a delay needs them */
+} policy;
 
 typedef struct scheduler {
     a6xx_shader *s;
@@ -29,6 +36,7 @@ typedef struct scheduler {
     a6xx_dag dag;
     entry *entries;
     uint32_t first;
+    policy policy;
     int slot;
     /* Time also counts waiting. (ss) or (sy) waits for all that is in flight of its kind. */
     int time;
@@ -114,7 +122,7 @@ static void make_plan(scheduler *c)
 static int64_t cost_of(const scheduler *c, const entry *e)
 {
     int64_t nops = UTIL_MAX(e->earliest - c->slot, 0);
-    return (nops << 40) + ((int64_t)wait_of(c, e) << 28) - e->height;
+    return (nops << 40) + ((int64_t)wait_of(c, e) << 28) - (c->policy == MOST_CRITICAL ? e->height : 0);
 }
 
 static uint32_t choose(const scheduler *c)
@@ -174,13 +182,14 @@ static void issue(scheduler *c, uint32_t i)
     }
 }
 
-static void schedule_block(scheduler *c, a6xx_block *block)
+/* Orders the block's nodes, and returns how many slots they take. */
+static int try_policy(scheduler *c, a6xx_block *block, policy how)
 {
-    c->dag = a6xx_build_dag(c->s, block);
-    c->entries = UTIL_NEW_RAW(c->s->scratch, entry, c->dag.count + 1);
+    c->policy = how;
     c->first = 0;
     enter_block(c, block);
     make_plan(c);
+    int start = c->slot;
     a6xx_tally_start(&c->tally, block);
     for (uint32_t at = 0; at < c->dag.count; at++) {
         uint32_t i = block->index == A6XX_ENTRY_BLOCK ? at : choose(c);
@@ -188,12 +197,36 @@ static void schedule_block(scheduler *c, a6xx_block *block)
         block->nodes.data[at] = c->dag.nodes[i];
     }
     a6xx_tally_finish(&c->tally, block);
-    /* The preamble is over long before the shader proper starts. */
-    if (block->index != A6XX_PREAMBLE_BLOCK)
-        c->end_slot[block->index] = UTIL_MAX(c->slot, c->entries[c->dag.count].earliest);
+    c->slot = UTIL_MAX(c->slot, c->entries[c->dag.count].earliest);
+    return c->slot - start;
 }
 
-void a6xx_schedule(a6xx_shader *s, unsigned limit)
+/* Returns the nops that the block needs. */
+static unsigned schedule_block(scheduler *c, a6xx_block *block)
+{
+    c->dag = a6xx_build_dag(c->s, block);
+    c->entries = UTIL_NEW_RAW(c->s->scratch, entry, c->dag.count + 1);
+    const scheduler before = *c;
+    int slots = try_policy(c, block, MOST_CRITICAL), time = c->time, filled = 0;
+    a6xx_for_node(node, block->nodes)
+        filled += a6xx_fills_delay(node->inst.op);
+    if (slots > filled && c->dag.count > 8) {
+        *c = before;
+        int other = try_policy(c, block, NEAREST);
+        if (WAITS_PER_SLOT * other + c->time >= WAITS_PER_SLOT * slots + time) {
+            *c = before;
+            other = try_policy(c, block, MOST_CRITICAL);
+        }
+        slots = other;
+    }
+    /* The preamble is over long before the shader proper starts. */
+    if (block->index == A6XX_PREAMBLE_BLOCK)
+        return 0;
+    c->end_slot[block->index] = c->slot;
+    return (unsigned)(slots - filled);
+}
+
+unsigned a6xx_schedule(a6xx_shader *s, unsigned limit)
 {
     util_arena_mark start = util_arena_save(s->scratch);
     scheduler c = {.s = s,
@@ -202,11 +235,13 @@ void a6xx_schedule(a6xx_shader *s, unsigned limit)
                    .issued = UTIL_NEW(s->scratch, int, s->values.count),
                    .started = UTIL_NEW(s->scratch, int, s->values.count),
                    .end_slot = UTIL_NEW(s->scratch, int, s->blocks.count)};
+    unsigned nops = 0;
     a6xx_for_block(block, s)
     {
         util_arena_mark block_start = util_arena_save(s->scratch);
-        schedule_block(&c, block);
+        nops += schedule_block(&c, block);
         util_arena_rewind(s->scratch, block_start);
     }
     util_arena_rewind(s->scratch, start);
+    return nops;
 }

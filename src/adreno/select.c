@@ -244,6 +244,7 @@ static void link_block(a6xx_selector *sel, const run *runs, const lower_block *s
         const lower_block *pred = source->preds.data[i];
         sel->s->cursor = runs[pred->index].last;
         sel->s->cursor->succ[pred->succ[0] != source] = block;
+        sel->s->cursor->pred_index = i;
         UTIL_PUSH(sel->s->arena, block->preds, sel->s->cursor);
         for (uint32_t p = 0; p < source->phis.count; p++) {
             /* Even an undefined bool must be 0 or 1, as "true or it" is worked out on the bits. */
@@ -270,6 +271,18 @@ static unsigned branch_stack_depth(const a6xx_shader *s)
         deepest = UTIL_MAX(deepest, depth);
     }
     return (unsigned)deepest;
+}
+
+/* No instruction chooses how arithmetic rounds or what becomes of denormals. */
+static void check_float_modes(const a6xx_selector *sel)
+{
+    for (unsigned bits = 16; bits <= 32; bits *= 2) {
+        const ir_float_mode *mode = ir_float_mode_of(sel->s->source->m, bits);
+        if (mode->round_to_zero)
+            a6xx_refuse(sel, "the execution mode RoundingModeRTZ");
+        if (mode->preserve_denorms || mode->flush_denorms)
+            a6xx_refuse(sel, "control of denormals (DenormPreserve, DenormFlushToZero)");
+    }
 }
 
 static void describe_shader(a6xx_selector *sel)
@@ -317,6 +330,7 @@ void a6xx_select(a6xx_shader *s)
     sel->s = s;
     sel->lanes = util_alloc_zero(s->arena, sizeof *sel->lanes * source->num_values);
     UTIL_RESERVE(s->arena, s->values, source->num_values + 16);
+    check_float_modes(sel);
     describe_shader(sel);
     a6xx_lay_out_descriptors(sel);
     a6xx_count_adding_uses(sel);

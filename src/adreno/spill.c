@@ -192,7 +192,7 @@ static void load_phis(spiller *p, const a6xx_block *block)
 
 static void feed_phis(spiller *p, const a6xx_block *block, bool spilled)
 {
-    unsigned index = a6xx_pred_index(block->succ[0], block);
+    unsigned index = block->pred_index;
     a6xx_for_node(phi, block->succ[0]->phis)
     {
         a6xx_operand *src = &phi->srcs[index];

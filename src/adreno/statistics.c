@@ -25,8 +25,9 @@ unsigned a6xx_waves(const a6xx_manifest *m, unsigned registers)
 {
     unsigned size = a6xx_wave_size(m, registers);
     unsigned pairs = UTIL_MIN(MOST_WAVES / 2, FILE_REGISTERS / UTIL_MAX(registers * size / 64, 1));
+    /* A wave cannot wait at more places than it has invocations. */
     if (m->branch_stack)
-        pairs = UTIL_MIN(pairs, BRANCH_STACK / m->branch_stack);
+        pairs = UTIL_MIN(pairs, BRANCH_STACK / UTIL_MIN(m->branch_stack, size));
     if (m->shared_bytes) {
         unsigned workgroups = LOCAL_BYTES / ((m->shared_bytes + 1023) / 1024 * 1024);
         pairs = UTIL_MIN(pairs, workgroups * ((workgroup_size(m) + 2 * size - 1) / (2 * size)));
@@ -78,8 +79,22 @@ static void count_wait(const a6xx_inst *inst, unsigned flag, unsigned latency, u
     *owed = latency ? latency : *owed - UTIL_MIN(*owed, 1u + inst->repeat + inst->nops);
 }
 
-void a6xx_count(const a6xx_lines *code, lower_stage stage, uint64_t *stats)
+static const uint64_t *find_block_starts(util_arena *arena, const a6xx_lines *code)
 {
+    uint64_t *starts = util_bitset_new(arena, code->count + 1);
+    for (uint32_t i = 0; i < code->count; i++) {
+        if (a6xx_is(code->data[i].inst.op, A6XX_JUMPS)) {
+            util_bit_set(starts, i + 1);
+            util_bit_set(starts, i + (uint32_t)code->data[i].inst.offset);
+        }
+    }
+    return starts;
+}
+
+/* Mesa forgets at the start of a block what is in flight. */
+void a6xx_count(util_arena *arena, const a6xx_lines *code, lower_stage stage, uint64_t *stats)
+{
+    const uint64_t *starts_block = find_block_starts(arena, code);
     bool in_preamble = false;
     unsigned owed_ss = 0, owed_sy = 0;
     for (uint32_t i = 0; i < code->count; i++) {
@@ -92,6 +107,8 @@ void a6xx_count(const a6xx_lines *code, lower_stage stage, uint64_t *stats)
             in_preamble = inst->op != A6XX_SHPE;
             continue;
         }
+        if (util_bit_test(starts_block, i))
+            owed_ss = owed_sy = 0;
         unsigned latency = a6xx_soft_latency(inst, stage);
         bool is_long = a6xx_is(inst->op, A6XX_WAIT_SY) || inst->op == A6XX_ATOMIC_L;
         count_kind(inst, stats);

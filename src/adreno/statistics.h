@@ -19,6 +19,6 @@ enum {
 /* clang-format on */
 
 /* Fills in the columns that depend on the instructions alone. */
-void a6xx_count(const a6xx_lines *code, lower_stage stage, uint64_t *stats);
+void a6xx_count(util_arena *arena, const a6xx_lines *code, lower_stage stage, uint64_t *stats);
 
 #endif

@@ -55,6 +55,18 @@ def test_generated_shaders_agree(hone, program, tmp_path, registers):
     assert int(re.search(r"(\d+) same, 0 different", printed)[1]) > 140
 
 
+def test_nesting_deeper_than_the_branch_stack(hone, compile_glsl, stats):
+    opening = "".join(f"if (v[{n}] + id != {n}u) {{ v[200 + id] += {n}u; " for n in range(70))
+    closing = "v[100 + id]++; }" * 70
+    module = compile_glsl(
+        "#version 450\nlayout(local_size_x = 4) in; layout(binding = 0) buffer B { uint v[204]; };"
+        f"void main() {{ uint id = gl_LocalInvocationIndex; {opening}{closing} }}",
+        "a.comp",
+    )
+    assert stats(TARGET, module)[0]["waves"] == 2
+    assert "1 same" in hone("check", TARGET, "--seeds=1", module).stdout
+
+
 def test_few_registers_force_spills(hone, compile_glsl, tmp_path):
     module = compile_glsl(SHADERS[0].read_text(), SHADERS[0].name)
     assert "stp." not in hone("compile", TARGET, "-S", module, "-o", "-").stdout
@@ -131,6 +143,12 @@ def test_listing_names_source_lines(hone, compile_glsl):
             "a.frag",
             "layout(location=0) flat in double d; void main() { gl_FragDepth = float(d); }",
             "64-bit floats",
+        ),
+        (
+            "a.comp",
+            "#extension GL_EXT_spirv_intrinsics : require\n"
+            "spirv_execution_mode(capabilities = [4468], 4463, 32); void main() {}",
+            "RoundingModeRTZ",
         ),
         ("a.comp", "layout(local_size_x=1024, local_size_y=2) in; void main() {}", "1024"),
         ("a.comp", "shared uint s[9000]; void main() { atomicAdd(s[s[0]], 1u); }", "32 KiB"),
