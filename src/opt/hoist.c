@@ -1,7 +1,17 @@
 /* Moves loop-invariant work in front of its loop, where that keeps no more registers busy: the
  * instruction must be the only use of operands that are together as wide as its result. Hoisting
  * the rest is the driver's call, as only it knows how many registers there are. */
+#include "opt/alias.h"
 #include "opt/passes.h"
+
+/* Uniforms mostly sit in a constant file, and hold no register to free. */
+static bool may_hold_register(const ir_module *m, const ir_inst *value)
+{
+    if (value->op == OP_CompositeExtract || value->op == OP_VectorShuffle)
+        value = ir_arg(m, value, 0);
+    return value->block &&
+           (value->op != OP_Load || opt_space_of(m, ir_arg(m, value, 0)) != OPT_SPACE_READ_ONLY);
+}
 
 static bool is_worth_hoisting(const ir_module *m, const ir_inst *inst, const ir_block *header)
 {
@@ -13,7 +23,7 @@ static bool is_worth_hoisting(const ir_module *m, const ir_inst *inst, const ir_
         const ir_inst *arg = ir_arg(m, inst, i);
         if (arg->block && arg->block->index >= header->index)
             return false;
-        if (arg->block && arg->uses == 1)
+        if (arg->uses == 1 && may_hold_register(m, arg))
             freed += arg->type->lanes * arg->type->bits;
     }
     return freed >= (unsigned)inst->type->lanes * inst->type->bits;

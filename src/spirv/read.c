@@ -310,6 +310,8 @@ static inline void place_in_block(spv_reader *r, ir_inst *inst)
     case OP_ImageSparseRead:
         if (inst->num_lits && orders_memory(inst))
             inst->flags |= IR_VOLATILE;
+        if (inst->num_lits == 1 && !ir_lits(inst)[0] && !r->keep_duplicates)
+            inst->num_lits = 0; /* an empty mask says nothing */
         break;
     case OP_Variable:
         if (r->func->blocks.count != 1)
