@@ -56,7 +56,8 @@ static unsigned most_registers(const a6xx_shader *s)
     unsigned invocations = s->has_barrier ? m->workgroup_x * m->workgroup_y * m->workgroup_z : 1;
     for (unsigned registers = MOST_REGISTERS; registers; registers--) {
         unsigned size = a6xx_wave_size(m, registers);
-        bool splits_subgroups = m->uses_subgroups && m->stage != LOWER_VERTEX && size < A6XX_SUBGROUP_SIZE;
+        bool splits_subgroups =
+            m->uses_subgroups && m->stage != LOWER_VERTEX && size < A6XX_SUBGROUP_SIZE;
         if (a6xx_waves(m, registers) * size >= invocations && !splits_subgroups)
             return registers;
     }
@@ -83,10 +84,10 @@ typedef struct plan {
 static plan save_plan(a6xx_shader *s)
 {
     plan p = {.main_nodes = 0};
-    a6xx_for_block(block, s) {
+    a6xx_for_block(block, s)
+    {
         p.main_nodes += block->index >= A6XX_MAIN_BLOCK ? block->nodes.count : 0;
-        a6xx_for_node(node, block->nodes)
-            UTIL_PUSH(s->arena, p.nodes, node);
+        a6xx_for_node(node, block->nodes) UTIL_PUSH(s->arena, p.nodes, node);
     }
     return p;
 }
@@ -100,7 +101,8 @@ static unsigned limit_for(unsigned registers, unsigned margin)
 static unsigned schedule_from(a6xx_shader *s, const plan *p, unsigned limit)
 {
     uint32_t at = 0;
-    a6xx_for_block(block, s) {
+    a6xx_for_block(block, s)
+    {
         for (uint32_t i = 0; i < block->nodes.count; i++)
             block->nodes.data[i] = p->nodes.data[at++];
     }
@@ -114,7 +116,8 @@ static unsigned choose_registers(a6xx_shader *s, const plan *p, unsigned need, u
     unsigned registers = round_up(s, (need + 7) / 8, most);
     unsigned slots = schedule_from(s, p, limit_for(registers, PACKING_MARGIN));
     while (registers < most) {
-        unsigned more = round_up(s, registers + 1, most), waves = a6xx_waves(s->manifest, registers);
+        unsigned more = round_up(s, registers + 1, most),
+                 waves = a6xx_waves(s->manifest, registers);
         unsigned lost_waves = waves - a6xx_waves(s->manifest, more);
         uint64_t enough = slots - (uint64_t)slots * lost_waves / waves / 2;
         if (enough < p->main_nodes)

@@ -186,7 +186,6 @@ a6xx_node *a6xx_load_uniform(a6xx_shader *s, a6xx_uniform_block block, a6xx_oper
 /* The first of `words` words of the constant file, or UINT32_MAX if `spare` more would not fit. */
 uint32_t a6xx_reserve_constants(a6xx_shader *s, uint32_t words, uint32_t alignment, uint32_t spare);
 
-
 /* The passes, in their order. */
 
 void a6xx_select(a6xx_shader *s);

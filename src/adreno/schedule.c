@@ -6,7 +6,7 @@
  * nops, then one that waits for no texture or special function, then the most critical. */
 #include "adreno/dag.h"
 
-#define WINDOW 192 /* nodes that one choice looks at */
+#define WINDOW 192       /* nodes that one choice looks at */
 #define WAITS_PER_SLOT 4 /* other waves hide most of a wait, but none of a nop */
 #define LONG_AGO (-1000)
 
@@ -122,7 +122,8 @@ static void make_plan(scheduler *c)
 static int64_t cost_of(const scheduler *c, const entry *e)
 {
     int64_t nops = UTIL_MAX(e->earliest - c->slot, 0);
-    return (nops << 40) + ((int64_t)wait_of(c, e) << 28) - (c->policy == MOST_CRITICAL ? e->height : 0);
+    return (nops << 40) + ((int64_t)wait_of(c, e) << 28) -
+           (c->policy == MOST_CRITICAL ? e->height : 0);
 }
 
 static uint32_t choose(const scheduler *c)
@@ -208,8 +209,7 @@ static unsigned schedule_block(scheduler *c, a6xx_block *block)
     c->entries = UTIL_NEW_RAW(c->s->scratch, entry, c->dag.count + 1);
     const scheduler before = *c;
     int slots = try_policy(c, block, MOST_CRITICAL), time = c->time, filled = 0;
-    a6xx_for_node(node, block->nodes)
-        filled += a6xx_fills_delay(node->inst.op);
+    a6xx_for_node(node, block->nodes) filled += a6xx_fills_delay(node->inst.op);
     if (slots > filled && c->dag.count > 8) {
         *c = before;
         int other = try_policy(c, block, NEAREST);
