@@ -122,10 +122,8 @@ static void coalesce(allocator *a, a6xx_operand dst, a6xx_operand src)
 
 static void coalesce_phis(allocator *a, bool on_back_edges)
 {
-    a6xx_for_block(block, a->s)
-    {
-        a6xx_for_node(phi, block->phis)
-        {
+    a6xx_for_block(block, a->s) {
+        a6xx_for_node(phi, block->phis) {
             /* Last first, so that each source's spans go at the head of the web's list. */
             for (uint32_t i = phi->num_srcs; i-- > 0;) {
                 if ((block->preds.data[i]->index >= block->index) == on_back_edges)
@@ -139,8 +137,7 @@ static void coalesce_phis(allocator *a, bool on_back_edges)
  * source and a destination are either the same register or apart, whatever their sizes. */
 static void reserve_for_copies(allocator *a, const a6xx_block *block)
 {
-    a6xx_for_node(phi, block->phis)
-    {
+    a6xx_for_node(phi, block->phis) {
         uint32_t web = web_of(a, phi->inst.dst.value);
         for (uint32_t i = 0; i < phi->num_srcs; i++) {
             uint32_t at = a->l.block_end[block->preds.data[i]->index];
@@ -156,15 +153,14 @@ static void build_webs(allocator *a)
 {
     coalesce_phis(a, true);
     coalesce_phis(a, false);
-    a6xx_for_block(block, a->s)
-    {
-        a6xx_for_node(node, block->nodes)
-        {
+    a6xx_for_block(block, a->s) {
+        a6xx_for_node(node, block->nodes) {
             if (a6xx_is_copy(node))
                 coalesce(a, node->inst.dst, node->srcs[0]);
         }
     }
-    a6xx_for_block(block, a->s) reserve_for_copies(a, block);
+    a6xx_for_block(block, a->s)
+        reserve_for_copies(a, block);
 }
 
 static void add_item(allocator *a, const uint32_t *webs, uint32_t width, bool pinned)

@@ -63,7 +63,8 @@ static void fill(a6xx_shader *s, timeline *t, a6xx_block *block)
         }
     }
     t->slot += A6XX_DELAY_OTHER;
-    a6xx_for_node(node, block->nodes) advance(t, &node->inst);
+    a6xx_for_node(node, block->nodes)
+        advance(t, &node->inst);
 
     /* The shorter side goes first: if it empties, a jump goes too. */
     unsigned first = block->succ[1]->nodes.count < block->succ[0]->nodes.count;
@@ -88,8 +89,7 @@ static void fill(a6xx_shader *s, timeline *t, a6xx_block *block)
 void a6xx_fill_branch_delays(a6xx_shader *s)
 {
     timeline t = {0};
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         if (block->succ[1] && block->exit->num_srcs)
             fill(s, &t, block);
     }

@@ -84,10 +84,10 @@ typedef struct plan {
 static plan save_plan(a6xx_shader *s)
 {
     plan p = {.main_nodes = 0};
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         p.main_nodes += block->index >= A6XX_MAIN_BLOCK ? block->nodes.count : 0;
-        a6xx_for_node(node, block->nodes) UTIL_PUSH(s->arena, p.nodes, node);
+        a6xx_for_node(node, block->nodes)
+            UTIL_PUSH(s->arena, p.nodes, node);
     }
     return p;
 }
@@ -101,8 +101,7 @@ static unsigned limit_for(unsigned registers, unsigned margin)
 static unsigned schedule_from(a6xx_shader *s, const plan *p, unsigned limit)
 {
     uint32_t at = 0;
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         for (uint32_t i = 0; i < block->nodes.count; i++)
             block->nodes.data[i] = p->nodes.data[at++];
     }

@@ -52,7 +52,8 @@ static void order_resources(a6xx_shader *s, a6xx_dag *dag, history *histories,
 {
     unsigned writes = node->writes | resource_of(node->inst.dst);
     unsigned reads = node->reads | (node->inst.flags & A6XX_USES_A1 ? 1u << RESOURCE_A1 : 0);
-    a6xx_for_src(src, node) reads |= resource_of(*src);
+    a6xx_for_src(src, node)
+        reads |= resource_of(*src);
     for (unsigned r = 0; (reads | writes) >> r; r++) {
         history *h = &histories[r];
         bool is_delayed = r >= RESOURCE_A0 && r != RESOURCE_SHARED && (reads >> r & 1);
@@ -77,8 +78,9 @@ static void reverse_edges(a6xx_shader *s, a6xx_dag *dag)
     for (uint32_t i = 2; i < dag->count + 3; i++)
         start[i] += start[i - 1];
     for (uint32_t i = 0; i <= dag->count; i++) {
-        a6xx_for_edge(edge, dag->preds, i) dag->succs.list.data[start[edge->node + 1]++] =
-            (a6xx_edge){i, edge->delay, edge->latency};
+        a6xx_for_edge(edge, dag->preds, i)
+            dag->succs.list.data[start[edge->node + 1]++] =
+                (a6xx_edge){i, edge->delay, edge->latency};
     }
     dag->succs.start = start;
 }
@@ -121,10 +123,12 @@ void a6xx_tally_start(a6xx_tally *tally, const a6xx_block *block)
     tally->live = 0;
     for (uint32_t i = 0; i < block->live_in.count; i++)
         tally->live += (int)a6xx_size_of(tally->s, block->live_in.data[i]);
-    a6xx_for_node(phi, block->phis) tally->live += (int)a6xx_size_of(tally->s, phi->inst.dst.value);
+    a6xx_for_node(phi, block->phis)
+        tally->live += (int)a6xx_size_of(tally->s, phi->inst.dst.value);
     for (uint32_t i = 0; i < block->live_out.count; i++)
         tally->remaining[block->live_out.data[i]]++;
-    a6xx_for_node(node, block->nodes) count_uses(tally, node, 1);
+    a6xx_for_node(node, block->nodes)
+        count_uses(tally, node, 1);
     count_uses(tally, block->exit, 1);
 }
 
@@ -135,8 +139,7 @@ int a6xx_tally_growth(const a6xx_tally *tally, const a6xx_node *node)
         if (tally->remaining[node->inst.dst.value + lane])
             growth += a6xx_is_half(node->inst.dst) ? 1 : 2;
     }
-    a6xx_for_src(src, node)
-    {
+    a6xx_for_src(src, node) {
         if (src->kind != A6XX_VALUE || tally->remaining[src->value] > node->num_srcs)
             continue;
         /* Counting from here on, only the first of a value's uses can see all that remain. */

@@ -101,16 +101,15 @@ void a6xx_fold_conversions(a6xx_shader *s)
     util_arena_mark start = util_arena_save(s->scratch);
     demand *demands = UTIL_NEW(s->scratch, demand, s->values.count);
     a6xx_nodes conversions = {0};
-    a6xx_for_block(block, s)
-    {
-        a6xx_for_node(node, block->nodes)
-        {
+    a6xx_for_block(block, s) {
+        a6xx_for_node(node, block->nodes) {
             if (only_changes_size(&node->inst) && node->srcs[0].kind == A6XX_VALUE) {
                 note_conversion(s, demands, node);
                 UTIL_PUSH(s->scratch, conversions, node);
             }
         }
     }
-    a6xx_for_node(node, conversions) fold(s, demands, node);
+    a6xx_for_node(node, conversions)
+        fold(s, demands, node);
     util_arena_rewind(s->scratch, start);
 }

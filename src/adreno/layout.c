@@ -17,8 +17,7 @@ static void find_destinations(layout *l)
                          i != A6XX_MAIN_BLOCK;
         l->destination[i] = passes_on ? l->destination[block->succ[0]->index] : i;
     }
-    a6xx_for_block(block, l->s)
-    {
+    a6xx_for_block(block, l->s) {
         for (unsigned i = 0; i < 2 && l->destination[block->index] == block->index; i++) {
             if (block->succ[i])
                 l->arrivals[l->destination[block->succ[i]->index]]++;
@@ -149,12 +148,12 @@ a6xx_stretches a6xx_lay_out(a6xx_shader *s)
         a6xx_append(s, a6xx_new_node(s, A6XX_SHPE, 0, NULL));
     }
     find_destinations(&l);
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         if (l.destination[block->index] != block->index)
             continue;
         UTIL_RESERVE(s->arena, l.stretches.data[block->index], block->nodes.count + 2);
-        a6xx_for_node(node, block->nodes) put_node(&l, block->index, node);
+        a6xx_for_node(node, block->nodes)
+            put_node(&l, block->index, node);
         if (block->succ[0])
             put_exit(&l, block);
     }

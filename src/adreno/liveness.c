@@ -26,17 +26,17 @@ static void add_want(a6xx_shader *s, wants *w, a6xx_operand src, a6xx_block *blo
 static void gather_wants(a6xx_shader *s, wants *w, a6xx_block *block)
 {
     block->live_in.count = block->live_out.count = 0;
-    a6xx_for_node(phi, block->phis)
-    {
+    a6xx_for_node(phi, block->phis) {
         for (uint32_t i = 0; i < phi->num_srcs; i++)
             add_want(s, w, phi->srcs[i], block->preds.data[i], true);
     }
-    a6xx_for_node(node, block->nodes)
-    {
-        a6xx_for_src(src, node) add_want(s, w, *src, block, false);
+    a6xx_for_node(node, block->nodes) {
+        a6xx_for_src(src, node)
+            add_want(s, w, *src, block, false);
     }
     if (block->exit) {
-        a6xx_for_src(src, block->exit) add_want(s, w, *src, block, false);
+        a6xx_for_src(src, block->exit)
+            add_want(s, w, *src, block, false);
     }
 }
 
@@ -54,7 +54,8 @@ void a6xx_find_liveness(a6xx_shader *s)
     util_arena_mark start = util_arena_save(s->scratch);
     wants w = {.first = UTIL_NEW(s->scratch, uint32_t, s->values.count)};
     UTIL_PUSH(s->scratch, w.list, (want){0});
-    a6xx_for_block(block, s) gather_wants(s, &w, block);
+    a6xx_for_block(block, s)
+        gather_wants(s, &w, block);
 
     UTIL_VEC(want) work = {0};
     for (uint32_t v = 1; v < s->values.count; v++) {
@@ -111,8 +112,7 @@ a6xx_lifetimes a6xx_find_lifetimes(a6xx_shader *s)
                         .block_end = UTIL_NEW(s->scratch, uint32_t, s->blocks.count)};
     UTIL_RESERVE(s->scratch, l.spans, s->values.count);
     UTIL_PUSH(s->scratch, l.spans, (a6xx_span){0});
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         l.positions += 2 * block->nodes.count + 2;
         l.block_end[block->index] = l.positions - 1;
     }
@@ -129,7 +129,8 @@ a6xx_lifetimes a6xx_find_lifetimes(a6xx_shader *s)
             trace_node(s, &l, block->nodes.data[i], start, reading,
                        reading + (b != A6XX_ENTRY_BLOCK));
         }
-        a6xx_for_node(phi, block->phis) trace_node(s, &l, phi, start, start, start);
+        a6xx_for_node(phi, block->phis)
+            trace_node(s, &l, phi, start, start, start);
     }
     return l;
 }

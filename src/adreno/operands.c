@@ -101,16 +101,14 @@ static bool encode_immediate(a6xx_operand *operand, bool is_float)
 static void fix_alu2(fixer *f, a6xx_node *node)
 {
     bool is_float = a6xx_is(node->inst.op, A6XX_IS_FLOAT), has_const = false, has_immediate = false;
-    a6xx_for_src(src, node)
-    {
+    a6xx_for_src(src, node) {
         if (in_register(*src) || src->kind == A6XX_IMMEDIATE)
             continue;
         if (has_const)
             copy_to_register(f, src, is_float);
         has_const = true;
     }
-    a6xx_for_src(src, node)
-    {
+    a6xx_for_src(src, node) {
         if (src->kind != A6XX_IMMEDIATE)
             continue;
         if (!has_immediate && encode_immediate(src, is_float))
@@ -164,8 +162,7 @@ static void fix_lane(fixer *f, a6xx_operand *lane)
 static void fix_phi_sources(a6xx_shader *s, const a6xx_block *block)
 {
     unsigned index = block->pred_index;
-    a6xx_for_node(phi, block->succ[0]->phis)
-    {
+    a6xx_for_node(phi, block->succ[0]->phis) {
         if (!in_register(phi->srcs[index]))
             phi->srcs[index] = a6xx_copy(s, phi->srcs[index]);
     }
@@ -217,17 +214,16 @@ static void fix_node(fixer *f, a6xx_node *node)
 void a6xx_fix_operands(a6xx_shader *s)
 {
     fixer f = {.s = s};
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         a6xx_nodes nodes = a6xx_take_nodes(s, block);
-        a6xx_for_node(node, nodes)
-        {
+        a6xx_for_node(node, nodes) {
             s->loc = node->loc;
             fix_node(&f, node);
             a6xx_append(s, node);
         }
         if (!block->succ[0]) {
-            a6xx_for_src(src, block->exit) fix_lane(&f, src);
+            a6xx_for_src(src, block->exit)
+                fix_lane(&f, src);
         } else if (!block->succ[1]) {
             fix_phi_sources(s, block);
         }

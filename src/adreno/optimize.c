@@ -3,8 +3,7 @@
 
 static void propagate_into(const a6xx_shader *s, a6xx_node *node)
 {
-    a6xx_for_src(src, node)
-    {
+    a6xx_for_src(src, node) {
         for (const a6xx_node *def; (def = a6xx_def_of(s, *src)) && a6xx_is_copy(def);) {
             a6xx_operand source = def->srcs[0];
             /* What a half constant holds depends on who reads it, and a register may change. */
@@ -20,10 +19,11 @@ static void propagate_into(const a6xx_shader *s, a6xx_node *node)
 
 void a6xx_propagate_copies(a6xx_shader *s)
 {
-    a6xx_for_block(block, s)
-    {
-        a6xx_for_node(node, block->nodes) propagate_into(s, node);
-        a6xx_for_node(phi, block->phis) propagate_into(s, phi);
+    a6xx_for_block(block, s) {
+        a6xx_for_node(node, block->nodes)
+            propagate_into(s, node);
+        a6xx_for_node(phi, block->phis)
+            propagate_into(s, phi);
         if (block->exit)
             propagate_into(s, block->exit);
     }
@@ -39,8 +39,7 @@ static bool is_root(const a6xx_node *node)
 static void keep_marked(a6xx_nodes *nodes)
 {
     uint32_t kept = 0;
-    a6xx_for_node(node, *nodes)
-    {
+    a6xx_for_node(node, *nodes) {
         if (node->mark)
             nodes->data[kept++] = node;
     }
@@ -54,11 +53,10 @@ void a6xx_remove_dead(a6xx_shader *s)
     a6xx_nodes work = {0};
     for (uint32_t v = 1; v < s->values.count; v++)
         s->values.data[v].uses = 0;
-    a6xx_for_block(block, s)
-    {
-        a6xx_for_node(phi, block->phis) phi->mark = false;
-        a6xx_for_node(node, block->nodes)
-        {
+    a6xx_for_block(block, s) {
+        a6xx_for_node(phi, block->phis)
+            phi->mark = false;
+        a6xx_for_node(node, block->nodes) {
             node->mark = is_root(node);
             if (node->mark)
                 UTIL_PUSH(s->scratch, work, node);
@@ -68,8 +66,7 @@ void a6xx_remove_dead(a6xx_shader *s)
     }
     while (work.count) {
         const a6xx_node *node = UTIL_POP(work);
-        a6xx_for_src(src, node)
-        {
+        a6xx_for_src(src, node) {
             a6xx_node *def = a6xx_def_of(s, *src);
             if (!def)
                 continue;
@@ -79,8 +76,7 @@ void a6xx_remove_dead(a6xx_shader *s)
             def->mark = true;
         }
     }
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         keep_marked(&block->phis);
         keep_marked(&block->nodes);
     }
@@ -117,8 +113,8 @@ static void trim(a6xx_shader *s, a6xx_node *node)
 
 void a6xx_trim_results(a6xx_shader *s)
 {
-    a6xx_for_block(block, s)
-    {
-        a6xx_for_node(node, block->nodes) trim(s, node);
+    a6xx_for_block(block, s) {
+        a6xx_for_node(node, block->nodes)
+            trim(s, node);
     }
 }

@@ -38,8 +38,7 @@ static bool is_uniform(const a6xx_shader *s, const a6xx_node *node)
     if (node->inst.dst.kind != A6XX_VALUE || node->is_pinned || node->reads || node->writes ||
         (node->inst.flags & A6XX_USES_A1) || !(node->block->always_runs || is_speculatable(node)))
         return false;
-    a6xx_for_src(src, node)
-    {
+    a6xx_for_src(src, node) {
         const a6xx_node *def = a6xx_def_of(s, *src);
         if (def ? !def->mark : !a6xx_is_constant(*src) && src->kind != A6XX_NONE)
             return false;
@@ -51,11 +50,10 @@ static bool is_uniform(const a6xx_shader *s, const a6xx_node *node)
 static uint32_t mark_uniform(const a6xx_shader *s, uint32_t most)
 {
     uint32_t count = 0;
-    a6xx_for_block(block, s)
-    {
-        a6xx_for_node(phi, block->phis) phi->mark = false;
-        a6xx_for_node(node, block->nodes)
-        {
+    a6xx_for_block(block, s) {
+        a6xx_for_node(phi, block->phis)
+            phi->mark = false;
+        a6xx_for_node(node, block->nodes) {
             node->mark = block->index >= A6XX_MAIN_BLOCK && count < most && is_uniform(s, node);
             count += node->mark;
         }
@@ -70,9 +68,9 @@ static void visit_main(const a6xx_shader *s, visit_fn *visit, void *context)
 {
     for (uint32_t i = A6XX_MAIN_BLOCK; i < s->blocks.count; i++) {
         const a6xx_block *block = s->blocks.data[i];
-        a6xx_for_node(phi, block->phis) visit(context, phi);
-        a6xx_for_node(node, block->nodes)
-        {
+        a6xx_for_node(phi, block->phis)
+            visit(context, phi);
+        a6xx_for_node(node, block->nodes) {
             if (!node->mark)
                 visit(context, node);
         }
@@ -92,8 +90,7 @@ static bool reads_half_float(const a6xx_node *node, a6xx_operand src)
 static void note_results(void *context, a6xx_node *node)
 {
     hoister *h = context;
-    a6xx_for_src(src, node)
-    {
+    a6xx_for_src(src, node) {
         const a6xx_node *def = a6xx_def_of(h->s, *src);
         bool as_float = reads_half_float(node, *src);
         if (def && def->mark && !h->places[src->value][as_float]) {
@@ -106,8 +103,7 @@ static void note_results(void *context, a6xx_node *node)
 static void read_results(void *context, a6xx_node *node)
 {
     const hoister *h = context;
-    a6xx_for_src(src, node)
-    {
+    a6xx_for_src(src, node) {
         const a6xx_node *def = a6xx_def_of(h->s, *src);
         if (def && def->mark) {
             src->value = h->first_place + h->places[src->value][reads_half_float(node, *src)] - 1;
@@ -181,8 +177,7 @@ static void hoist(a6xx_shader *s)
     for (uint32_t i = A6XX_MAIN_BLOCK; i < s->blocks.count; i++) {
         a6xx_nodes *nodes = &s->blocks.data[i]->nodes;
         uint32_t kept = 0;
-        a6xx_for_node(node, *nodes)
-        {
+        a6xx_for_node(node, *nodes) {
             if (node->mark)
                 a6xx_append(s, node);
             else
@@ -202,8 +197,7 @@ typedef struct wanted_units {
 static void note_units(void *context, a6xx_node *node)
 {
     wanted_units *units = context;
-    a6xx_for_src(src, node)
-    {
+    a6xx_for_src(src, node) {
         uint32_t unit = src->value / A6XX_RANGE_WORDS * A6XX_RANGE_WORDS;
         if (src->kind == A6XX_UNIFORM && !(units->list.count && UTIL_LAST(units->list) == unit))
             UTIL_PUSH(units->s->scratch, units->list, unit);
@@ -302,17 +296,19 @@ static void place_uniforms(a6xx_shader *s, a6xx_block *block)
 {
     recent_loads recent = {.count = 0};
     a6xx_nodes nodes = a6xx_take_nodes(s, block);
-    a6xx_for_node(node, nodes)
-    {
+    a6xx_for_node(node, nodes) {
         s->loc = node->loc;
-        a6xx_for_src(src, node) place_operand(s, &recent, src);
+        a6xx_for_src(src, node)
+            place_operand(s, &recent, src);
         a6xx_append(s, node);
     }
     if (block->exit) {
-        a6xx_for_src(src, block->exit) place_operand(s, &recent, src);
+        a6xx_for_src(src, block->exit)
+            place_operand(s, &recent, src);
     } else if (block->succ[0]) {
         unsigned index = block->pred_index;
-        a6xx_for_node(phi, block->succ[0]->phis) place_operand(s, &recent, &phi->srcs[index]);
+        a6xx_for_node(phi, block->succ[0]->phis)
+            place_operand(s, &recent, &phi->srcs[index]);
     }
 }
 
@@ -332,7 +328,8 @@ void a6xx_build_preamble(a6xx_shader *s)
     s->loc = 0;
     hoist(s);
     choose_ranges(s);
-    a6xx_for_block(block, s) place_uniforms(s, block);
+    a6xx_for_block(block, s)
+        place_uniforms(s, block);
     s->loc = 0;
     copy_ranges(s);
     if (s->blocks.data[A6XX_PREAMBLE_BLOCK]->nodes.count) {

@@ -36,19 +36,16 @@ static void run_one(orderer *o, uint32_t i)
     o->peak = UTIL_MAX(o->peak, used);
     o->order[o->done++] = node;
     o->waiting[i] = UINT32_MAX;
-    a6xx_for_edge(edge, o->dag.succs, i)
-    {
+    a6xx_for_edge(edge, o->dag.succs, i) {
         if (!--o->waiting[edge->node])
             UTIL_PUSH(o->s->scratch, o->maybe_free, edge->node);
     }
-    a6xx_for_src(src, node)
-    {
+    a6xx_for_src(src, node) {
         const a6xx_node *def = a6xx_def_of(o->s, *src);
         if (!def || o->tally.remaining[src->value] != 1 || def->block != node->block ||
             def->inst.op == A6XX_PHI)
             continue;
-        a6xx_for_edge(edge, o->dag.succs, def->mark)
-        {
+        a6xx_for_edge(edge, o->dag.succs, def->mark) {
             if (!o->waiting[edge->node])
                 UTIL_PUSH(o->s->scratch, o->maybe_free, edge->node);
         }
@@ -87,8 +84,7 @@ static void demand(orderer *o, uint32_t root)
 
 static bool is_sink(const orderer *o, uint32_t i)
 {
-    a6xx_for_edge(edge, o->dag.succs, i)
-    {
+    a6xx_for_edge(edge, o->dag.succs, i) {
         if (edge->node < o->dag.count)
             return false;
     }
@@ -124,8 +120,7 @@ static void find_deepest(orderer *o)
 {
     uint32_t *depth = UTIL_NEW(o->s->scratch, uint32_t, o->dag.count);
     for (uint32_t i = 0; i < o->dag.count; i++) {
-        a6xx_for_edge(edge, o->dag.preds, i)
-        {
+        a6xx_for_edge(edge, o->dag.preds, i) {
             if (depth[edge->node] >= depth[i]) {
                 depth[i] = depth[edge->node] + 1;
                 o->deepest[i] = edge->node;
@@ -161,8 +156,7 @@ unsigned a6xx_order_for_pressure(a6xx_shader *s)
     util_arena_mark start = util_arena_save(s->scratch);
     a6xx_tally tally = {.s = s, .remaining = UTIL_NEW(s->scratch, uint32_t, s->values.count)};
     int need = 0;
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         util_arena_mark block_start = util_arena_save(s->scratch);
         int peak = order_block(s, block, tally);
         need = UTIL_MAX(need, peak);

@@ -103,8 +103,7 @@ static void resolve_phis(a6xx_shader *s, const a6xx_block *block)
     util_arena_mark start = util_arena_save(s->scratch);
     copy *copies = UTIL_NEW_RAW(s->scratch, copy, next->phis.count);
     uint32_t count = 0, index = block->pred_index;
-    a6xx_for_node(phi, next->phis)
-    {
+    a6xx_for_node(phi, next->phis) {
         if (phi->srcs[index].kind != A6XX_NONE)
             copies[count++] =
                 (copy){physical(s, &phi->inst.dst, 1), physical(s, &phi->srcs[index], 1)};
@@ -125,11 +124,9 @@ static void place_outputs(a6xx_shader *s, const a6xx_node *end)
 
 void a6xx_apply_registers(a6xx_shader *s)
 {
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         a6xx_nodes nodes = a6xx_take_nodes(s, block);
-        a6xx_for_node(node, nodes)
-        {
+        a6xx_for_node(node, nodes) {
             a6xx_inst *inst = &node->inst;
             bool is_copy = a6xx_is_copy(node);
             s->loc = node->loc;

@@ -52,8 +52,7 @@ static void enter_block(scheduler *c, const a6xx_block *block)
             c->slot = UTIL_MAX(c->slot, c->end_slot[block->preds.data[i]->index]);
     }
 
-    a6xx_for_node(phi, block->phis)
-    {
+    a6xx_for_node(phi, block->phis) {
         int latest = LONG_AGO;
         for (uint32_t i = 0; i < phi->num_srcs; i++) {
             uint32_t pred = block->preds.data[i]->index;
@@ -109,8 +108,7 @@ static void make_plan(scheduler *c)
         if (a6xx_num_results(node) && c->tally.remaining[node->inst.dst.value] &&
             dag->block->succ[0])
             e->height = A6XX_DELAY_ALU;
-        a6xx_for_edge(edge, dag->succs, i)
-        {
+        a6xx_for_edge(edge, dag->succs, i) {
             int height = c->entries[edge->node].height + edge->delay + edge->latency / 2 + 1;
             e->height = UTIL_MAX(e->height, height);
         }
@@ -173,8 +171,7 @@ static void issue(scheduler *c, uint32_t i)
     int *arrives = &c->arrives[a6xx_is(node->inst.op, A6XX_WAIT_SY)];
     *arrives =
         UTIL_MAX(*arrives, c->time + (int)a6xx_soft_latency(&node->inst, c->s->manifest->stage));
-    a6xx_for_edge(edge, c->dag.succs, i)
-    {
+    a6xx_for_edge(edge, c->dag.succs, i) {
         entry *next = &c->entries[edge->node];
         next->waiting--;
         next->earliest = UTIL_MAX(next->earliest, c->slot + edge->delay);
@@ -209,7 +206,8 @@ static unsigned schedule_block(scheduler *c, a6xx_block *block)
     c->entries = UTIL_NEW_RAW(c->s->scratch, entry, c->dag.count + 1);
     const scheduler before = *c;
     int slots = try_policy(c, block, MOST_CRITICAL), time = c->time, filled = 0;
-    a6xx_for_node(node, block->nodes) filled += a6xx_fills_delay(node->inst.op);
+    a6xx_for_node(node, block->nodes)
+        filled += a6xx_fills_delay(node->inst.op);
     if (slots > filled && c->dag.count > 8) {
         *c = before;
         int other = try_policy(c, block, NEAREST);
@@ -236,8 +234,7 @@ unsigned a6xx_schedule(a6xx_shader *s, unsigned limit)
                    .started = UTIL_NEW(s->scratch, int, s->values.count),
                    .end_slot = UTIL_NEW(s->scratch, int, s->blocks.count)};
     unsigned nops = 0;
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         util_arena_mark block_start = util_arena_save(s->scratch);
         nops += schedule_block(&c, block);
         util_arena_rewind(s->scratch, block_start);

@@ -35,8 +35,7 @@ static bool is_constant(const a6xx_node *def)
 
 static void weigh_uses(float *weights, const a6xx_node *node, float weight)
 {
-    a6xx_for_src(src, node)
-    {
+    a6xx_for_src(src, node) {
         if (src->kind == A6XX_VALUE)
             weights[src->value] += weight;
     }
@@ -47,11 +46,12 @@ static void weigh_uses(float *weights, const a6xx_node *node, float weight)
 static float *weigh_values(a6xx_shader *s)
 {
     float *weights = UTIL_NEW(s->scratch, float, s->values.count);
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         float weight = (float)(1 << 2 * UTIL_MIN(block->loop_depth, 8));
-        a6xx_for_node(phi, block->phis) weigh_uses(weights, phi, 2 * weight);
-        a6xx_for_node(node, block->nodes) weigh_uses(weights, node, weight);
+        a6xx_for_node(phi, block->phis)
+            weigh_uses(weights, phi, 2 * weight);
+        a6xx_for_node(node, block->nodes)
+            weigh_uses(weights, node, weight);
     }
     return weights;
 }
@@ -179,8 +179,7 @@ static void store_results(spiller *p, const a6xx_node *node)
  * which the predecessor may still be reading for another phi. */
 static void load_phis(spiller *p, const a6xx_block *block)
 {
-    a6xx_for_node(phi, block->phis)
-    {
+    a6xx_for_node(phi, block->phis) {
         a6xx_operand value = phi->inst.dst;
         if (is_spilled(p, value)) {
             a6xx_node *load = transfer(p, A6XX_LDP, p->homes[value.value].incoming, value);
@@ -193,8 +192,7 @@ static void load_phis(spiller *p, const a6xx_block *block)
 static void feed_phis(spiller *p, const a6xx_block *block, bool spilled)
 {
     unsigned index = block->pred_index;
-    a6xx_for_node(phi, block->succ[0]->phis)
-    {
+    a6xx_for_node(phi, block->succ[0]->phis) {
         a6xx_operand *src = &phi->srcs[index];
         if (is_spilled(p, phi->inst.dst) != spilled || src->kind == A6XX_NONE)
             continue;
@@ -212,18 +210,20 @@ static void rewrite(spiller *p, a6xx_block *block)
     load_phis(p, block);
     /* Nothing may come before the preamble, so the inputs wait until it is over. */
     if (block->index == A6XX_MAIN_BLOCK) {
-        a6xx_for_node(input, s->blocks.data[A6XX_ENTRY_BLOCK]->nodes) store_results(p, input);
+        a6xx_for_node(input, s->blocks.data[A6XX_ENTRY_BLOCK]->nodes)
+            store_results(p, input);
     }
-    a6xx_for_node(node, nodes)
-    {
+    a6xx_for_node(node, nodes) {
         if (is_constant(node) && is_spilled(p, node->inst.dst))
             continue;
         s->loc = node->loc;
-        a6xx_for_src(src, node) reload(p, src);
+        a6xx_for_src(src, node)
+            reload(p, src);
         store_results(p, a6xx_append(s, node));
     }
     if (block->exit) {
-        a6xx_for_src(src, block->exit) reload(p, src);
+        a6xx_for_src(src, block->exit)
+            reload(p, src);
     } else {
         feed_phis(p, block, true);
         feed_phis(p, block, false);
@@ -238,11 +238,9 @@ bool a6xx_spill(a6xx_shader *s, unsigned limit)
     bool any = choose(&p, limit);
     for (uint32_t i = A6XX_PREAMBLE_BLOCK; any && i < s->blocks.count; i++)
         rewrite(&p, s->blocks.data[i]);
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         uint32_t kept = 0;
-        a6xx_for_node(phi, block->phis)
-        {
+        a6xx_for_node(phi, block->phis) {
             if (!is_spilled(&p, phi->inst.dst))
                 block->phis.data[kept++] = phi;
         }

@@ -174,11 +174,9 @@ void a6xx_group_vectors(a6xx_shader *s)
     UTIL_PUSH(s->arena, s->groups, (a6xx_group){0});
     for (uint32_t v = 1; v < s->values.count; v++)
         s->values.data[v].group = 0;
-    a6xx_for_block(block, s)
-    {
+    a6xx_for_block(block, s) {
         a6xx_nodes nodes = a6xx_take_nodes(s, block);
-        a6xx_for_node(node, nodes)
-        {
+        a6xx_for_node(node, nodes) {
             s->loc = node->loc;
             if (node->srcs != node->inst.src)
                 group_operands(s, node);
