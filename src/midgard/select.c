@@ -183,14 +183,27 @@ static mir_value select_any_or_all(selector *s, const lower_inst *inst)
     return mir_binary_op(&s->b, op, bools, mir_splat(0, 4));
 }
 
-static void append_branch(selector *s, mir_kind kind, lower_src condition)
+static void append_branch(selector *s, mir_kind kind, mir_value condition)
 {
     static const mir_access ends_pixel = {.touches = MIR_BUFFERS | MIR_QUAD, .writes = true};
     mir_inst branch = {.kind = kind, .flags = MIR_EFFECT};
-    if (condition.def)
-        branch.src[MIR_SRC_CONDITION] = mir_source(&s->b, midgard_operand(s, condition), false);
+    if (condition.count)
+        branch.src[MIR_SRC_CONDITION] = mir_source(&s->b, condition, false);
     branch.access = kind == MIR_DISCARD ? &ends_pixel : NULL;
     mir_append(&s->b, mir_inst_copy(s->b.program, &branch));
+}
+
+static void select_discard(selector *s, const lower_inst *inst)
+{
+    mir_value condition = midgard_operand(s, inst->src[0]);
+    if (inst->op == LOWER_DISCARD || !s->demoted) {
+        append_branch(s, MIR_DISCARD, condition);
+        return;
+    }
+    mir_src now = mir_source(&s->b, condition.count ? condition : mir_splat(UINT32_MAX, 1), false);
+    mir_inst note = {
+        .op = MIDGARD_IOR, .dest = s->demoted, .mask = 1, .src = {mir_src_of(s->demoted, 1), now}};
+    mir_append(&s->b, mir_inst_copy(s->b.program, &note));
 }
 
 static mir_value select_inst(selector *s, const lower_inst *inst)
@@ -213,7 +226,7 @@ static mir_value select_inst(selector *s, const lower_inst *inst)
     case LOWER_OUTPUT: midgard_select_output(s, inst); return result;
     case LOWER_BARRIER: midgard_select_barrier(s, inst); return result;
     case LOWER_DISCARD:
-    case LOWER_DEMOTE: append_branch(s, MIR_DISCARD, inst->src[0]); return result;
+    case LOWER_DEMOTE: select_discard(s, inst); return result;
     default: break;
     }
     if (lower_is(inst, LOWER_MEMORY))
@@ -233,16 +246,33 @@ static void copy_to_phis(selector *s, const lower_block *from, const lower_block
     }
 }
 
-/* A discard ends the pixel, which is only as good as demoting it if nothing needs it afterward. */
-static void check_quad(selector *s, const lower_inst *inst)
+static bool needs_demoted_pixels(const lower_shader *shader)
 {
-    s->has_demoted |= inst->op == LOWER_DEMOTE;
-    s->loop_needs_quad = inst->block->loop && (s->loop_needs_quad || lower_needs_quad(inst));
-    if ((s->has_demoted && lower_needs_quad(inst)) ||
-        (inst->op == LOWER_DEMOTE && s->loop_needs_quad))
-        midgard_refuse(s, "derivatives after demoting to a helper invocation");
-    if (lower_is(inst, LOWER_CONVERGENT) && inst->flags & LOWER_FINE)
-        midgard_refuse(s, "fine derivatives");
+    bool has_demoted = false, loop_needs_quad = false;
+    IR_FOR_EACH(lower_block, block, shader->blocks) {
+        loop_needs_quad &= block->loop != NULL;
+        IR_FOR_EACH(lower_inst, inst, block->insts) {
+            bool demotes = inst->op == LOWER_DEMOTE, needs_quad = lower_needs_quad(inst);
+            if ((has_demoted && needs_quad) || (demotes && loop_needs_quad))
+                return true;
+            has_demoted |= demotes;
+            loop_needs_quad |= needs_quad && block->loop;
+        }
+    }
+    return false;
+}
+
+/* A discard ends the pixel. So if its quad may still need it, demoting only sets a flag, and the
+ * discard comes last. */
+static void prepare_demotion(selector *s)
+{
+    if (!needs_demoted_pixels(s->shader))
+        return;
+    if (s->shader->writes_memory)
+        midgard_refuse(s, "derivatives after demoting, in a shader that writes memory");
+    s->demoted = mir_reg_new(s->b.program, MIR_WORK, false);
+    mir_reg_at(s->b.program, s->demoted)->is_phi = true;
+    mir_copy_to(&s->b, s->demoted, mir_splat(0, 1));
 }
 
 static void select_block(selector *s, const lower_block *block)
@@ -255,13 +285,14 @@ static void select_block(selector *s, const lower_block *block)
     }
     IR_FOR_EACH(lower_inst, inst, block->insts) {
         s->b.loc = inst->loc;
-        check_quad(s, inst);
+        if (lower_is(inst, LOWER_CONVERGENT) && inst->flags & LOWER_FINE)
+            midgard_refuse(s, "fine derivatives");
         s->values[inst->index] = select_inst(s, inst);
     }
     for (unsigned i = 0; i < 2 && block->succ[i]; i++)
         copy_to_phis(s, block, block->succ[i]);
     if (block->succ[1])
-        append_branch(s, MIR_BRANCH, block->condition);
+        append_branch(s, MIR_BRANCH, midgard_operand(s, block->condition));
 }
 
 /* Arithmetic rounds to even and keeps denormals, as with Mesa's driver. */
@@ -330,12 +361,16 @@ mir_program *midgard_select(const lower_shader *shader)
     midgard_assign_slots(s);
 
     mir_block **blocks = make_blocks(program, shader);
+    s->b.block = blocks[0];
+    prepare_demotion(s);
     IR_FOR_EACH(lower_block, block, shader->blocks) {
         s->b.block = blocks[block->index];
         select_block(s, block);
         for (unsigned i = 0; i < 2; i++)
             s->b.block->succ[i] = block->succ[i] ? blocks[block->succ[i]->index] : NULL;
     }
+    if (s->demoted)
+        append_branch(s, MIR_DISCARD, mir_value_of(program, s->demoted, 1));
     midgard_store_outputs(s);
     return program;
 }

@@ -14,7 +14,7 @@ typedef struct selector {
     mir_value *outputs; /* by varying or target; they are stored at the very end */
     mir_value depth;
     bool has_half_type; /* the module has 16-bit floats of its own, which must be rounded */
-    bool has_demoted, loop_needs_quad;
+    uint32_t demoted;   /* the register of the flag, if demoting does not discard at once */
 } selector;
 
 _Noreturn void midgard_refuse(const selector *s, const char *feature);

@@ -141,6 +141,26 @@ def test_an_inverted_float_comparison_keeps_nan(listing):
     assert "FCMP.le" not in listing(fragment(body), "--float=exact")
 
 
+DEMOTE = """#extension GL_EXT_demote_to_helper_invocation : require
+layout(binding = 0) uniform sampler2D s;"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (a.x < 0.5) demote; o = dFdx(a * a) + dFdy(a);",
+        "o = a; for (int i = 0; i < 3 + int(gl_FragCoord.z); i++)"
+        " { o += texture(s, o.xy); if (o.x > 1.5) demote; }",
+        "o = a; if (a.y > 0.5) { o = textureLod(s, a.xy, 0.0); demote; } o += dFdx(o);",
+    ],
+)
+def test_a_demoted_pixel_still_serves_its_quad(body, listing):
+    text = listing(fragment(body, DEMOTE))
+    assert text.count("discard") == 1
+    assert "TEX" not in text.split("discard")[1]
+    assert "DERIV" not in text.split("discard")[1]
+
+
 def test_relaxed_values_take_16_bits(listing):
     text = listing(fragment("mediump vec4 t = texture(s, a.xy); o = t * t + t;", MEDIUM_SAMPLER))
     assert ".f16" in text
@@ -191,6 +211,8 @@ layout(binding = 0) buffer B { float x[]; };"""
         ("a.comp", "layout(local_size_x = 512) in; void main() {}", "workgroups of more than 256"),
         ("a.comp", f"{QUADS}\nvoid main() {{ x[0] = dFdx(x[gl_LocalInvocationID.x]); }}",
          "derivatives outside fragment"),
+        ("a.frag", f"{DEMOTE}\nlayout(binding = 1) buffer B {{ float x; }};"
+         "void main() { if (x > 0.0) demote; x = dFdx(gl_FragCoord.z); }", "after demoting"),
     ],
 )  # fmt: skip
 def test_what_the_gpu_lacks_is_refused_by_name(name, source, feature, hone, compile_glsl, tmp_path):
