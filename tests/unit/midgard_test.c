@@ -207,6 +207,7 @@ static void execute(sim_thread *thread, const mir_inst *inst)
     midgard_alu *alu = &step.bundle.alu[MIDGARD_VADD];
     *alu = vector_op(inst->op, inst->dest, inst->src[0].reg, inst->src[1].reg);
     alu->has_immediate = inst->src[1].kind == MIR_CONSTANT;
+    thread->reg[MIDGARD_R_CONDITION].word[3] = thread->reg[inst->src[MIR_SRC_CONDITION].reg].word[0];
     midgard_sim_run_units(thread, &step);
 }
 
@@ -227,6 +228,15 @@ static uint32_t invert(mir_program *program, uint32_t reg, unsigned times)
     return reg;
 }
 
+static void run_pass(mir_program *program)
+{
+    opt_options options = opt_default_options();
+    opt_context opt = {.options = &options, .rewrites_left = UINT64_MAX};
+    mir_fuse_invert(program, &opt);
+    mir_propagate_copies(program);
+    mir_remove_dead(program);
+}
+
 /* op(a, b), with each source and the result inverted as many times as the digits of `inverts` say.
  * Returns the result's register, after fuse-invert. */
 static uint32_t fuse(mir_program *program, unsigned op, unsigned flags, unsigned inverts)
@@ -237,11 +247,7 @@ static uint32_t fuse(mir_program *program, unsigned op, unsigned flags, unsigned
     b = invert(program, b, inverts / 3 % 3);
     uint32_t result = invert(program, append(program, op, a, b, flags), inverts / 9);
     result = append(program, MIDGARD_IMOV, 0, result, MIR_EFFECT);
-    opt_options options = opt_default_options();
-    opt_context opt = {.options = &options, .rewrites_left = UINT64_MAX};
-    mir_fuse_invert(program, &opt);
-    mir_propagate_copies(program);
-    mir_remove_dead(program);
+    run_pass(program);
     return result;
 }
 
@@ -292,6 +298,84 @@ static void an_inverted_comparison_flips_unless_nan_forbids(void **state)
     }
 }
 
+/* Each lane is less, equal, greater or unordered, so there are 256 cases. */
+static void any_and_all_are_opposites(void **state)
+{
+    (void)state;
+    static const uint32_t values[] = {0, 0x3f800000, 0x40000000, 0xffc00000};
+    for (unsigned op = MIDGARD_FEQ; op < MIDGARD_I2F; op++) {
+        for (unsigned flags = 0; midgard_alu_ops[op].reduces && flags <= MIR_NO_NAN;
+             flags += MIR_NO_NAN) {
+            mir_inst plain = {.op = op, .flags = flags, .dest = 3};
+            plain.src[0] = mir_src_of(1, 0xf);
+            plain.src[1] = mir_src_of(2, 0xf);
+            mir_inst opposite = plain;
+            opposite.dest = 4;
+            bool orders_floats = op < MIDGARD_IEQ && op % 8 >= 2;
+            assert_int_equal(mir_invert_result(&opposite), flags || !orders_floats);
+            for (unsigned lanes = 0; lanes < 256 && opposite.op != op; lanes++) {
+                sim_thread thread = {0};
+                for (unsigned i = 0; i < 4; i++) {
+                    thread.reg[1].word[i] = values[(lanes >> 2 * i & 3) % (orders_floats ? 3 : 4)];
+                    thread.reg[2].word[i] = values[1];
+                }
+                execute(&thread, &plain);
+                execute(&thread, &opposite);
+                assert_int_equal(thread.reg[4].word[0], ~thread.reg[3].word[0]);
+            }
+        }
+    }
+}
+
+/* The one instruction that is left of a reader of register 1, inverted `times` times. */
+static const mir_inst *fuse_condition(mir_program *program, mir_inst reader, unsigned times)
+{
+    mir_block *block = mir_block_new(program, 0);
+    while (program->regs.count < 4)
+        mir_reg_new(program, MIR_WORK, false);
+    reader.flags = MIR_EFFECT;
+    reader.src[MIR_SRC_CONDITION] = mir_src_of(invert(program, 1, times), 1);
+    UTIL_PUSH(program->arena, block->insts, mir_inst_copy(program, &reader));
+    run_pass(program);
+    assert_int_equal(block->insts.count, 1);
+    assert_int_equal(block->insts.data[0]->src[MIR_SRC_CONDITION].reg, 1);
+    return block->insts.data[0];
+}
+
+static void an_inverted_condition_swaps_the_sides_of_a_select(void **state)
+{
+    mir_inst select = {
+        .op = MIDGARD_ICSEL, .mask = 1, .dest = 3, .src = {mir_src_of(2, 1), mir_src_of(3, 1)}};
+    for (unsigned i = 0; i < 6; i++) {
+        unsigned times = i / 2, holds = i % 2;
+        sim_thread thread = {.reg = {[1] = {{-holds}}, [2] = {{10}}, [3] = {{20}}}};
+        execute(&thread, fuse_condition(mir_program_new(arena_of(state)), select, times));
+        assert_int_equal(thread.reg[3].word[0], holds != times % 2 ? 10 : 20);
+    }
+}
+
+static void an_inverted_condition_turns_a_branch_or_a_discard_round(void **state)
+{
+    for (unsigned i = 0; i < 6; i++) {
+        mir_inst branch = {.kind = i % 2 ? MIR_BRANCH : MIR_DISCARD};
+        const mir_inst *fused = fuse_condition(mir_program_new(arena_of(state)), branch, i / 2);
+        assert_int_equal(fused->flags & MIR_INVERT, i / 2 == 1 ? MIR_INVERT : 0);
+    }
+}
+
+static void a_value_that_is_needed_both_ways_takes_nor_with_zero(void **state)
+{
+    mir_program *program = mir_program_new(arena_of(state));
+    const mir_block *block = mir_block_new(program, 0);
+    uint32_t a = mir_reg_new(program, MIR_WORK, false), b = mir_reg_new(program, MIR_WORK, false);
+    uint32_t both = append(program, MIDGARD_IAND, a, b, 0);
+    uint32_t result = append(program, MIDGARD_ISUB, invert(program, both, 1), both, MIR_EFFECT);
+    run_pass(program);
+    assert_int_equal(block->insts.count, 3);
+    assert_int_equal(block->insts.data[1]->op, MIDGARD_INOR);
+    assert_int_equal(run(program, result, 0xc, 0xa), ~8u - 8);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -302,6 +386,10 @@ int main(void)
         cmocka_unit_test(damaged_code_is_listed_or_marked),
         cmocka_unit_test(every_inverted_bitwise_operation_is_one_instruction),
         cmocka_unit_test(an_inverted_comparison_flips_unless_nan_forbids),
+        cmocka_unit_test(any_and_all_are_opposites),
+        cmocka_unit_test(an_inverted_condition_swaps_the_sides_of_a_select),
+        cmocka_unit_test(an_inverted_condition_turns_a_branch_or_a_discard_round),
+        cmocka_unit_test(a_value_that_is_needed_both_ways_takes_nor_with_zero),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
