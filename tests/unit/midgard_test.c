@@ -207,7 +207,8 @@ static void execute(sim_thread *thread, const mir_inst *inst)
     midgard_alu *alu = &step.bundle.alu[MIDGARD_VADD];
     *alu = vector_op(inst->op, inst->dest, inst->src[0].reg, inst->src[1].reg);
     alu->has_immediate = inst->src[1].kind == MIR_CONSTANT;
-    thread->reg[MIDGARD_R_CONDITION].word[3] = thread->reg[inst->src[MIR_SRC_CONDITION].reg].word[0];
+    thread->reg[MIDGARD_R_CONDITION].word[3] =
+        thread->reg[inst->src[MIR_SRC_CONDITION].reg].word[0];
     midgard_sim_run_units(thread, &step);
 }
 
