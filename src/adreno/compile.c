@@ -35,18 +35,44 @@ static lower_shader *lower(const opt_context *opt)
     return lower_module(opt->m, &options);
 }
 
+static void trace_lowering(const a6xx_shader *s)
+{
+    const opt_options *options = s->opt->options;
+    if (!options->trace)
+        return;
+    util_text text = {.arena = s->arena};
+    lower_print(s->source, &text);
+    options->trace(options->trace_user, "lowering", util_text_string(&text));
+}
+
+static void trace(a6xx_shader *s, const char *phase)
+{
+    const opt_options *options = s->opt->options;
+    if (!options->trace)
+        return;
+    const char *text = a6xx_print_shader(s);
+    if (!s->traced || strcmp(text, s->traced) != 0)
+        options->trace(options->trace_user, phase, text);
+    s->traced = text;
+}
+
 static void optimize(a6xx_shader *s)
 {
     a6xx_propagate_copies(s);
     a6xx_remove_dead(s);
+    trace(s, "a630 selection");
     a6xx_build_preamble(s);
     a6xx_remove_dead(s);
+    trace(s, "a630 preamble");
     a6xx_fold_conversions(s);
+    trace(s, "fold-conversions");
     a6xx_propagate_copies(s);
     a6xx_remove_dead(s);
+    trace(s, "a630 copies");
     a6xx_trim_results(s);
     a6xx_fix_operands(s);
     a6xx_group_vectors(s);
+    trace(s, "a630 operands");
 }
 
 /* A barrier waits for the whole workgroup, so all its waves must fit on the core together. */
@@ -213,9 +239,11 @@ static void compile(opt_context *opt, const backend_options *options, backend_pr
     a6xx_shader_init(s, opt);
     a6xx_manifest *manifest = s->manifest;
     s->source = lower(opt);
+    trace_lowering(s);
     a6xx_select(s);
     optimize(s);
     manifest->registers = allocate(s, options->max_registers);
+    trace(s, "a630 scheduling and spilling");
     manifest->wave_size = a6xx_wave_size(manifest, manifest->registers);
     manifest->constlen = (s->const_words + 15) / 16 * 4;
     a6xx_apply_registers(s);

@@ -1,7 +1,7 @@
+/* The dependences within a block, and the count of registers in use as its nodes run. */
 #include "adreno/dag.h"
 
-/* What is not a value, and must keep the order of its writes and reads: the kinds of memory, then
- */
+/* What is no value, but must keep its writes and reads in order. The kinds of memory come first. */
 enum {
     RESOURCE_A0 = A6XX_MEMORY_KINDS,
     RESOURCE_A1,

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+const char *const a6xx_condition_names[6] = {"lt", "le", "gt", "ge", "eq", "ne"};
+
 static const char *const atomic_names[] = {"add", "sub", "xchg", "inc", "dec", "cmpxchg",
                                            "min", "max", "and",  "or",  "xor"};
 
@@ -24,7 +26,7 @@ static void put_register(util_text *text, uint32_t number, bool half)
                      "xyzw"[number % 4]);
 }
 
-static void put_operand(util_text *text, const a6xx_inst *inst, a6xx_operand operand)
+void a6xx_print_operand(util_text *text, const a6xx_inst *inst, a6xx_operand operand)
 {
     static const char *const modifiers[] = {"", "(neg)", "(abs)", "(absneg)"};
     const char *half = a6xx_is_half(operand) ? "h" : "";
@@ -61,7 +63,7 @@ static void put_next(util_text *text, const a6xx_inst *inst, a6xx_operand operan
     if (operand.kind == A6XX_NONE)
         return;
     put(text, ", ");
-    put_operand(text, inst, operand);
+    a6xx_print_operand(text, inst, operand);
 }
 
 static void print_flow(util_text *text, const a6xx_inst *inst, size_t index)
@@ -102,7 +104,7 @@ static void print_move(util_text *text, const a6xx_inst *inst)
     bool same = inst->type == inst->src_type, direct = inst->dst.kind == A6XX_REGISTER;
     if (inst->op == A6XX_MOVMSK) {
         util_text_printf(text, "movmsk.w%u ", 32 * (inst->repeat + 1u));
-        put_operand(text, inst, inst->dst);
+        a6xx_print_operand(text, inst, inst->dst);
         return;
     }
     if (same && direct && inst->dst.value == A6XX_A0 && inst->type == A6XX_S16) {
@@ -113,7 +115,7 @@ static void print_move(util_text *text, const a6xx_inst *inst)
         util_text_printf(
             text, "%s.%s%s %s", inst->op == A6XX_MOV && !same ? "cov" : a6xx_opcodes[inst->op].name,
             a6xx_type_names[inst->src_type], a6xx_type_names[inst->type], roundings[inst->mode]);
-        put_operand(text, inst, inst->dst);
+        a6xx_print_operand(text, inst, inst->dst);
     }
     put_next(text, inst, inst->src[2]);
     if (inst->src[0].kind == A6XX_IMMEDIATE)
@@ -125,11 +127,12 @@ static void print_move(util_text *text, const a6xx_inst *inst)
 
 static void print_alu(util_text *text, const a6xx_inst *inst)
 {
-    static const char conditions[][4] = {".lt", ".le", ".gt", ".ge", ".eq", ".ne"};
-    util_text_printf(text, "%s%s ", a6xx_opcodes[inst->op].name,
-                     a6xx_is(inst->op, A6XX_COMPARES) ? conditions[inst->mode] : "");
+    put(text, a6xx_opcodes[inst->op].name);
+    if (a6xx_is(inst->op, A6XX_COMPARES))
+        util_text_printf(text, ".%s", a6xx_condition_names[inst->mode]);
+    put(text, " ");
     put_flag(text, inst, A6XX_EI, "(ei)");
-    put_operand(text, inst, inst->dst);
+    a6xx_print_operand(text, inst, inst->dst);
     for (unsigned i = 0; i < 3; i++) {
         a6xx_operand source = inst->src[i];
         /* Mesa shows the nops of these two as the (r) bits that hold them. */
@@ -163,7 +166,7 @@ static void print_texture(util_text *text, const a6xx_inst *inst)
     if (inst->op != A6XX_DSXPP && inst->op != A6XX_DSYPP)
         util_text_printf(text, "(%s)", a6xx_type_names[inst->type]);
     util_text_printf(text, "(%s)", masks[inst->mask]);
-    put_operand(text, inst, inst->dst);
+    a6xx_print_operand(text, inst, inst->dst);
     for (unsigned i = 0; i < 3; i++)
         put_next(text, inst, inst->src[i]);
     if (!in_registers && a6xx_is(inst->op, A6XX_HAS_SAMPLER))
@@ -213,9 +216,9 @@ static void print_atomic(util_text *text, const a6xx_inst *inst)
     bool local = inst->op == A6XX_ATOMIC_L;
     util_text_printf(text, "%s.%s.untyped.1d.%s.1.%c ", a6xx_opcodes[inst->op].name,
                      atomic_names[inst->mode], a6xx_type_names[inst->type], local ? 'l' : 'g');
-    put_operand(text, inst, inst->dst);
+    a6xx_print_operand(text, inst, inst->dst);
     put(text, local ? ", l[" : ", ");
-    put_operand(text, inst, inst->src[0]);
+    a6xx_print_operand(text, inst, inst->src[0]);
     put(text, local ? "]" : "");
     put_next(text, inst, inst->src[1]);
 }
@@ -224,7 +227,7 @@ static void print_shuffle(util_text *text, const a6xx_inst *inst)
 {
     static const char *const modes[] = {"0", "xor", "up", "down", "4", "5", "rup", "rdown"};
     util_text_printf(text, "shfl.%s.%s ", modes[inst->mode], a6xx_type_names[inst->type]);
-    put_operand(text, inst, inst->dst);
+    a6xx_print_operand(text, inst, inst->dst);
     put_next(text, inst, inst->src[0]);
     put_next(text, inst, inst->src[1]);
 }
@@ -249,7 +252,7 @@ static void print_bindless(util_text *text, const a6xx_inst *inst)
     if (inst->op == A6XX_LDC_K)
         put(text, "c[a1.x]");
     else
-        put_operand(text, inst, inst->op == A6XX_STIB_B ? inst->src[1] : inst->dst);
+        a6xx_print_operand(text, inst, inst->op == A6XX_STIB_B ? inst->src[1] : inst->dst);
     put_next(text, inst, inst->src[0]);
     put_next(text, inst, inst->src[2]);
 }

@@ -185,6 +185,7 @@ typedef struct a6xx_table_float {
 
 extern const a6xx_table_float a6xx_float_table[A6XX_TABLE_FLOATS];
 extern const char *const a6xx_type_names[8];
+extern const char *const a6xx_condition_names[6];
 
 static inline bool a6xx_is(unsigned op, unsigned traits)
 {
@@ -274,6 +275,7 @@ uint64_t a6xx_word_at(const uint8_t *code, size_t index);
 
 /* disassemble.c: Mesa's syntax. `index` is the instruction's own, for the names of labels. */
 void a6xx_print(const a6xx_inst *inst, size_t index, util_text *text);
+void a6xx_print_operand(util_text *text, const a6xx_inst *inst, a6xx_operand operand);
 /* `comments`, if not NULL, holds for each instruction a line to put before it, or NULL. */
 bool a6xx_list(const uint8_t *code, size_t size, const char *const *comments, util_text *text);
 

@@ -102,6 +102,7 @@ typedef struct a6xx_shader {
     uint32_t pixel_ij; /* the value that must be in r0.x for the prefetches, or 0 */
     bool has_barrier;
     bool holds_varyings; /* some are read after the first block, so none is marked (ei) */
+    const char *traced;  /* the text that --trace last showed */
 
     /* Where new nodes go. */
     a6xx_block *cursor;
@@ -185,6 +186,9 @@ a6xx_node *a6xx_load_uniform(a6xx_shader *s, a6xx_uniform_block block, a6xx_oper
                              unsigned first, unsigned lanes);
 /* The first of `words` words of the constant file, or UINT32_MAX if `spare` more would not fit. */
 uint32_t a6xx_reserve_constants(a6xx_shader *s, uint32_t words, uint32_t alignment, uint32_t spare);
+
+/* print.c. Not after a6xx_apply_registers. */
+const char *a6xx_print_shader(const a6xx_shader *s);
 
 /* The passes, in their order. */
 

@@ -2,9 +2,8 @@
  * immediate among the constants, or by a copy. What each takes is from ir3_valid_flags in ir3.c. */
 #include "adreno/machine.h"
 
-#define REUSE_DISTANCE                                                                             \
-    100 /* nodes; further apart, a second copy is better than a busy register                      \
-         */
+/* In nodes. Further apart, a second copy is better than a busy register. */
+#define REUSE_DISTANCE 100
 #define COPY_CACHE 64
 #define POOL_BUCKETS (2 * A6XX_CONST_WORDS)
 

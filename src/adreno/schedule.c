@@ -2,13 +2,18 @@
  *
  * The block's order is a plan whose register need at each step is known. A node may run ahead of
  * its turn if every step that it overtakes has room for it, so the need never passes the limit and
- * there is always a way on. Among those that may run, the choice is the one that needs the fewest
- * nops, then one that waits for no texture or special function, then the most critical. */
+ * there is always a way on. Each of two policies chooses among those that may run, and the better
+ * result stays. */
 #include "adreno/dag.h"
 
 #define WINDOW 192       /* nodes that one choice looks at */
 #define WAITS_PER_SLOT 4 /* other waves hide most of a wait, but none of a nop */
 #define LONG_AGO (-1000)
+
+typedef enum flag {
+    SS,
+    SY
+} flag;
 
 typedef struct entry {
     uint32_t next; /* in the plan, among those yet to run */
@@ -19,10 +24,11 @@ typedef struct entry {
     int awaited[2]; /* by kind of flag: when the last of its operands that need one was issued */
 } entry;
 
-/* Which of the nodes that need no wait goes first. */
 typedef enum policy {
+    /* The longest path first. It spends nops to start one more fetch before it waits for any. */
     MOST_CRITICAL,
-    NEAREST /* in the plan, which saves the registers for when a delay needs them */
+    /* The fewest nops, then the plan's order, which saves registers for when a delay needs them. */
+    NEAREST
 } policy;
 
 typedef struct scheduler {
@@ -41,6 +47,7 @@ typedef struct scheduler {
     /* Time also counts waiting. (ss) or (sy) waits for all that is in flight of its kind. */
     int time;
     int synced[2], arrives[2];
+    int to_start[2]; /* of the block's nodes, those yet to run whose results need each flag */
 } scheduler;
 
 /* Slots are numbered along the longest forward path, so that delays carry into the next block. */
@@ -66,19 +73,20 @@ static void enter_block(scheduler *c, const a6xx_block *block)
     }
 }
 
+static flag flag_of(const a6xx_node *producer)
+{
+    return a6xx_is(producer->inst.op, A6XX_WAIT_SY) ? SY : SS;
+}
+
 static void await(entry *e, const a6xx_node *producer, int time)
 {
-    int *awaited = &e->awaited[a6xx_is(producer->inst.op, A6XX_WAIT_SY)];
+    int *awaited = &e->awaited[flag_of(producer)];
     *awaited = UTIL_MAX(*awaited, time);
 }
 
-static int wait_of(const scheduler *c, const entry *e)
+static int wait_for(const scheduler *c, const entry *e, flag kind)
 {
-    int wait = 0;
-    for (unsigned kind = 0; kind < 2; kind++)
-        wait =
-            e->awaited[kind] > c->synced[kind] ? UTIL_MAX(wait, c->arrives[kind] - c->time) : wait;
-    return wait;
+    return e->awaited[kind] > c->synced[kind] ? UTIL_MAX(c->arrives[kind] - c->time, 0) : 0;
 }
 
 static void make_plan(scheduler *c)
@@ -89,8 +97,10 @@ static void make_plan(scheduler *c)
         const a6xx_node *node = dag->nodes[i];
         entry *e = &c->entries[i];
         *e = (entry){.next = i + 1, .waiting = dag->preds.start[i + 1] - dag->preds.start[i]};
-        if (i < dag->count)
+        if (i < dag->count) {
             e->need = a6xx_tally_run(&c->tally, node);
+            c->to_start[flag_of(node)] += a6xx_soft_latency(&node->inst, c->s->manifest->stage) > 0;
+        }
         for (uint32_t source = 0; node && source < node->num_srcs; source++) {
             const a6xx_node *def = a6xx_def_of(c->s, node->srcs[source]);
             if (!def || (def->block == dag->block && def->inst.op != A6XX_PHI))
@@ -120,8 +130,13 @@ static void make_plan(scheduler *c)
 static int64_t cost_of(const scheduler *c, const entry *e)
 {
     int64_t nops = UTIL_MAX(e->earliest - c->slot, 0);
-    return (nops << 40) + ((int64_t)wait_of(c, e) << 28) -
-           (c->policy == MOST_CRITICAL ? e->height : 0);
+    int ss = wait_for(c, e, SS), sy = wait_for(c, e, SY);
+    int64_t wait = UTIL_MAX(ss, sy);
+    if (c->policy == NEAREST)
+        return (nops << 40) + (wait << 28);
+    /* A wait must come anyway, and is a loss only if it holds back something else that is slow. */
+    int64_t loss = c->to_start[SY] ? wait : c->to_start[SS] ? ss : 0;
+    return ((WAITS_PER_SLOT * nops + loss) << 40) + (wait << 28) - e->height;
 }
 
 static uint32_t choose(const scheduler *c)
@@ -158,8 +173,9 @@ static void issue(scheduler *c, uint32_t i)
     *link = e->next;
 
     int nops = UTIL_MAX(e->earliest - c->slot, 0);
-    c->time += UTIL_MAX(nops, wait_of(c, e));
-    for (unsigned kind = 0; kind < 2; kind++)
+    int wait = UTIL_MAX(wait_for(c, e, SS), wait_for(c, e, SY));
+    c->time += UTIL_MAX(nops, wait);
+    for (flag kind = SS; kind <= SY; kind++)
         c->synced[kind] = e->awaited[kind] > c->synced[kind] ? c->time : c->synced[kind];
     c->time++;
     c->slot += nops;
@@ -168,9 +184,9 @@ static void issue(scheduler *c, uint32_t i)
         c->started[node->inst.dst.value + lane] = c->time;
     }
     c->slot += a6xx_fills_delay(node->inst.op);
-    int *arrives = &c->arrives[a6xx_is(node->inst.op, A6XX_WAIT_SY)];
-    *arrives =
-        UTIL_MAX(*arrives, c->time + (int)a6xx_soft_latency(&node->inst, c->s->manifest->stage));
+    int latency = (int)a6xx_soft_latency(&node->inst, c->s->manifest->stage);
+    c->arrives[flag_of(node)] = UTIL_MAX(c->arrives[flag_of(node)], c->time + latency);
+    c->to_start[flag_of(node)] -= latency > 0;
     a6xx_for_edge(edge, c->dag.succs, i) {
         entry *next = &c->entries[edge->node];
         next->waiting--;

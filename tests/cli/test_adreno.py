@@ -25,6 +25,12 @@ void main() {
 }
 """
 
+FOLDING = """#version 450
+layout(location = 0) in vec2 a;
+layout(location = 0) out vec2 b;
+void main() { b = mix(a.yx, a * 3.0, lessThan(a, vec2(0.5))); }
+"""
+
 
 @pytest.fixture
 def lit(hone, compile_glsl, tmp_path):
@@ -118,12 +124,7 @@ def test_uniform_work_goes_to_the_preamble(lit):
 
 
 def test_folding_conversions_saves_them(compile_glsl, stats):
-    module = compile_glsl(
-        """#version 450
-        layout(location = 0) in vec2 a;
-        layout(location = 0) out vec2 b;
-        void main() { b = mix(a.yx, a * 3.0, lessThan(a, vec2(0.5))); }"""
-    )
+    module = compile_glsl(FOLDING)
     (folded,), (kept,) = stats(TARGET, module), stats(TARGET, "--disable=fold-conversions", module)
     assert (folded["covs"], kept["covs"]) == (0, 2)
     assert folded["instrs"] < kept["instrs"]
@@ -209,3 +210,28 @@ def test_mesas_code_runs_in_the_simulator(hone, compile_glsl, root, tmp_path):
     lines = (folder / "shade.asm").read_text().splitlines()[1:]
     listing = [line for line in lines if line and line[0] not in ";@"]
     assert hone("disasm", TARGET, "m.bin").stdout.splitlines() == listing
+
+
+def test_fetches_start_before_any_is_awaited(compile_glsl, stats):
+    """Each coordinate comes from the last, so a wait for a texel could fill its delay."""
+    steps = "p += step; sum += texture(picture, p).a * step.x;" * 6
+    module = compile_glsl(
+        f"""#version 450
+        layout(location = 0) in vec2 at;
+        layout(location = 0) out float sum;
+        layout(binding = 0) uniform sampler2D picture;
+        layout(push_constant) uniform Block {{ vec2 step; }};
+        void main() {{ vec2 p = at; sum = 0.0; {steps} }}"""
+    )
+    (row,) = stats(TARGET, module)
+    assert (row["cat5"], row["sy"]) == (6, 1)
+
+
+def test_trace_shows_each_phase(hone, compile_glsl):
+    trace = hone("compile", TARGET, "--trace", compile_glsl(FOLDING), "-o", "a.bin").stderr
+    before, after = trace[trace.index("a630 selection") :].split("fold-conversions")
+    assert "lowering" in trace
+    assert re.search(r"%h\d+ = cmps.f.lt", before)
+    assert "mov.u16u32" in before
+    assert re.search(r"%\d+ = cmps.f.lt", after)
+    assert "mov.u16u32" not in after
