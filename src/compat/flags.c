@@ -146,11 +146,10 @@ void compat_add_step(util_arena *arena, compat_steps *steps, const char *text)
     if (!step.flag->name) {
         util_text word = {.arena = arena};
         util_text_printf(&word, " %s ", name);
-        util_fail(arena->trap, HONE_ERROR_ARGUMENT,
-                  strstr(lacking, util_text_string(&word))
-                      ? "hone does not have spirv-opt's %.200s; run spirv-opt for that step"
-                      : "unknown flag '%.200s'",
-                  name);
+        if (strstr(lacking, util_text_string(&word)))
+            util_fail(arena->trap, HONE_ERROR_ARGUMENT,
+                      "hone does not have spirv-opt's %.200s; run spirv-opt for that step", name);
+        util_fail(arena->trap, HONE_ERROR_ARGUMENT, "unknown flag '%.200s'", text);
     }
     if (step.flag->traits & COMPAT_TAKES_SPEC_VALUES)
         take_spec_values(arena, &step, value ? value : "");

@@ -15,8 +15,8 @@ struct compat_pass {
     opt_options options; /* those that the settings give */
     const compat_settings *settings;
     const compat_step *step;
-    spv_words input;
-    bool keeps_ids;    /* the last passes chose them, and they last until --compact-ids */
+    spv_words input;   /* what `m` was read from */
+    bool keeps_ids;    /* they are preserved, or a pass chose them; until --compact-ids */
     bool keeps_input;  /* as the result */
     bool was_mended;   /* the input had loose types */
     uint32_t *ids;     /* if not NULL, those to write, by ref */
@@ -29,6 +29,7 @@ struct compat_pass {
 void compat_optimize(compat_pass *pass, uint64_t passes);
 /* Reads the pass's module anew, which verifies it and forgets what passes had worked out. */
 void compat_load(compat_pass *pass, spv_words words);
+spv_words compat_write(const compat_pass *pass);
 void compat_warn(const compat_pass *pass, const char *format, ...) UTIL_PRINTF(2, 3);
 
 /* passes/ */

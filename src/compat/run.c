@@ -38,7 +38,21 @@ void compat_load(compat_pass *pass, spv_words words)
     spv_read_options how = {.max_id_bound = pass->options.max_id_bound,
                             .allow_loaded_operands = pass->m->has_loaded_operands};
     pass->m = spv_read(pass->m->arena, pass->m->scratch, words, &how);
-    pass->keeps_ids = false;
+    pass->input = words;
+}
+
+spv_words compat_write(const compat_pass *pass)
+{
+    ir_module *m = pass->m;
+    if (pass->ids)
+        return spv_write_with_ids(m, pass->ids, pass->id_bound);
+    if (!pass->keeps_ids)
+        return spv_write(m);
+    /* The reader makes each id its value's ref. */
+    uint32_t id_bound = pass->input.data[3], *ids = UTIL_NEW(m->scratch, uint32_t, m->ref_bound);
+    for (uint32_t ref = 0; ref < id_bound; ref++)
+        ids[ref] = ref;
+    return spv_write_with_ids(m, ids, id_bound);
 }
 
 static ir_module *read_current(run *r)
@@ -70,21 +84,15 @@ static void print_current(const run *r, const char *when, const char *name)
     util_arena_rewind(&r->context->scratch, mark);
 }
 
-static spv_words write_result(compat_pass *pass)
+static spv_words write_result(const compat_pass *pass)
 {
-    ir_module *m = pass->m;
-    if (pass->keeps_ids && !pass->ids) {
-        pass->id_bound = pass->input.data[3];
-        pass->ids = UTIL_NEW(m->scratch, uint32_t, m->ref_bound);
-        for (uint32_t ref = 0; ref < pass->id_bound; ref++)
-            pass->ids[ref] = ref;
-    }
-    spv_words words = pass->ids ? spv_write_with_ids(m, pass->ids, pass->id_bound) : spv_write(m);
+    spv_words words = compat_write(pass);
     uint32_t limit =
         pass->options.max_id_bound ? pass->options.max_id_bound : SPV_DEFAULT_MAX_ID_BOUND;
     if (words.data[3] > limit)
-        util_fail(m->arena->trap, HONE_ERROR_LIMIT,
-                  "the result needs more ids than the limit of %u", (unsigned)limit);
+        util_fail(pass->m->arena->trap, HONE_ERROR_LIMIT,
+                  "the result needs more ids than the limit of %u; try --compact-ids first",
+                  (unsigned)limit);
     return words;
 }
 
@@ -170,8 +178,13 @@ spv_words compat_run(hone_context *context, const compat_settings *settings, com
     run r = {.context = context,
              .settings = settings,
              .allow_loose_types = settings->allow_loose_types || settings->skip_validation};
-    for (uint32_t i = 0; i < steps.count; i++)
+    /* Reflection calls what has no name by its id, so ids are a part of what is preserved. */
+    r.keeps_ids = settings->preserve_bindings || settings->preserve_interface ||
+                  settings->preserve_spec_constants;
+    for (uint32_t i = 0; i < steps.count; i++) {
         r.allow_loose_types |= (steps.data[i].flag->traits & COMPAT_LEGALIZES) != 0;
+        r.keeps_ids |= steps.data[i].preserve_interface;
+    }
     r.is_raw_hlsl = r.allow_loose_types;
     util_arena_reset(&context->request);
     r.words = spv_load(&context->request, spirv, size);

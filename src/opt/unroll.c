@@ -9,6 +9,8 @@
 
 #define MAX_TRIPS 64
 #define MAX_COPIED 8192
+#define MAX_ASKED_TRIPS 1024 /* legal HLSL may depend on its [unroll] */
+#define MAX_ASKED_COPIED 32768
 #define MAX_EXPRESSION_DEPTH 3
 /* How much larger the result may be: in general, and when it takes an array out of memory. */
 #define SLACK 2
@@ -124,7 +126,7 @@ static bool is_counter(const ir_module *m, const ir_inst *phi)
 static estimate estimate_copies(const ir_module *m, const loop *l)
 {
     estimate e = {.size = 1};
-    for (uint32_t i = l->header->index; i < l->merge->index && e.size <= MAX_COPIED; i++) {
+    for (uint32_t i = l->header->index; i < l->merge->index && e.size <= MAX_ASKED_COPIED; i++) {
         const ir_block *block = l->header->func->blocks.data[i];
         ir_for_phi(phi, block) {
             phi->mark = block == l->header && is_counter(m, phi);
@@ -153,10 +155,11 @@ static bool unrolling_pays(const opt_context *opt, loop *l)
                                                             : SLACK;
     bool is_asked =
         opt->options->unroll_hinted && (ir_lits(l->header->merge)[0] & SPV_LoopControl_Unroll);
-    uint32_t room = e.frees_handles || is_asked ? MAX_COPIED : e.size + slack;
+    uint32_t room = e.frees_handles ? MAX_COPIED : e.size + slack;
+    uint32_t copies = is_asked ? UTIL_MIN(MAX_ASKED_COPIED / e.size, MAX_ASKED_TRIPS)
+                               : UTIL_MIN(UTIL_MIN(room / UTIL_MAX(e.left_in_copy, 1), MAX_TRIPS),
+                                          MAX_COPIED / e.size);
     /* A test at the bottom runs the whole body once more than it loops. */
-    uint32_t copies =
-        UTIL_MIN(UTIL_MIN(room / UTIL_MAX(e.left_in_copy, 1), MAX_TRIPS), MAX_COPIED / e.size);
     return count_trips(m, l, copies && l->test == l->latch ? copies - 1 : copies);
 }
 

@@ -6,6 +6,12 @@ import pytest
 from conftest import ROOT, tool
 
 SHADERS = sorted(path.stem for path in (ROOT / "tests/hlsl").glob("*.hlsl"))
+CHOSEN_AT_RUN_TIME = {
+    "array_of_structs.frag",
+    "conditional_texture.frag",
+    "runtime_choice.frag",
+    "swapped_in_loop.frag",
+}
 # The interpreter cannot run these as they come, so their results are inspected instead.
 EXPECTED = {
     "array_parameter.frag": r"(?s)(%\d+) = OpBitwiseAnd.*OpAccessChain \S+ %cascades \1\n",
@@ -36,8 +42,7 @@ def test_each_shader_becomes_valid_and_keeps_its_meaning(raw, transform, hone):
             assert re.search(EXPECTED[name], text), name
         else:
             assert "1 same" in hone("check", path, "out.spv").stdout, name
-        is_chosen_at_run_time = name in ("runtime_choice.frag", "array_of_structs.frag")
-        assert is_chosen_at_run_time or not re.search(r"OpSwitch %\S+ %\S+ \d", text), name
+        assert name in CHOSEN_AT_RUN_TIME or not re.search(r"OpSwitch %\S+ %\S+ \d", text), name
 
 
 @pytest.mark.parametrize("name", ["struct_returned.frag", "image_atomics.comp"])
@@ -51,6 +56,12 @@ def test_hone_opt_keeps_the_image_that_a_local_gives_to_an_atomic(raw, hone, tra
     hone("opt", raw["image_atomics.comp"], "-o", "first.spv")
     text = transform(tmp_path / "first.spv", "--legalize-hlsl")
     assert re.search(EXPECTED["image_atomics.comp"], text)
+
+
+def test_a_texel_offset_that_stays_variable_gets_a_warning(compile_glsl, spirv_opt):
+    source = (ROOT / "tests/hlsl/long_unroll.frag.hlsl").read_text().replace("[unroll]", "[loop]")
+    path = compile_glsl(source, "a.frag", "-D", "-e", "main")
+    assert b"texel offset is not constant" in spirv_opt("--legalize-hlsl", path, "-o", "-").stderr
 
 
 def test_damaged_modules_give_results_or_errors(raw, program):

@@ -38,6 +38,7 @@ def test_a_link_named_spirv_opt_optimizes_in_place_as_hone_does(
         ("cut.spv -o out.spv", "cut.spv: word"),
         ("cut.spv --skip-validation -O -o out.spv", "cut.spv: word"),
         ("a.spv --strip -o out.spv", "unknown flag '--strip'"),
+        ("a.spv -o=out.spv", "unknown flag '-o=out.spv'"),
         ("a.spv --ccp=3 -o out.spv", "--ccp takes no value"),
         ("a.spv --scalar-replacement=x -o out.spv", "--scalar-replacement takes a number"),
         ("a.spv --target-env=metal -o out.spv", "not 'metal'"),

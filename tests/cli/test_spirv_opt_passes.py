@@ -65,6 +65,23 @@ def test_a_recipe_spelled_out_optimizes(compile_glsl, transform, hone, recipe):
     hone("check", original, "out.spv")
 
 
+@pytest.mark.parametrize("recipe", ["-O", "-Os", "--legalize-hlsl"])
+def test_the_preserve_flags_keep_the_ids_that_reflection_uses_as_names(
+    compile_glsl, spirv_opt, validate, tmp_path, recipe
+):
+    def decorations(path):
+        return set(re.findall(r"Op(?:Member)?Decorate .*", tool("spirv-dis", path).decode()))
+
+    block = "layout(binding = 1) uniform Block { vec4 a; float unused_member; };\nvec4 total;"
+    original = compile_glsl(BUSY.replace("vec4 total;", block), "a.frag", "-g0")
+    flags = ["--preserve-bindings", "--preserve-interface", "--preserve-spec-constants"]
+    spirv_opt(recipe, *flags, original, "-o", "out.spv")
+    validate(tmp_path / "out.spv")
+    assert decorations(tmp_path / "out.spv") == decorations(original)
+    spirv_opt(recipe, "--compact-ids", *flags, original, "-o", "out.spv")
+    assert decorations(tmp_path / "out.spv") != decorations(original)
+
+
 SPECS = (
     HEAD
     + """
@@ -138,6 +155,7 @@ OpCapability Shader
 OpCapability Float64
 OpCapability Int64
 OpCapability Geometry
+OpCapability GroupNonUniform
 OpCapability GroupNonUniformVote
 OpCapability GroupNonUniformArithmetic
 OpCapability GroupNonUniformClustered

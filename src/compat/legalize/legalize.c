@@ -1,6 +1,6 @@
 /* --legalize-hlsl. HLSL lets a program keep resources in variables and structs and pass them
  * around, and front ends leave it to the optimizer to find which one each access means. Inlining,
- * unrolling and promotion settle nearly all of that; handles.c settles the rest. */
+ * unrolling and promotion settle nearly all of that; handles.h settles the rest. */
 #include "compat/passes.h"
 
 static bool holds_handle(const ir_inst *inst)
@@ -46,9 +46,15 @@ static void add_counter_offsets(ir_module *m)
     }
 }
 
+typedef struct offsets {
+    const ir_module *m;
+    bool has_variable;
+} offsets;
+
 /* Vulkan takes a variable texel offset on gathers alone. */
-static void declare_constant_offset(void *m, ir_inst *inst)
+static void declare_constant_offset(void *user, ir_inst *inst)
 {
+    offsets *o = user;
     bool samples =
         (inst->op >= OP_ImageSampleImplicitLod && inst->op <= OP_ImageDrefGather) ||
         (inst->op >= OP_ImageSparseSampleImplicitLod && inst->op <= OP_ImageSparseDrefGather);
@@ -57,8 +63,22 @@ static void declare_constant_offset(void *m, ir_inst *inst)
         return;
     unsigned arg = spv_ops[inst->op].leading_ids + !!(mask & SPV_ImageOperands_Bias) +
                    !!(mask & SPV_ImageOperands_Lod) + 2 * !!(mask & SPV_ImageOperands_Grad);
-    if (ir_is_const(ir_arg(m, inst, arg)))
+    bool gathers = inst->op == OP_ImageGather || inst->op == OP_ImageDrefGather ||
+                   inst->op == OP_ImageSparseGather || inst->op == OP_ImageSparseDrefGather;
+    if (ir_is_const(ir_arg(o->m, inst, arg)))
         ir_lits(inst)[0] ^= SPV_ImageOperands_Offset | SPV_ImageOperands_ConstOffset;
+    else
+        o->has_variable |= !gathers;
+}
+
+static void declare_constant_offsets(const compat_pass *pass)
+{
+    offsets o = {.m = pass->m};
+    compat_visit_module(pass->m, declare_constant_offset, &o);
+    if (o.has_variable)
+        compat_warn(pass,
+                    "a texel offset is not constant, which Vulkan takes only with "
+                    "maintenance8; if it follows from a loop's counter, mark the loop [unroll]");
 }
 
 void compat_legalize(compat_pass *pass)
@@ -69,7 +89,7 @@ void compat_legalize(compat_pass *pass)
     compat_load_operands(pass);
     compat_optimize(pass, COMPAT_ALL_PASSES);
 
-    spv_words simplified = spv_write(pass->m);
+    spv_words simplified = compat_write(pass);
     compat_load(pass, simplified);
     const char *obstacle = compat_trace_handles(pass);
     if (obstacle) {
@@ -79,12 +99,12 @@ void compat_legalize(compat_pass *pass)
     compat_restore_operands(pass);
     compat_flatten_resource_arrays(pass);
     compat_place_interlocks(pass);
-    spv_words legal = spv_write(pass->m);
+    spv_words legal = compat_write(pass);
     if (legal.count != simplified.count ||
         memcmp(legal.data, simplified.data, legal.count * sizeof *legal.data) != 0) {
         compat_load(pass, legal);
         compat_optimize(pass, COMPAT_ALL_PASSES);
     }
-    compat_visit_module(pass->m, declare_constant_offset, pass->m);
+    declare_constant_offsets(pass);
     add_counter_offsets(pass->m);
 }

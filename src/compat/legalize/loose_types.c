@@ -135,5 +135,5 @@ void compat_mend_types(compat_pass *pass)
     compat_optimize(&inlining, COMPAT_PASS(INLINE));
     compat_clear_marks(n.m);
     compat_rewrite_bodies(n.m, follow_casts, &n);
-    compat_load(pass, spv_write(n.m));
+    compat_load(pass, compat_write(pass));
 }

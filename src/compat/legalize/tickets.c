@@ -217,6 +217,18 @@ static handles_value follow_indices(handles *h, handles_value value, const ir_in
     return value;
 }
 
+/* Before SPIR-V 1.4, a select of vectors takes a condition for each lane. */
+static void widen_condition(ir_module *m, ir_block *block, ir_inst *select)
+{
+    ir_inst *lanes[HANDLES_TICKET_LANES];
+    for (unsigned i = 0; i < HANDLES_TICKET_LANES; i++)
+        lanes[i] = ir_arg(m, select, 0);
+    ir_type *type = ir_type_with_lanes(m, lanes[0]->type, HANDLES_TICKET_LANES);
+    ir_set_arg(select, 0,
+               opt_append(m, block, select->loc, OP_CompositeConstruct, type, HANDLES_TICKET_LANES,
+                          lanes));
+}
+
 static void convert_composite(handles *h, ir_block *block, ir_inst *inst)
 {
     handles_value value = new_nodes(h, inst->type);
@@ -226,6 +238,8 @@ static void convert_composite(handles *h, ir_block *block, ir_inst *inst)
          i++)
         flow(h, block, inst, i, inst->op == OP_CompositeConstruct ? member_of(h, value, i) : value);
     retype(h, inst, value);
+    if (inst->op == OP_Select && inst->type == h->ticket)
+        widen_condition(h->m, block, inst);
 }
 
 /* Any other instruction may use single handles, which redeem.c gives it. */

@@ -18,8 +18,9 @@ enum {
 
 typedef struct trimmer {
     ir_module *m;
-    uint64_t declared; /* implicitly too */
-    uint64_t needed, removed;
+    uint64_t declared;          /* implicitly too */
+    uint64_t needed;            /* by an instruction */
+    uint64_t removed, left;     /* the latter implicitly too */
     UTIL_VEC(uint64_t) choices; /* sets of which one is needed */
     bool has_narrow_type, has_untyped_pointer;
 } trimmer;
@@ -76,11 +77,11 @@ static void note_operand(void *user, unsigned kind, const uint32_t *at, unsigned
 {
     trimmer *t = user;
     (void)count;
-    if (kind == SPV_KIND_Capability) {
-        t->needed |= bit_of(*at) ? 0 : need_of(kind, *at);
-    } else if (kind == SPV_KIND_GroupOperation && *at <= SPV_GroupOperation_ExclusiveScan) {
-        return; /* these go with the opcode */
-    } else if (kind >= SPV_KIND_FIRST_ENUM && spv_enums[kind - SPV_KIND_FIRST_ENUM].is_mask) {
+    /* A capability declares what it needs, and the plain group operations go with their opcode. */
+    if (kind == SPV_KIND_Capability ||
+        (kind == SPV_KIND_GroupOperation && *at <= SPV_GroupOperation_ExclusiveScan))
+        return;
+    if (kind >= SPV_KIND_FIRST_ENUM && spv_enums[kind - SPV_KIND_FIRST_ENUM].is_mask) {
         for (uint32_t left = *at; left; left &= left - 1)
             need_one_of(t, need_of(kind, left & (0 - left)));
     } else if (kind >= SPV_KIND_FIRST_ENUM) {
@@ -197,23 +198,29 @@ static void note_inst(void *user, ir_inst *inst)
         t->needed |= BIT(GroupNonUniformClustered);
 }
 
+static uint64_t declared_in(const ir_module *m)
+{
+    uint64_t set = 0;
+    ir_for_list(inst, m->capabilities)
+        set |= bit_of(inst->words[0]) | need_of(SPV_KIND_Capability, inst->words[0]);
+    return with_implied(set);
+}
+
 static void find_needs(trimmer *t, spv_words words)
 {
     ir_module *m = t->m;
-    ir_for_list(inst, m->capabilities)
-        t->declared |= bit_of(inst->words[0]) | need_of(SPV_KIND_Capability, inst->words[0]);
-    t->declared = with_implied(t->declared);
+    t->declared = declared_in(m);
     note_grammar(t, words);
     compat_clear_marks(m);
     compat_visit_module(m, note_inst, t);
     if (t->has_narrow_type && t->has_untyped_pointer)
         t->needed |= BIT(UniformAndStorageBuffer16BitAccess) | BIT(StorageBuffer16BitAccess) |
                      BIT(StoragePushConstant16) | BIT(StorageInputOutput16);
-    t->needed = with_implied(t->needed & t->declared);
+    t->needed &= t->declared;
     for (uint32_t i = 0; i < t->choices.count; i++) {
         uint64_t set = t->choices.data[i];
-        if (!(t->needed & set))
-            t->needed |= with_implied(set & (0 - set));
+        if (!(with_implied(t->needed) & set))
+            t->needed |= set & (0 - set);
     }
 }
 
@@ -236,7 +243,7 @@ static bool is_needless_extension(void *user, const ir_inst *extension)
             continue;
         bool is_core = row->core_since && t->m->version >= row->core_since;
         if (!is_core &&
-            (ir_has_capability(t->m, row->capability) || (bit_of(row->capability) & t->needed)))
+            (ir_has_capability(t->m, row->capability) || (bit_of(row->capability) & t->left)))
             return false;
         was_used |= is_core || (bit_of(row->capability) & t->removed) != 0;
     }
@@ -255,15 +262,13 @@ void compat_trim_capabilities(compat_pass *pass)
     compat_remove_if(&m->capabilities, is_needless_capability, &t);
 
     /* What is gone may have declared others implicitly. */
-    uint64_t left = 0;
-    ir_for_list(inst, m->capabilities)
-        left |= bit_of(inst->words[0]) | need_of(SPV_KIND_Capability, inst->words[0]);
-    uint64_t missing = t.needed & ~with_implied(left);
+    uint64_t missing = t.needed & ~declared_in(m);
     for (unsigned i = 0; i < compat_num_trimmable; i++) {
         if (missing >> i & 1)
             compat_add_capability(m, compat_trimmable[i]);
     }
     if (t.removed)
         compat_add_capability(m, SPV_Capability_Shader);
+    t.left = declared_in(m);
     compat_remove_if(&m->extensions, is_needless_extension, &t);
 }
