@@ -64,6 +64,7 @@ static bool is_known_mode(const ir_inst *mode)
     case SPV_ExecutionMode_OriginUpperLeft:
     case SPV_ExecutionMode_EarlyFragmentTests:
     case SPV_ExecutionMode_DepthReplacing:
+    case SPV_ExecutionMode_StencilRefReplacingEXT:
     case SPV_ExecutionMode_DepthGreater:
     case SPV_ExecutionMode_DepthLess:
     case SPV_ExecutionMode_DepthUnchanged:
@@ -337,9 +338,7 @@ lower_src lower_builtin(lower_translator *t, uint32_t builtin, unsigned bits, un
         return subgroup_builtin(t, builtin);
     switch (builtin) {
     case SPV_BuiltIn_HelperInvocation:
-        if (ir_has_capability(t->m, SPV_Capability_DemoteToHelperInvocation))
-            lower_refuse(t, "asking whether a pixel has been demoted");
-        break;
+        return lower_is_helper(t, read_builtin(t, builtin, bits, lanes, UINT32_MAX));
     case SPV_BuiltIn_WorkgroupSize: return workgroup_size(t);
     case SPV_BuiltIn_LocalInvocationId: return local_id(t);
     case SPV_BuiltIn_LocalInvocationIndex: return local_index(t);

@@ -27,6 +27,29 @@ static void own_state(lower_translator *t)
     t->owns_state = true;
 }
 
+void lower_survey_demotion(lower_translator *t, uint32_t block)
+{
+    if (!t->demoted.is_placed) {
+        t->demoted = (lower_variable){.is_placed = true, .start = t->slots.count};
+        UTIL_PUSH(t->b->scratch, t->slots, (lower_slot){&t->demoted, 1, 1, false});
+    }
+    UTIL_PUSH(t->b->scratch, t->demoted.stores, block);
+}
+
+void lower_demote(lower_translator *t)
+{
+    lower_emit(t->b, lower_inst_new(t->b, LOWER_DEMOTE, 0, 0));
+    own_state(t);
+    t->state[t->demoted.start] = lower_int(t->b, 1, 1);
+}
+
+lower_src lower_is_helper(lower_translator *t, lower_src began_as_helper)
+{
+    if (!t->demoted.is_placed)
+        return began_as_helper;
+    return lower_op2(t->b, LOWER_IOR, began_as_helper, t->state[t->demoted.start]);
+}
+
 /* Headers come in order, so the search goes on from where it was. */
 static bool is_written_in_loop(lower_variable *variable, const lower_block *header)
 {

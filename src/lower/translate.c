@@ -243,10 +243,10 @@ static void translate_instruction(lower_translator *t)
     switch (inst->op) {
     case OP_Nop:
     case OP_AssumeTrueKHR: break;
-    case OP_DemoteToHelperInvocation:
-        lower_emit(t->b, lower_inst_new(t->b, LOWER_DEMOTE, 0, 0));
+    case OP_DemoteToHelperInvocation: lower_demote(t); break;
+    case OP_IsHelperInvocationEXT:
+        lower_set_result(t, lower_builtin(t, SPV_BuiltIn_HelperInvocation, 1, 1));
         break;
-    case OP_IsHelperInvocationEXT: lower_refuse(t, "asking whether a pixel has been demoted");
     case OP_FunctionCall: lower_refuse(t, "function calls that cannot be inlined");
     case OP_NonSemantic:
     case OP_ExtInst: lower_refuse(t, ir_string(lower_ir_arg(t, 0), 0));

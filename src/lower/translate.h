@@ -113,7 +113,8 @@ typedef struct lower_translator {
     UTIL_VEC(lower_variable *) variables;
     UTIL_VEC(lower_open_phi) open_phis;
     UTIL_VEC(lower_slot) slots;
-    lower_src *state; /* what each slot holds; shared between blocks until it is written */
+    lower_variable demoted; /* a slot for whether the pixel has been; only placed if it can be */
+    lower_src *state;       /* what each slot holds; shared between blocks until it is written */
     bool owns_state;
     lower_src **states; /* by block, at its end; NULL where the invocation has ended */
 } lower_translator;
@@ -218,6 +219,11 @@ lower_variable *lower_variable_of(lower_translator *t, const ir_inst *def);
 /* slots.c */
 
 void lower_add_slots(lower_translator *t, lower_variable *variable);
+/* Notes that this block demotes the pixel. Blocks come in order, before any is translated. */
+void lower_survey_demotion(lower_translator *t, uint32_t block);
+void lower_demote(lower_translator *t);
+/* Whether the pixel began as a helper, or has been demoted to one. */
+lower_src lower_is_helper(lower_translator *t, lower_src began_as_helper);
 /* Works out what the slots hold at the start of the current block. */
 void lower_enter_block(lower_translator *t);
 void lower_store_slots(lower_translator *t, const lower_pointer *pointer, const lower_src *words);

@@ -103,6 +103,8 @@ static void survey_instruction(lower_translator *t, surveyed *known, const ir_in
         if (arg->op == OP_Variable && (is_local(arg) || arg->num_args))
             record_of(t, arg);
     }
+    if (inst->op == OP_DemoteToHelperInvocation)
+        lower_survey_demotion(t, block);
     if (ir_is_access_chain(inst) || inst->op == OP_CopyObject) {
         surveyed base = find(t, known, ir_arg(t->m, inst, 0));
         if (base.variable)
@@ -221,6 +223,8 @@ static void run_initializers(lower_translator *t)
     t->owns_state = true;
     for (uint32_t i = 0; i < t->slots.count; i++)
         t->state[i] = lower_undef(t->b, t->slots.data[i].bits);
+    if (t->demoted.is_placed)
+        t->state[t->demoted.start] = lower_int(t->b, 1, 0);
     IR_FOR_EACH(lower_variable, variable, t->variables) {
         if (!variable->def->num_args)
             continue;
