@@ -34,8 +34,9 @@ typedef struct cli_flag {
 
 /* How to compile GLSL and HLSL. */
 typedef struct cli_source_options {
-    UTIL_VEC(const char *) flags; /* -I and -D, ready for glslang */
+    cli_paths folders, macros; /* -I and -D, ready for glslang */
     const char *stage, *entry, *target_env;
+    bool is_opengl;
     bool lists_includes; /* in cli_job */
 } cli_source_options;
 
@@ -79,7 +80,7 @@ CLI_COMMANDS(X)
 /* The groups of shared flags. */
 enum {
     CLI_OPTIMIZER_FLAGS = 1 << 0, /* -O, --disable, --float and so on */
-    CLI_SOURCE_FLAGS = 1 << 1,    /* -I, -D, --stage, --entry */
+    CLI_SOURCE_FLAGS = 1 << 1,    /* -I, -D, --stage and so on */
     CLI_THREAD_FLAGS = 1 << 2,    /* -j */
     CLI_ALL_FLAGS = 7
 };
@@ -128,6 +129,7 @@ typedef struct cli_file {
     const char *path;
     const char *relative; /* the end of `path`: below the folder that was named, or the base name */
     const char *error;    /* set for a folder that could not be listed */
+    uint64_t size;        /* when it was found, or 0 */
 } cli_file;
 
 typedef struct cli_files {

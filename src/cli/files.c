@@ -220,6 +220,8 @@ static int write_any(util_arena *arena, const char *path, const void *data, size
         fflush(stdout);
         return write_descriptor(STDOUT_FILENO, data, size);
     }
+    if (*path && !path[folder_length(path)])
+        return EISDIR;
     struct stat old;
     if (stat(path, &old) != 0)
         return errno == ENOENT ? create(arena, follow_links(arena, path), data, size) : errno;

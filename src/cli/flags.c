@@ -28,6 +28,7 @@ enum {
     KEY_BISECT,
     KEY_STAGE,
     KEY_ENTRY,
+    KEY_OPENGL,
     KEY_USAGE
 };
 
@@ -53,6 +54,7 @@ static const struct argp_option source_options[] = {
     {NULL, 'D', "NAME[=VALUE]", 0, "Define a macro", 0},
     {"stage", KEY_STAGE, "STAGE", 0, "vert, frag, comp and so on, if a file's name lacks it", 0},
     {"entry", KEY_ENTRY, "NAME", 0, "The entry point of HLSL (default: main)", 0},
+    {"opengl", KEY_OPENGL, NULL, 0, "The GLSL is OpenGL's: rewrite it, for measuring", 0},
     {0}};
 
 static const struct argp_option thread_options[] = {
@@ -60,7 +62,7 @@ static const struct argp_option thread_options[] = {
 
 static const struct argp_option help_options[] = {
     {"help", 'h', NULL, 0, "Print this help", 0},
-    {"usage", KEY_USAGE, NULL, 0, "Print the options in short", 0},
+    {"usage", KEY_USAGE, NULL, OPTION_HIDDEN, NULL, 0},
     {0}};
 
 typedef struct parse {
@@ -205,7 +207,10 @@ static error_t take_shared_option(int key, char *value, struct argp_state *state
     } else if (key == 'I' || key == 'D') {
         if (!*value)
             cli_bad_usage(session, "-%c needs a value", key);
-        UTIL_PUSH(arena, source->flags, cli_format(arena, "-%c%s", key, value));
+        cli_paths *list = key == 'I' ? &source->folders : &source->macros;
+        UTIL_PUSH(arena, *list, cli_format(arena, "-%c%s", key, value));
+    } else if (key == KEY_OPENGL) {
+        source->is_opengl = true;
     } else if (key == KEY_STAGE) {
         if (!(source->stage = cli_stage_named(value, strlen(value))))
             cli_bad_usage(session, "unknown stage '%s'; try vert, frag or comp", value);
@@ -233,6 +238,12 @@ static error_t take_own_option(int key, char *value, struct argp_state *state)
     return 0;
 }
 
+static char *without_argument_note(int key, const char *text, void *input)
+{
+    (void)input;
+    return key == ARGP_KEY_HELP_DUP_ARGS_NOTE ? NULL : (char *)text;
+}
+
 void cli_parse(cli_session *session, const cli_syntax *syntax, int argc, char **argv, void *user)
 {
     /* In the order of the groups' bits. */
@@ -247,8 +258,12 @@ void cli_parse(cli_session *session, const cli_syntax *syntax, int argc, char **
         if (!headings[i] || syntax->shared_flags >> i & 1)
             *child++ = (struct argp_child){&groups[i], 0, headings[i], (int)i + 1};
     }
-    const struct argp parser = {
-        syntax->options, take_own_option, syntax->operands, syntax->doc, children, NULL, NULL};
+    const struct argp parser = {.options = syntax->options,
+                                .parser = take_own_option,
+                                .args_doc = syntax->operands,
+                                .doc = syntax->doc,
+                                .children = children,
+                                .help_filter = without_argument_note};
 
     int first_operand;
     argv[0] = (char *)session->command;

@@ -1,11 +1,12 @@
 /* kinds.c: what a file's name says about its language and stage. */
 #include "cli/internal.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 typedef struct stage_word {
     const char *word, *stage;
-    bool is_extension; /* else it counts only before .glsl or .hlsl, as a.cs is rarely a shader */
+    bool is_extension; /* else a folder's walk passes over it, as a.cs is rarely a shader */
 } stage_word;
 
 static const stage_word stage_words[] = {
@@ -16,6 +17,7 @@ static const stage_word stage_words[] = {
     {"rmiss", "rmiss", true}, {"rcall", "rcall", true}, {"vs", "vert", false},
     {"hs", "tesc", false},    {"ds", "tese", false},    {"gs", "geom", false},
     {"ps", "frag", false},    {"fs", "frag", false},    {"cs", "comp", false},
+    {"vsh", "vert", false},   {"fsh", "frag", false},
 };
 
 static const char *const extensions[CLI_UNKNOWN] = {
@@ -39,12 +41,15 @@ const char *cli_stage_named(const char *word, size_t length)
     return found ? found->stage : NULL;
 }
 
-/* The stage in a.frag.glsl, a.ps.hlsl or a_ps.hlsl. */
+/* The stage in a.frag.glsl, a.ps.hlsl, a_ps.hlsl or BlurPS.hlsl. */
 static const char *stage_before(const char *path, size_t end)
 {
     size_t start = end;
     while (start > 0 && !strchr("._-/", path[start - 1]))
         start--;
+    const unsigned char *last = (const unsigned char *)path + end - 1;
+    if (end - start > 2 && isupper(last[0]) && isupper(last[-1]) && !isupper(last[-2]))
+        start = end - 2;
     return cli_stage_named(path + start, end - start);
 }
 
@@ -61,7 +66,6 @@ cli_name cli_classify(const char *path)
         }
     }
     const stage_word *found = find_stage_word(dot + 1, strlen(dot + 1));
-    if (found && found->is_extension)
-        return (cli_name){CLI_GLSL, found->stage, strlen(path)};
-    return (cli_name){CLI_UNKNOWN, NULL, strlen(path)};
+    return (cli_name){found && found->is_extension ? CLI_GLSL : CLI_UNKNOWN,
+                      found ? found->stage : NULL, strlen(path)};
 }

@@ -10,11 +10,12 @@ static bool starts_as_spirv(cli_bytes bytes)
 }
 
 /* For standard input and unknown names. The reader explains what is wrong with a "binary". */
-static cli_kind kind_of_nameless(const cli_job *job, cli_bytes bytes)
+static cli_kind kind_by_content(const front_task *task, cli_bytes bytes)
 {
-    if (job->session->source.stage)
-        return CLI_GLSL;
-    return strstr(bytes.data, "OpMemoryModel") ? CLI_ASSEMBLY : CLI_BINARY;
+    if (strstr(bytes.data, "OpMemoryModel"))
+        return CLI_ASSEMBLY;
+    bool has_stage = task->name.stage || task->job->session->source.stage;
+    return has_stage || strstr(bytes.data, "#version") ? CLI_GLSL : CLI_BINARY;
 }
 
 static cli_bytes read_shader_file(cli_job *job, const cli_file *file)
@@ -38,7 +39,7 @@ cli_shaders cli_load(cli_job *job, const cli_file *file)
     if (!starts_as_spirv(bytes))
         task.name = cli_classify(file->path);
     if (task.name.kind == CLI_UNKNOWN)
-        task.name.kind = kind_of_nameless(job, bytes);
+        task.name.kind = kind_by_content(&task, bytes);
     if (task.name.kind == CLI_BINARY) {
         UTIL_PUSH(&job->arena, task.shaders.list, (cli_shader){file, "", bytes.data, bytes.size});
         return task.shaders;

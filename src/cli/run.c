@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -22,7 +21,7 @@ typedef struct slot {
 } slot;
 
 typedef struct ticket {
-    off_t size;
+    uint64_t size;
     uint32_t index;
 } ticket;
 
@@ -220,12 +219,8 @@ static int larger_first(const void *left, const void *right)
 static ticket *make_queue(util_arena *arena, const cli_files *files, unsigned threads)
 {
     ticket *queue = UTIL_NEW(arena, ticket, files->list.count);
-    for (uint32_t i = 0; i < files->list.count; i++) {
-        struct stat status;
-        queue[i].index = i;
-        if (threads > 1 && stat(files->list.data[i].path, &status) == 0)
-            queue[i].size = status.st_size;
-    }
+    for (uint32_t i = 0; i < files->list.count; i++)
+        queue[i] = (ticket){files->list.data[i].size, i};
     if (threads > 1)
         qsort(queue, files->list.count, sizeof *queue, larger_first);
     return queue;

@@ -47,6 +47,19 @@ void cli_compile(hone_context *context, const backend *target, const opt_options
         context->pass_counts[pass] += opt.pass_counts[pass];
 }
 
+typedef struct manifest_call {
+    util_arena *arena;
+    const backend *target;
+    json_t *manifest;
+    backend_program *program;
+} manifest_call;
+
+static void read_manifest(void *argument)
+{
+    const manifest_call *call = argument;
+    call->target->read_manifest(call->arena, call->manifest, call->program);
+}
+
 void cli_load_program(util_arena *arena, const backend *target, const char *path,
                       backend_program *program)
 {
@@ -60,18 +73,10 @@ void cli_load_program(util_arena *arena, const backend *target, const char *path
     if (!manifest)
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s:%d: %s", manifest_path, error.line,
                   error.text);
-
-    util_trap *trap = arena->trap;
-    jmp_buf outer;
-    memcpy(outer, trap->jump, sizeof outer);
-    if (setjmp(trap->jump) != 0) {
-        char cause[sizeof trap->message];
-        memcpy(cause, trap->message, sizeof cause);
-        memcpy(trap->jump, outer, sizeof outer);
-        json_decref(manifest);
-        util_fail(trap, trap->status, "%s: %s", manifest_path, cause);
-    }
-    target->read_manifest(arena, manifest, program);
-    memcpy(trap->jump, outer, sizeof outer);
+    bool is_read =
+        cli_try(arena->trap, read_manifest, &(manifest_call){arena, target, manifest, program});
     json_decref(manifest);
+    if (!is_read)
+        util_fail(arena->trap, arena->trap->status, "%s: %s", manifest_path,
+                  cli_format(arena, "%s", arena->trap->message));
 }

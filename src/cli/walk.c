@@ -1,25 +1,18 @@
-/* walk.c: find the shaders under folders, without a system call for each file. */
+/* walk.c: find the shaders under folders. */
 #include "cli/internal.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
+#include <fts.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-
-typedef struct folder {
-    const char *path; /* ends in a slash */
-    const struct folder *parent;
-    struct stat status;
-} folder;
 
 typedef struct walk {
     cli_session *session;
     cli_files files;
     size_t root_length;
     const struct stat *except;
-    UTIL_VEC(folder *) pending;
+    bool saw_source_without_stage;
 } walk;
 
 bool cli_is_folder(const char *path)
@@ -28,68 +21,54 @@ bool cli_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool same_file(const struct stat *a, const struct stat *b)
+static void add_file(walk *w, const char *path, uint64_t size, const char *error)
 {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static char *join(util_arena *arena, const char *a, const char *b, const char *c)
-{
-    char *path = util_alloc(arena, strlen(a) + strlen(b) + strlen(c) + 1);
-    stpcpy(stpcpy(stpcpy(path, a), b), c);
-    return path;
-}
-
-static void add_file(walk *w, const char *path, const char *error)
-{
-    UTIL_PUSH(&w->session->arena, w->files.list, (cli_file){path, path + w->root_length, error});
+    util_arena *arena = &w->session->arena;
+    size_t length = strlen(path);
+    path = util_copy_string(arena, path, length);
+    UTIL_PUSH(arena, w->files.list,
+              (cli_file){path, path + UTIL_MIN(w->root_length, length), error, size});
 }
 
 /* A source file whose stage is unknown is taken for a header. */
-static bool is_shader_name(const walk *w, const char *name)
+static bool is_shader_name(walk *w, const char *name)
 {
     cli_name parsed = cli_classify(name);
-    if (parsed.kind == CLI_GLSL || parsed.kind == CLI_HLSL)
-        return parsed.stage || w->session->source.stage;
-    return parsed.kind != CLI_UNKNOWN;
+    bool is_source = parsed.kind == CLI_GLSL || parsed.kind == CLI_HLSL;
+    bool lacks_stage = is_source && !parsed.stage && !w->session->source.stage;
+    w->saw_source_without_stage |= lacks_stage;
+    return parsed.kind != CLI_UNKNOWN && !lacks_stage;
 }
 
-static void add_folder(walk *w, const folder *parent, const char *name, const struct stat *status)
+static bool stays_out_of(const walk *w, const FTSENT *folder)
 {
-    if (w->except && same_file(status, w->except))
-        return;
-    for (const folder *above = parent; above; above = above->parent) {
-        if (same_file(status, &above->status))
-            return; /* a link loop */
-    }
-    util_arena *arena = &w->session->arena;
-    folder *below = UTIL_NEW_RAW(arena, folder, 1);
-    *below = (folder){join(arena, parent->path, name, "/"), parent, *status};
-    UTIL_PUSH(arena, w->pending, below);
+    const struct stat *status = folder->fts_statp;
+    bool is_excepted =
+        w->except && status->st_dev == w->except->st_dev && status->st_ino == w->except->st_ino;
+    return folder->fts_level != FTS_ROOTLEVEL && (is_excepted || !strcmp(folder->fts_name, ".git"));
 }
 
-static void list_folder(walk *w, const folder *current)
+static void visit(walk *w, FTS *tree, FTSENT *entry)
 {
-    util_arena *arena = &w->session->arena;
-    DIR *stream = opendir(current->path);
-    for (struct dirent *entry; stream && (errno = 0, entry = readdir(stream));) {
-        const char *name = entry->d_name;
-        struct stat status;
-        if (!strcmp(name, ".") || !strcmp(name, "..") || !strcmp(name, ".git"))
-            continue;
-        /* A broken link with a shader's name is listed, so that reading it says what is wrong. */
-        if (entry->d_type == DT_REG || fstatat(dirfd(stream), name, &status, 0) != 0 ||
-            S_ISREG(status.st_mode)) {
-            if (is_shader_name(w, name))
-                add_file(w, join(arena, current->path, name, ""), NULL);
-        } else if (S_ISDIR(status.st_mode)) {
-            add_folder(w, current, name, &status);
-        }
+    switch (entry->fts_info) {
+    case FTS_D:
+        if (stays_out_of(w, entry))
+            fts_set(tree, entry, FTS_SKIP);
+        break;
+    case FTS_DNR:
+    case FTS_ERR:
+        add_file(w, entry->fts_path, 0,
+                 cli_format(&w->session->arena, "cannot list: %s", strerror(entry->fts_errno)));
+        break;
+    case FTS_F:
+    case FTS_NS:
+    case FTS_SLNONE: /* a broken link is listed, so that reading it says what is wrong */
+        if (is_shader_name(w, entry->fts_name))
+            add_file(w, entry->fts_path,
+                     entry->fts_info == FTS_F ? (uint64_t)entry->fts_statp->st_size : 0, NULL);
+        break;
+    default: break;
     }
-    if (errno)
-        add_file(w, current->path, cli_format(arena, "cannot list: %s", strerror(errno)));
-    if (stream)
-        closedir(stream);
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -145,16 +124,20 @@ static uint32_t drop_other_forms(util_arena *arena, cli_file *files, uint32_t co
     return kept;
 }
 
-static void walk_folder(walk *w, const char *path, const struct stat *status)
+static void walk_folder(walk *w, char *path)
 {
     util_arena *arena = &w->session->arena;
-    folder root = {join(arena, path, path[strlen(path) - 1] == '/' ? "" : "/", ""), NULL, *status};
     uint32_t first = w->files.list.count;
-    w->root_length = strlen(root.path);
+    w->root_length = strlen(path) + (path[strlen(path) - 1] != '/');
     w->files.from_folder = true;
-    list_folder(w, &root);
-    while (w->pending.count)
-        list_folder(w, UTIL_POP(w->pending));
+    FTS *tree = fts_open((char *[]){path, NULL}, FTS_LOGICAL, NULL);
+    for (FTSENT *entry; tree && (errno = 0, entry = fts_read(tree));)
+        visit(w, tree, entry);
+    int error = errno;
+    if (tree)
+        fts_close(tree);
+    if (error)
+        util_fail(arena->trap, HONE_ERROR_INPUT, "%s: cannot list: %s", path, strerror(error));
 
     uint32_t count = w->files.list.count - first;
     if (count) {
@@ -172,16 +155,18 @@ cli_files cli_find_shaders(cli_session *session, char *const *paths, unsigned co
         w.except = &excepted;
     for (unsigned i = 0; i < count; i++) {
         const char *path = paths[i], *slash = strrchr(path, '/');
-        if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-            walk_folder(&w, path, &status);
+        bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
+        if (exists && S_ISDIR(status.st_mode)) {
+            walk_folder(&w, paths[i]);
         } else {
             w.root_length = slash ? (size_t)(slash + 1 - path) : 0;
-            add_file(&w, path, NULL);
+            add_file(&w, path, exists ? (uint64_t)status.st_size : 0, NULL);
         }
     }
     if (!w.files.list.count)
-        util_fail(&session->trap, HONE_ERROR_INPUT,
-                  "%s: no shaders found (.spv, .spvasm, .shader_test, .vert, .frag and the like)",
-                  paths[0]);
+        util_fail(&session->trap, HONE_ERROR_INPUT, "%s: no shaders found%s", paths[0],
+                  w.saw_source_without_stage
+                      ? ", only .glsl or .hlsl files whose names give no stage; give --stage"
+                      : " (.spv, .spvasm, .shader_test, .vert, .frag and the like)");
     return w.files;
 }

@@ -129,8 +129,8 @@ def test_text_as_windows_saves_it(hone, tmp_path, name, text):
     [
         ("a.frag", FRAGMENT, "a.frag:3: 'VALUE' : undeclared identifier"),
         ("a.spvasm", ASSEMBLY.format(minor=0) * 2 + "OpNonsense\n", "error: 25: "),
-        ("a.shader_test", SHADER_TEST.replace("+ offset", "+ typo"), ":10: 'typo'"),
-        ("a.shader_test", SHADER_TEST.replace("* fade", "* typo"), ":27: 'typo'"),
+        ("a.shader_test", SHADER_TEST.replace("+ offset", "+ typo"), "a.shader_test:10: 'typo'"),
+        ("a.shader_test", SHADER_TEST.replace("* fade", "* typo"), "a.shader_test:27: 'typo'"),
         ("a.shader_test", "[require]\nGLSL >= 1.10\n", "no section of GLSL"),
         ("a.vert", "\n", "the file is empty"),
     ],
@@ -139,10 +139,51 @@ def test_text_as_windows_saves_it(hone, tmp_path, name, text):
 def test_errors_keep_their_line_numbers(hone, tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     (tmp_path / "tmp").mkdir()
-    environment = {**os.environ, "TMPDIR": str(tmp_path / "tmp")}
+    environment = {**os.environ, "TMPDIR": "tmp"}
     result = hone("opt", name, "-o", "out/", status=1, env=environment)
     assert result.stderr.startswith(f"hone: {name}: ") and message in result.stderr
+    assert "entry point" not in result.stderr and "/hone-" not in result.stderr
     assert not os.listdir(tmp_path / "tmp")
+
+
+def test_an_error_of_several_lines_is_whole(hone):
+    source = "#version 450\nvoid absent();\nvoid main() { absent(); }"
+    assert "absent(" in hone("stats", "--stage=frag", "-", input=source, status=1).stderr
+
+
+def test_a_name_that_gives_the_stage(hone, tmp_path, stats):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/MAPS.hlsl").write_text("float main() : SV_Target { return 1; }")
+    (tmp_path / "in/a.fs").write_text(FRAGMENT.replace("VALUE", "1.0"))
+    assert "give no stage; give --stage" in hone("stats", "in", status=1).stderr
+    (tmp_path / "in/MAPS.hlsl").rename(tmp_path / "in/BlurPS.hlsl")
+    rows = [(row["name"], row["stage"]) for row in stats("in", "in/a.fs")]
+    assert rows == [("in/BlurPS.hlsl", "frag"), ("in/a.fs", "frag")]
+
+
+def test_standard_input_is_known_by_its_text(hone):
+    assert "give --stage" in hone("stats", "-", input=FRAGMENT, status=1).stderr
+    assert "ERROR: -:3: " in hone("stats", "--stage=frag", "-", input=FRAGMENT, status=1).stderr
+    assembly = ASSEMBLY.format(minor=0)
+    assert hone("stats", "--stage=frag", "-", input=assembly).stdout.startswith("- - CS shader")
+
+
+def test_glsl_for_opengl(hone, tmp_path, validate, disassemble):
+    (tmp_path / "a.frag").write_text(
+        "#version 330 core\nin vec2 uv; out vec4 color; uniform sampler2D image; uniform float k;\n"
+        "#ifdef BIAS\nvoid main() { color = texture(image, uv, BIAS) * k; }\n#endif\n"
+    )
+    assert "give --opengl" in hone("stats", "-DBIAS=3.0", "a.frag", status=1).stderr
+    hone("opt", "--opengl", "-DBIAS=3.0", "a.frag", "-o", "a.spv")
+    validate(tmp_path / "a.spv")
+    assert "Bias %float_3" in disassemble(tmp_path / "a.spv")
+    assert "a.frag:4: 'typo'" in hone("stats", "--opengl", "-DBIAS=typo", "a.frag", status=1).stderr
+
+
+def test_an_arb_program_is_unsupported(tmp_path, stats):
+    (tmp_path / "a.shader_test").write_text("[fragment program]\n!!ARBfp1.0\nEND\n")
+    [row] = stats("a.shader_test", status=1)
+    assert row["status"] == "unsupported" and "ARB assembly" in row["detail"]
 
 
 @pytest.mark.parametrize(
@@ -151,8 +192,10 @@ def test_errors_keep_their_line_numbers(hone, tmp_path, name, text, message):
 )
 def test_a_missing_front_end_is_named(hone, tmp_path, name, program, package):
     (tmp_path / name).write_text("text")
-    result = hone("opt", name, "-o", "x", status=1, env={**os.environ, "PATH": str(tmp_path)})
+    bare = {**os.environ, "PATH": str(tmp_path)}
+    result = hone("opt", name, "-o", "x", status=1, env=bare)
     assert f"needs {program}" in result.stderr and f"apt install {package}" in result.stderr
+    hone("check", name, name, status=1, env=bare)  # a check that could read nothing must not pass
 
 
 def test_a_folder_passes_over_headers_and_compiled_sources(hone, tmp_path, module):

@@ -123,3 +123,9 @@ def test_report_pairs_odd_names_across_formats(hone, assemble, after):
 def test_json_holds_a_name_that_is_not_unicode(assemble, stats):
     assemble(COUNTED, "in/\udcff.spv")
     assert stats("in")[0]["name"] == "in/\\xff.spv"
+
+
+def test_a_folder_is_no_output(hone, tmp_path, assemble):
+    assemble(COUNTED)
+    assert "Is a directory" in hone("stats", "a.spv", "-o", "new/", status=1).stderr
+    assert not (tmp_path / "new").exists()

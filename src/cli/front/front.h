@@ -17,12 +17,14 @@ typedef struct front_task {
 void front_compile_source(front_task *task);
 void front_assemble(front_task *task);
 void front_compile_shader_test(front_task *task);
+void front_compile_opengl(front_task *task, const char *stage);
 
 /* tool.c */
 
 typedef struct front_command {
     UTIL_VEC(const char *) words; /* without the program */
     bool runs_in_folder;
+    const char *(*advise)(const char *complaint); /* gives text to follow it; may be NULL */
 } front_command;
 
 typedef struct front_tool {
@@ -36,6 +38,8 @@ extern const front_tool front_glslang, front_spirv_as, front_spirv_val;
 void front_run_in_folder(front_task *task, void (*convert)(front_task *task));
 /* Adds words up to a NULL. */
 void front_add_words(front_task *task, front_command *command, ...) __attribute__((sentinel));
+/* Adds the user's -D flags. */
+void front_add_macros(front_task *task, front_command *command);
 /* Returns what the tool wrote to standard output. */
 cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_command *command);
 const char *front_path(front_task *task, const char *name);

@@ -254,9 +254,9 @@ static const char *resolve_conditionals(front_task *task, rewrite *r, front_sect
 {
     const char *whole = cli_format(r->arena, "%s%s%s", version, line_directive(r, section), text);
     const char *name = cli_format(r->arena, "section.%s", section.stage);
-    front_command command = {.runs_in_folder = true};
-    front_put_file(task, name, whole, strlen(whole));
-    front_add_words(task, &command, "-E", name, NULL);
+    front_command command = {0};
+    front_add_macros(task, &command);
+    front_add_words(task, &command, "-E", front_put_file(task, name, whole, strlen(whole)), NULL);
     const char *resolved = front_run_tool(task, &front_glslang, &command).data;
     return strchrnul(resolved, '\n'); /* past #version; its #line follows */
 }

@@ -46,6 +46,16 @@ static void take_includes(front_task *task)
     task->job->includes = includes;
 }
 
+static const char *suggest_opengl(const char *complaint)
+{
+    static const char *const signs[] = {"SPIR-V require", "for Vulkan", "requires layout(binding"};
+    for (size_t i = 0; i < UTIL_COUNT(signs); i++) {
+        if (strstr(complaint, signs[i]))
+            return "\nIf this is GLSL for OpenGL, give --opengl.";
+    }
+    return "";
+}
+
 void front_compile_source(front_task *task)
 {
     const cli_source_options *options = &task->job->session->source;
@@ -54,8 +64,12 @@ void front_compile_source(front_task *task)
         util_fail(task->job->arena.trap, HONE_ERROR_INPUT,
                   "the name gives no stage; use one like a.frag.%s, or give --stage",
                   task->name.kind == CLI_HLSL ? "hlsl" : "glsl");
+    if (options->is_opengl && task->name.kind == CLI_GLSL) {
+        front_compile_opengl(task, stage);
+        return;
+    }
 
-    front_command command = {0};
+    front_command command = {.advise = task->name.kind == CLI_GLSL ? suggest_opengl : NULL};
     front_add_words(task, &command, "-V", "-Od", "--quiet", "-S", stage, NULL);
     if (options->target_env || needs_vulkan_1_2(stage))
         add_target_env(task, &command, options->target_env ? options->target_env : "vulkan1.2");
@@ -64,8 +78,9 @@ void front_compile_source(front_task *task)
                         options->entry ? options->entry : "main", NULL);
     else if (strstr(task->text.data, "#include") && !strstr(task->text.data, "_include_directive"))
         front_add_words(task, &command, "-P#extension GL_GOOGLE_include_directive : enable", NULL);
-    for (uint32_t i = 0; i < options->flags.count; i++)
-        front_add_words(task, &command, options->flags.data[i], NULL);
+    for (uint32_t i = 0; i < options->folders.count; i++)
+        front_add_words(task, &command, options->folders.data[i], NULL);
+    front_add_macros(task, &command);
     if (options->lists_includes)
         front_add_words(task, &command, "--depfile", front_path(task, "out.d"), NULL);
     front_add_words(task, &command, "-o", front_path(task, "out.spv"), path_for_glslang(task),

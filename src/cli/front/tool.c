@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -43,9 +44,13 @@ static void remove_folder(const char *path)
 void front_run_in_folder(front_task *task, void (*convert)(front_task *task))
 {
     util_trap *trap = &task->job->context->trap;
-    const char *parent = getenv("TMPDIR");
-    char *folder =
-        cli_format(&task->job->arena, "%s/hone-XXXXXX", parent && *parent ? parent : "/tmp");
+    /* Absolute, as a tool may run in it. */
+    char parent[PATH_MAX];
+    const char *wanted = getenv("TMPDIR");
+    if (!realpath(wanted && *wanted ? wanted : "/tmp", parent))
+        util_fail(trap, HONE_ERROR_INPUT, "cannot find the folder for temporary files: %s",
+                  strerror(errno));
+    char *folder = cli_format(&task->job->arena, "%s/hone-XXXXXX", parent);
     cli_hold_interrupts();
     if (!(task->folder = mkdtemp(folder))) {
         int error = errno;
@@ -66,6 +71,13 @@ void front_add_words(front_task *task, front_command *command, ...)
     for (const char *word; (word = va_arg(words, const char *));)
         UTIL_PUSH(&task->job->arena, command->words, word);
     va_end(words);
+}
+
+void front_add_macros(front_task *task, front_command *command)
+{
+    const cli_paths *macros = &task->job->session->source.macros;
+    for (uint32_t i = 0; i < macros->count; i++)
+        front_add_words(task, command, macros->data[i], NULL);
 }
 
 const char *front_path(front_task *task, const char *name)
@@ -108,13 +120,33 @@ static int spawn(pid_t *child, const char **argv, const char *out, const char *e
     return error;
 }
 
-/* The lines that say something, without glslang's echo of the file's name and its tally. */
-static void add_complaint(util_text *complaint, cli_bytes printed)
+/* glslang's echo of a file's name, its tally, and its complaint that code with errors has no main.
+ */
+static bool is_noise(const char *line, const front_command *command, bool follows_error)
+{
+    for (uint32_t i = 0; i < command->words.count; i++) {
+        if (!strcmp(line, command->words.data[i]))
+            return true;
+    }
+    return !line[strspn(line, " ")] || strstr(line, "compilation terminated") ||
+           strstr(line, "No code generated") || strstr(line, "SPIR-V is not generated") ||
+           (follows_error && strstr(line, "Missing entry point"));
+}
+
+/* A place in a temporary file is given as one in the user's file, whose line numbers it has. */
+static void add_complaint(const front_task *task, const front_command *command, cli_bytes printed,
+                          util_text *complaint)
 {
     char *rest = (char *)printed.data;
     for (const char *line; (line = strtok_r(rest, "\r\n", &rest));) {
-        if (strchr(line, ':') && !strstr(line, "compilation terminated") &&
-            !strstr(line, "No code generated"))
+        if (is_noise(line, command, complaint->chars.count != 0))
+            continue;
+        const char *stand_in = strstr(line, task->folder);
+        const char *place = stand_in ? strchr(stand_in + strlen(task->folder), ':') : NULL;
+        if (place && task->file)
+            util_text_printf(complaint, "\n%.*s%s%s", (int)(stand_in - line), line,
+                             task->file->path, place);
+        else
             util_text_printf(complaint, "\n%s", line);
     }
 }
@@ -133,7 +165,7 @@ cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_c
         error = spawn(&child, argv, out, err, command->runs_in_folder ? task->folder : NULL);
     }
     if (error == ENOENT)
-        util_fail(arena->trap, HONE_ERROR_UNSUPPORTED,
+        util_fail(arena->trap, HONE_ERROR_INPUT,
                   "this needs %s, which is not on PATH; install it with %s", tool->names[0],
                   tool->how_to_install);
     if (error || waitpid(child, &status, 0) < 0)
@@ -145,10 +177,11 @@ cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_c
     cli_bytes printed = cli_read_file(arena, out);
     if (WEXITSTATUS(status) != 0) {
         util_text complaint = {.arena = arena};
-        add_complaint(&complaint, cli_read_file(arena, err));
-        add_complaint(&complaint, printed);
-        util_fail(arena->trap, HONE_ERROR_INPUT, "%s failed:%s", argv[0],
-                  util_text_string(&complaint));
+        add_complaint(task, command, cli_read_file(arena, err), &complaint);
+        add_complaint(task, command, printed, &complaint);
+        const char *text = util_text_string(&complaint);
+        util_fail(arena->trap, HONE_ERROR_INPUT, "%s failed:%s%s", argv[0], text,
+                  command->advise ? command->advise(text) : "");
     }
     return printed;
 }
