@@ -222,3 +222,69 @@ def test_rules_that_never_end_are_named(hone, compile_glsl, tmp_path, rules, nam
 def test_a_rule_that_walks_down_a_long_chain_is_no_loop(optimize):
     body = "uint s = v.x;" + "".join(f"s ^= src[{i}].y;" for i in range(60)) + "dst[id].x = ~s;"
     assert "OpNot" in optimize(body, rules="sink: (inot (ixor x y)) => (ixor (inot x) y)")
+
+
+LANES = ["", "2", "3", "4"]
+
+
+def at_each_length(scalar, vector, statement):
+    """Repeats a statement that declares r for a scalar and each vector, and stores r. In it, TYPE
+    and BOOL are the types of that length, and LANES is a swizzle."""
+    body = ""
+    for at, lanes in enumerate(LANES):
+        length = int(lanes or 1)
+        part = "xyzw"[:length]
+        body += (
+            f"{{ {statement} dst[id * 4u + {at}u].{part} = RESULT(r); }}".replace(
+                "RESULT", f"uvec{lanes}" if lanes else "uint"
+            )
+            .replace("BOOL", f"bvec{lanes}" if lanes else "bool")
+            .replace("TYPE", vector + lanes if lanes else scalar)
+            .replace("LANES", part)
+        )
+    return body
+
+
+@pytest.mark.parametrize("bits", [8, 16, 32, 64])
+@pytest.mark.parametrize(
+    ("rule", "value", "gone"),
+    [
+        ("i2b_ineg", "-TYPE(v.LANES)", "OpSNegate"),
+        ("i2b_iabs", "abs(TYPE(ivec4(v).LANES))", "SAbs"),
+        ("i2b_b2i", "TYPE(BOOL(f.LANES))", "OpINotEqual"),
+    ],
+)
+def test_i2b_rules_at_every_width(optimize, bits, rule, value, gone):
+    body = at_each_length(f"int{bits}_t", f"i{bits}vec", f"TYPE x = {value}; BOOL r = BOOL(x);")
+    assert count(gone, optimize(body, "--disable=booleanness")) == 0
+    assert count(gone, optimize(body, f"--disable=booleanness,known-bits,{rule}")) == len(LANES)
+
+
+@pytest.mark.parametrize("bits", [16, 32, 64])
+@pytest.mark.parametrize("sign", ["int", "uint"])
+def test_truncation_goes_at_every_width(optimize, bits, sign):
+    body = ""
+    for result_bits in (8, 16, 32, 64):
+        result = at_each_length(f"{sign}{result_bits}_t", f"{sign[0]}{result_bits}vec", "TYPE r = TYPE(x.LANES);")
+        body += f"{{ f{bits}vec4 x = f{bits}vec4(v & 255u) * f{bits}vec4(0.25); {result} id += 16u; }}"
+    body = re.sub(r"(x\.\w+)", r"trunc(\1)", body)
+    assert count("Trunc", optimize(body)) == 0
+    assert count("Trunc", optimize(body, f"--disable=f2{sign[0]}_ftrunc")) > 0
+
+
+@pytest.mark.parametrize("value", ["x >> 24", "x >> 8 & 255u", "(x & 0xff0000u) >> 16", "x >> 24 & 255u", "(x & 0xff000000u) >> 24"])
+def test_extract_byte_at_every_length(optimize, value):
+    body = at_each_length("uint", "uvec", f"TYPE x = src[id + 1u].LANES, r = {value};")
+    assembly = optimize(body, "--option=has_extract_byte")
+    assert count("OpBitFieldUExtract", assembly) == len(LANES)
+    assert count("OpShift|OpBitwiseAnd", assembly) == 0
+
+
+@pytest.mark.parametrize("bits", [8, 16, 32, 64])
+@pytest.mark.parametrize("logic", ["~-a & -b | -c ^ -a", "a & b | c ^ a", "~a ^ b"])
+def test_booleanness_at_every_width(optimize, bits, logic):
+    statement = f"""TYPE a = TYPE(BOOL(f.LANES)), b = TYPE(BOOL(f.wzyx.LANES)),
+                         c = TYPE(BOOL(f.yzwx.LANES));
+                    BOOL r = BOOL({logic});"""
+    assembly = optimize(at_each_length(f"int{bits}_t", f"i{bits}vec", statement))
+    assert count("OpINotEqual|OpBitwise|OpNot ", assembly) == 0
