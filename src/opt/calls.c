@@ -36,11 +36,12 @@ static bool may_not_return(const ir_func *func)
     return false;
 }
 
-static void ensure_one_return(opt_context *opt, opt_node *node)
+/* If that cannot be done, the function is not inlined. */
+static bool ensure_one_return(opt_context *opt, opt_node *node)
 {
     unsigned num_returns = 0;
     if (node->has_one_return)
-        return;
+        return true;
     ir_for_block(block, node->func) {
         if (block->exit->op == OP_Return || block->exit->op == OP_ReturnValue)
             num_returns += block->construct ? 2 : 1;
@@ -48,10 +49,15 @@ static void ensure_one_return(opt_context *opt, opt_node *node)
     if (num_returns > 1) {
         if (node->is_unanalyzed)
             ir_analyze_cfg(opt->m, node->func);
+        node->is_inlined = opt->options->inline_all || opt->options->inline_eagerly ||
+                           opt_can_merge_returns(opt->m, node->func);
+        if (!node->is_inlined)
+            return false;
         opt_merge_returns(opt, node->func);
         node->max_depth += DEPTH_OF_MERGED_RETURNS;
     }
     node->has_one_return = true;
+    return true;
 }
 
 static bool should_inline(inliner *in, const ir_block *site, const opt_node *callee)
@@ -88,13 +94,12 @@ static bool rewrite_calls_in(inliner *in, opt_node *caller, ir_block *original)
     for (ir_inst *inst = ir_list_take(&block->body), *next; inst; inst = next) {
         next = inst->next;
         if (inst->op != OP_FunctionCall) {
-            ir_append(block, inst);
+            ir_append(opt_is_function_definition(inst) ? original : block, inst);
             continue;
         }
         opt_node *callee = opt_callee(m, &in->graph, inst);
         ir_inst *call = callee->passing ? opt_adapt_call(m, block, inst, callee) : inst;
-        if (should_inline(in, original, callee)) {
-            ensure_one_return(in->opt, callee);
+        if (should_inline(in, original, callee) && ensure_one_return(in->opt, callee)) {
             if (merge && merge->op == OP_LoopMerge && callee->func->blocks.count > 1) {
                 block = leave_header(m, block, merge);
                 merge = NULL;

@@ -2,6 +2,7 @@
 #ifndef HONE_OPT_CALLS_H
 #define HONE_OPT_CALLS_H
 
+#include "ir/debug_info.h"
 #include "opt/passes.h"
 
 typedef enum opt_passing {
@@ -42,6 +43,14 @@ static inline opt_node *opt_callee(const ir_module *m, const opt_call_graph *gra
     return &graph->nodes[ir_func_of(ir_arg(m, call, 0))->mark];
 }
 
+/* DebugFunctionDefinition, which must stay in its function's first block. */
+static inline bool opt_is_function_definition(const ir_inst *inst)
+{
+    return inst->op == OP_DebugInfo && ir_lits(inst)[0] == IR_DEBUG_FUNCTION_DEFINITION;
+}
+
+/* False if merging might need a phi that SPIR-V does not allow. Needs the analysis. */
+bool opt_can_merge_returns(const ir_module *m, const ir_func *func);
 /* Leaves one return, outside every construct. Needs the analysis, and redoes it. */
 void opt_merge_returns(opt_context *opt, ir_func *func);
 /* Appends the callee's body to `block` in place of the call, and returns the block that goes on

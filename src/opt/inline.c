@@ -82,7 +82,7 @@ static void update_debug_info(ir_module *m, const ir_inst *call, ir_block **bloc
         ir_block *block = blocks[i];
         for (ir_inst *inst = ir_list_take(&block->body), *next; inst; inst = next) {
             next = inst->next;
-            if (inst->op == OP_DebugInfo && ir_lits(inst)[0] == IR_DEBUG_FUNCTION_DEFINITION)
+            if (opt_is_function_definition(inst))
                 continue;
             if (r.site)
                 relocate(&r, inst);

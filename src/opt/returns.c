@@ -3,6 +3,7 @@
  * The result goes through a variable. A return inside a loop or switch sets a flag and breaks, and
  * the flag is tested behind that construct. The returns that are left then break out of a switch
  * with one case that is put around the whole body, and that opt_cfg can usually take away again. */
+#include "opt/alias.h"
 #include "opt/calls.h"
 #include "opt/edit.h"
 
@@ -83,14 +84,56 @@ static bool break_to_return(merger *g)
     return g->flag;
 }
 
-/* Pointers and images cannot be kept in variables, so their instructions are repeated. */
-static bool must_repeat(const ir_inst *value)
+/* Logical pointers, images and numbers that are only for storage cannot go through a phi. */
+static bool fits_variable(const ir_type *type)
 {
-    if (value->op == OP_Load && value->type->op != OP_TypePointer && !value->type->is_plain)
-        return value->type->op == OP_TypeImage || value->type->op == OP_TypeSampler ||
-               value->type->op == OP_TypeSampledImage ||
-               value->type->op == OP_TypeAccelerationStructureKHR;
-    return ir_is_access_chain(value) || spv_is(value->op, SPV_BLOCK_LOCAL);
+    return type->is_plain || type->storage == SPV_StorageClass_PhysicalStorageBuffer;
+}
+
+/* Such a value is made again where it is needed, if that gives the same. Each has few operands of
+ * its own kind, so that the copies do not multiply. */
+static bool must_repeat(const ir_module *m, const ir_inst *value)
+{
+    const ir_type *type = value->type;
+    if (fits_variable(type))
+        return false;
+    if (value->op == OP_Load)
+        return type->has_handle || (!(value->flags & IR_VOLATILE) &&
+                                    opt_space_of(m, ir_arg(m, value, 0)) == OPT_SPACE_READ_ONLY);
+    return spv_is(value->op, SPV_PURE) && value->op != OP_Select &&
+           (type->op == OP_TypePointer || type->lanes ||
+            (type->has_handle && !ir_is_aggregate(type)));
+}
+
+/* Whether a new break might cut the instruction off from an operand that cannot be brought back. */
+static bool may_lose_operand(const ir_module *m, const ir_inst *user)
+{
+    for (unsigned i = 0; i < user->num_args && !spv_is(user->op, SPV_DEBUG); i++) {
+        const ir_inst *value = ir_arg(m, user, i);
+        if (value->block && ir_is_value(value) && value->block->construct &&
+            !fits_variable(value->type) && !must_repeat(m, value) &&
+            (value->block != user->block || (user->type && must_repeat(m, user))))
+            return true;
+    }
+    return false;
+}
+
+bool opt_can_merge_returns(const ir_module *m, const ir_func *func)
+{
+    bool needs_flag = false;
+    ir_for_block(block, func)
+        needs_flag = needs_flag || (returns(block) && construct_to_break(block));
+    for (uint32_t i = 0; needs_flag && i < func->blocks.count; i++) {
+        ir_for_phi(phi, func->blocks.data[i]) {
+            if (may_lose_operand(m, phi))
+                return false;
+        }
+        ir_for_inst(inst, func->blocks.data[i]) {
+            if (may_lose_operand(m, inst))
+                return false;
+        }
+    }
+    return !func->def->type->has_handle;
 }
 
 /* Makes an operand reach the end of `block`. A value's `mark` is the ref of its variable. */
@@ -100,7 +143,7 @@ static void repair_operand(merger *g, ir_block *block, ir_inst *user, unsigned a
     ir_inst *value = ir_arg(m, user, arg);
     if (!value->block || !ir_is_value(value) || ir_dominates(value->block, block))
         return;
-    if (must_repeat(value) && steps_left) {
+    if (must_repeat(m, value) && steps_left) {
         ir_inst *copy = ir_clone(m, value);
         for (unsigned i = 0; i < copy->num_args; i++)
             repair_operand(g, block, copy, i, steps_left - 1);
@@ -170,6 +213,10 @@ static ir_block *wrap_in_switch(merger *g)
     ir_inst *args[] = {ir_const_uint(m, 0), first->label};
     ir_set_exit(entry, ir_make(m, OP_Switch, NULL, 2, args, 0, NULL));
     opt_set_selection_merge(m, entry, end);
+    for (ir_inst *inst = m->debug_import ? ir_list_take(&first->body) : NULL, *next; inst; inst = next) {
+        next = inst->next;
+        ir_append(opt_is_function_definition(inst) ? entry : first, inst);
+    }
     ir_for_list(param, g->func->params)
         param->block = entry;
     ir_for_list(local, g->func->locals)
