@@ -76,7 +76,8 @@ opt_overlap opt_compare_paths(const ir_module *m, const opt_path *a, const opt_p
                    ? OPT_DISJOINT
                    : OPT_MAY_OVERLAP;
     }
-    bool is_same = !a->is_cut && !b->is_cut;
+    /* Accesses through one untyped pointer may have different sizes. */
+    bool is_same = !a->is_cut && !b->is_cut && a->root->type->op == OP_TypePointer;
     for (unsigned i = 0; i < UTIL_MIN(a->length, b->length); i++) {
         uint64_t first, second;
         if (a->indices[i] == b->indices[i])

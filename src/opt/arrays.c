@@ -9,12 +9,15 @@
 
 #define MAX_TABLE_LENGTH 4096
 #define MAX_TABLES_COMPARED 64
+/* An initializer spends a word on each element, and a store with its chain takes this many. */
+#define WORDS_OF_STORE 8
 
 /* A local variable's `mark` is its index among these. */
 typedef struct array {
     ir_inst *variable;
     ir_inst *whole;      /* what all of it is given */
     ir_inst **elements;  /* the constants that single elements are given */
+    uint32_t num_stores; /* to single elements */
     const ir_inst *copy; /* the one store, if it is of a value that is not constant */
     ir_inst *source;     /* the pointer to use instead */
     bool is_accessed, loads_aggregates, is_refused, is_table;
@@ -56,6 +59,7 @@ static bool note_store(ir_module *m, array *a, const ir_inst *store)
         return false;
     if (!a->elements)
         a->elements = UTIL_NEW(m->scratch, ir_inst *, type->count);
+    a->num_stores++;
     return agrees(&a->elements[index], value);
 }
 
@@ -121,9 +125,12 @@ static bool decide(opt_context *opt, array *arrays, uint32_t index)
         a->source = read_only_source(opt->m, a);
         return a->source && opt_permit(opt, OPT_ARRAYS);
     }
+    if (a->elements && a->num_stores * WORDS_OF_STORE < a->variable->type->element->count)
+        return false;
     set_initializer(opt->m, a);
     for (uint32_t i = index; i-- > 0 && index - i <= MAX_TABLES_COMPARED;) {
-        if (arrays[i].is_table && arrays[i].whole == a->whole)
+        if (arrays[i].is_table && arrays[i].whole == a->whole &&
+            !((arrays[i].variable->flags ^ a->variable->flags) & IR_RELAXED))
             a->source = arrays[i].source ? arrays[i].source : arrays[i].variable;
     }
     return opt_permit(opt, OPT_ARRAYS);

@@ -216,8 +216,10 @@ static bool tabulate(const pass *p, const candidate *c, uint64_t value, uint64_t
                 !constant_lane(p, lane_of_arg(p, inst, arg, index), &operands[arg ^ mirrored]))
                 return false;
         }
-        if (!rules_evaluate(&(rules_float_status){0}, op_of(inst), inst->type->bits,
-                            ir_arg(p->m, inst, 0)->type->bits, operands, &lanes[index]))
+        rules_float_status status = {0};
+        if (!rules_evaluate(&status, op_of(inst), inst->type->bits,
+                            ir_arg(p->m, inst, 0)->type->bits, operands, &lanes[index]) ||
+            (status.inexact && ir_float_mode_of(p->m, inst->type->bits)->round_to_zero))
             return false;
     }
     return true;

@@ -41,24 +41,8 @@ ir_inst *opt_fold_select(opt_builder *b, ir_inst *inst)
     if (inst->words[1] == inst->words[2] || ir_const_splat(b->m, condition, &splat))
         value = splat;
     else if (!opt_known_condition(b, condition, &value))
-        return NULL;
+        return opt_fold_undefined_side(b, inst);
     return opt_permit(b->opt, OPT_FOLD) ? ir_arg(b->m, inst, value ? 1 : 2) : NULL;
-}
-
-static bool is_infinite_constant(const ir_module *m, const ir_inst *value)
-{
-    uint64_t bits;
-    unsigned width = value->type->bits, fraction = width == 16 ? 10 : width == 32 ? 23 : 52;
-    return value->type->kind == IR_FLOAT && ir_const_splat(m, value, &bits) &&
-           (bits & util_mask(width - 1)) >> fraction == util_mask(width - 1 - fraction);
-}
-
-bool opt_tests_for_nan(const ir_module *m, const ir_inst *inst)
-{
-    if (inst->op < OP_FOrdEqual || inst->op > OP_FUnordGreaterThanEqual)
-        return inst->op == OP_IsNan || inst->op == OP_IsInf;
-    const ir_inst *left = ir_arg(m, inst, 0), *right = ir_arg(m, inst, 1);
-    return left == right || is_infinite_constant(m, left) || is_infinite_constant(m, right);
 }
 
 static ir_inst *fold_arithmetic(opt_builder *b, ir_inst *inst, unsigned kinds)
@@ -139,7 +123,7 @@ static bool is_needless_store(opt_builder *b, ir_inst *store)
 {
     if (store->op != OP_Store || (store->flags & IR_VOLATILE))
         return false;
-    if (ir_arg(b->m, store, 1)->op == OP_Undef)
+    if (opt_is_undefined(b->m, ir_arg(b->m, store, 1)))
         return opt_permit(b->opt, OPT_UNDEF);
     return opt_memory_holds(b, store) && opt_permit(b->opt, OPT_DEAD_STORES);
 }

@@ -57,6 +57,8 @@ bool opt_sweep(opt_context *opt, ir_func *func, bool is_late, opt_rewrite_fn rew
  * `may_round` allows results that a GPU need not match bit for bit, such as a sine. */
 ir_inst *opt_fold_constants(ir_module *m, const ir_inst *inst, bool may_round);
 ir_inst *opt_fold_undef(opt_builder *b, ir_inst *inst);
+ir_inst *opt_fold_undefined_side(opt_builder *b, const ir_inst *select);
+bool opt_has_only_undefined_parts(const ir_module *m, const ir_inst *constant);
 /* Extract, insert, construct, shuffle and copy. */
 ir_inst *opt_fold_lanes(opt_builder *b, ir_inst *inst);
 /* Selects whose condition or sides decide them. It sees every type. */
@@ -64,7 +66,15 @@ ir_inst *opt_fold_select(opt_builder *b, ir_inst *inst);
 /* The rules, then what known bits and ranges decide. */
 ir_inst *opt_fold_algebra(opt_builder *b, ir_inst *inst);
 
-/* OpIsNan, OpIsInf, and comparisons of a float with itself or with an infinity. */
+/* OpUndef, or a constant composite of nothing else. */
+static inline bool opt_is_undefined(const ir_module *m, const ir_inst *value)
+{
+    return value->op == OP_Undef ||
+           (value->op == OP_ConstantComposite && opt_has_only_undefined_parts(m, value));
+}
+
+/* OpIsNan, OpIsInf, and the comparisons that stand for them: of a float with itself or with an
+ * infinity, of an integer with the bits of an infinity, and of x - x or x * 0 with zero. */
 bool opt_tests_for_nan(const ir_module *m, const ir_inst *inst);
 
 /* Returns integer masks and 0-or-1 values to boolean logic. A late pass; dead code follows it. */

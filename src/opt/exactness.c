@@ -63,6 +63,39 @@ static bool is_invariant_output(const ir_module *m, ir_inst *pointer)
     return has_invariant_member(m, type, member);
 }
 
+/* An infinity or the usual NaN, as a float or as the bits of one. */
+static bool is_special_constant(const ir_module *m, const ir_inst *value)
+{
+    uint64_t bits;
+    if (!ir_is_const(value) || value->type->bits < 16 || !ir_const_splat(m, value, &bits))
+        return false;
+    unsigned width = value->type->bits, fraction = width == 16 ? 10 : width == 32 ? 23 : 52;
+    return (bits & util_mask(width - 1)) >> fraction == util_mask(width - 1 - fraction) &&
+           (value->type->kind == IR_FLOAT || !(bits & util_mask(fraction - 1)));
+}
+
+/* x - x and x * 0 are zero unless x is infinite or NaN. */
+static bool is_zero_if_finite(const ir_module *m, const ir_inst *value)
+{
+    if (value->op == OP_FSub)
+        return ir_arg(m, value, 0) == ir_arg(m, value, 1);
+    return (value->op == OP_FMul || value->op == OP_VectorTimesScalar) &&
+           (ir_is_zero(ir_arg(m, value, 0)) || ir_is_zero(ir_arg(m, value, 1)));
+}
+
+bool opt_tests_for_nan(const ir_module *m, const ir_inst *inst)
+{
+    if (inst->op < OP_IEqual || inst->op > OP_FUnordGreaterThanEqual)
+        return inst->op == OP_IsNan || inst->op == OP_IsInf;
+    const ir_inst *left = ir_arg(m, inst, 0), *right = ir_arg(m, inst, 1);
+    if (is_special_constant(m, left) || is_special_constant(m, right))
+        return true;
+    bool is_equality = inst->op >= OP_FOrdEqual && inst->op <= OP_FUnordNotEqual;
+    return (inst->op >= OP_FOrdEqual && left == right) ||
+           (is_equality && ((ir_is_zero(right) && is_zero_if_finite(m, left)) ||
+                            (ir_is_zero(left) && is_zero_if_finite(m, right))));
+}
+
 static void mark(marker *k, ir_inst *value)
 {
     if (value->block && ir_is_value(value) && !value->mark) {
@@ -108,11 +141,12 @@ static bool is_sink(marker *k, const ir_inst *inst)
     case OP_CopyMemory:
         if (k->flag == IR_EXACT && is_invariant_output(m, ir_arg(m, inst, 0))) {
             bool is_conditional = inst->block->construct || !inst->block->func->is_entry_point;
-            k->routes |= (is_conditional ? ROUTE_BRANCHES : 0) |
-                         (inst->op == OP_CopyMemory ? OPT_ALL_SPACES : 0);
-            return true;
+            k->routes |= is_conditional ? ROUTE_BRANCHES : 0;
+        } else if (!(k->routes & OPT_ALL_SPACES & 1u << opt_space_of(m, ir_arg(m, inst, 0)))) {
+            return false;
         }
-        return k->routes & OPT_ALL_SPACES & 1u << opt_space_of(m, ir_arg(m, inst, 0));
+        k->routes |= inst->op == OP_CopyMemory ? OPT_ALL_SPACES : 0;
+        return true;
     case OP_GlslModf:
     case OP_GlslFrexp: return k->routes & OPT_ALL_SPACES;
     case OP_FunctionCall: return k->routes & ROUTE_ARGUMENTS;

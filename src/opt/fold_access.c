@@ -83,6 +83,8 @@ static ir_inst *widen_load(opt_builder *b, ir_inst *load)
     if (chain->num_args > 2)
         pointer = build_chain(b, chain, chain->num_args - 1u,
                               ir_type_pointer(m, chain->type->storage, vector), 0, NULL);
+    else if (pointer->block)
+        pointer->flags |= chain->flags & IR_NON_UNIFORM;
     return opt_build_extract(b, opt_build(b, OP_Load, vector, 1, &pointer), (uint32_t)lane);
 }
 

@@ -2,9 +2,23 @@
  * Phis and stores of them are in sweep.c and builder.c, and their lanes in fold_lanes.c. */
 #include "opt/builder.h"
 
+/* Bounds the walk, as parts may be shared. */
+#define MAX_LEAVES 256
+
+bool opt_has_only_undefined_parts(const ir_module *m, const ir_inst *constant)
+{
+    if (!constant->type->is_plain || !constant->type->leaves || constant->type->leaves > MAX_LEAVES)
+        return false;
+    for (unsigned i = 0; i < constant->num_args; i++) {
+        if (!opt_is_undefined(m, ir_arg(m, constant, i)))
+            return false;
+    }
+    return true;
+}
+
 static bool is_undef(const opt_builder *b, const ir_inst *inst, unsigned arg)
 {
-    return ir_arg(b->m, inst, arg)->op == OP_Undef;
+    return opt_is_undefined(b->m, ir_arg(b->m, inst, arg));
 }
 
 static bool has_only_undefs(const opt_builder *b, const ir_inst *inst)
@@ -33,6 +47,12 @@ static ir_inst *compute_with_zero(opt_builder *b, const ir_inst *inst)
     }
     return opt_permit(b->opt, OPT_UNDEF) ? opt_build(b, inst->op, inst->type, inst->num_args, args)
                                          : NULL;
+}
+
+ir_inst *opt_fold_undefined_side(opt_builder *b, const ir_inst *select)
+{
+    unsigned other = is_undef(b, select, 1) ? 2 : is_undef(b, select, 2) ? 1 : 0;
+    return other && opt_permit(b->opt, OPT_UNDEF) ? ir_arg(b->m, select, other) : NULL;
 }
 
 ir_inst *opt_fold_undef(opt_builder *b, ir_inst *inst)

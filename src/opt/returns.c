@@ -213,7 +213,8 @@ static ir_block *wrap_in_switch(merger *g)
     ir_inst *args[] = {ir_const_uint(m, 0), first->label};
     ir_set_exit(entry, ir_make(m, OP_Switch, NULL, 2, args, 0, NULL));
     opt_set_selection_merge(m, entry, end);
-    for (ir_inst *inst = m->debug_import ? ir_list_take(&first->body) : NULL, *next; inst; inst = next) {
+    for (ir_inst *inst = m->debug_import ? ir_list_take(&first->body) : NULL, *next; inst;
+         inst = next) {
         next = inst->next;
         ir_append(opt_is_function_definition(inst) ? entry : first, inst);
     }

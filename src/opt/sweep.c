@@ -40,7 +40,7 @@ static ir_inst *fold_phi(opt_builder *b, ir_inst *phi)
         ir_set_arg(phi, 2 * p, input);
         if (input == phi || !edge_is_live(b->m, block->preds[p], block))
             continue;
-        if (input->op == OP_Undef && !input->block)
+        if (!input->block && opt_is_undefined(b->m, input))
             undef = input;
         else if (only && only != input)
             varies = true;

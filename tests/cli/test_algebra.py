@@ -265,14 +265,27 @@ def test_i2b_rules_at_every_width(optimize, bits, rule, value, gone):
 def test_truncation_goes_at_every_width(optimize, bits, sign):
     body = ""
     for result_bits in (8, 16, 32, 64):
-        result = at_each_length(f"{sign}{result_bits}_t", f"{sign[0]}{result_bits}vec", "TYPE r = TYPE(x.LANES);")
-        body += f"{{ f{bits}vec4 x = f{bits}vec4(v & 255u) * f{bits}vec4(0.25); {result} id += 16u; }}"
+        result = at_each_length(
+            f"{sign}{result_bits}_t", f"{sign[0]}{result_bits}vec", "TYPE r = TYPE(x.LANES);"
+        )
+        body += (
+            f"{{ f{bits}vec4 x = f{bits}vec4(v & 255u) * f{bits}vec4(0.25); {result} id += 16u; }}"
+        )
     body = re.sub(r"(x\.\w+)", r"trunc(\1)", body)
     assert count("Trunc", optimize(body)) == 0
     assert count("Trunc", optimize(body, f"--disable=f2{sign[0]}_ftrunc")) > 0
 
 
-@pytest.mark.parametrize("value", ["x >> 24", "x >> 8 & 255u", "(x & 0xff0000u) >> 16", "x >> 24 & 255u", "(x & 0xff000000u) >> 24"])
+@pytest.mark.parametrize(
+    "value",
+    [
+        "x >> 24",
+        "x >> 8 & 255u",
+        "(x & 0xff0000u) >> 16",
+        "x >> 24 & 255u",
+        "(x & 0xff000000u) >> 24",
+    ],
+)
 def test_extract_byte_at_every_length(optimize, value):
     body = at_each_length("uint", "uvec", f"TYPE x = src[id + 1u].LANES, r = {value};")
     assembly = optimize(body, "--option=has_extract_byte")

@@ -255,7 +255,10 @@ def test_the_optimized_hazards_are_the_same(hone):
     hone("opt", "-O0", "--target-env=vulkan1.2", HAZARDS, "-o", "in")
     hone("opt", "in", "-o", "out")
     *skips, summary = hone("check", "in", "out").stdout.splitlines()
-    assert [Path(line.split(":")[0]).stem for line in skips] == ["linkage_library"]
+    assert [Path(line.split(":")[0]).stem for line in skips] == [
+        "linkage_library",
+        "untyped_store_sizes",
+    ]
     assert summary.endswith(" same, 0 different, 1 skipped")
 
 
