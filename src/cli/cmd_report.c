@@ -10,6 +10,8 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     cli_report_request *request = user;
     if (key == KEY_STRIP)
         request->options.strip = (unsigned)cli_number(session, "--strip", value, 0, 1000);
+    else if (key == 'S')
+        request->options.stage = value;
     else if (key == 'c')
         request->options.changes_only = true;
     else
@@ -19,6 +21,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
 static const struct argp_option options[] = {
     CLI_REPORT_OPTIONS,
     {"changes-only", 'c', NULL, 0, "Leave out the measures that did not change", 0},
+    {"stage", 'S', "STAGE", 0, "Report only this stage, such as frag, VS or 'FS SIMD16'", 0},
     {"strip", KEY_STRIP, "N", 0, "Match names without their first N folders, as patch -p does", 0},
     {0}};
 

@@ -47,7 +47,7 @@ static const struct argp_option options[] = {
     {"format", KEY_FORMAT, "FORMAT", 0, "shader-db (the default), tsv or json", 0},
     {"output", 'o', "FILE", 0, "Write here, not to standard output", 0},
     {"rule-counts", KEY_RULE_COUNTS, NULL, 0, "Also list how often each pass and rule fired", 0},
-    {"max-registers", KEY_MAX_REGISTERS, "N", 0, "As for 'hone compile'", 0},
+    {"max-registers", KEY_MAX_REGISTERS, "N", 0, "With a GPU: spill past N vec4 registers", 0},
     {0}};
 
 static const cli_syntax syntax = {
@@ -77,6 +77,8 @@ int cmd_stats(cli_session *session, int argc, char **argv)
 {
     request r = {.output_path = "-"};
     cli_parse(session, &syntax, argc, argv, &r);
+    if (r.meter.target_options.max_registers && !r.meter.target)
+        cli_bad_usage(session, "--max-registers needs --target " CLI_TARGET_NAMES);
     r.meter.options = session->options;
     if (r.wants_counts)
         cli_start_counting(session, &r.meter);

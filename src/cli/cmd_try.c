@@ -6,6 +6,7 @@
 
 enum {
     KEY_TARGET = CLI_FIRST_KEY_AFTER_REPORT,
+    KEY_SOLVER,
     KEY_TIMEOUT
 };
 
@@ -13,6 +14,7 @@ typedef struct request {
     cli_report_request report;
     prove_options proof;
     cli_meter without, with;
+    FILE *prose; /* standard output, unless the page goes there */
 } request;
 
 typedef struct trial {
@@ -25,6 +27,8 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     request *r = user;
     if (key == KEY_TARGET)
         r->with.target = cli_stats_target(session, value);
+    else if (key == KEY_SOLVER)
+        r->proof.solver = value;
     else if (key == KEY_TIMEOUT)
         r->proof.seconds = (unsigned)cli_number(session, "--timeout", value, 1, 1000000);
     else if (key == 'a')
@@ -37,6 +41,7 @@ static const struct argp_option options[] = {
     CLI_REPORT_OPTIONS,
     {"all", 'a', NULL, 0, "Also print the measures that did not change", 0},
     {"target", KEY_TARGET, CLI_STATS_TARGET_NAMES, 0, "What to measure (default: spirv)", 0},
+    {"solver", KEY_SOLVER, "COMMAND", 0, "As for 'hone prove'", 0},
     {"timeout", KEY_TIMEOUT, "SECONDS", 0, "As for 'hone prove'", 0},
     {0}};
 
@@ -93,13 +98,10 @@ static bool prove_tried_rules(cli_session *session, const request *r)
 {
     const rules_set *set = session->options->values.rules;
     uint32_t first = session->first_rule_of_last_file, count = rules_count(set) - first;
-    if (!count)
-        util_fail(&session->trap, HONE_ERROR_INPUT, "%s: no rule in the file",
-                  session->operands[0]);
     util_text text = {.arena = &session->arena};
     prove_totals totals = prove_rules(rules_at(set, first), count, &r->proof, &text);
-    printf("%s\n", util_text_string(&text));
-    fflush(stdout);
+    fprintf(r->prose, "%s\n", util_text_string(&text));
+    fflush(r->prose);
     return totals.failed == 0;
 }
 
@@ -122,11 +124,16 @@ static int show_trials(cli_session *session, const request *r, const cli_outcome
     report_table before =
         cli_new_table(session, &r->without, cli_format(arena, "without %s", name));
     report_table after = cli_new_table(session, &r->with, cli_format(arena, "with %s", name));
-    unsigned broken = 0, changed = 0;
+    unsigned unread = 0, refused = 0, broken = 0, changed = 0;
     for (uint32_t i = 0; i < outcomes->list.count; i++) {
         const trial *t = outcomes->list.data[i].result;
-        if (!t)
+        if (!t) {
+            bool is_refused = outcomes->list.data[i].status == HONE_ERROR_UNSUPPORTED;
+            refused += is_refused;
+            unread += !is_refused;
             continue;
+        }
+        refused += !report_row_is_ok(&t->without) && !report_row_is_ok(&t->with);
         UTIL_PUSH(arena, before.rows, t->without);
         UTIL_PUSH(arena, after.rows, t->with);
         changed += t->code_differs;
@@ -134,20 +141,27 @@ static int show_trials(cli_session *session, const request *r, const cli_outcome
         if (!strcmp(t->with.status, "failed") && !broken++)
             fprintf(stderr, "hone: %s: %s\n", t->with.name, t->with.detail);
     }
+    if (unread + refused == outcomes->list.count)
+        util_fail(&session->trap, HONE_ERROR_INPUT, "no shader could be measured%s",
+                  refused ? "; 'hone stats' says why" : "");
+    if (refused)
+        fprintf(stderr, "hone: warning: %u left out as unsupported; 'hone stats' says why\n",
+                refused);
     cli_add_counts(session, &r->with, false, session->first_rule_of_last_file, &after);
 
     int status = cli_show_comparison(session, &r->report, &before, &after);
     util_text counts = {.arena = arena};
     report_write_counts(&after, &counts);
-    printf("\nThe code of %u of %u shaders changed. Times fired:\n%s", changed, after.rows.count,
-           util_text_string(&counts));
-    return broken || outcomes->failures ? CLI_FAILED : status;
+    fprintf(r->prose, "\nThe code of %u of %u shaders changed. Times fired:\n%s", changed,
+            outcomes->list.count - unread - refused, util_text_string(&counts));
+    return broken || unread ? CLI_FAILED : status;
 }
 
 int cmd_try(cli_session *session, int argc, char **argv)
 {
     request r = {.report.options.changes_only = true, .proof.verbose = true};
     cli_parse(session, &syntax, argc, argv, &r);
+    r.prose = r.report.page_path && !strcmp(r.report.page_path, "-") ? stderr : stdout;
     cli_files inputs =
         cli_find_shaders(session, session->operands + 1, session->num_operands - 1, NULL);
     if (!prove_tried_rules(session, &r))

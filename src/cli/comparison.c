@@ -20,13 +20,32 @@ void cli_take_report_option(cli_session *session, cli_report_request *request, i
     }
 }
 
-static bool is_any_worse(const report_comparison *comparison)
+/* Says what is worse, if anything is. */
+static bool passes_gate(const report_comparison *comparison)
 {
+    bool passes = comparison->lost.count == 0;
+    if (!passes)
+        fprintf(stderr, "hone: --fail-on-hurt: %u LOST\n", comparison->lost.count);
     for (uint32_t i = 0; i < comparison->results.count; i++) {
-        if (comparison->results.data[i].hurt.list.count)
-            return true;
+        const report_result *result = &comparison->results.data[i];
+        if (result->hurt.list.count) {
+            fprintf(stderr, "hone: --fail-on-hurt: %u HURT in %s\n", result->hurt.list.count,
+                    result->measure.name);
+            passes = false;
+        }
     }
-    return comparison->lost.count != 0;
+    return passes;
+}
+
+static void print_warnings(const report_comparison *comparison)
+{
+    if (comparison->num_repeated)
+        fprintf(stderr, "hone: warning: %u rows repeat a name and stage; the last of each counts\n",
+                comparison->num_repeated);
+    uint32_t count = comparison->one_sided.count;
+    for (uint32_t i = 0; i < count; i++)
+        fprintf(stderr, "%s%s%s", i ? ", " : "hone: warning: only one run measures ",
+                comparison->one_sided.data[i], i + 1 == count ? "\n" : "");
 }
 
 int cli_show_comparison(cli_session *session, const cli_report_request *request,
@@ -34,9 +53,7 @@ int cli_show_comparison(cli_session *session, const cli_report_request *request,
 {
     util_arena *arena = &session->arena;
     report_comparison comparison = report_compare(arena, before, after, &request->options);
-    if (comparison.num_repeated)
-        fprintf(stderr, "hone: warning: %u rows repeat a name and stage; the last of each counts\n",
-                comparison.num_repeated);
+    print_warnings(&comparison);
     util_text text = {.arena = arena}, page = {.arena = arena};
     report_print(&comparison, &request->options, &text);
     if (!request->page_path || strcmp(request->page_path, "-") != 0)
@@ -45,5 +62,6 @@ int cli_show_comparison(cli_session *session, const cli_report_request *request,
         report_write_page(&comparison, &page);
         cli_write_file(arena, request->page_path, page.chars.data, page.chars.count);
     }
-    return request->fail_on_hurt && is_any_worse(&comparison) ? CLI_FAILED : CLI_DONE;
+    fflush(stdout);
+    return request->fail_on_hurt && !passes_gate(&comparison) ? CLI_FAILED : CLI_DONE;
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #define FEWEST_FOR_A_VERDICT 4
 
@@ -42,20 +43,23 @@ static const char *without_folders(const char *name, unsigned count)
 }
 
 /* Of rows with one name and stage the last counts: a driver logs each variant that it compiles. */
-static lookup make_lookup(util_arena *arena, report_table *table, unsigned strip,
+static lookup make_lookup(util_arena *arena, report_table *table, const report_options *options,
                           uint32_t *repeated)
 {
     lookup l = {0};
     UTIL_RESERVE(arena, l.ok, table->rows.count + 1u);
     UTIL_RESERVE(arena, l.failed, table->rows.count + 1u);
     for (report_row *row = table->rows.data; row < table->rows.data + table->rows.count; row++) {
-        row->name = without_folders(row->name, strip);
+        row->name = without_folders(row->name, options->strip);
         entry e = {row, report_plain_stage(row->stage)};
-        if (report_row_is_ok(row))
-            l.ok.data[l.ok.count++] = e;
-        else
+        if (!report_row_is_ok(row))
             l.failed.data[l.failed.count++] = e;
+        else if (!options->stage || !strcasecmp(e.stage, report_plain_stage(options->stage)))
+            l.ok.data[l.ok.count++] = e;
     }
+    if (options->stage && !l.ok.count)
+        util_fail(arena->trap, HONE_ERROR_INPUT, "%s measures no shader of the stage '%s'",
+                  table->source, options->stage);
     qsort(l.ok.data, l.ok.count, sizeof(entry), compare_entries);
     qsort(l.failed.data, l.failed.count, sizeof(entry), compare_entries);
     uint32_t kept = 0;
@@ -192,6 +196,36 @@ static bool add_result(util_arena *arena, report_comparison *c, const char *name
     return true;
 }
 
+static void add_every_result(util_arena *arena, report_comparison *c)
+{
+    for (uint32_t i = 0; i < c->before->columns.count; i++)
+        add_result(arena, c, c->before->columns.data[i].name);
+}
+
+/* A column of words is no measure, and only some formats list it. */
+static void note_one_sided(util_arena *arena, report_comparison *c, const report_table *table,
+                           const report_table *other)
+{
+    const report_row *row = table == c->before ? c->pairs.data[0].before : c->pairs.data[0].after;
+    for (uint32_t i = 0; i < table->columns.count; i++) {
+        const char *name = table->columns.data[i].name;
+        if (report_find_column(other, name) < 0 && !isnan(report_value(row, (int)i)))
+            UTIL_PUSH(arena, c->one_sided, name);
+    }
+}
+
+static _Noreturn void fail_unmeasured(util_arena *arena, report_comparison *c, const char *name)
+{
+    util_text names = {.arena = arena};
+    c->results.count = 0;
+    add_every_result(arena, c);
+    for (uint32_t i = 0; i < c->results.count; i++)
+        util_text_printf(&names, "%s%s", i ? ", " : "; they share ",
+                         c->results.data[i].measure.name);
+    util_fail(arena->trap, HONE_ERROR_INPUT, "the runs do not both measure '%s'%s", name,
+              util_text_string(&names));
+}
+
 static _Noreturn void fail_unpaired(util_trap *trap, const report_comparison *c)
 {
     if (c->lost.count && c->gained.count)
@@ -200,7 +234,7 @@ static _Noreturn void fail_unpaired(util_trap *trap, const report_comparison *c)
                   "leading folders differ, give --strip=N",
                   c->before->source, c->after->source, c->lost.data[0].name,
                   c->gained.data[0].name);
-    util_fail(trap, HONE_ERROR_INPUT, "no shader in common: every shader of %s failed",
+    util_fail(trap, HONE_ERROR_INPUT, "%s: every shader failed, so none is in common",
               c->lost.count ? c->after->source : c->before->source);
 }
 
@@ -208,19 +242,21 @@ report_comparison report_compare(util_arena *arena, report_table *before, report
                                  const report_options *options)
 {
     report_comparison c = {.before = before, .after = after};
-    lookup earlier = make_lookup(arena, before, options->strip, &c.num_repeated);
-    lookup later = make_lookup(arena, after, options->strip, &c.num_repeated);
+    lookup earlier = make_lookup(arena, before, options, &c.num_repeated);
+    lookup later = make_lookup(arena, after, options, &c.num_repeated);
     pair_shaders(arena, &c, &earlier, &later, options->ignore_loops);
     if (!c.pairs.count)
         fail_unpaired(arena->trap, &c);
 
     for (uint32_t i = 0; i < options->measures.count; i++) {
         if (!add_result(arena, &c, options->measures.data[i]))
-            util_fail(arena->trap, HONE_ERROR_INPUT, "%s and %s do not both measure '%s'",
-                      before->source, after->source, options->measures.data[i]);
+            fail_unmeasured(arena, &c, options->measures.data[i]);
     }
-    for (uint32_t i = 0; !options->measures.count && i < before->columns.count; i++)
-        add_result(arena, &c, before->columns.data[i].name);
+    if (!options->measures.count) {
+        add_every_result(arena, &c);
+        note_one_sided(arena, &c, before, after);
+        note_one_sided(arena, &c, after, before);
+    }
     if (!c.results.count)
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s and %s have no measure in common",
                   before->source, after->source);

@@ -87,13 +87,19 @@ static void print_spread(util_text *out, const char *title, const report_changes
         sum += sizes[i];
     }
     qsort(sizes, count, sizeof *sizes, ascending);
+    enum {
+        MEAN = 2
+    };
     const char *const labels[] = {"min", "max", "x\xcc\x84", "x\xcc\x83"};
     const double figures[] = {sizes[0], sizes[count - 1], sum / count,
                               (sizes[(count - 1) / 2] + sizes[count / 2]) / 2};
     util_text_printf(out, "%-18s", title);
     for (size_t i = 0; i < UTIL_COUNT(figures); i++) {
         util_text_printf(out, " %s: ", labels[i]);
-        (relative ? print_percent : print_number)(out, figures[i]);
+        if (!relative && i == MEAN)
+            util_text_printf(out, "%.2f", figures[i]);
+        else
+            (relative ? print_percent : print_number)(out, figures[i]);
     }
     util_text_printf(out, "\n");
 }

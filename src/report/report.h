@@ -98,6 +98,7 @@ void report_escape(util_text *out, const char *text);
 
 typedef struct report_options {
     UTIL_VEC(const char *) measures; /* none is all */
+    const char *stage;               /* NULL is all */
     unsigned strip;                  /* leading folders to drop from names */
     bool ignore_loops, summary_only, changes_only;
 } report_options;
@@ -145,6 +146,7 @@ typedef struct report_comparison {
     UTIL_VEC(report_pair) pairs;
     UTIL_VEC(report_row) lost, gained; /* the detail is that of the side that failed */
     UTIL_VEC(report_result) results;
+    UTIL_VEC(const char *) one_sided; /* measures left out, as only one table has them */
     uint32_t num_set_aside, num_repeated;
 } report_comparison;
 

@@ -1,6 +1,7 @@
 /* table.c: the names that different drivers and formats give to one measure or stage. */
 #include "report/report.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <strings.h>
 
@@ -42,11 +43,25 @@ const char *report_measure_name(const char *name)
     return !strcasecmp(name, "inst") || !strcasecmp(name, "instrs") ? "instructions" : name;
 }
 
+static int plain_letter(char c)
+{
+    return c == ' ' || c == '-' ? '_' : tolower((unsigned char)c);
+}
+
+/* Drivers and spreadsheets differ in case, and in what stands between words. */
+static bool is_same_measure(const char *a, const char *b)
+{
+    for (a = report_measure_name(a), b = report_measure_name(b); *a; a++, b++) {
+        if (plain_letter(*a) != plain_letter(*b))
+            return false;
+    }
+    return !*b;
+}
+
 int report_find_column(const report_table *table, const char *name)
 {
-    name = report_measure_name(name);
     for (uint32_t i = 0; i < table->columns.count; i++) {
-        if (!strcasecmp(name, report_measure_name(table->columns.data[i].name)))
+        if (is_same_measure(name, table->columns.data[i].name))
             return (int)i;
     }
     return -1;

@@ -22,9 +22,14 @@ typedef struct reader {
 /* A TSV file's columns. */
 typedef struct header {
     unsigned count;
-    int name, stage, status, detail;                     /* fields, or -1 */
-    int columns[MAX_FIELDS];                             /* by field: in the table, or -1 */
-    bool has_numbers[MAX_FIELDS], has_words[MAX_FIELDS]; /* a column holds one or the other */
+    int name, stage, status, detail; /* fields, or -1 */
+    int columns[MAX_FIELDS];         /* by field: in the table, or -1 */
+    /* A column holds numbers or words, but not both. */
+    bool has_numbers[MAX_FIELDS];
+    struct {
+        const char *text;
+        unsigned line;
+    } first_words[MAX_FIELDS];
 } header;
 
 static _Noreturn void fail(const reader *r, const char *cause, const char *subject)
@@ -41,7 +46,8 @@ static int column_named(reader *r, const char *name)
     if (r->table.columns.count == MAX_COLUMNS)
         fail(r, "more than 256 measures, at ", name);
     bool higher_is_better = strcasestr(name, "waves") || strcasestr(name, "threads") ||
-                            strcasestr(name, "occupancy") || strcasestr(name, "dispatch width");
+                            strcasestr(name, "thread count") || strcasestr(name, "occupancy") ||
+                            strcasestr(name, "dispatch width");
     UTIL_PUSH(
         r->arena, r->table.columns,
         (report_column){util_copy_string(r->arena, name, strlen(name)), higher_is_better, NULL});
@@ -118,12 +124,13 @@ static void read_statistics(reader *r, char *text)
         read_statistic(r, trim(item));
 }
 
-/* radeonsi's "SGPRS: 16 VGPRS: 8 Code Size: 96 (PS, W64)". Returns the stage. */
+/* radeonsi's "SGPRS: 16 Code Size: 96 (PS, W64)", and nouveau's "gpr: 4, inst: 7". Returns the
+ * stage, if that follows. */
 static const char *read_labelled_statistics(reader *r, char *text)
 {
     double value;
     for (char *colon; (colon = strstr(text, ": "));) {
-        char *label = text;
+        char *label = text + (*text == ',');
         *colon = '\0';
         text = colon + 2;
         if (take_number(&text, &value))
@@ -165,6 +172,9 @@ static void read_log_line(reader *r, char *line)
         read_statistics(r, marker + 9);
     } else if ((marker = strstr(line, "Shader Stats: ")) && split_title(line, marker, &row)) {
         row.stage = read_labelled_statistics(r, marker + 14);
+    } else if ((marker = strstr(line, ", local: ")) && strstr(line, " - type: ") &&
+               split_title(line, marker, &row)) {
+        read_labelled_statistics(r, marker + 1); /* "type: 4" stands for the stage */
     } else if ((marker = strstr(line, " failed: ")) && split_title(line, marker, &row)) {
         row.status = "failed";
         row.detail = unescape(marker + 9);
@@ -227,6 +237,34 @@ static bool read_header(reader *r, char **fields, unsigned count, header *h)
     return true;
 }
 
+/* 1.784 is what some spreadsheets make of 1784. */
+static bool may_be_thousands(const char *field)
+{
+    size_t whole = strspn(field, "0123456789");
+    return whole <= 3 && field[0] != '0' && field[whole] == '.' && strlen(field + whole) == 4;
+}
+
+static void read_tsv_value(reader *r, header *h, unsigned index, char *field)
+{
+    char *at = field;
+    if (isalpha((unsigned char)*field) && !h->has_numbers[index]) {
+        if (!h->first_words[index].text) {
+            h->first_words[index].text = field;
+            h->first_words[index].line = r->line;
+        }
+        return;
+    }
+    if (!take_number(&at, &r->values[h->columns[index]]) || *at)
+        fail(r, "not a plain number: ", field);
+    if (may_be_thousands(field))
+        fail(r, "drop the point if it marks thousands, or else add a zero: ", field);
+    if (h->first_words[index].text) {
+        r->line = h->first_words[index].line;
+        fail(r, "not a plain number: ", h->first_words[index].text);
+    }
+    h->has_numbers[index] = true;
+}
+
 static void read_tsv_row(reader *r, char **fields, unsigned count, header *h)
 {
     if ((int)count <= UTIL_MAX(h->name, UTIL_MAX(h->stage, h->status)) || !*fields[h->name])
@@ -243,17 +281,8 @@ static void read_tsv_row(reader *r, char **fields, unsigned count, header *h)
             continue;
         if (i >= count)
             fail(r, "the row ends before its ", r->table.columns.data[h->columns[i]].name);
-        char *at = fields[i];
-        if (isalpha((unsigned char)*at) && !h->has_numbers[i]) {
-            h->has_words[i] = true;
-        } else if (*at) {
-            if (!take_number(&at, &r->values[h->columns[i]]) || *at)
-                fail(r, "not a plain number: ", fields[i]);
-            if (h->has_words[i])
-                fail(r, "an earlier row has no number for ",
-                     r->table.columns.data[h->columns[i]].name);
-            h->has_numbers[i] = true;
-        }
+        if (*fields[i])
+            read_tsv_value(r, h, i, fields[i]);
     }
     add_row(r, row);
 }
@@ -293,6 +322,13 @@ static const char *text_at(const reader *r, const json_t *object, const char *ke
     return util_copy_string(r->arena, text ? text : "", text ? strlen(text) : 0);
 }
 
+static const char *fault_in_shader(const reader *r, size_t index, const char *key, const char *kind)
+{
+    util_text text = {.arena = r->arena};
+    util_text_printf(&text, "shaders[%zu]: '%s' must be %s", index, key, kind);
+    return util_text_string(&text);
+}
+
 /* Returns what is wrong, or NULL. */
 static const char *read_document(reader *r, const json_t *document)
 {
@@ -315,11 +351,11 @@ static const char *read_document(reader *r, const json_t *document)
                           .status = text_at(r, item, "status"),
                           .detail = text_at(r, item, "detail")};
         if (!*row.name || !*row.status)
-            return "a shader lacks its name or status";
+            return fault_in_shader(r, index, *row.name ? "status" : "name", "text");
         for (uint32_t i = 0; i < r->table.columns.count; i++) {
             const json_t *value = json_object_get(item, r->table.columns.data[i].name);
             if (value && !json_is_number(value) && !json_is_null(value))
-                return "a measure is not a number";
+                return fault_in_shader(r, index, r->table.columns.data[i].name, "a number");
             r->values[i] = json_is_number(value) ? json_number_value(value) : NAN;
         }
         add_row(r, row);

@@ -78,6 +78,8 @@ void rules_lexer_advance(rules_lexer *lexer)
     } else if (lexer->end - c >= 2 && memcmp(c, "=>", 2) == 0) {
         kind = RULES_TOKEN_ARROW;
         c += 2;
+    } else if (*c == '/' || (*c == '#' && (c + 1 == lexer->end || !is_word_char(c[1])))) {
+        rules_syntax_error(lexer, c, "unexpected character '%c'; a comment starts with ';'", *c);
     } else if (is_word_char(*c)) {
         while (c < lexer->end && is_word_char(*c))
             c++;

@@ -36,7 +36,7 @@ def report(hone, tmp_path):
         (tmp_path / "before").write_bytes(before.encode())
         (tmp_path / "after").write_bytes(after.encode())
         result = hone("report", "before", "after", *flags, status=status)
-        return result.stdout or result.stderr
+        return result.stdout + result.stderr
 
     return run
 
@@ -48,9 +48,9 @@ def test_the_block_of_a_commit_message(report):
         "instructions in affected programs: 1050 -> 971 (-7.52%)\n"
         "helped: 4\n"
         "HURT: 1\n"
-        "helped stats (abs) min: 10 max: 30 x̄: 20 x̃: 20\n"
+        "helped stats (abs) min: 10 max: 30 x̄: 20.00 x̃: 20\n"
         "helped stats (rel) min: 6.67% max: 10.00% x̄: 8.54% x̃: 8.75%\n"
-        "HURT stats (abs)   min: 1 max: 1 x̄: 1 x̃: 1\n"
+        "HURT stats (abs)   min: 1 max: 1 x̄: 1.00 x̃: 1\n"
         "HURT stats (rel)   min: 2.00% max: 2.00% x̄: 2.00% x̃: 2.00%\n"
         "95% mean confidence interval for instructions value: -30.40 -1.20\n"
         "95% mean confidence interval for instructions %-change: -12.57% -0.30%\n"
@@ -85,7 +85,8 @@ def test_a_changed_loop_count_sets_a_shader_aside(report):
 
 
 def test_fail_on_hurt(report):
-    assert "HURT: 1" in report(log(BEFORE), log(AFTER), "--fail-on-hurt", status=1)
+    text = report(log(BEFORE), log(AFTER), "--fail-on-hurt", status=1)
+    assert "HURT: 1" in text and text.endswith("--fail-on-hurt: 1 HURT in instructions\n")
     assert "HURT: 1" not in report(log(BEFORE), log(AFTER), "--fail-on-hurt", "-m", "loops")
     assert "LOST:   5" in report(log(BEFORE), log({"a": 1}), "--fail-on-hurt", status=1)
 
@@ -111,8 +112,20 @@ def test_fail_on_hurt(report):
             "s/1.shader_test - Shader Stats: SGPRS: 16 Code Size: {n} Max Waves: {n} (PS, W64)",
             {"Code Size": "HURT", "Max Waves": "helped"},
         ),
+        (
+            "s/1.shader_test - Shader Stats: LDS: 0 Max Waves: 4, ParamExports: {n}, (VS, W64)",
+            {"ParamExports": "HURT"},
+        ),
+        (
+            "s/1.shader_test - type: 4, local: {n}, shared: 0, gpr: {n}, inst: {n}, bytes: 56",
+            {"local": "HURT", "gpr": "HURT", "instructions": "HURT"},
+        ),
+        (
+            "s/1.shader_test - FS shader: 9 instrs, {n} thread count, {n} read stalls",
+            {"thread count": "helped", "read stalls": "HURT"},
+        ),
     ],
-    ids=["intel", "freedreno", "panfrost", "old_intel", "radeonsi"],
+    ids=["intel", "ir3", "panfrost", "old_intel", "radeonsi", "old_radeonsi", "nouveau", "v3d"],
 )
 def test_the_logs_of_mesas_drivers(report, line, expected):
     noise = "ATTENTION: default value of option overridden\n{}\nThread 0 took 1.5 seconds\n"
@@ -148,18 +161,37 @@ def test_a_spreadsheets_quotes_and_a_column_of_words(report):
         ("a build log\n", "after: no statistics found"),
         (tsv({}), "after: no statistics found"),
         (log({"other": 1}), "no shader in common"),
-        ("a - FS failed: why\n", "every shader of after failed"),
+        ("a - FS failed: why\n", "after: every shader failed"),
         ("a - FS shader: 3 cycles\n", "no measure in common"),
         (tsv({"a": "1,234"}), "after:2: not a plain number: 1,234"),
         (tsv({"a": 1, "b": "n/a"}), "after:3: not a plain number: n/a"),
+        (tsv({"a": "n/a", "b": 1}), "after:2: not a plain number: n/a"),
+        (tsv({"a": "1.234"}), "after:2: drop the point if it marks thousands"),
+        (as_json({"a": 1, "b": "n/a"}), "shaders[1]: 'instructions' must be a number"),
         (tsv(AFTER)[:-6], "after:7: the row ends before its loops"),
         (as_json(AFTER)[:-20], "bad JSON"),
         (as_json(AFTER).replace('"version": 1', '"version": 2'), "only version 1"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_nothing_to_compare_is_an_error(report, after, message):
     assert message in report(log(BEFORE), after, status=1)
+
+
+def test_measures_are_paired_by_name_or_else_named(report):
+    before = "a - FS shader: 2 last-baryf, 1 cycles\n"
+    after = "name\tstage\tLast Baryf\twaves\tbound\na\tfrag\t1\t4\talu\n"
+    text = report(before, after)
+    assert "total last-baryf in shared programs: 2 -> 1" in text
+    assert text.endswith("warning: only one run measures cycles, waves\n")
+    assert "'cycles'; they share last-baryf\n" in report(before, after, "-m", "cycles", status=1)
+
+
+def test_one_stage(report):
+    before, after = (log(BEFORE) + f"a - VS shader: {n} inst, 0 loops\n" for n in (7, 5))
+    assert "shared programs: 7 -> 5 " in report(before, after, "--stage=vert")
+    assert "shared programs: 2000 -> 2000 " in report(before, after, "-S", "FS")
+    assert "no shader of the stage 'comp'" in report(before, after, "-S", "comp", status=1)
 
 
 def test_strip_pairs_two_trees(report):
@@ -181,7 +213,8 @@ def test_the_page_sorts_filters_and_keeps_names_as_text(report, tmp_path, browse
         const names = () => all("#shaders tbody td:first-child").map(cell => cell.textContent);
         const seen = { title: document.title, images: all("img").length, first: names()[0] };
         seen.totals = all("#totals tbody tr:first-child td").map(cell => cell.textContent);
-        seen.dots = ["circle", "circle.helped", "circle.hurt"].map(dots => all(dots).length);
+        seen.dots = ["circle", ".helped", ".hurt"].map(dots => all(`#plot ${dots}`).length);
+        seen.changes = all("#changes circle").map(dot => Math.round(dot.getAttribute("cy")));
         all("#shaders th")[2].click();
         all("#shaders th")[2].click();
         seen.largest = names().slice(0, 3);
@@ -197,6 +230,7 @@ def test_the_page_sorts_filters_and_keeps_names_as_text(report, tmp_path, browse
         "first": hostile,
         "totals": ["instructions", "2,010", "1,926", "-4.18%", "-7.92%", "5", "1", "inconclusive"],
         "dots": [7, 5, 1],
+        "changes": [100, 31, 31, 25, 26, 10],  # from +2% at 10 to -50% at 100
         "largest": ["d", "c", "b"],
         "filtered": ["same"],
     }

@@ -129,3 +129,7 @@ def test_a_folder_is_no_output(hone, tmp_path, assemble):
     assemble(COUNTED)
     assert "Is a directory" in hone("stats", "a.spv", "-o", "new/", status=1).stderr
     assert not (tmp_path / "new").exists()
+
+
+def test_a_limit_on_registers_needs_a_gpu(hone):
+    assert "needs --target" in hone("stats", "--max-registers=4", "a.spv", status=2).stderr

@@ -47,6 +47,30 @@ def test_a_syntax_error_has_its_place(attempt):
     assert lines[2].index("^") == lines[1].index("=>")
 
 
+@pytest.mark.parametrize("mark", ["#", "//"])
+def test_another_languages_comment_is_explained(attempt, mark):
+    error = attempt(f"{mark} an idea\n{RULE}", status=1).stderr
+    assert "idea.rules:1:1: " in error and "a comment starts with ';'" in error
+
+
+def test_another_solver(attempt):
+    assert "'no-such-solver'" in attempt(RULE, "--solver=no-such-solver", status=1).stderr
+
+
+def test_what_is_unsupported_is_left_out_and_counted(attempt, hone, tmp_path):
+    (tmp_path / "in/arb.shader_test").write_text("[vertex program]\n!!ARBvp1.0\nEND\n")
+    result = attempt(RULE)
+    assert "1 left out as unsupported" in result.stderr and "1 of 2 shaders" in result.stdout
+    alone = hone("try", "idea.rules", "in/arb.shader_test", status=1)
+    assert "no shader could be measured" in alone.stderr
+
+
+def test_a_page_on_standard_output_is_alone_there(attempt):
+    result = attempt(RULE, "--html=-")
+    assert result.stdout.startswith("<!DOCTYPE html>") and result.stdout.endswith("</html>\n")
+    assert "rule or_and: 1" in result.stderr
+
+
 @pytest.mark.parametrize("text", ["", "; only a comment\n"])
 def test_a_file_without_rules_is_an_error(attempt, text):
     result = attempt(text, status=1)
