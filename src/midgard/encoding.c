@@ -12,24 +12,22 @@ enum {
 };
 
 typedef struct walk {
-    uint8_t bytes[MIDGARD_MAX_BUNDLE + 8]; /* with room for a field's whole window */
+    uint64_t words[MIDGARD_MAX_BUNDLE / 8 + 1]; /* a field may reach into the next */
     unsigned bit;
     bool stores;
 } walk;
 
-static void field(walk *w, uint32_t *value, unsigned bits)
+static inline void field(walk *w, uint32_t *value, unsigned bits)
 {
-    uint8_t *at = w->bytes + w->bit / 8;
-    unsigned shift = w->bit % 8, count = (shift + bits + 7) / 8;
-    uint64_t window = w->stores ? (*value & util_mask(bits)) << shift : 0;
-    for (unsigned i = 0; i < count; i++) {
-        if (w->stores)
-            at[i] |= (uint8_t)(window >> 8 * i);
-        else
-            window |= (uint64_t)at[i] << 8 * i;
+    uint64_t *at = w->words + w->bit / 64;
+    unsigned shift = w->bit % 64;
+    if (w->stores) {
+        uint64_t piece = *value & util_mask(bits);
+        at[0] |= piece << shift;
+        at[1] |= piece >> 1 >> (63 - shift);
+    } else {
+        *value = (uint32_t)((at[0] >> shift | at[1] << 1 << (63 - shift)) & util_mask(bits));
     }
-    if (!w->stores)
-        *value = (uint32_t)(window >> shift & util_mask(bits));
     w->bit += bits;
 }
 
@@ -265,7 +263,8 @@ void midgard_encode(const midgard_bundle *bundle, uint8_t *code)
     walk w = {.stores = true};
     midgard_bundle copy = *bundle;
     walk_bundle(&w, &copy);
-    memcpy(code, w.bytes, midgard_quadwords(bundle->tag) * MIDGARD_QUADWORD);
+    for (unsigned i = 0; i < midgard_quadwords(bundle->tag) * MIDGARD_QUADWORD; i++)
+        code[i] = (uint8_t)(w.words[i / 8] >> 8 * (i % 8));
 }
 
 static const char *check_alu(const midgard_bundle *bundle)
@@ -320,7 +319,8 @@ const char *midgard_decode(const uint8_t *code, size_t size, midgard_bundle *bun
     if (tag <= MIDGARD_TAG_END || (tag > MIDGARD_TAG_LOAD_STORE && tag < MIDGARD_TAG_ALU))
         return "unknown tag";
     walk w = {.stores = false};
-    memcpy(w.bytes, code, bytes);
+    for (unsigned i = 0; i < bytes; i++)
+        w.words[i / 8] |= (uint64_t)code[i] << 8 * (i % 8);
     walk_bundle(&w, bundle);
 
     const char *problem = NULL;

@@ -153,10 +153,10 @@ unsigned midgard_source_element(const midgard_alu *alu, const midgard_source *sr
 
 unsigned midgard_lanes_written(const midgard_alu *alu)
 {
-    unsigned step = 1u << (alu->mode - MIDGARD_MODE_16), lanes = 0;
-    for (unsigned lane = 0; lane * step < 8; lane++)
-        lanes |= (alu->mask >> lane * step & 1) << lane;
-    return lanes;
+    unsigned mask = alu->mask;
+    if (alu->mode == MIDGARD_MODE_32)
+        return (mask & 1) | (mask >> 1 & 2) | (mask >> 2 & 4) | (mask >> 3 & 8);
+    return alu->mode == MIDGARD_MODE_64 ? (mask & 1) | (mask >> 3 & 2) : mask;
 }
 
 unsigned midgard_lanes_read(const midgard_alu *alu)

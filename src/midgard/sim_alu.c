@@ -16,6 +16,10 @@ static uint64_t element(const sim_register *reg, unsigned index, unsigned bits)
 
 static void set_element(sim_register *reg, unsigned index, unsigned bits, uint64_t value)
 {
+    if (bits == 32) {
+        reg->word[index] = (uint32_t)value;
+        return;
+    }
     if (bits == 64) {
         reg->word[2 * index] = (uint32_t)value;
         reg->word[2 * index + 1] = (uint32_t)(value >> 32);
@@ -24,6 +28,12 @@ static void set_element(sim_register *reg, unsigned index, unsigned bits, uint64
     unsigned at = index * bits;
     uint32_t mask = (uint32_t)util_mask(bits) << at % 32;
     reg->word[at / 32] = (reg->word[at / 32] & ~mask) | ((uint32_t)value << at % 32 & mask);
+}
+
+static uint32_t with_modifiers(uint32_t bits, unsigned mod)
+{
+    return (bits & (mod & MIDGARD_ABS ? INT32_MAX : UINT32_MAX)) ^
+           (mod & MIDGARD_NEG ? 1u << 31 : 0);
 }
 
 /* An integer at the operation's width, or the bits of a 32-bit float. */
@@ -40,11 +50,9 @@ static uint64_t operand(const midgard_alu *alu, const sim_register *from, unsign
     uint64_t value = element(from, midgard_source_element(alu, src, lane), UTIL_MIN(bits, 32));
     if (bits == 64)
         value |= element(from, midgard_swizzle_lane(src->swizzle, 2 * lane + 1), 32) << 32;
-    if (!is_int) {
-        value = bits == 16 ? util_half_to_single((uint16_t)value) : value;
-        value &= src->mod & MIDGARD_ABS ? INT32_MAX : UINT32_MAX;
-        return value ^ (src->mod & MIDGARD_NEG ? 1u << 31 : 0);
-    }
+    if (!is_int)
+        return with_modifiers(bits == 16 ? util_half_to_single((uint16_t)value) : (uint32_t)value,
+                              src->mod);
     if (!widens || src->mod == MIDGARD_ZERO_EXTEND)
         return value;
     if (src->mod == MIDGARD_SIGN_EXTEND)
@@ -164,8 +172,26 @@ static float integer_to_float(unsigned op, uint64_t a, unsigned width)
 }
 
 typedef struct inputs {
-    sim_register src[2], condition;
+    uint64_t src[2][8]; /* by lane of the operation */
+    sim_register condition;
 } inputs;
+
+/* Nearly all the time of a check is spent here, so whole words have a path of their own. */
+static void fetch(const midgard_alu *alu, const sim_register *from, unsigned index, unsigned lanes,
+                  uint64_t values[8])
+{
+    const midgard_source *src = &alu->src[index];
+    bool is_immediate = index == 1 && alu->has_immediate;
+    if (alu->mode == MIDGARD_MODE_32 && src->expand == MIDGARD_PASS && !is_immediate) {
+        unsigned mod = midgard_alu_is(alu->op, MIDGARD_READS_INT) ? 0 : src->mod;
+        for (unsigned lane = 0; lane < 4; lane++)
+            values[lane] =
+                with_modifiers(from->word[midgard_swizzle_lane(src->swizzle, lane)], mod);
+        return;
+    }
+    for (; lanes; lanes &= lanes - 1)
+        values[__builtin_ctz(lanes)] = operand(alu, from, index, (unsigned)__builtin_ctz(lanes));
+}
 
 static uint64_t reduce(const midgard_alu *alu, const inputs *in)
 {
@@ -173,7 +199,7 @@ static uint64_t reduce(const midgard_alu *alu, const inputs *in)
     unsigned holds = 0, count = midgard_alu_ops[alu->op].reduces;
     bool is_dot = !midgard_alu_is(alu->op, MIDGARD_WRITES_INT);
     for (unsigned lane = 0; lane < count; lane++) {
-        uint64_t a = operand(alu, &in->src[0], 0, lane), b = operand(alu, &in->src[1], 1, lane);
+        uint64_t a = in->src[0][lane], b = in->src[1][lane];
         double product = (double)util_float_of((uint32_t)a) * util_float_of((uint32_t)b);
         sum = lane ? sum + product : product;
         holds += !is_dot && compare(alu->op, a, b, 8u << alu->mode);
@@ -200,7 +226,7 @@ static uint64_t compute(const midgard_alu *alu, const inputs *in, unsigned lane)
     unsigned op = alu->op, width = 8u << alu->mode;
     if (midgard_alu_ops[op].reduces)
         return reduce(alu, in);
-    uint64_t a = operand(alu, &in->src[0], 0, lane), b = operand(alu, &in->src[1], 1, lane);
+    uint64_t a = in->src[0][lane], b = in->src[1][lane];
     if (midgard_alu_is(op, MIDGARD_MOVES))
         return b;
     if (midgard_alu_is(op, MIDGARD_SELECTS))
@@ -237,36 +263,38 @@ static uint64_t finish(const midgard_alu *alu, uint64_t value, unsigned bits)
                     bits, is_signed);
 }
 
-static sim_register source_register(const sim_thread *thread, const midgard_step *step,
-                                    unsigned reg)
+static void run_unit(sim_thread *thread, const midgard_step *step, const midgard_alu *alu,
+                     inputs *in)
 {
-    sim_register value = thread->reg[reg];
-    if (reg == MIDGARD_R_CONSTANTS)
-        memcpy(value.word, step->bundle.constants, sizeof value.word);
-    return reg == MIDGARD_R_CONDITION ? (sim_register){{step->byte}} : value;
+    unsigned written = midgard_lanes_written(alu);
+    unsigned read = midgard_alu_ops[alu->op].reduces ? midgard_lanes_read(alu) : written;
+    for (unsigned i = 0; i < 2; i++) {
+        sim_register special = {{step->byte}};
+        unsigned reg = alu->src[i].reg;
+        if (reg == MIDGARD_R_CONSTANTS)
+            memcpy(special.word, step->bundle.constants, sizeof special.word);
+        bool is_special = reg == MIDGARD_R_CONSTANTS || reg == MIDGARD_R_CONDITION;
+        fetch(alu, is_special ? &special : &thread->reg[reg], i, read, in->src[i]);
+    }
+    bool for_texture = (alu->reg & ~1u) == MIDGARD_R_TEXTURE;
+    sim_register *dest =
+        for_texture ? &thread->texture_argument[alu->reg % 2] : &thread->reg[alu->reg];
+    unsigned bits = (8u << alu->mode) >> (alu->shrink != MIDGARD_SHRINK_NONE);
+    unsigned first = alu->shrink == MIDGARD_SHRINK_HIGH ? 64 / bits : 0;
+    for (; written; written &= written - 1) {
+        unsigned lane = (unsigned)__builtin_ctz(written);
+        set_element(dest, first + lane, bits, finish(alu, compute(alu, in, lane), bits));
+    }
 }
 
 /* One after the other: the verifier has seen that units of one stage do not race. */
 void midgard_sim_run_units(sim_thread *thread, const midgard_step *step)
 {
-    inputs in = {0};
+    inputs in;
     for (unsigned unit = 0; unit < MIDGARD_UNITS; unit++) {
-        const midgard_alu *alu = &step->bundle.alu[unit];
-        if (unit == MIDGARD_VADD)
+        if (unit == MIDGARD_VMUL || unit == MIDGARD_VADD)
             in.condition = thread->reg[MIDGARD_R_CONDITION];
-        if (!(step->bundle.units >> unit & 1))
-            continue;
-        for (unsigned i = 0; i < 2; i++)
-            in.src[i] = source_register(thread, step, alu->src[i].reg);
-        bool for_texture = (alu->reg & ~1u) == MIDGARD_R_TEXTURE,
-             shrinks = alu->shrink != MIDGARD_SHRINK_NONE;
-        sim_register *dest =
-            for_texture ? &thread->texture_argument[alu->reg % 2] : &thread->reg[alu->reg];
-        unsigned bits = (8u << alu->mode) >> shrinks;
-        unsigned first = alu->shrink == MIDGARD_SHRINK_HIGH ? 64 / bits : 0;
-        for (unsigned lanes = midgard_lanes_written(alu); lanes; lanes &= lanes - 1) {
-            unsigned lane = (unsigned)__builtin_ctz(lanes);
-            set_element(dest, first + lane, bits, finish(alu, compute(alu, &in, lane), bits));
-        }
+        if (step->bundle.units >> unit & 1)
+            run_unit(thread, step, &step->bundle.alu[unit], &in);
     }
 }
