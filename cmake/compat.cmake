@@ -1,9 +1,8 @@
-# The stand-ins for spirv-opt: its command line, and SPIRV-Tools' C optimizer API.
+# libhone-spirv-tools: spirv-opt's passes, behind SPIRV-Tools' C optimizer API.
 file(GLOB compat_sources CONFIGURE_DEPENDS
   src/compat/*.c src/compat/passes/*.c src/compat/legalize/*.c src/compat/library/*.c)
 add_library(hone_compat OBJECT ${compat_sources})
 set_target_properties(hone_compat PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_definitions(hone_compat PRIVATE HONE_VERSION="${PROJECT_VERSION}")
 
 # Each holds all that it needs of libhone, and the shared one exports none of it.
 add_library(hone_spirv_tools_static STATIC
@@ -11,12 +10,8 @@ add_library(hone_spirv_tools_static STATIC
 target_link_libraries(hone_spirv_tools_static PUBLIC m)
 add_library(hone_spirv_tools_shared SHARED $<TARGET_OBJECTS:hone_compat>)
 target_link_libraries(hone_spirv_tools_shared PRIVATE hone_static)
-target_link_options(hone_spirv_tools_shared PRIVATE LINKER:--exclude-libs,ALL)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  target_link_options(hone_spirv_tools_shared PRIVATE LINKER:--exclude-libs,ALL)
+endif()
 set_target_properties(hone_spirv_tools_static hone_spirv_tools_shared PROPERTIES
   OUTPUT_NAME hone-spirv-tools)
-
-add_executable(hone-spirv-opt src/compat/program/main.c
-  src/cli/files.c src/cli/interrupt.c src/cli/try.c)
-target_compile_definitions(hone-spirv-opt PRIVATE _GNU_SOURCE)
-target_link_libraries(hone-spirv-opt PRIVATE hone_spirv_tools_static)
-target_link_options(hone-spirv-opt PRIVATE $<TARGET_PROPERTY:hone,LINK_OPTIONS>)

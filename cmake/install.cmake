@@ -25,27 +25,39 @@ install(FILES ${packaging}/hone-config.cmake ${staged}/hone-config-version.cmake
 
 file(RELATIVE_PATH pc_to_include
   ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(${packaging}/hone.pc.in ${staged}/hone.pc @ONLY)
-install(FILES ${staged}/hone.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+# The library's users get the folder include${ARGN} on their include path.
+function(hone_install_pkg_config name description)
+  set(subfolder ${ARGN})
+  configure_file(${packaging}/hone.pc.in ${staged}/${name}.pc @ONLY)
+  install(FILES ${staged}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+hone_install_pkg_config(hone "A SPIR-V optimizer")
+if(HONE_BUILD_SPIRV_TOOLS)
+  hone_install_pkg_config(hone-spirv-tools "SPIRV-Tools' C optimizer API, on hone" /hone)
+  install(DIRECTORY include/hone/spirv-tools DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hone)
+endif()
 
 if(NOT HONE_BUILD_TOOLS)
   return()
 endif()
 
-install(DIRECTORY include/hone/spirv-tools DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hone)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY examples rules DESTINATION ${CMAKE_INSTALL_DOCDIR}
   PATTERN CMakeLists.txt EXCLUDE PATTERN compile.c EXCLUDE)
-install(FILES ${packaging}/hone.bash RENAME hone
-  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+foreach(program hone hone-spirv-opt) # Bash looks for the file by the command's name
+  install(FILES ${packaging}/hone.bash RENAME ${program}
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endforeach()
 install(FILES ${packaging}/hone.zsh RENAME _hone
   DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(OUTPUT ${staged}/hone.1
-    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:hone> -DVERSION=${PROJECT_VERSION}
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:hone>
+            -DSPIRV_OPT=$<TARGET_FILE:hone-spirv-opt> -DVERSION=${PROJECT_VERSION}
             -DINPUT=${packaging}/hone.1.in -DOUTPUT=${staged}/hone.1 -P ${packaging}/manual.cmake
-    DEPENDS hone ${packaging}/hone.1.in ${packaging}/manual.cmake
+    DEPENDS hone hone-spirv-opt ${packaging}/hone.1.in ${packaging}/manual.cmake
     COMMENT "Writing the manual page"
     VERBATIM)
   add_custom_target(hone_manual ALL DEPENDS ${staged}/hone.1)

@@ -3,7 +3,6 @@ hone_sources(library_sources util grammar ir spirv rules opt api)
 include(cmake/rules.cmake)
 add_library(hone_objects OBJECT ${library_sources})
 set_target_properties(hone_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_definitions(hone_objects PRIVATE HONE_VERSION="${PROJECT_VERSION}")
 
 add_library(hone_static STATIC $<TARGET_OBJECTS:hone_objects>)
 add_library(hone_shared SHARED $<TARGET_OBJECTS:hone_objects>)

@@ -21,6 +21,12 @@ if(HONE_STATIC_PROGRAM AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   target_link_options(hone PRIVATE -static)
 endif()
 
+add_executable(hone-spirv-opt src/compat/program/main.c
+  src/cli/files.c src/cli/interrupt.c src/cli/try.c)
+target_compile_definitions(hone-spirv-opt PRIVATE _GNU_SOURCE)
+target_link_libraries(hone-spirv-opt PRIVATE hone_spirv_tools_static)
+target_link_options(hone-spirv-opt PRIVATE $<TARGET_PROPERTY:hone,LINK_OPTIONS>)
+
 # The program gets its own copy of the library, optimized at link time. The libraries that are
 # installed stay plain, so that any compiler can link them.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
@@ -28,8 +34,6 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   check_ipo_supported(RESULT can_optimize_at_link_time)
   if(can_optimize_at_link_time)
     add_library(hone_whole OBJECT ${library_sources})
-    target_compile_definitions(hone_whole PRIVATE
-      $<TARGET_PROPERTY:hone_objects,COMPILE_DEFINITIONS>)
     add_dependencies(hone_whole hone_objects) # or both would make the table of rules at once
     set_target_properties(hone_whole PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     target_link_libraries(hone PRIVATE hone_whole)

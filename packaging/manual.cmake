@@ -1,4 +1,5 @@
-# cmake -DPROGRAM=hone -DVERSION=X -DINPUT=hone.1.in -DOUTPUT=hone.1 -P manual.cmake
+# cmake -DPROGRAM=hone -DSPIRV_OPT=hone-spirv-opt -DVERSION=X -DINPUT=hone.1.in -DOUTPUT=hone.1
+#       -P manual.cmake
 # Fills the manual page with each command's own help, so that the two never disagree.
 cmake_minimum_required(VERSION 3.20)
 
@@ -23,6 +24,9 @@ foreach(name IN LISTS names)
   read_help(text ${name})
   append_help(COMMANDS "hone ${name}" "${text}")
 endforeach()
+set(PROGRAM "${SPIRV_OPT}")
+read_help(text)
+append_help(COMMANDS "hone\\-spirv\\-opt" "${text}")
 string(STRIP "${COMMANDS}" COMMANDS)
 configure_file("${INPUT}" "${OUTPUT}" @ONLY)
 file(TOUCH "${OUTPUT}")

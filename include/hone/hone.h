@@ -1,16 +1,22 @@
 /* hone: a SPIR-V optimizer.
  *
  * The library has no global state, never prints and never exits. A context belongs to one thread
- * at a time. Options and prepared modules may be shared by threads once nobody changes them. */
+ * at a time. Options and prepared modules may be shared by threads once nobody changes them.
+ *
+ * Later versions keep all that is declared here, and may add functions and enumerators: take a
+ * status that you do not know for an error. Messages and traces are for people, and may change. */
 #ifndef HONE_HONE_H
 #define HONE_HONE_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(_WIN32) && defined(HONE_BUILDING_DLL)
-#define HONE_API __declspec(dllexport)
-#elif defined(__GNUC__) && !defined(_WIN32)
+#define HONE_VERSION_MAJOR 0
+#define HONE_VERSION_MINOR 1
+#define HONE_VERSION_PATCH 0
+
+/* The DLL takes its exports from a list, so one declaration serves both kinds of library. */
+#if defined(__GNUC__) && !defined(_WIN32)
 #define HONE_API __attribute__((visibility("default")))
 #else
 #define HONE_API
@@ -41,10 +47,11 @@ typedef enum hone_level {
 } hone_level;
 
 typedef enum hone_flag {
-    HONE_PRESERVE_BINDINGS = 0,  /* keep unused resources */
-    HONE_PRESERVE_INTERFACE = 1, /* keep unused inputs */
-    HONE_STRIP_DEBUG = 2,        /* drop names, source text, lines and debug information */
-    HONE_FLOAT_EXACT = 3         /* allow only bit-exact rewrites of floats */
+    HONE_PRESERVE_BINDINGS = 0,      /* keep unused resources */
+    HONE_PRESERVE_INTERFACE = 1,     /* keep unused inputs */
+    HONE_STRIP_DEBUG = 2,            /* drop names, source text, lines and debug information */
+    HONE_FLOAT_EXACT = 3,            /* allow only bit-exact rewrites of floats */
+    HONE_PRESERVE_SPEC_CONSTANTS = 4 /* keep unused specialization constants */
 } hone_flag;
 
 typedef enum hone_severity {
@@ -55,10 +62,11 @@ typedef enum hone_severity {
 /* Returns memory aligned as malloc's is, or NULL. */
 typedef void *(*hone_allocate_fn)(void *user, size_t size);
 typedef void (*hone_release_fn)(void *user, void *memory);
-/* Receives the IR as text after each pass that changed it. */
+/* Receives the IR as text after each pass that changed it. The strings last until it returns, and
+ * it must not use the context that calls it. */
 typedef void (*hone_trace_fn)(void *user, const char *pass, const char *text);
 
-/* "MAJOR.MINOR.PATCH" */
+/* "MAJOR.MINOR.PATCH" of the library that is linked. */
 HONE_API const char *hone_version(void);
 
 /* A context keeps its working memory between calls, so reuse it. Creation returns NULL when
@@ -101,14 +109,14 @@ HONE_API hone_status hone_options_set_spec_constant(hone_options *options, uint3
                                                     const char *value);
 
 /* Optimizes `size` bytes of SPIR-V of either byte order and any alignment. `options` may be NULL.
- * The result, `*result_size` bytes, belongs to the context until its next call, of which it may be
- * the input. After an error it is NULL. */
+ * The result, `*result_size` bytes, belongs to the context until its next hone_optimize,
+ * hone_prepare or hone_specialize, of which it may be the input. After an error it is NULL.
+ * A module with an opcode that hone does not know is copied, with HONE_OK and a warning. */
 HONE_API hone_status hone_optimize(hone_context *context, const hone_options *options,
                                    const void *spirv, size_t size, const uint32_t **result,
                                    size_t *result_size);
 
-/* Laid out as VkSpecializationMapEntry and VkSpecializationInfo, so pointers to those may be cast.
- */
+/* Laid out as VkSpecializationMapEntry and VkSpecializationInfo: cast a pointer to the latter. */
 typedef struct hone_specialization_entry {
     uint32_t constant_id;
     uint32_t offset;
@@ -123,13 +131,13 @@ typedef struct hone_specialization_info {
 } hone_specialization_info;
 
 /* Does all the work that does not depend on specialization constants. `options` may be NULL, and
- * otherwise must outlive the prepared module. */
+ * otherwise must outlive the prepared module, unchanged. The context need not. */
 HONE_API hone_status hone_prepare(hone_context *context, const hone_options *options,
                                   const void *spirv, size_t size, hone_prepared **prepared);
 HONE_API void hone_prepared_destroy(hone_prepared *prepared);
 
-/* Freezes the constants that `info` lists, leaves the others, and optimizes. The result belongs to
- * the context as that of hone_optimize does. */
+/* Freezes the constants that `info` lists, leaves the others, and optimizes. `info` may be NULL.
+ * The result belongs to the context as that of hone_optimize does. */
 HONE_API hone_status hone_specialize(hone_context *context, const hone_prepared *prepared,
                                      const hone_specialization_info *info, const uint32_t **result,
                                      size_t *result_size);

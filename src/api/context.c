@@ -5,7 +5,7 @@
 
 const char *hone_version(void)
 {
-    return HONE_VERSION;
+    return API_VERSION;
 }
 
 hone_context *hone_context_create_with_allocator(hone_allocate_fn allocate, hone_release_fn release,

@@ -6,6 +6,10 @@
 #include "opt/opt.h"
 #include "spirv/spirv.h"
 
+#define API_QUOTE(text) #text
+#define API_DOTTED(major, minor, patch) API_QUOTE(major) "." API_QUOTE(minor) "." API_QUOTE(patch)
+#define API_VERSION API_DOTTED(HONE_VERSION_MAJOR, HONE_VERSION_MINOR, HONE_VERSION_PATCH)
+
 struct hone_context {
     util_trap trap; /* of both arenas; its message is the context's one message */
     util_arena arena, scratch;

@@ -54,6 +54,7 @@ hone_status hone_options_set_flag(hone_options *options, hone_flag flag, int ena
     switch (flag) {
     case HONE_PRESERVE_BINDINGS: options->values.preserve_bindings = enabled; break;
     case HONE_PRESERVE_INTERFACE: options->values.preserve_interface = enabled; break;
+    case HONE_PRESERVE_SPEC_CONSTANTS: options->values.preserve_spec_constants = enabled; break;
     case HONE_STRIP_DEBUG: options->values.strip_debug = enabled; break;
     case HONE_FLOAT_EXACT: options->values.float_exact = enabled; break;
     default: return refuse(options, "unknown flag", NULL);

@@ -40,25 +40,24 @@ void hone_prepared_destroy(hone_prepared *prepared)
         prepared->allocator.release(prepared->allocator.user, prepared);
 }
 
-static hone_status take_values(hone_context *context, const hone_specialization_info *info,
-                               opt_options *options)
+/* The caller's structs may really be Vulkan's, so they are read as bytes. */
+static void take_values(util_arena *arena, const void *given, opt_options *options)
 {
-    if (setjmp(context->trap.jump) != 0)
-        return api_report_failure(context);
-    util_arena_reset(&context->request);
-    if (info && info->entry_count && (!info->entries || !info->data))
-        util_fail(&context->trap, HONE_ERROR_ARGUMENT, "the entries or their data are NULL");
-    for (uint32_t i = 0; info && i < info->entry_count; i++) {
-        const hone_specialization_entry *entry = &info->entries[i];
-        if (entry->offset > info->data_size || entry->size > info->data_size - entry->offset)
-            util_fail(&context->trap, HONE_ERROR_ARGUMENT, "entry %u lies outside the data",
+    hone_specialization_info info;
+    memcpy(&info, given, sizeof info);
+    if (info.entry_count && (!info.entries || !info.data))
+        util_fail(arena->trap, HONE_ERROR_ARGUMENT, "the entries or their data are NULL");
+    for (uint32_t i = 0; i < info.entry_count; i++) {
+        hone_specialization_entry entry;
+        memcpy(&entry, info.entries + i, sizeof entry);
+        if (entry.offset > info.data_size || entry.size > info.data_size - entry.offset)
+            util_fail(arena->trap, HONE_ERROR_ARGUMENT, "entry %u lies outside the data",
                       (unsigned)i);
-        opt_spec_value value = {.id = entry->constant_id, .size = entry->size};
-        memcpy(&value.bits, (const char *)info->data + entry->offset,
-               UTIL_MIN(entry->size, sizeof value.bits));
-        UTIL_PUSH(&context->request, options->specs, value);
+        opt_spec_value value = {.id = entry.constant_id, .size = entry.size};
+        memcpy(&value.bits, (const char *)info.data + entry.offset,
+               UTIL_MIN(entry.size, sizeof value.bits));
+        UTIL_PUSH(arena, options->specs, value);
     }
-    return HONE_OK;
 }
 
 hone_status hone_specialize(hone_context *context, const hone_prepared *prepared,
@@ -68,9 +67,11 @@ hone_status hone_specialize(hone_context *context, const hone_prepared *prepared
     api_clear_result(result, result_size);
     if (!context || !prepared)
         return api_refuse_null(context);
+    if (setjmp(context->trap.jump) != 0)
+        return api_report_failure(context);
     opt_options options = prepared->options;
-    hone_status status = take_values(context, info, &options);
-    return status ? status
-                  : api_optimize(context, &options, prepared->words, prepared->size, result,
-                                 result_size);
+    util_arena_reset(&context->request);
+    if (info)
+        take_values(&context->request, info, &options);
+    return api_optimize(context, &options, prepared->words, prepared->size, result, result_size);
 }

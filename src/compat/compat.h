@@ -60,6 +60,8 @@ typedef struct compat_environment {
 #define COMPAT_NUM_ENVIRONMENTS 27
 /* In the order of SPIRV-Tools' spv_target_env. */
 extern const compat_environment compat_environments[COMPAT_NUM_ENVIRONMENTS];
+/* Its index, or -1. */
+int compat_find_environment(const char *name);
 
 /* run.c. Call it under setjmp(context->trap.jump). The result is the input, or lasts until the
  * context's next use. */

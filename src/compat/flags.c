@@ -100,6 +100,15 @@ const compat_environment compat_environments[COMPAT_NUM_ENVIRONMENTS] = {
 };
 /* clang-format on */
 
+int compat_find_environment(const char *name)
+{
+    for (int i = 0; i < COMPAT_NUM_ENVIRONMENTS; i++) {
+        if (compat_environments[i].name && !strcmp(name, compat_environments[i].name))
+            return i;
+    }
+    return -1;
+}
+
 static void take_spec_values(util_arena *arena, compat_step *step, const char *text)
 {
     UTIL_VEC(opt_spec_value) values = {0};

@@ -1,7 +1,9 @@
 """hone-spirv-opt keeps spirv-opt's conventions, and knows each of its flags."""
 
 import re
+import resource
 import struct
+import subprocess
 
 import pytest
 from conftest import tool
@@ -59,6 +61,18 @@ def test_an_error_exits_1_and_leaves_the_output(spirv_opt, module, tmp_path, arg
     (tmp_path / "out.spv").write_text("precious")
     assert complaint in spirv_opt(*arguments.split(), status=1).stderr.decode()
     assert (tmp_path / "out.spv").read_text() == "precious"
+
+
+def test_a_full_disk_leaves_the_input_that_was_to_be_replaced(program, module, tmp_path):
+    (tmp_path / "a.spv").write_bytes(module)
+    result = subprocess.run(
+        [program.with_name("hone-spirv-opt"), "-O", "a.spv", "-o", "a.spv"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        capture_output=True,
+        cwd=tmp_path,
+    )
+    assert result.returncode == 1 and b"cannot write a.spv" in result.stderr
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [module]
 
 
 def test_the_id_bound_can_be_raised(spirv_opt, module):

@@ -94,8 +94,9 @@ static void flags_can_preserve_the_interface(void **state)
 static void failures_reach_the_consumer_and_leave_the_optimizer_usable(void **state)
 {
     (void)state;
-    spv_target_env env;
+    spv_target_env env = SPV_ENV_VULKAN_1_4;
     assert_false(spvParseTargetEnv("vulkan9", &env));
+    assert_int_equal(env, SPV_ENV_UNIVERSAL_1_0);
     assert_true(spvParseTargetEnv("vulkan1.0", &env));
     assert_int_equal(env, SPV_ENV_VULKAN_1_0);
     spv_optimizer_t *optimizer = spvOptimizerCreate(env);

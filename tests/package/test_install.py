@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import (
@@ -97,6 +98,25 @@ def test_pkg_config(prefix, tmp_path, is_static):
     assert (tmp_path / "out").read_bytes() == expected
 
 
+def test_either_header_of_the_optimizer_api_serves(prefix, tmp_path):
+    env = os.environ | {"PKG_CONFIG_PATH": str(next(prefix.rglob("pkgconfig")))}
+    flags = run("pkg-config", "--cflags", "--libs", "--static", "hone-spirv-tools", "hone", env=env)
+    source = ROOT / "tests/package/consumer/tools.cpp"
+    theirs = Path(shutil.which("spirv-opt")).resolve().parents[1] / "include"
+    ours = prefix / "include/hone"
+    text = (ours / "spirv-tools/libspirv.h").read_text()
+    names = set(re.findall(r"\b(?:SPV_[A-Z]\w+|spv_validator_limit_\w+)", text))
+    checks = "".join(f'printf("{name} %d\\n", {name});' for name in names)
+    program = f"#include <spirv-tools/libspirv.h>\n#include <stdio.h>\nint main() {{ {checks} }}"
+    values = []
+    for folder in (theirs, ours):
+        run("c++", "-static", f"-I{folder}", source, *shlex.split(flags), "-o", tmp_path / "tools")
+        assert run_binary(tmp_path / "tools", input=MODULE) == OPTIMIZED
+        run("cc", f"-I{folder}", "-xc", "-", "-o", tmp_path / "values", input=program.encode())
+        values.append(run(tmp_path / "values"))
+    assert values[0] == values[1] and len(names) > 50
+
+
 @pytest.mark.parametrize(
     ("name", "header"), [("libhone", "hone.h"), ("libhone-spirv-tools", "spirv-tools/libspirv.h")]
 )
@@ -135,26 +155,27 @@ def test_the_manual_has_every_command(prefix):
     assert page.stderr == ""
     names = re.findall(r"^  (\w+)  +[A-Z]", run(HONE, "--help"), re.M)
     assert re.findall(r"Usage: hone (\w+)", page.stdout) == names
-    assert "--preserve-bindings" in page.stdout
+    assert "--preserve-bindings" in page.stdout and "--legalize-hlsl" in page.stdout
 
 
 @pytest.mark.parametrize(
     ("line", "choices"),
     [
-        ("op", "opt"),
-        ("help sta", "stats"),
-        ("opt --preserve", "--preserve-bindings --preserve-interface"),
-        ("report a b --htm", "--html"),
-        ("opt shader", ""),
+        ("hone op", "opt"),
+        ("hone help sta", "stats"),
+        ("hone opt --preserve-b", "--preserve-bindings"),
+        ("hone report a b --htm", "--html"),
+        ("hone opt shader", ""),
+        ("hone-spirv-opt --strip-", "--strip-debug --strip-nonsemantic --strip-reflect"),
+        ("hone-spirv-opt ", ""),
     ],
 )
 def test_bash_completion(prefix, line, choices):
     script = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
                 _hone "$1" "${COMP_WORDS[-1]}"; echo "${COMPREPLY[*]}" """
-    completion = prefix / "share/bash-completion/completions/hone"
-    assert run("bash", "-c", script, completion, prefix / "bin/hone", *line.split()) == (
-        f"{choices}\n"
-    )
+    name, *words = line.split(" ")
+    completion = prefix / "share/bash-completion/completions" / name
+    assert run("bash", "-c", script, completion, prefix / "bin" / name, *words) == (f"{choices}\n")
 
 
 def test_the_debian_package(prefix, tmp_path):

@@ -13,9 +13,9 @@ from support import BUILD, HONE, ROOT, SHADERS, build, declared_names, run
 SOURCE = ROOT / "tests/package"
 
 
-def build_for(machine, folder):
+def build_for(machine, folder, *settings):
     toolchain = ROOT / "cmake/toolchains" / f"{machine}.cmake"
-    flags = ["-DHONE_WERROR=ON", "-DCMAKE_C_FLAGS=-DNDEBUG"]
+    flags = ["-DHONE_WERROR=ON", "-DCMAKE_C_FLAGS=-DNDEBUG", *settings]
     build(SOURCE, folder, f"-DCMAKE_TOOLCHAIN_FILE={toolchain}", *flags)
 
 
@@ -46,14 +46,17 @@ def test_aarch64_gives_the_same_bytes(tmp_path, modules, native):
     assert len(lines) == len(paths) and len({line.split()[1] for line in lines}) > 5
 
 
-def test_mingw_links_and_exports_only_from_the_dll(tmp_path):
-    build_for("mingw-w64", tmp_path)
+def test_mingw_links_and_exports_only_from_the_dlls(tmp_path):
+    build_for("mingw-w64", tmp_path, "-DHONE_BUILD_SPIRV_TOOLS=ON")
 
     def exports(path):
         headers = run("x86_64-w64-mingw32-objdump", "-p", path)
         return set(re.findall(r"^\t\[ *\d+\] (\w+)$", headers, re.M))
 
     assert exports(tmp_path / "hone/libhone.dll") == declared_names()
+    assert exports(tmp_path / "hone/libhone-spirv-tools.dll") == declared_names(
+        "spirv-tools/libspirv.h"
+    )
     assert exports(tmp_path / "digest.exe") == set()
 
 

@@ -13,6 +13,7 @@
 #define FLOAT_SEVEN 0x40e00000u
 #define GAIN_ID 7
 #define BIAS_ID 8
+#define UNUSED_SWITCH_ID 100000
 #define UNKNOWN_OPCODE 0xfff0u
 
 /* Changes what the module means, so that a test can tell whether it fired. */
@@ -43,7 +44,7 @@ static inline void put_words(module_writer *w, spv_op op, const uint32_t *words,
 enum {
     MAIN = 1, HELPER, VOID, FLOAT, MAIN_TYPE, HELPER_TYPE, IN_POINTER, OUT_POINTER, LOCAL_POINTER,
     SAMPLER, SAMPLER_POINTER, INPUT, UNUSED_INPUT, OUTPUT, UNUSED_SAMPLER, ZERO, ONE, SEVEN, GAIN,
-    BIAS, FIRST_LOCAL
+    BIAS, BOOL, UNUSED_SWITCH, FIRST_LOCAL
 };
 /* clang-format on */
 
@@ -62,6 +63,7 @@ static inline void put_globals(module_writer *w)
     PUT(Decorate, UNUSED_SAMPLER, SPV_Decoration_Binding, 0);
     PUT(Decorate, GAIN, SPV_Decoration_SpecId, GAIN_ID);
     PUT(Decorate, BIAS, SPV_Decoration_SpecId, BIAS_ID);
+    PUT(Decorate, UNUSED_SWITCH, SPV_Decoration_SpecId, UNUSED_SWITCH_ID);
     PUT(TypeVoid, VOID);
     PUT(TypeFloat, FLOAT, 32);
     PUT(TypeFunction, MAIN_TYPE, VOID);
@@ -80,9 +82,11 @@ static inline void put_globals(module_writer *w)
     PUT(Constant, FLOAT, SEVEN, FLOAT_SEVEN);
     PUT(SpecConstant, FLOAT, GAIN, FLOAT_ONE);
     PUT(SpecConstant, FLOAT, BIAS, 0);
+    PUT(TypeBool, BOOL);
+    PUT(SpecConstantTrue, BOOL, UNUSED_SWITCH);
 }
 
-/* A fragment shader of SPIR-V 1.3, with an input and a sampler that it does not use:
+/* A fragment shader of SPIR-V 1.3, with an input, a sampler and a constant that it does not use:
  *
  *     float helper(float x) { float local = x; return local - BIAS; }
  *     output = helper(...helper(input * 7.0 + 0.0)...) * GAIN;   // `calls` times

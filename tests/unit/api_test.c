@@ -107,6 +107,7 @@ static void each_flag_goes_on_and_off(void **state)
         unsigned off, on;
     } effects[] = {{HONE_PRESERVE_BINDINGS, OP_TypeSampler, 0, 1},
                    {HONE_PRESERVE_INTERFACE, OP_Variable, 2, 3},
+                   {HONE_PRESERVE_SPEC_CONSTANTS, OP_SpecConstantTrue, 0, 1},
                    {HONE_STRIP_DEBUG, OP_Name, 1, 0},
                    {HONE_FLOAT_EXACT, OP_FAdd, 0, 1}};
     const fixture *f = *state;

@@ -14,11 +14,20 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
+/* As in SPIRV-Tools, every run that fails gives SPV_ERROR_INTERNAL. The others are for programs
+ * that name them. */
+/* clang-format off */
 typedef enum spv_result_t {
-    SPV_SUCCESS = 0,
-    SPV_ERROR_INTERNAL = -1,
-    SPV_ERROR_INVALID_POINTER = -3
+    SPV_SUCCESS = 0, SPV_UNSUPPORTED = 1, SPV_END_OF_STREAM = 2, SPV_WARNING = 3,
+    SPV_FAILED_MATCH = 4, SPV_REQUESTED_TERMINATION = 5,
+    SPV_ERROR_INTERNAL = -1, SPV_ERROR_OUT_OF_MEMORY = -2, SPV_ERROR_INVALID_POINTER = -3,
+    SPV_ERROR_INVALID_BINARY = -4, SPV_ERROR_INVALID_TEXT = -5, SPV_ERROR_INVALID_TABLE = -6,
+    SPV_ERROR_INVALID_VALUE = -7, SPV_ERROR_INVALID_DIAGNOSTIC = -8, SPV_ERROR_INVALID_LOOKUP = -9,
+    SPV_ERROR_INVALID_ID = -10, SPV_ERROR_INVALID_CFG = -11, SPV_ERROR_INVALID_LAYOUT = -12,
+    SPV_ERROR_INVALID_CAPABILITY = -13, SPV_ERROR_INVALID_DATA = -14,
+    SPV_ERROR_MISSING_EXTENSION = -15, SPV_ERROR_WRONG_VERSION = -16
 } spv_result_t;
+/* clang-format on */
 
 typedef enum spv_message_level_t {
     SPV_MSG_FATAL,
@@ -37,9 +46,24 @@ typedef enum spv_target_env {
     SPV_ENV_VULKAN_1_0 = 1, SPV_ENV_VULKAN_1_1 = 18, SPV_ENV_VULKAN_1_1_SPIRV_1_4 = 21,
     SPV_ENV_VULKAN_1_2 = 23, SPV_ENV_VULKAN_1_3 = 25, SPV_ENV_VULKAN_1_4 = 26,
     SPV_ENV_OPENGL_4_0 = 5, SPV_ENV_OPENGL_4_1 = 6, SPV_ENV_OPENGL_4_2 = 7, SPV_ENV_OPENGL_4_3 = 8,
-    SPV_ENV_OPENGL_4_5 = 9
+    SPV_ENV_OPENGL_4_5 = 9,
+    SPV_ENV_OPENCL_1_2 = 11, SPV_ENV_OPENCL_2_0 = 13, SPV_ENV_OPENCL_2_1 = 3,
+    SPV_ENV_OPENCL_2_2 = 4, SPV_ENV_OPENCL_EMBEDDED_1_2 = 12, SPV_ENV_OPENCL_EMBEDDED_2_0 = 14,
+    SPV_ENV_OPENCL_EMBEDDED_2_1 = 15, SPV_ENV_OPENCL_EMBEDDED_2_2 = 16
 } spv_target_env;
 /* clang-format on */
+
+typedef enum spv_validator_limit {
+    spv_validator_limit_max_struct_members,
+    spv_validator_limit_max_struct_depth,
+    spv_validator_limit_max_local_variables,
+    spv_validator_limit_max_global_variables,
+    spv_validator_limit_max_switch_branches,
+    spv_validator_limit_max_function_args,
+    spv_validator_limit_max_control_flow_nesting_depth,
+    spv_validator_limit_max_access_chain_indexes,
+    spv_validator_limit_max_id_bound
+} spv_validator_limit;
 
 typedef struct spv_binary_t {
     uint32_t *code;
@@ -59,6 +83,7 @@ typedef void (*spv_message_consumer)(spv_message_level_t level, const char *sour
 
 const char *spvSoftwareVersionString(void);
 const char *spvSoftwareVersionDetailsString(void);
+/* On failure `*env` is SPV_ENV_UNIVERSAL_1_0. */
 bool spvParseTargetEnv(const char *name, spv_target_env *env);
 
 /* One thread may use an optimizer at a time. NULL if memory ran out. */
@@ -104,6 +129,10 @@ void spvValidatorOptionsSetAllowLocalSizeId(spv_validator_options options, bool 
 void spvValidatorOptionsSetAllowOffsetTextureOperand(spv_validator_options options, bool value);
 void spvValidatorOptionsSetAllowVulkan32BitBitwise(spv_validator_options options, bool value);
 void spvValidatorOptionsSetFriendlyNames(spv_validator_options options, bool value);
+/* No effect. hone's limit on nesting is fixed, spvOptimizerOptionsSetMaxIdBound sets that on ids,
+ * and it checks no other. */
+void spvValidatorOptionsSetUniversalLimit(spv_validator_options options, spv_validator_limit limit,
+                                          uint32_t value);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

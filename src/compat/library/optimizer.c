@@ -23,24 +23,20 @@ struct spv_validator_options_t {
 
 const char *spvSoftwareVersionString(void)
 {
-    return HONE_VERSION;
+    return API_VERSION;
 }
 
 const char *spvSoftwareVersionDetailsString(void)
 {
-    return "hone " HONE_VERSION;
+    return "hone " API_VERSION;
 }
 
 bool spvParseTargetEnv(const char *name, spv_target_env *env)
 {
-    for (int i = 0; name && i < COMPAT_NUM_ENVIRONMENTS; i++) {
-        if (!compat_environments[i].name || strcmp(name, compat_environments[i].name) != 0)
-            continue;
-        if (env)
-            *env = (spv_target_env)i;
-        return true;
-    }
-    return false;
+    int index = name ? compat_find_environment(name) : -1;
+    if (env)
+        *env = index < 0 ? SPV_ENV_UNIVERSAL_1_0 : (spv_target_env)index;
+    return index >= 0;
 }
 
 spv_optimizer_t *spvOptimizerCreate(spv_target_env env)
@@ -231,6 +227,12 @@ void spvValidatorOptionsSetRelaxLogicalPointer(spv_validator_options options, bo
 void spvValidatorOptionsSetRelaxStoreStruct(spv_validator_options options, bool value)
 {
     options->store_struct = value;
+}
+
+void spvValidatorOptionsSetUniversalLimit(spv_validator_options options, spv_validator_limit limit,
+                                          uint32_t value)
+{
+    (void)options, (void)limit, (void)value;
 }
 
 #define ALWAYS_RELAXED(name)                                                                       \

@@ -82,14 +82,11 @@ static const char *value_of(const char *word, const char *name)
 
 static void set_environment(command *c, const char *name)
 {
-    for (size_t i = 0; i < COMPAT_NUM_ENVIRONMENTS; i++) {
-        if (compat_environments[i].name && !strcmp(name, compat_environments[i].name)) {
-            c->settings.max_version = SPV_VERSION(1, compat_environments[i].minor);
-            return;
-        }
-    }
-    util_fail(c->arena.trap, HONE_ERROR_ARGUMENT,
-              "--target-env=ENV takes a name such as vulkan1.3 or spv1.5, not '%.200s'", name);
+    int index = compat_find_environment(name);
+    if (index < 0)
+        util_fail(c->arena.trap, HONE_ERROR_ARGUMENT,
+                  "--target-env=ENV takes a name such as vulkan1.3 or spv1.5, not '%.200s'", name);
+    c->settings.max_version = SPV_VERSION(1, compat_environments[index].minor);
 }
 
 static void set_id_bound(command *c, const char *text)
