@@ -51,7 +51,8 @@ void midgard_compile(opt_context *opt, const backend_options *options, backend_p
 typedef struct midgard_step {
     midgard_bundle bundle;
     uint32_t byte;
-    uint32_t target; /* the bundle that it may branch to; the count of bundles for the end */
+    uint32_t target;   /* the bundle that it may branch to; the count of bundles for the end */
+    uint32_t loop_end; /* the last bundle that branches back to it; 0 if none does */
 } midgard_step;
 
 typedef struct midgard_code {

@@ -1,6 +1,8 @@
-/* Running threads. Each goes on alone until it needs its quad or meets a barrier. */
+/* Running threads. Each goes on alone until it needs its quad or meets a barrier. Pixels also wait
+ * for each other between the turns of a loop, or one that skips a sample would get a turn ahead. */
 #include "midgard/sim.h"
 
+#define NOWHERE UINT32_MAX
 #define GARBAGE 0x7b5d3c91u /* what a register holds that nothing has written */
 
 void midgard_sim_stop(const simulator *sim, const sim_thread *thread, interp_stop_kind kind,
@@ -34,7 +36,8 @@ static void spoil(sim_register *registers, unsigned count)
 static void start(const simulator *sim, sim_thread *thread, uint32_t invocation)
 {
     const midgard_layout *layout = sim->layout;
-    *thread = (sim_thread){.invocation = invocation, .scratch = thread->scratch};
+    *thread =
+        (sim_thread){.invocation = invocation, .waits_at = NOWHERE, .scratch = thread->scratch};
     spoil(thread->reg, UTIL_COUNT(thread->reg));
     spoil(thread->texture_argument, 2);
     memset(thread->scratch, 0x5b, layout->scratch_size);
@@ -83,13 +86,16 @@ static void run_arithmetic(const simulator *sim, sim_thread *thread, const midga
         interp_discard(sim->run, thread->invocation);
         thread->is_done = true;
     } else {
+        bool goes_back = step->target <= thread->step;
         go_to(sim, thread, step->target);
+        if (goes_back && sim->layout->stage == LOWER_FRAGMENT)
+            thread->waits_at = sim->code.steps.data[step->target].loop_end;
     }
 }
 
 static void run_alone(simulator *sim, sim_thread *thread)
 {
-    while (!thread->is_done && !thread->is_waiting) {
+    while (!thread->is_done && thread->waits_at == NOWHERE) {
         const midgard_step *step = &sim->code.steps.data[thread->step];
         const midgard_bundle *bundle = &step->bundle;
         if (!sim->steps_left--)
@@ -105,7 +111,7 @@ static void run_alone(simulator *sim, sim_thread *thread)
                    bundle->texture.op == MIDGARD_TEX_FETCH) {
             midgard_sim_run_texture(sim, thread, &bundle->texture, NULL);
         } else {
-            thread->is_waiting = true;
+            thread->waits_at = thread->step;
             return;
         }
         advance(sim, thread);
@@ -115,21 +121,23 @@ static void run_alone(simulator *sim, sim_thread *thread)
 /* Those that wait earliest in the code go on, so that the others can be caught up with. */
 static bool resume(const simulator *sim, sim_thread *threads, uint32_t count)
 {
-    uint32_t earliest = UINT32_MAX;
+    uint32_t earliest = NOWHERE;
     for (uint32_t i = 0; i < count; i++)
-        earliest = threads[i].is_waiting ? UTIL_MIN(earliest, threads[i].step) : earliest;
-    if (earliest == UINT32_MAX)
+        earliest = UTIL_MIN(earliest, threads[i].waits_at);
+    if (earliest == NOWHERE)
         return false;
-    const midgard_texture *word = &sim->code.steps.data[earliest].bundle.texture;
+    const midgard_bundle *bundle = &sim->code.steps.data[earliest].bundle;
     sim_thread *quad[4] = {NULL};
     for (uint32_t i = 0; i < count && i < 4; i++)
-        quad[i] = threads[i].is_waiting && threads[i].step == earliest ? &threads[i] : NULL;
+        quad[i] = threads[i].waits_at == earliest ? &threads[i] : NULL;
     for (sim_thread *thread = threads; thread < threads + count; thread++) {
-        if (!thread->is_waiting || thread->step != earliest)
+        if (thread->waits_at != earliest)
             continue;
-        if (word->op != MIDGARD_TEX_BARRIER)
-            midgard_sim_run_texture(sim, thread, word, quad);
-        thread->is_waiting = false;
+        thread->waits_at = NOWHERE;
+        if (bundle->tag >= MIDGARD_TAG_ALU)
+            continue;
+        if (bundle->tag != MIDGARD_TAG_BARRIER)
+            midgard_sim_run_texture(sim, thread, &bundle->texture, quad);
         advance(sim, thread);
     }
     return true;

@@ -15,8 +15,9 @@ typedef struct sim_thread {
     sim_register reg[32];
     sim_register texture_argument[2];
     uint32_t invocation, step;
+    uint32_t waits_at; /* a bundle of the texture pipe, or the last one of a loop */
     uint8_t *scratch;
-    bool is_done, is_waiting;
+    bool is_done;
     bool has_retried;   /* the writeout that it is at */
     bool helpers_ended; /* so nothing may need the quad any more */
 } sim_thread;

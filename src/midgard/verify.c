@@ -212,6 +212,8 @@ static const char *check_tags(midgard_code *code, uint32_t index, size_t end)
     if (branch->target_tag !=
         (step->target < count ? steps[step->target].bundle.tag : MIDGARD_TAG_END))
         return "a branch announces the wrong tag for its target";
+    if (step->target <= index)
+        steps[step->target].loop_end = index;
     return NULL;
 }
 
@@ -243,7 +245,7 @@ midgard_code midgard_verify(util_arena *arena, const uint8_t *bytes, size_t size
          at += midgard_quadwords(bytes[at] & 15u) * MIDGARD_QUADWORD) {
         midgard_step *step = &code.steps.data[code.steps.count++];
         code.fault_byte = step->byte = (uint32_t)at;
-        step->target = 0;
+        step->target = step->loop_end = 0;
         code.fault = midgard_decode(bytes + at, size - at, &step->bundle);
     }
     if (!code.fault && (!end || code.steps.data[0].bundle.tag != layout->first_tag)) {

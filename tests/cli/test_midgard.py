@@ -161,6 +161,15 @@ def test_a_demoted_pixel_still_serves_its_quad(body, listing):
     assert "DERIV" not in text.split("discard")[1]
 
 
+def test_a_quad_meets_again_after_a_turn_in_which_it_parted(listing):
+    body = """o = a;
+    for (int i = 0; i < 3 + int(gl_FragCoord.z); i++) {
+        if (i > 0 || (int(gl_FragCoord.x) & 1) == 0)
+            o = dFdx(a * float(i + 1)) + textureLod(s, a.xy, 0.0);
+    }"""
+    assert "DERIVATIVE" in listing(fragment(body, "layout(binding = 0) uniform sampler2D s;"))
+
+
 def test_relaxed_values_take_16_bits(listing):
     text = listing(fragment("mediump vec4 t = texture(s, a.xy); o = t * t + t;", MEDIUM_SAMPLER))
     assert ".f16" in text
