@@ -86,16 +86,8 @@ static void simplify_late(opt_context *opt, ir_func *func)
     RUN(hoist);
 }
 
-void opt_run(opt_context *opt)
+static void optimize(opt_context *opt)
 {
-    const opt_options *options = opt->options;
-    bool optimizes = options->level != HONE_LEVEL_NONE;
-    if (options->strip_debug)
-        opt_after_pass(opt, "strip-debug", opt_strip_debug(opt));
-    if (options->specs.count || options->freeze_all_specs)
-        opt_after_pass(opt, "specialize", opt_specialize(opt));
-    if (!optimizes)
-        return;
     opt_simplify_calls(opt);
     opt_mark_exactness(opt);
     ir_for_func(func, opt->m) {
@@ -103,4 +95,17 @@ void opt_run(opt_context *opt)
             simplify_late(opt, func);
     }
     opt_after_pass(opt, "dead-globals", opt_dead_globals(opt));
+}
+
+void opt_run(opt_context *opt)
+{
+    const opt_options *options = opt->options;
+    if (options->strip_debug)
+        opt_after_pass(opt, "strip-debug", opt_strip_debug(opt));
+    if (options->specs.count || options->freeze_all_specs)
+        opt_after_pass(opt, "specialize", opt_specialize(opt));
+    if (options->level != HONE_LEVEL_NONE)
+        optimize(opt);
+    if (!options->inline_all)
+        opt_after_pass(opt, "hide-constants", opt_hide_constants(opt));
 }

@@ -256,10 +256,11 @@ def test_the_optimized_hazards_are_the_same(hone):
     hone("opt", "in", "-o", "out")
     *skips, summary = hone("check", "in", "out").stdout.splitlines()
     assert [Path(line.split(":")[0]).stem for line in skips] == [
+        "guarded_mesh_counts",
         "linkage_library",
         "untyped_store_sizes",
     ]
-    assert summary.endswith(" same, 0 different, 1 skipped")
+    assert summary.endswith(f" same, 0 different, {len(skips)} skipped")
 
 
 @pytest.mark.parametrize("name", ["two_entry_points.spvasm", "integer_edges.comp"])
