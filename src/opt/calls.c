@@ -66,7 +66,7 @@ static bool should_inline(inliner *in, const ir_block *site, const opt_node *cal
         return false;
     bool is_in_continue =
         site->in_continue || (site->loop && site->loop->continue_of == site->loop);
-    if (is_in_continue && !in->opt->options->inline_all && may_not_return(callee->func))
+    if (is_in_continue && may_not_return(callee->func))
         return false;
     if (!callee->is_moved && (in->copy_budget -= callee->func->size) < 0)
         return false;

@@ -222,6 +222,8 @@ layout(binding = 0) buffer B { float x[]; };"""
          "derivatives outside fragment"),
         ("a.frag", f"{DEMOTE}\nlayout(binding = 1) buffer B {{ float x; }};"
          "void main() { if (x > 0.0) demote; x = dFdx(gl_FragCoord.z); }", "after demoting"),
+        ("a.frag", "void stop() { discard; }\nvoid main() { for (; gl_FrontFacing; stop()); }",
+         "calls that cannot be inlined"),
     ],
 )  # fmt: skip
 def test_what_the_gpu_lacks_is_refused_by_name(name, source, feature, hone, compile_glsl, tmp_path):
