@@ -15,7 +15,7 @@ target_link_libraries(hone_tools PUBLIC hone_static jansson png z m Threads::Thr
 
 hone_sources(command_sources cli)
 add_executable(hone ${command_sources})
-target_link_libraries(hone PRIVATE hone_tools)
+target_link_libraries(hone PRIVATE hone_compat hone_tools)
 # Loading shared libraries takes longer than optimizing a typical shader.
 if(HONE_STATIC_PROGRAM AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   target_link_options(hone PRIVATE -static)

@@ -76,10 +76,11 @@ static const char *code_as_text(cli_job *job, const cli_meter *meter, cli_bytes 
 static void try_on_shader(cli_job *job, const cli_shader *shader, void *user)
 {
     const request *r = user;
+    uint32_t earlier_warnings = job->err.chars.count;
     cli_measurement without = cli_measure(job, &r->without, shader);
     if (!strcmp(without.row.status, "failed"))
         util_fail(&job->context->trap, HONE_ERROR_INPUT, "%s", without.row.detail);
-    job->err.chars.count = 0; /* the second run gives any warning again */
+    job->err.chars.count = earlier_warnings; /* the second run gives any warning again */
     cli_measurement with = cli_measure(job, &r->with, shader);
 
     trial *t = job->result = UTIL_NEW(&job->keep, trial, 1);

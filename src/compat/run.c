@@ -28,7 +28,7 @@ void compat_warn(const compat_pass *pass, const char *format, ...)
 void compat_optimize(compat_pass *pass, uint64_t passes)
 {
     opt_options options = pass->options;
-    options.disabled = ~passes;
+    options.disabled |= ~passes;
     opt_context opt = opt_begin(pass->m, &options);
     opt_run(&opt);
 }

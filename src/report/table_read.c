@@ -16,6 +16,7 @@ typedef struct reader {
     util_arena *arena;
     report_table table;
     unsigned line;
+    int last_column;
     double values[MAX_COLUMNS]; /* of the row being read */
 } reader;
 
@@ -40,7 +41,12 @@ static _Noreturn void fail(const reader *r, const char *cause, const char *subje
 
 static int column_named(reader *r, const char *name)
 {
-    int column = report_find_column(&r->table, name);
+    /* Each row of a log names its measures again, in the same order. */
+    int column = r->last_column + 1;
+    if (column >= (int)r->table.columns.count ||
+        strcmp(name, r->table.columns.data[column].name) != 0)
+        column = report_find_column(&r->table, name);
+    r->last_column = column >= 0 ? column : (int)r->table.columns.count;
     if (column >= 0)
         return column;
     if (r->table.columns.count == MAX_COLUMNS)

@@ -87,6 +87,33 @@ def test_hlsl(hone, tmp_path, validate, disassemble):
     assert "OpEntryPoint Fragment %shade" in disassemble(tmp_path / "out/a_ps.spv")
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "array_two_dimensions.frag",
+        "interpolation.frag",
+        "runtime_choice.frag",
+        "struct_uniform.frag",
+        "structured_counter.comp",
+        "structured_only_argument.comp",
+        "texel_offsets.frag",
+    ],
+)
+def test_hlsl_is_made_legal_for_vulkan(hone, root, tmp_path, validate, name):
+    assert hone("opt", "-O0", root / f"tests/hlsl/{name}.hlsl", "-o", "a.spv").stderr == ""
+    validate(tmp_path / "a.spv")
+
+
+def test_legalizing_leaves_the_rest_to_the_flags(hone, tmp_path, stats, disassemble):
+    source = """Texture2D t; float4 fetch(PARAMETER) { return t.Load(0); }
+        float4 main(float x : X) : SV_Target { return fetch(ARGUMENT) + x * 0.0; }"""
+    (tmp_path / "a.ps.hlsl").write_text(source)
+    hone("opt", "-O0", "-DPARAMETER=int unused", "-DARGUMENT=0", "a.ps.hlsl", "-o", "legal.spv")
+    assert "OpFunctionCall" in disassemble(tmp_path / "legal.spv")
+    illegal = ["-DPARAMETER=Texture2D t", "-DARGUMENT=t", "a.ps.hlsl"]
+    assert [stats(flag, *illegal)[0]["arithmetic"] for flag in ("--float=exact", "-O")] == [5, 0]
+
+
 def test_assembly_keeps_each_listings_version(hone, tmp_path, stats):
     (tmp_path / "a.spvasm").write_text(ASSEMBLY.format(minor=0) + ASSEMBLY.format(minor=5))
     hone("opt", "a.spvasm", "-o", "out/")

@@ -19,6 +19,9 @@ void front_assemble(front_task *task);
 void front_compile_shader_test(front_task *task);
 void front_compile_opengl(front_task *task, const char *stage);
 
+/* hlsl.c */
+void front_legalize_hlsl(front_task *task, cli_shader *shader);
+
 /* tool.c */
 
 typedef struct front_command {

@@ -87,6 +87,8 @@ void front_compile_source(front_task *task)
                     NULL);
     front_run_tool(task, &front_glslang, &command);
     front_take_module(task, "out.spv", "");
+    if (task->name.kind == CLI_HLSL)
+        front_legalize_hlsl(task, &UTIL_LAST(task->shaders.list));
     if (options->lists_includes)
         take_includes(task);
 }
