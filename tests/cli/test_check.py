@@ -256,7 +256,7 @@ def test_the_optimized_hazards_are_the_same(hone):
     hone("opt", "in", "-o", "out")
     *skips, summary = hone("check", "in", "out").stdout.splitlines()
     assert [Path(line.split(":")[0]).stem for line in skips] == [
-        "guarded_mesh_counts",
+        "guarded_mesh_counts.mesh",
         "linkage_library",
         "untyped_store_sizes",
     ]
