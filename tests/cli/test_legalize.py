@@ -124,6 +124,51 @@ def test_an_argument_of_another_type_needs_a_flag_and_the_same_shape(
     assert b"shape" in spirv_opt("--legalize-hlsl", path, "-o", "-", status=1).stderr
 
 
+# DXC's way to pass a structured buffer: in a local that holds the pointer.
+ALIASED = """
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+OpName %buffer "buffer"
+OpDecorate %block BufferBlock
+OpMemberDecorate %block 0 Offset 0
+OpDecorate %buffer DescriptorSet 0
+OpDecorate %buffer Binding 0
+%void = OpTypeVoid
+%uint = OpTypeInt 32 0
+%zero = OpConstant %uint 0
+%block = OpTypeStruct %uint
+%block_pointer = OpTypePointer Uniform %block
+%uint_pointer = OpTypePointer Uniform %uint
+%alias_pointer = OpTypePointer Function %block_pointer
+%buffer = OpVariable %block_pointer Uniform
+%signature = OpTypeFunction %void
+%takes_alias = OpTypeFunction %void %alias_pointer
+%main = OpFunction %void None %signature
+%start = OpLabel
+%alias = OpVariable %alias_pointer Function
+OpStore %alias %buffer
+%call = OpFunctionCall %void %clear %alias
+OpReturn
+OpFunctionEnd
+%clear = OpFunction %void DontInline %takes_alias
+%target = OpFunctionParameter %alias_pointer
+%body = OpLabel
+%held = OpLoad %block_pointer %target
+%member = OpAccessChain %uint_pointer %held %zero
+OpStore %member %zero
+OpReturn
+OpFunctionEnd
+"""
+
+
+@pytest.mark.parametrize("recipe", ["--legalize-hlsl", "-O"])
+def test_a_buffer_comes_out_of_a_variable(assemble, transform, recipe):
+    text = transform(assemble(ALIASED), "--before-hlsl-legalization", recipe)
+    assert "OpFunctionCall" not in text and "%buffer %uint_0" in text
+
+
 def test_interlocks_become_one_pair_around_all_accesses(
     compile_glsl, assemble, disassemble, transform
 ):

@@ -3,23 +3,29 @@
  * unrolling and promotion settle nearly all of that; handles.h settles the rest. */
 #include "compat/passes.h"
 
-static bool holds_handle(const ir_inst *inst)
+/* Not even variable pointers allow one of these in a parameter or a variable. */
+static bool points_at_uniform(const ir_type *type)
 {
-    return inst->op == OP_Variable && inst->type->element->has_handle &&
-           (inst->block || inst->type->storage == SPV_StorageClass_Private);
+    return type->op == OP_TypePointer && type->storage == SPV_StorageClass_Uniform;
+}
+
+static bool holds_resource(const ir_inst *inst)
+{
+    return inst->op == OP_Variable &&
+           (inst->block || inst->type->storage == SPV_StorageClass_Private) &&
+           (inst->type->element->has_handle || points_at_uniform(inst->type->element));
 }
 
 bool compat_misplaces_resources(const ir_module *m)
 {
     bool found = false;
     ir_for_list(global, m->globals)
-        found |= holds_handle(global);
+        found |= holds_resource(global);
     ir_for_func(func, m) {
         ir_for_list(local, func->locals)
-            found |= holds_handle(local);
+            found |= holds_resource(local);
         ir_for_list(param, func->params)
-            found |= param->type->op == OP_TypePointer &&
-                     param->type->storage == SPV_StorageClass_Uniform;
+            found |= points_at_uniform(param->type);
     }
     return found;
 }

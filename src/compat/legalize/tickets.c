@@ -361,6 +361,5 @@ const char *compat_trace_handles(compat_pass *pass)
     if (h.obstacle)
         return h.obstacle;
     compat_order_globals(m);
-    return compat_misplaces_resources(m) ? "a buffer is passed to a function that cannot be inlined"
-                                         : NULL;
+    return compat_misplaces_resources(m) ? "a buffer stays in a variable or a parameter" : NULL;
 }
