@@ -169,30 +169,39 @@ static bool try_register(allocator *a, uint32_t reg, unsigned physical, const us
     return false;
 }
 
-/* A writeout may be tried again, so its sources must outlast it: the colour is either in r0
- * already, or nowhere in r0 and r1. A blend shader may overwrite r0 to r3 (midgard_ra.c). Returns
- * the highest register that writeouts write. */
+/* Tries to keep a source of a writeout where the writeout would move it to. */
+static void place_at_result(allocator *a, mir_inst *writeout, const mir_src *src, unsigned physical)
+{
+    const mir_reg *described = mir_reg_at(a->program, src->reg);
+    if (src->kind != MIR_REG || described->placed || described->half)
+        return;
+    mir_for_src(other, writeout) {
+        if (other != src && other->kind == MIR_REG && other->reg == src->reg)
+            return;
+    }
+    unsigned allowed[4] = {0xf, 0xf, 0xf, 0xf};
+    mir_for_lane(i, src->read)
+        allowed[src->lane[i]] = 1u << i;
+    usage conflicts[4];
+    find_conflicts(a, src->reg, conflicts);
+    try_register(a, src->reg, physical, conflicts, allowed);
+}
+
+/* A writeout may be tried again, so its sources must outlast it: each is either in its place
+ * already, or in no register that the writeout writes. A blend shader may overwrite r0 to r3
+ * (midgard_ra.c). Returns the highest register that writeouts write. */
 static unsigned reserve_for_writeouts(allocator *a)
 {
     unsigned highest = 0;
     IR_FOR_EACH(mir_inst, writeout, a->writeouts)
         memset(a->used[writeout->writes_at + AFTER_UNITS].reg, 0xff, 4);
     IR_FOR_EACH(mir_inst, writeout, a->writeouts) {
-        const mir_src *colour = &writeout->src[1];
-        if (writeout->op == MIDGARD_IMOV && colour->kind == MIR_REG &&
-            !mir_reg_at(a->program, colour->reg)->placed &&
-            !mir_reg_at(a->program, colour->reg)->half &&
-            colour->reg != writeout->src[MIR_SRC_EXTRA].reg) {
-            unsigned allowed[4] = {0xf, 0xf, 0xf, 0xf};
-            for (unsigned i = 4; i-- > 0;)
-                allowed[colour->lane[i]] = 1u << i;
-            usage conflicts[4];
-            find_conflicts(a, colour->reg, conflicts);
-            try_register(a, colour->reg, 0, conflicts, allowed);
-        }
-        unsigned reserved = writeout->src[MIR_SRC_EXTRA].read == 0xf ? 3 : 2;
-        memset(a->used[writeout->writes_at].reg, 0xff, reserved);
-        highest = UTIL_MAX(highest, reserved - 1);
+        unsigned last = mir_has_second_colour(writeout) ? 2 : 1;
+        if (writeout->op == MIDGARD_IMOV)
+            place_at_result(a, writeout, &writeout->src[1], 0);
+        place_at_result(a, writeout, &writeout->src[MIR_SRC_EXTRA], last);
+        memset(a->used[writeout->writes_at].reg, 0xff, last + 1);
+        highest = UTIL_MAX(highest, last);
     }
     return highest;
 }

@@ -116,9 +116,12 @@ static void fold_argument(const mir_ssa *ssa, mir_inst *move, const mir_inst *pr
         take_over(move, producer);
 }
 
-/* The writeout bundle has VMUL to spare. */
+/* The writeout bundle has VMUL to spare. Beside a second colour, four registers leave room for only
+ * one source. */
 static void fold_colour(const mir_ssa *ssa, mir_inst *writeout, const mir_inst *producer)
 {
+    if (mir_has_second_colour(writeout) && producer->src[0].kind)
+        return;
     if (!can_compute_for(ssa, writeout, producer) || !mir_is_lanewise(producer) ||
         producer->flags & MIR_HIGH || !(midgard_alu_ops[producer->op].units & MIDGARD_ON_VMUL) ||
         mir_is_plain_move(ssa->program, producer) ||

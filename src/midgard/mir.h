@@ -210,6 +210,11 @@ static inline bool mir_is_lanewise(const mir_inst *inst)
     return inst->kind == MIR_ALU && !midgard_alu_ops[inst->op].reduces;
 }
 
+static inline bool mir_has_second_colour(const mir_inst *writeout)
+{
+    return writeout->src[MIR_SRC_EXTRA].read == 0xf;
+}
+
 static inline unsigned mir_count(unsigned mask)
 {
     return 0x4332322132212110u >> 4 * mask & 7;

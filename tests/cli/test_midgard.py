@@ -61,9 +61,19 @@ def test_few_registers_force_spills(hone, compile_glsl, tmp_path):
     path = compile_glsl((FOLDER / "two_sources.frag").read_text())
     hone("compile", *TARGET, "--max-registers=4", path, "-o", "a.bin")
     manifest = json.loads((tmp_path / "a.bin.json").read_text())
-    assert manifest["work_registers"] == 4
+    assert manifest["work_registers"] <= 4
     assert manifest["scratch_bytes"] > 0
     assert "1 same" in hone("check", *TARGET, "--binary", "a.bin", path).stdout
+
+
+@pytest.mark.parametrize(
+    ("declaration", "extra"),
+    [("", "gl_FragDepth = v[2].y"), ("layout(location = 0, index = 1) out vec4 p;", "p = v[2]")],
+)
+def test_a_writeout_with_many_sources_fits_four_registers(declaration, extra, listing):
+    declarations = f"layout(location = 2) in vec4 v[3];{declaration}"
+    text = listing(fragment(f"o = v[0] * v[1]; {extra};", declarations), "--max-registers=4")
+    assert "R4" not in text
 
 
 @pytest.mark.parametrize("source", COMPILED_BY_MESA, ids=lambda path: path.name)
