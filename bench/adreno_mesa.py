@@ -25,7 +25,8 @@ from common import ROOT
 Table = dict[Path, dict[str, str]]
 
 RATIOS = ("instrs", "waves", "nops", "movs", "covs", "full", "sstall", "systall", "cycles")
-COUNTS = ("instrs", "nops", "movs", "covs", "ss", "sy", "sstall", "systall", "preamble")
+# Mesa counts foreign code as one block of a compute shader, so its stalls are not comparable.
+COUNTS = ("instrs", "nops", "movs", "covs", "ss", "sy", "preamble")
 
 
 def read_table(path: Path) -> Table:

@@ -162,7 +162,8 @@ static unsigned choose_registers(a6xx_shader *s, const plan *p, unsigned need, u
 static unsigned schedule_and_assign(a6xx_shader *s, unsigned most)
 {
     a6xx_find_liveness(s);
-    unsigned need = a6xx_order_for_pressure(s);
+    /* A quarter of the registers that cost no wave is enough to fill delay slots with. */
+    unsigned need = a6xx_order_for_pressure(s, 8 * round_up(s, 1, most) * 3 / 4);
     if (need > 8 * most)
         return 0;
     plan p = save_plan(s);

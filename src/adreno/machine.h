@@ -202,8 +202,9 @@ void a6xx_propagate_copies(a6xx_shader *s);
 void a6xx_fix_operands(a6xx_shader *s);
 void a6xx_group_vectors(a6xx_shader *s);
 void a6xx_find_liveness(a6xx_shader *s);
-/* Puts each block in an order that needs few registers, and returns the need in half registers. */
-unsigned a6xx_order_for_pressure(a6xx_shader *s);
+/* Puts each block that needs over `enough` half registers in an order that needs few, and returns
+ * the greatest need. */
+unsigned a6xx_order_for_pressure(a6xx_shader *s, unsigned enough);
 /* Fills delay slots, without raising the need above `limit` half registers. Returns the nops
  * that are left. */
 unsigned a6xx_schedule(a6xx_shader *s, unsigned limit);

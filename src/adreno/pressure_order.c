@@ -2,7 +2,10 @@
  * slack.
  *
  * Work is lazy: a node runs when something that must run needs it. It is also eager: a node that
- * frees as much as it takes runs as soon as it can. The best of three orders stays. */
+ * frees as much as it takes runs as soon as it can. The best of three orders stays.
+ *
+ * The leanest order finishes one chain before it starts the next, which can put the work that would
+ * fill a delay out of the scheduler's sight. So the search ends at an order that is lean enough. */
 #include "adreno/dag.h"
 
 typedef enum strategy {
@@ -129,7 +132,7 @@ static void find_deepest(orderer *o)
     }
 }
 
-static int order_block(a6xx_shader *s, a6xx_block *block, a6xx_tally tally)
+static int order_block(a6xx_shader *s, a6xx_block *block, a6xx_tally tally, int enough)
 {
     orderer o = {.s = s, .dag = a6xx_build_dag(s, block), .tally = tally};
     uint32_t count = o.dag.count;
@@ -138,10 +141,10 @@ static int order_block(a6xx_shader *s, a6xx_block *block, a6xx_tally tally)
     o.next_edge = UTIL_NEW_RAW(s->scratch, uint32_t, count + 1);
     o.order = UTIL_NEW_RAW(s->scratch, a6xx_node *, count);
     int best = try_order(&o, AS_IT_IS);
-    if (count < 3 || block->index == A6XX_ENTRY_BLOCK)
+    if (count < 3 || best <= enough || block->index == A6XX_ENTRY_BLOCK)
         return best;
     find_deepest(&o);
-    for (strategy how = DEFER_GROWTH; how <= FROM_SINKS; how++) {
+    for (strategy how = DEFER_GROWTH; how <= FROM_SINKS && best > enough; how++) {
         int peak = try_order(&o, how);
         if (peak < best) {
             best = peak;
@@ -151,14 +154,14 @@ static int order_block(a6xx_shader *s, a6xx_block *block, a6xx_tally tally)
     return best;
 }
 
-unsigned a6xx_order_for_pressure(a6xx_shader *s)
+unsigned a6xx_order_for_pressure(a6xx_shader *s, unsigned enough)
 {
     util_arena_mark start = util_arena_save(s->scratch);
     a6xx_tally tally = {.s = s, .remaining = UTIL_NEW(s->scratch, uint32_t, s->values.count)};
     int need = 0;
     a6xx_for_block(block, s) {
         util_arena_mark block_start = util_arena_save(s->scratch);
-        int peak = order_block(s, block, tally);
+        int peak = order_block(s, block, tally, (int)enough);
         need = UTIL_MAX(need, peak);
         util_arena_rewind(s->scratch, block_start);
     }

@@ -235,3 +235,14 @@ def test_trace_shows_each_phase(hone, compile_glsl):
     assert "mov.u16u32" in before
     assert re.search(r"%\d+ = cmps.f.lt", after)
     assert "mov.u16u32" not in after
+
+
+def test_long_chains_fill_each_others_delays(compile_glsl, stats):
+    steps = "".join(f"o = o * 0.5 + a * {n}.25;" for n in range(200))
+    module = compile_glsl(
+        "#version 450\nlayout(location = 0) in vec4 a; layout(location = 0) out vec4 o;"
+        f"void main() {{ o = a; {steps} }}",
+        "a.vert",
+    )
+    (row,) = stats(TARGET, module)
+    assert (row["nops"], row["waves"]) == (0, 16)
