@@ -24,8 +24,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
 static const struct argp_option own_options[] = {
     {"solver", KEY_SOLVER, "COMMAND", 0, "A solver that reads SMT-LIB on its input (default: z3)",
      0},
-    {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Give up on one question after this long (default: 60)",
-     0},
+    {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Processor time for one question (default: 60)", 0},
     {"verbose", 'v', NULL, 0, "List each proved rule with its class", 0},
     {0}};
 

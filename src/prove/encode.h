@@ -68,6 +68,7 @@ prove_meaning prove_meaning_of(rules_op op, bool on_bools, bool over_reals);
 /* Defines the helpers that templates use, for one type. */
 void prove_define_helpers(util_text *out, rules_type type, bool symmetric_only);
 const char *prove_sort(rules_type type, bool over_reals);
+double prove_float_value(unsigned bits, uint64_t value);
 void prove_print_literal(util_text *out, rules_type type, bool over_reals, uint64_t bits);
 
 #endif

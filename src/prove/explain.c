@@ -47,9 +47,7 @@ static uint64_t read_bits(const char *text)
 /* With the fewest digits that tell it from its neighbours. */
 static void print_float(util_text *out, unsigned bits, uint64_t value)
 {
-    uint64_t wide = rules_float_convert(&(rules_float_status){0}, 64, bits, value);
-    double number;
-    memcpy(&number, &wide, sizeof number);
+    double number = prove_float_value(bits, value);
     char text[40] = "NaN";
     for (int digits = 6; digits <= 17 && !rules_float_is_nan(bits, value); digits++) {
         snprintf(text, sizeof text, "%.*g", digits, number);
@@ -74,26 +72,68 @@ static void print_real(util_text *out, const char *text)
     util_text_printf(out, "%.9g", strchr(text, '-') ? -value : value);
 }
 
+static void print_bits(util_text *out, rules_type type, uint64_t value)
+{
+    unsigned bits = rules_type_bits(type);
+    if (type == RULES_BOOL)
+        util_text_printf(out, value ? "true" : "false");
+    else if (rules_is_float(type))
+        print_float(out, bits, value);
+    else
+        util_text_printf(out, "%" PRId64, util_sign_extend(value, bits));
+    if (rules_is_float(type) || value > 9)
+        util_text_printf(out, " (0x%0*" PRIx64 ")", (int)bits / 4, value);
+}
+
 static void print_value(const explainer *x, unsigned index, const char *text)
 {
     const rules_rule *rule = x->instance->rule;
     rules_type type = x->instance->types[rule->nodes[index].slot];
-    if (type == RULES_BOOL) {
-        util_text_printf(x->out, "%s", text);
-        return;
-    }
-    if (rules_is_float(type) && (rule->needs & RULES_REAL)) {
+    if (rules_is_float(type) && (rule->needs & RULES_REAL))
         print_real(x->out, text);
-        return;
-    }
-    unsigned bits = rules_type_bits(type);
-    uint64_t value = read_bits(text);
-    if (rules_is_float(type))
-        print_float(x->out, bits, value);
     else
-        util_text_printf(x->out, "%" PRId64, util_sign_extend(value, bits));
-    if (rules_is_float(type) || value > 9)
-        util_text_printf(x->out, " (0x%0*" PRIx64 ")", (int)bits / 4, value);
+        print_bits(x->out, type, type == RULES_BOOL ? !strcmp(text, "true") : read_bits(text));
+}
+
+/* Starts a line for an option, or for a variable that `shown` lacks. */
+static bool print_name(util_text *out, const rules_rule *rule, const rules_node *node,
+                       unsigned *shown)
+{
+    bool is_new = node->op == RULES_VARIABLE && !(*shown >> node->args[0] & 1);
+    if (!is_new && node->op != RULES_OPTION)
+        return false;
+    *shown |= is_new ? 1u << node->args[0] : 0;
+    int length;
+    const char *name = rules_node_name(rule, node, &length);
+    util_text_printf(out, "    %.*s", length, name);
+    return true;
+}
+
+static void print_heading(util_text *out, const prove_instance *instance)
+{
+    util_text_printf(out, "  counterexample, for ");
+    prove_print_types(out, instance);
+    util_text_printf(out, ":\n");
+}
+
+void prove_print_sample(util_text *out, const prove_instance *instance, const uint64_t *values)
+{
+    const rules_rule *rule = instance->rule;
+    unsigned shown = 0;
+    print_heading(out, instance);
+    for (unsigned i = 0; i <= rule->condition; i++) {
+        if (!print_name(out, rule, &rule->nodes[i], &shown))
+            continue;
+        util_text_printf(out, " = ");
+        print_bits(out, instance->types[rule->nodes[i].slot], values[i]);
+        util_text_printf(out, "\n");
+    }
+    rules_type type = instance->types[rule->nodes[rule->pattern].slot];
+    util_text_printf(out, "  the pattern gives ");
+    print_bits(out, type, values[rule->pattern]);
+    util_text_printf(out, "\n  the result gives ");
+    print_bits(out, type, values[rule->result]);
+    util_text_printf(out, "\n");
 }
 
 static void print_variable(const explainer *x, unsigned index)
@@ -122,20 +162,14 @@ void prove_print_counterexample(util_text *out, prove_solver *solver,
     const explainer x = {out, solver, instance};
     const rules_rule *rule = instance->rule;
     unsigned shown = 0;
+    print_heading(out, instance);
     for (unsigned i = 0; i <= rule->condition; i++) {
-        const rules_node *node = &rule->nodes[i];
-        bool is_new = node->op == RULES_VARIABLE && !(shown >> node->args[0] & 1);
-        if (!is_new && node->op != RULES_OPTION)
+        if (!print_name(out, rule, &rule->nodes[i], &shown))
             continue;
-        int length;
-        const char *name = rules_node_name(rule, node, &length);
-        util_text_printf(out, "    %.*s", length, name);
-        if (is_new) {
-            shown |= 1u << node->args[0];
+        if (rule->nodes[i].op == RULES_VARIABLE)
             print_variable(&x, i);
-        } else {
+        else
             util_text_printf(out, " = %s", value_of(&x, "n", (int)i));
-        }
         util_text_printf(out, "\n");
     }
     util_text_printf(out, "  the pattern %s ", has_choices ? "may give" : "gives");

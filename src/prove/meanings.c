@@ -2,6 +2,7 @@
 #include "prove/encode.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define WIDE_SHIFT "(bvuge %1 %W)"
 #define WIDE_FIELD "(bvugt (bvadd %1 %2) %W)"
@@ -214,14 +215,20 @@ const char *prove_sort(rules_type type, bool over_reals)
     return over_reals && rules_is_float(type) ? "Real" : sorts[type];
 }
 
-static void print_real(util_text *out, unsigned bits, uint64_t value)
+double prove_float_value(unsigned bits, uint64_t value)
 {
     uint64_t wide = rules_float_convert(&(rules_float_status){0}, 64, bits, value);
-    double magnitude;
-    memcpy(&magnitude, &(uint64_t){rules_float_abs(64, wide)}, sizeof magnitude);
+    double number;
+    memcpy(&number, &wide, sizeof number);
+    return number;
+}
+
+static void print_real(util_text *out, unsigned bits, uint64_t value)
+{
+    double number = prove_float_value(bits, value), magnitude = fabs(number);
     /* Printed in full, the decimal is the float exactly. */
-    int places = magnitude == 0 ? 1 : UTIL_MAX(1, 1075 - (int)(rules_float_abs(64, wide) >> 52));
-    util_text_printf(out, wide >> 63 ? "(- %.*f)" : "%.*f", places, magnitude);
+    int places = magnitude == 0 ? 1 : UTIL_MAX(1, 1075 - (int)(rules_double_bits(magnitude) >> 52));
+    util_text_printf(out, signbit(number) ? "(- %.*f)" : "%.*f", places, magnitude);
 }
 
 void prove_print_literal(util_text *out, rules_type type, bool over_reals, uint64_t bits)

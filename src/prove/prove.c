@@ -2,6 +2,7 @@
 #include "prove/prove.h"
 
 #include "prove/explain.h"
+#include "prove/sample.h"
 
 #define MAX_INSTANCES 1024
 #define QUANTIFIER_SHARE 15 /* solvers settle a quantifier at once, or hardly ever */
@@ -90,16 +91,6 @@ static bool has_op(const rules_rule *rule, unsigned first, unsigned last, rules_
 static verdict refuted(prover *p, const prove_instance *instance, bool has_choices)
 {
     p->example = (util_text){.arena = &p->arena};
-    rules_op opaque = prove_opaque_op(instance);
-    if (opaque)
-        util_text_printf(&p->example,
-                         "  the prover knows little of %s; for all it knows, the rule is "
-                         "false for ",
-                         rules_ops[opaque].name);
-    else
-        util_text_printf(&p->example, "  counterexample, for ");
-    prove_print_types(&p->example, instance);
-    util_text_printf(&p->example, ":\n");
     prove_print_counterexample(&p->example, &p->solver, instance, has_choices);
     return FAILS;
 }
@@ -233,25 +224,44 @@ static const char *check_applies(prover *p, const rules_rule *rule)
     return "  the precondition can never hold, so the rule would never apply\n";
 }
 
+static const char *repeated_variable(const rules_rule *rule, int *length)
+{
+    for (unsigned i = 0; i < rule->pattern; i++) {
+        if (rule->nodes[i].op == RULES_VARIABLE &&
+            prove_repeats_variable(rule, rule->nodes[i].args[0]))
+            return rules_node_name(rule, &rule->nodes[i], length);
+    }
+    return NULL;
+}
+
+/* For a rule that the solver neither proved nor truly refuted. */
 static const char *undecided(prover *p, const prove_instance *instance, verdict outcome)
 {
-    const rules_rule *rule = instance->rule;
     util_text why = {.arena = &p->arena};
-    util_text_printf(&why, "  the solver found neither a proof nor a counterexample in time, for ");
-    prove_print_types(&why, instance);
-    for (unsigned i = 0; outcome == UNDECIDED_IF_OPEN && i < rule->pattern; i++) {
-        if (rule->nodes[i].op != RULES_VARIABLE ||
-            !prove_repeats_variable(rule, rule->nodes[i].args[0]))
-            continue;
-        int length;
-        const char *name = rules_node_name(rule, &rule->nodes[i], &length);
+    prove_instance usual = *instance;
+    uint64_t values[RULES_MAX_NODES];
+    int length = 0;
+    const char *repeated = repeated_variable(instance->rule, &length);
+    if (!widen_to_usual(&usual))
+        usual = *instance;
+    if (prove_find_by_sampling(&usual, values)) {
+        prove_print_sample(&why, &usual, values);
+    } else if (outcome == FAILS) {
         util_text_printf(&why,
-                         "\n  the rule holds for defined values, but its result repeats %.*s, and "
-                         "each use of an undefined\n  value may differ; add: if (defined %.*s)\n",
-                         length, name, length, name);
-        return why.chars.data;
+                         "  the prover knows little of %s, and found neither a proof nor a "
+                         "counterexample\n",
+                         rules_ops[prove_opaque_op(instance)].name);
+    } else if (outcome == UNDECIDED_IF_OPEN && repeated) {
+        util_text_printf(&why,
+                         "  the result repeats %.*s, and each use of an undefined value may differ;"
+                         "\n  add: if (defined %.*s)\n",
+                         length, repeated, length, repeated);
+    } else {
+        util_text_printf(&why,
+                         "  the solver found neither a proof nor a counterexample in time, for ");
+        prove_print_types(&why, instance);
+        util_text_printf(&why, "\n  limit the widths, as in x@16, or raise --timeout\n");
     }
-    util_text_printf(&why, "\n  limit the widths, as in x@16, or raise --timeout\n");
     return why.chars.data;
 }
 
@@ -274,8 +284,11 @@ static const char *check_holds(prover *p, const rules_rule *rule)
     for (bool more = prove_first_types(rule, instance.types); more;
          more = prove_next_types(rule, instance.types)) {
         verdict outcome = decide_by_cases(p, instance, p->options.seconds);
+        /* A model makes up the values of an opaque operation, so it is no counterexample. */
+        if (outcome == FAILS && !prove_opaque_op(&instance))
+            return best_example(p, instance);
         if (outcome != HOLDS)
-            return outcome == FAILS ? best_example(p, instance) : undecided(p, &instance, outcome);
+            return undecided(p, &instance, outcome);
     }
     return NULL;
 }

@@ -12,6 +12,7 @@
 #define END_MARK "end-of-reply"
 #define MAX_REPLY (1 << 20)
 #define VALUE_SECONDS 60
+#define TICK_MILLISECONDS 500
 
 /* A command that is one word gets the flag that its solver needs. */
 static char **split_command(util_arena *arena, const char *command)
@@ -70,11 +71,38 @@ void prove_stop_solver(prove_solver *solver)
     solver->child = 0;
 }
 
-static int64_t milliseconds_now(void)
+static int64_t milliseconds_on(clockid_t clock)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* Counts the solver's processor time, so that a busy machine fails no proof. Elapsed time counts
+ * while the solver uses none, as it may hang or have left the work to a child. */
+typedef struct stopwatch {
+    clockid_t clock;
+    int64_t used, last_work, last_look; /* in milliseconds */
+} stopwatch;
+
+static stopwatch start_stopwatch(pid_t child)
+{
+    stopwatch watch = {.last_look = milliseconds_on(CLOCK_MONOTONIC)};
+    if (clock_getcpuclockid(child, &watch.clock) != 0)
+        watch.clock = CLOCK_MONOTONIC;
+    watch.last_work = milliseconds_on(watch.clock);
+    return watch;
+}
+
+static int64_t read_stopwatch(stopwatch *watch)
+{
+    int64_t now = milliseconds_on(CLOCK_MONOTONIC), work = milliseconds_on(watch->clock);
+    if (now - watch->last_look >= TICK_MILLISECONDS) {
+        watch->used += work > watch->last_work ? work - watch->last_work : now - watch->last_look;
+        watch->last_work = work;
+        watch->last_look = now;
+    }
+    return watch->used;
 }
 
 static _Noreturn void misbehaved(const prove_solver *solver, util_arena *arena, const char *what,
@@ -102,13 +130,12 @@ static char *exchange(prove_solver *solver, util_arena *arena, util_text *reques
     util_text_printf(request, "(echo \"" END_MARK "\")\n");
     util_text reply = {.arena = arena};
     size_t sent = 0;
-    for (int64_t deadline = milliseconds_now() + seconds * (int64_t)1000; !is_complete(&reply);) {
-        int64_t left = deadline - milliseconds_now();
-        if (left <= 0)
+    for (stopwatch watch = start_stopwatch(solver->child); !is_complete(&reply);) {
+        if (read_stopwatch(&watch) >= seconds * (int64_t)1000)
             return NULL;
         struct pollfd ready = {solver->socket, POLLIN | (sent < request->chars.count ? POLLOUT : 0),
                                0};
-        if (poll(&ready, 1, (int)UTIL_MIN(left, 1000)) <= 0)
+        if (poll(&ready, 1, TICK_MILLISECONDS) <= 0)
             continue;
         if (ready.revents & ~POLLOUT) {
             char piece[4096];

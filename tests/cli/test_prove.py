@@ -1,6 +1,8 @@
 """hone prove, with the real solver."""
 
+import math
 import re
+import sys
 
 import pytest
 
@@ -81,7 +83,31 @@ def test_refuses_a_precondition_that_never_holds(prove, rule):
 
 
 def test_says_when_an_operation_is_opaque(prove):
-    assert "knows little of fsin" in prove("odd: (fsin x) => (fcos x)", status=1).stdout
+    report = prove("odd: (fsin (fneg x)) => (fneg (fsin x))", status=1).stdout
+    assert "knows little of fsin" in report and "gives" not in report
+
+
+@pytest.mark.parametrize("needs", ["", "needs transform"])
+def test_a_counterexample_has_the_true_values_of_an_opaque_operation(prove, needs):
+    report = prove(f"same: (fsin x) => (fcos x) {needs}", status=1).stdout
+    x, before, after = map(float, re.findall(r"(?:=|gives) (\S+) \(0x", report))
+    assert (before, after) == pytest.approx((math.sin(x), math.cos(x)), abs=1e-6)
+
+
+def test_rounding_is_no_counterexample_over_the_reals(prove):
+    report = prove("undo: (fexp (flog x)) => x needs transform", status=1).stdout
+    assert "found neither" in report
+
+
+def test_the_timeout_counts_only_the_time_that_a_working_solver_gets(prove, tmp_path):
+    solver = tmp_path / "solver"
+    solver.write_text(
+        f"#!{sys.executable}\nimport sys, time\nfor _ in range(40):\n"
+        "    sum(range(200000))\n    time.sleep(0.05)\n"
+        "print('unsat\\nend-of-reply', flush=True)\nsys.stdin.read()\n"
+    )
+    solver.chmod(0o755)
+    prove("a: (iadd x@8 0) => x", "--solver", solver, "--timeout", "1", status=0)
 
 
 def test_missing_solver_says_how_to_install_one(prove):

@@ -1,0 +1,89 @@
+/* Evaluates a rule with the constant folder's arithmetic. */
+#include "prove/sample.h"
+
+#include "util/bitset.h"
+
+#include <math.h>
+
+#define TRIALS 2000
+#define FAR_BEYOND_ROUNDING 0.05
+
+static rules_type type_at(const prove_instance *instance, unsigned index)
+{
+    return instance->types[instance->rule->nodes[index].slot];
+}
+
+/* Floats are tenths from -4 to 4 without 0, as most of those round. Integers are small. */
+static uint64_t pick_value(rules_type type, unsigned trial, unsigned variable)
+{
+    uint32_t dice = util_hash(util_hash(1, trial), variable) >> 32;
+    unsigned bits = rules_type_bits(type);
+    if (!rules_is_float(type))
+        return ((uint64_t)(dice % 25) - 8) & util_mask(bits);
+    double tenths = (1 + dice / 2 % 40) * (dice % 2 ? -1.0 : 1.0);
+    return rules_float_convert(&(rules_float_status){0}, bits, 64, rules_double_bits(tenths / 10));
+}
+
+/* As if everything were known of the operand. */
+static uint64_t best_fact(rules_op op, uint64_t operand, unsigned bits)
+{
+    switch (op) {
+    case RULES_BIT_SIZE: return bits;
+    case RULES_KNOWN_ZEROS: return ~operand & util_mask(bits);
+    case RULES_IS_MASK: return operand == 0 || operand == util_mask(bits);
+    case RULES_DEFINED: return true;
+    default: return operand;
+    }
+}
+
+static bool evaluate_node(const prove_instance *instance, unsigned index, unsigned trial,
+                          uint64_t *values)
+{
+    const rules_node *node = &instance->rule->nodes[index];
+    rules_type type = type_at(instance, index);
+    if (node->op >= RULES_VARIABLE) {
+        values[index] = node->op == RULES_VARIABLE  ? pick_value(type, trial, node->args[0])
+                        : node->op == RULES_LITERAL ? rules_literal(node, type)
+                                                    : true;
+        return true;
+    }
+    uint64_t operands[RULES_MAX_OPERANDS] = {0};
+    for (unsigned i = 0; i < rules_ops[node->op].num_operands; i++)
+        operands[i] = values[node->args[i]];
+    unsigned bits = rules_type_bits(type), from = rules_type_bits(type_at(instance, node->args[0]));
+    if (rules_ops[node->op].flags & RULES_FACT) {
+        values[index] = best_fact(node->op, operands[0], from);
+        return true;
+    }
+    return rules_evaluate(&(rules_float_status){0}, node->op, bits, from, operands,
+                          &values[index]) &&
+           (!rules_is_float(type) || rules_float_is_finite(bits, values[index]));
+}
+
+static bool results_differ(const prove_instance *instance, const uint64_t *values)
+{
+    const rules_rule *rule = instance->rule;
+    rules_type type = type_at(instance, rule->pattern);
+    bool over_reals = rule->needs & RULES_REAL;
+    if (!rules_is_float(type)) /* over the reals, rounding alone might have flipped a comparison */
+        return !over_reals && values[rule->pattern] != values[rule->result];
+    double before = prove_float_value(rules_type_bits(type), values[rule->pattern]);
+    double after = prove_float_value(rules_type_bits(type), values[rule->result]);
+    return fabs(before - after) > (over_reals ? FAR_BEYOND_ROUNDING * (1 + fabs(before)) : 0);
+}
+
+bool prove_find_by_sampling(const prove_instance *instance, uint64_t values[RULES_MAX_NODES])
+{
+    const rules_rule *rule = instance->rule;
+    /* One jump of a floor or a comparison can come from rounding, so the reals want many. */
+    unsigned wanted = rule->needs & RULES_REAL ? TRIALS / 10 : 1;
+    for (unsigned trial = 0; trial < TRIALS; trial++) {
+        bool applies = true;
+        for (unsigned i = 0; applies && i <= rule->condition; i++)
+            applies = evaluate_node(instance, i, trial, values);
+        applies = applies && (rule->condition == rule->result || values[rule->condition]);
+        if (applies && results_differ(instance, values) && --wanted == 0)
+            return true;
+    }
+    return false;
+}
