@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define FUZZ_OPTIONS_BYTE 8 /* the low byte of the generator word */
+
 /* Makes one change, mostly of whole operands and instructions so that the reader gets past it.
  * Returns the new count, which is at most `capacity`. */
 size_t fuzz_corrupt(uint64_t *random, uint32_t *words, size_t count, size_t capacity);

@@ -1,9 +1,14 @@
+#include "adreno/adreno.h"
 #include "api/context.h"
 #include "fuzz/corrupt.h"
+#include "interp/check.h"
+#include "midgard/midgard.h"
 #include "support/lowering.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+#define STEPS_TO_RUN 5000
 
 enum {
     FOR_SIZE = 1 << 0,
@@ -11,7 +16,8 @@ enum {
     STRIPS = 1 << 2,
     PRESERVES = 1 << 3,
     LOWERS = 1 << 4,
-    TO_VECTORS = 1 << 5
+    TO_VECTORS = 1 << 5,
+    GOES_ON = 1 << 6 /* from the lowering to a back end, or from the writer to the interpreter */
 };
 
 static void report(const hone_context *context, const char *what)
@@ -20,42 +26,53 @@ static void report(const hone_context *context, const char *what)
     abort();
 }
 
-static hone_status lower(hone_context *context, opt_options options, bool to_vectors,
+static hone_status lower(hone_context *context, opt_options options, unsigned choices,
                          const void *bytes, size_t size)
 {
     if (setjmp(context->trap.jump) != 0)
         return context->trap.status;
-    lower_options target = to_vectors ? test_vector_target() : test_scalar_target();
+    lower_options target = choices & TO_VECTORS ? test_vector_target() : test_scalar_target();
+    const backend *gpu = choices & TO_VECTORS ? &midgard_backend : &a6xx_backend;
     opt_options inlining = options;
     inlining.inline_all = inlining.freeze_all_specs = true;
-    lower_module(api_optimize_module(context, &inlining, bytes, size), &target);
+    opt_context opt = opt_begin(api_optimize_module(context, &inlining, bytes, size), &inlining);
+    if (choices & GOES_ON)
+        gpu->compile(&opt, &(backend_options){0}, &(backend_program){0});
+    else
+        lower_module(opt.m, &target);
     return HONE_OK;
 }
 
-static hone_status optimize(hone_context *context, opt_options options, const void *bytes,
-                            size_t size)
+static hone_status optimize(hone_context *context, opt_options options, unsigned choices,
+                            const void *bytes, size_t size)
 {
     const uint32_t *result;
-    hone_status status = api_optimize(context, &options, bytes, size, &result, &size);
+    size_t result_size;
+    hone_status status = api_optimize(context, &options, bytes, size, &result, &result_size);
+    if (status != HONE_OK)
+        return status;
+    /* Any verdict will do, as a module may be invalid in ways that the reader does not check. */
+    if (choices & GOES_ON)
+        interp_compare_spirv(
+            bytes, size, result, result_size,
+            &(interp_options){.first_seed = size, .seeds = 1, .step_limit = STEPS_TO_RUN});
     options.level = HONE_LEVEL_NONE;
-    if (status == HONE_OK &&
-        api_optimize(context, &options, result, size, &result, &size) != HONE_OK)
+    if (api_optimize(context, &options, result, result_size, &result, &result_size) != HONE_OK)
         report(context, "the output cannot be read back");
-    return status;
+    return HONE_OK;
 }
 
 int fuzz_pipeline(const void *bytes, size_t size)
 {
-    unsigned choices = size > 8 ? ((const uint8_t *)bytes)[8] : 0;
+    unsigned choices = size > FUZZ_OPTIONS_BYTE ? ((const uint8_t *)bytes)[FUZZ_OPTIONS_BYTE] : 0;
     opt_options options = opt_default_options();
     options.level = choices & FOR_SIZE ? HONE_LEVEL_SIZE : HONE_LEVEL_SPEED;
     options.float_exact = choices & EXACT;
     options.strip_debug = choices & STRIPS;
     options.preserve_bindings = options.preserve_interface = choices & PRESERVES;
     hone_context *context = hone_context_create();
-    hone_status status = choices & LOWERS
-                             ? lower(context, options, choices & TO_VECTORS, bytes, size)
-                             : optimize(context, options, bytes, size);
+    hone_status status = choices & LOWERS ? lower(context, options, choices, bytes, size)
+                                          : optimize(context, options, choices, bytes, size);
     if (status == HONE_ERROR_INTERNAL || status == HONE_ERROR_MEMORY)
         report(context, "not a clean refusal");
     hone_context_destroy(context);

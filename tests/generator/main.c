@@ -64,12 +64,12 @@ static void write_shader(util_arena *arena, const char *folder, unsigned long se
 }
 
 /* The seed picks the options: a quarter are exact, an eighth -Os, and half of the lowered scalar.
- */
+ * Half get tame inputs, and the others the inputs of their own seed. */
 static interp_result check(hone_context *context, const settings *s, unsigned long seed,
                            gen_words words)
 {
     opt_options options = opt_default_options();
-    interp_options comparison = {.seeds = 3};
+    interp_options comparison = {.first_seed = seed / 8 % 2 ? seed : 0, .seeds = 3};
     size_t size = 4 * (size_t)words.count;
     options.inline_all = options.freeze_all_specs = s->lowers;
     comparison.float_exact = options.float_exact = !s->lowers && seed % 4 == 1;
