@@ -11,6 +11,7 @@ enum {
     KEY_BINARY,
     KEY_MAX_REGISTERS,
     KEY_FULL_PRECISION,
+    KEY_DEFAULT_SPECS,
     KEY_SEED,
     KEY_SEEDS,
     KEY_STEPS,
@@ -37,6 +38,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
         r->target_options.max_registers = cli_number(session, "--max-registers", value, 1, 255);
         break;
     case KEY_FULL_PRECISION: o->full_precision = true; break;
+    case KEY_DEFAULT_SPECS: o->default_specs = true; break;
     case KEY_SEED:
         o->first_seed = cli_number(session, "--seed", value, 0, INT32_MAX);
         o->seeds += !o->seeds;
@@ -54,6 +56,7 @@ static const struct argp_option options[] = {
     {"binary", KEY_BINARY, "RAW", 0, "With --target: simulate RAW, described by RAW.json", 0},
     {"max-registers", KEY_MAX_REGISTERS, "N", 0, "With --target: spill past N registers", 0},
     {"full-precision", KEY_FULL_PRECISION, NULL, 0, "Excuse nothing by RelaxedPrecision", 0},
+    {"default-specs", KEY_DEFAULT_SPECS, NULL, 0, "Do not vary specialization constants", 0},
     {"seed", KEY_SEED, "N", 0, "Run this seed alone, or with --seeds start from it", 0},
     {"seeds", KEY_SEEDS, "N", 0, "Run N seeds (default: while they reach new code)", 0},
     {"steps", KEY_STEPS, "N", 0, "Give up on a seed after N steps", 0},

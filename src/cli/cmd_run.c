@@ -101,8 +101,8 @@ static const struct argp_option options[] = {
 static const cli_syntax syntax = {
     .operands = "IN",
     .doc = "Run a vertex, fragment or compute shader in the reference interpreter, and print its "
-           "outputs by name. The shader is not optimized; of the optimizer's options only --spec "
-           "and --max-id-bound apply.\v"
+           "outputs by name. The shader is not optimized; of the optimizer's options only --spec, "
+           "--max-id-bound and, for made-up inputs, --float apply.\v"
            "Examples:\n"
            "  hone run lighting.frag.spv --seed 3 --show-inputs\n"
            "  hone run scan.comp --inputs data.json --json\n"
@@ -115,11 +115,8 @@ static const cli_syntax syntax = {
 
 static interp_world *new_world(const launcher *l)
 {
-    const interp_program *p = l->program;
-    interp_world *world = interp_world_new(&l->job->context->scratch, p->how.bindings,
-                                           interp_module_hint(p->how.hints), l->request->seed);
-    interp_plan_launch(world, p->model, p->local_size, l->request->subgroup_size);
-    return world;
+    return interp_world_for(&l->job->context->scratch, l->program, l->request->seed,
+                            l->request->subgroup_size);
 }
 
 static interp_run *execute(const launcher *l, interp_world *world)
@@ -285,6 +282,7 @@ static void run_shader(cli_job *job, const cli_shader *shader, void *user)
                  &(spv_read_options){.max_id_bound = values->max_id_bound});
     const ir_inst *entry = interp_find_entry_point(arena->trap, m, r->entry_point);
     interp_decoding how = {.is_exact = true,
+                           .keeps_specials = values->float_exact,
                            .specs = values->specs.data,
                            .num_specs = values->specs.count,
                            .bindings = interp_bindings_new(arena),

@@ -2,6 +2,7 @@
 #include "interp/check.h"
 
 #include "interp/compare.h"
+#include "interp/interface.h"
 #include "spirv/spirv.h"
 
 #include <stdarg.h>
@@ -32,9 +33,10 @@ typedef struct checker {
     const ir_inst *entry, *candidate_entry;
     interp_program *programs[2];
     const char *variant_text;
-    bool *reached;
+    bool is_decoded, *reached;
     uint32_t seed, variant, answers, last_news;
     uint64_t steps, step_limit, longest, agreed, excused;
+    bool has_evidence;  /* of the shader's work: a value agreed */
     char obstacle[256]; /* why a seed gave no answer */
 } checker;
 
@@ -79,24 +81,16 @@ static uint32_t spec_id(const ir_module *m, const ir_inst *inst)
     return id ? *id : INTERP_NONE;
 }
 
-/* A constant that the candidate lacks may have been frozen at its default. */
 static void prepare(checker *c)
 {
     c->bindings = interp_bindings_new(&c->arena);
     c->hints = interp_find_hints(&c->arena, c->original);
     interp_find_entry_point(&c->trap, c->original, c->options.entry_point);
-    if (!c->candidate)
+    if (!c->candidate || c->options.default_specs)
         return;
-    UTIL_VEC(uint32_t) kept = {0};
-    ir_for_list(inst, c->candidate->globals) {
-        if (spec_id(c->candidate, inst) != INTERP_NONE)
-            UTIL_PUSH(&c->arena, kept, spec_id(c->candidate, inst));
-    }
     ir_for_list(inst, c->original->globals) {
         uint32_t id = spec_id(c->original, inst);
-        bool is_free = false;
-        for (uint32_t i = 0; id != INTERP_NONE && i < kept.count; i++)
-            is_free |= kept.data[i] == id;
+        bool is_free = id != INTERP_NONE;
         for (uint32_t i = 0; i < c->options.num_specs; i++)
             is_free &= c->options.specs[i].id != id;
         if (is_free && inst->type && inst->type->lanes == 1)
@@ -166,7 +160,7 @@ static void decode_variant(checker *c)
     choose_specs(c, &how);
     interp_decoding reference = how;
     reference.has_bounds = !c->options.float_exact;
-    reference.is_exact = c->options.float_exact;
+    reference.is_exact = reference.keeps_specials = c->options.float_exact;
     reference.is_foreign = c->simulate;
     reference.ignores_relaxed = c->options.full_precision;
     reference.hints = c->hints;
@@ -178,10 +172,9 @@ static void decode_variant(checker *c)
     if (!c->candidate)
         return;
     c->programs[1] = decode_entry(c, c->candidate, c->candidate_entry, &how);
-    const uint32_t *a = c->programs[0]->local_size, *b = c->programs[1]->local_size;
-    if (memcmp(a, b, sizeof c->programs[0]->local_size) != 0)
-        conclude(c, INTERP_DIFFERENT, "the workgroup is %ux%ux%u in the original, but %ux%ux%u%s",
-                 a[0], a[1], a[2], b[0], b[1], b[2], c->variant_text);
+    const char *difference = interp_interface_difference(c->programs[0], c->programs[1]);
+    if (difference)
+        conclude(c, INTERP_DIFFERENT, "%s%s", difference, c->variant_text);
 }
 
 static bool run_simulator(const checker *c, interp_run *run)
@@ -234,6 +227,8 @@ static void judge_outputs(checker *c, interp_run *reference, interp_run *candida
         c->answers++;
         c->agreed += comparison.agreed;
         c->excused += comparison.excused;
+        bool only_discards = !c->programs[0]->outputs.count && !c->programs[0]->writes_memory;
+        c->has_evidence |= comparison.agreed > (only_discards ? 0 : comparison.discards);
         note_coverage(c);
     }
 }
@@ -243,10 +238,15 @@ static bool works_alone(const interp_program *p)
     return p->model == SPV_ExecutionModel_GLCompute && !p->has_barriers && !p->has_lane_ops;
 }
 
-/* The limit doubles until some seed ends, and then follows those that do. */
+static bool adapts_step_limit(const checker *c)
+{
+    return !c->options.step_limit && !c->options.seeds;
+}
+
+/* The limit doubles until some seed gives evidence, and then follows those that end. */
 static void adapt_step_limit(checker *c, const interp_run *run, bool has_ended)
 {
-    if (c->options.step_limit || c->options.seeds)
+    if (!adapts_step_limit(c) || (has_ended && !c->has_evidence))
         return;
     if (has_ended && !c->longest)
         c->steps = run->steps;
@@ -261,8 +261,7 @@ static void run_seed(checker *c)
     interp_program *original = c->programs[0];
     util_arena_reset(&c->seed_arena);
     interp_world *world =
-        interp_world_new(&c->seed_arena, c->bindings, interp_module_hint(c->hints), c->seed);
-    interp_plan_launch(world, original->model, original->local_size, c->options.subgroup_size);
+        interp_world_for(&c->seed_arena, original, c->seed, c->options.subgroup_size);
     /* Where invocations do not meet, many seeds of a few say more than a few seeds of all. */
     world->is_thinned =
         c->seed % 16 && works_alone(original) && c->candidate && works_alone(c->programs[1]);
@@ -273,17 +272,15 @@ static void run_seed(checker *c)
     reference->tracks_races = original->writes_memory && (c->simulate || original->has_lane_ops);
     bool has_ended = interp_execute(original, reference);
     c->steps += reference->steps;
-    adapt_step_limit(c, reference, has_ended);
-    if (!has_ended) {
-        set_obstacle(c, reference->message);
-        return;
-    }
     candidate->step_limit = 16 * reference->steps + FIRST_STEP_LIMIT;
     world->launch.step_limit = 16 * candidate->step_limit;
-    if (c->simulate ? run_simulator(c, candidate) : interp_execute(c->programs[1], candidate))
+    if (!has_ended)
+        set_obstacle(c, reference->message);
+    else if (c->simulate ? run_simulator(c, candidate) : interp_execute(c->programs[1], candidate))
         judge_outputs(c, reference, candidate);
     else
         judge_stop(c, reference, candidate);
+    adapt_step_limit(c, reference, has_ended);
 }
 
 static bool wants_seed(const checker *c, uint32_t tried)
@@ -292,11 +289,11 @@ static bool wants_seed(const checker *c, uint32_t tried)
         return tried < c->options.seeds;
     if (tried >= MAX_SEEDS)
         return false;
-    if (!c->answers)
-        return c->steps < (c->longest ? 4 * STEP_BUDGET : 2 * LAST_STEP_LIMIT);
-    bool has_evidence = c->answers >= MIN_ANSWERS && c->agreed;
-    return c->steps < (has_evidence ? 1 : 4) * STEP_BUDGET &&
-           (!has_evidence || tried < c->last_news + SEEDS_WITHOUT_NEWS);
+    if (!c->has_evidence)
+        return c->steps < LAST_STEP_LIMIT;
+    if (c->answers < MIN_ANSWERS)
+        return c->steps < 4 * STEP_BUDGET;
+    return c->steps < STEP_BUDGET && tried < c->last_news + SEEDS_WITHOUT_NEWS;
 }
 
 static const ir_inst *matching_entry(const ir_module *m, const ir_inst *entry)
@@ -310,28 +307,36 @@ static const ir_inst *matching_entry(const ir_module *m, const ir_inst *entry)
 }
 
 /* False if nothing more can be learned of this entry point. */
+static bool try_seed(checker *c, uint32_t seed)
+{
+    c->seed = seed;
+    if (seed == c->options.first_seed || c->variant != variant_of(c, seed)) {
+        c->variant = variant_of(c, seed);
+        c->is_decoded = attempt(c, decode_variant);
+    }
+    /* Made-up constants may well be invalid, such as an array size of 0. So may defaults. */
+    if (!c->is_decoded &&
+        (c->variant || (c->free_specs.count && c->trap.status == HONE_ERROR_LIMIT))) {
+        set_obstacle(c, c->trap.message);
+        return true;
+    }
+    if (c->result.verdict != INTERP_DIFFERENT && !(c->is_decoded && attempt(c, run_seed)))
+        give_up(c);
+    return c->is_decoded && c->result.verdict != INTERP_DIFFERENT &&
+           !(c->simulate && c->result.verdict == INTERP_SKIPPED);
+}
+
 static bool run_seeds(checker *c)
 {
-    bool is_decoded = false;
     for (uint32_t tried = 0; wants_seed(c, tried); tried++) {
-        c->seed = c->options.first_seed + tried;
-        if (!tried || c->variant != variant_of(c, c->seed)) {
-            c->variant = variant_of(c, c->seed);
-            is_decoded = attempt(c, decode_variant);
-        }
-        /* Made-up constants may well be invalid, such as an array size of 0. So may defaults. */
-        if (!is_decoded &&
-            (c->variant || (c->free_specs.count && c->trap.status == HONE_ERROR_LIMIT))) {
-            set_obstacle(c, c->trap.message);
-            continue;
-        }
-        if (c->result.verdict != INTERP_DIFFERENT && !(is_decoded && attempt(c, run_seed)))
-            give_up(c);
-        if (c->result.verdict == INTERP_DIFFERENT || !is_decoded ||
-            (c->simulate && c->result.verdict != INTERP_SAME))
+        if (!try_seed(c, c->options.first_seed + tried))
             return false;
     }
-    return true;
+    if (c->has_evidence || !adapts_step_limit(c))
+        return true;
+    /* The first seed is tame, so it is the likeliest to end, but it had the lowest limit. */
+    c->step_limit = LAST_STEP_LIMIT;
+    return try_seed(c, c->options.first_seed);
 }
 
 static void check_entry_point(checker *c, const ir_inst *entry)
@@ -343,6 +348,8 @@ static void check_entry_point(checker *c, const ir_inst *entry)
         return;
     }
     c->reached = NULL;
+    c->has_evidence = false;
+    uint32_t missed_before = c->result.blocks - c->result.blocks_reached;
     c->steps = c->longest = c->agreed = c->excused = c->answers = c->last_news = 0;
     c->step_limit = c->options.step_limit ? c->options.step_limit
                     : c->options.seeds    ? LAST_STEP_LIMIT
@@ -353,8 +360,11 @@ static void check_entry_point(checker *c, const ir_inst *entry)
     c->result.excused += c->excused;
     if (has_run && !c->answers)
         conclude(c, INTERP_SKIPPED, "no seed gives an answer: %s", c->obstacle);
-    else if (has_run && !c->agreed && c->excused)
+    else if (has_run && !c->has_evidence && c->excused)
         conclude(c, INTERP_SKIPPED, "all that the original writes is undefined");
+    else if (has_run && !c->has_evidence &&
+             c->result.blocks - c->result.blocks_reached > missed_before)
+        conclude(c, INTERP_SKIPPED, "no seed reaches code that writes a result");
 }
 
 static void start(checker *c, const interp_options *options)

@@ -10,8 +10,8 @@
 typedef struct interp_options {
     bool float_exact;    /* equal bits are wanted, but for which NaN it is */
     bool full_precision; /* RelaxedPrecision excuses nothing */
-    const opt_spec_value
-        *specs; /* the rest keep their defaults, or vary if both modules have them */
+    bool default_specs;  /* else, between modules, constants without a value in `specs` vary */
+    const opt_spec_value *specs;
     uint32_t num_specs;
     const char *entry_point; /* NULL is all of them; for a simulator, the first */
     uint32_t first_seed;

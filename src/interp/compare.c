@@ -109,10 +109,21 @@ static void compare_scalar(comparer *c, interp_address address, unsigned size)
         interp_space_of(address) == SPACE_OUTPUTS && !interp_was_written(c->candidate, address);
     interp_cell found =
         is_missing ? cell_undefined() : interp_read(c->candidate, address, size, NULL);
-    if (agrees(wanted, found, 8 * size) || is_in_range(c->candidate, address, wanted))
-        c->result.agreed++;
-    else
+    if (!agrees(wanted, found, 8 * size) && !is_in_range(c->candidate, address, wanted)) {
         note_mismatch(c, address, size, wanted, found);
+        return;
+    }
+    c->result.agreed++;
+    c->result.discards += is_discard(address);
+}
+
+/* Without a built-in such as SampleMask or Layer, the pipeline takes a value of its own. Machine
+ * code may have to write that value itself. */
+static bool has_default(const comparer *c, interp_address address)
+{
+    uint32_t offset = address & util_mask(INTERP_STAGE_SHIFT);
+    return offset >= INTERP_BUILTIN_OFFSET(SPV_BuiltIn_ClipDistance, 0) &&
+           !c->program->how.is_foreign;
 }
 
 /* An output that the original leaves alone is undefined, but memory must keep its contents. */
@@ -121,11 +132,16 @@ static void compare_extra(comparer *c, interp_address address, unsigned size)
     bool is_known = true;
     for (unsigned i = 0; i < size; i++)
         is_known &= interp_was_written(c->reference, address + i);
-    if (is_known || (interp_space_of(address) == SPACE_OUTPUTS && !is_discard(address)))
+    if (is_known)
         return;
+    interp_cell found = interp_read(c->candidate, address, size, NULL);
+    if (interp_space_of(address) == SPACE_OUTPUTS && !is_discard(address)) {
+        if (has_default(c, address) && !found.unknown)
+            note_mismatch(c, address, size, cell_undefined(), found);
+        return;
+    }
     interp_cell wanted =
         is_discard(address) ? cell_sure(0) : interp_read(c->reference, address, size, NULL);
-    interp_cell found = interp_read(c->candidate, address, size, NULL);
     if (!agrees(wanted, found, 8 * size))
         note_mismatch(c, address, size, wanted, found);
 }

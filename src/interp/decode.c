@@ -482,6 +482,7 @@ interp_program *interp_decode(util_arena *arena, const ir_module *m, const ir_in
     interp_program *p = UTIL_NEW(arena, interp_program, 1);
     *p = (interp_program){.how = *how,
                           .shapes = {m, arena, UTIL_NEW(arena, interp_shape *, m->ref_bound)},
+                          .entry_point = entry_point,
                           .model = entry_point ? ir_lits(entry_point)[0] : 0,
                           .local_size = {1, 1, 1}};
     if (p->model != SPV_ExecutionModel_Vertex && p->model != SPV_ExecutionModel_Fragment &&

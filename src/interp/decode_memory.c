@@ -57,7 +57,7 @@ static interp_want want_of(decoder *d, const interp_walk *walk, const ir_inst *v
     interp_want want = {.kind = type->kind,
                         .width = 8 * interp_scalar_size(type),
                         .is_signed = type->is_signed,
-                        .flat = place->flat,
+                        .qualifiers = place->qualifiers,
                         .relaxed =
                             place->relaxed && type->bits == 32 && interp_relaxes(d->program)};
     if (walk->depth >= 1 && place[-1].type->op == OP_TypeVector) {
@@ -362,12 +362,18 @@ static void decode_array_length(decoder *d)
 static void decode_interpolate(decoder *d)
 {
     const ir_inst *pointer = decode_arg(d, 0);
+    if (d->program->how.is_foreign && d->inst->op != OP_GlslInterpolateAtOffset) {
+        decode_load(d, pointer, decode_result(d), decode_size(d, d->inst->type));
+        return;
+    }
     const decode_value *v = pointer_of(d, pointer);
     decode_require(d, d->program->model == SPV_ExecutionModel_Fragment &&
                           v->place->layout == LAYOUT_CELLS && d->inst->type->kind == IR_FLOAT);
     interp_op op = access_through(d, pointer, interp_do_interpolate);
-    op.args[1] = decode_operand(d, 1, 2);
-    op.from = decode_format(d, decode_arg(d, 1)->type);
+    if (d->inst->op != OP_GlslInterpolateAtCentroid) {
+        op.args[1] = decode_operand(d, 1, d->inst->op == OP_GlslInterpolateAtOffset ? 2 : 1);
+        op.from = decode_format(d, decode_arg(d, 1)->type);
+    }
     op.format = decode_format(d, d->inst->type);
     op.count = decode_size(d, d->inst->type);
     op.dst = decode_result(d);
@@ -392,10 +398,10 @@ bool decode_memory(decoder *d)
             decode_chain(d);
         return inst->type->op == OP_TypePointer;
     case OP_Load:
-    case OP_GlslInterpolateAtCentroid:
-    case OP_GlslInterpolateAtSample:
         decode_load(d, decode_arg(d, 0), decode_result(d), decode_size(d, inst->type));
         return true;
+    case OP_GlslInterpolateAtCentroid:
+    case OP_GlslInterpolateAtSample:
     case OP_GlslInterpolateAtOffset: decode_interpolate(d); return true;
     case OP_Store:
         decode_store(d, decode_arg(d, 0), decode_operand(d, 1, 1),

@@ -31,9 +31,9 @@ static interp_program *decode(evaluation *e, const ir_inst *entry, const ir_func
 
 static interp_run *start_run(evaluation *e, const interp_program *p)
 {
-    interp_world *world = interp_world_new(&e->arena, p->how.bindings, NULL, 0);
     uint32_t subgroup = UTIL_MIN(e->options.subgroup_size, INTERP_MAX_SUBGROUP);
-    interp_plan_launch(world, p->model, p->local_size, subgroup ? subgroup : INTERP_SUBGROUP_SIZE);
+    interp_world *world =
+        interp_world_for(&e->arena, p, 0, subgroup ? subgroup : INTERP_SUBGROUP_SIZE);
     interp_launch_groups(world, (const uint32_t[]){1, 1, 1});
     world->zero_by_default = true;
     interp_run *run = interp_run_new(world);

@@ -229,6 +229,19 @@ static void run_groups(interp_program *program, interp_run *run)
         run_group(program, run, first);
 }
 
+interp_world *interp_world_for(util_arena *arena, const interp_program *program, uint32_t seed,
+                               uint32_t subgroup_size)
+{
+    const interp_decoding *how = &program->how;
+    interp_world *world = interp_world_new(
+        arena, how->bindings, how->hints ? interp_module_hint(how->hints) : NULL, seed);
+    unsigned allows = ir_float_mode_of(program->shapes.m, 32)->allows;
+    world->keeps_specials = how->keeps_specials || !(allows & (IR_ALLOW_NNAN | IR_ALLOW_NINF));
+    world->is_foreign = how->is_foreign;
+    interp_plan_launch(world, program->model, program->local_size, subgroup_size);
+    return world;
+}
+
 bool interp_execute(interp_program *program, interp_run *run)
 {
     if (setjmp(run->jump) != 0)

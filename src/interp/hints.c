@@ -151,6 +151,8 @@ static unsigned use_of_operand(const ir_module *m, const ir_inst *inst)
             return 0;
         return inst->type->kind == IR_FLOAT ? HINT_FLOAT : HINT_INTEGER;
     case OP_ConvertUToPtr: return HINT_ADDRESS;
+    case OP_IsNan:
+    case OP_IsInf: return HINT_SPECIAL;
     case OP_BitwiseAnd:
     case OP_BitwiseXor:
     case OP_ShiftRightLogical:

@@ -8,7 +8,8 @@ enum {
     HINT_FLOAT = 1 << 0,   /* bitcast to a float */
     HINT_INTEGER = 1 << 1, /* bitcast to an integer */
     HINT_BITS = 1 << 2,    /* masked, shifted or unpacked */
-    HINT_ADDRESS = 1 << 3
+    HINT_ADDRESS = 1 << 3,
+    HINT_SPECIAL = 1 << 4 /* tested for NaN or infinity */
 };
 
 typedef struct interp_hint {

@@ -52,6 +52,8 @@ static interp_profile choose_profile(uint64_t key, uint32_t seed)
     p.scattered = chance(&d, 35) ? 20 + roll(&d) % 70 : 0;
     p.saturated_images = chance(&d, 20);
     p.tame_matrices = chance(&d, 60);
+    p.specials = chance(&d, 15) ? 25 : 0;
+    p.is_far = chance(&d, 12);
     return p;
 }
 
@@ -75,16 +77,19 @@ void interp_plan_launch(interp_world *world, uint32_t model, const uint32_t loca
         launch->invocations = world->key >> 40 & 3 ? 4 : 8;
     } else if (model == SPV_ExecutionModel_GLCompute) {
         dice d = {~world->key, 0};
+        static const uint16_t near_grid[] = {4, 3, 2}, far_grid[] = {2000, 300, 8};
+        const uint16_t *grid = world->profile.is_far ? far_grid : near_grid;
         uint32_t all = 1;
         for (unsigned axis = 0; axis < 3; axis++) {
             launch->local_size[axis] = local_size[axis];
             launch->group_size *= local_size[axis];
-            all *= launch->num_workgroups[axis] = 1 + roll(&d) % (4 - axis);
+            all *= launch->num_workgroups[axis] = 1 + roll(&d) % grid[axis];
         }
         /* Most shaders skip what lies past their sizes, so the first workgroup does the most. */
         uint32_t groups = launch->group_size <= 8 ? 4 : launch->group_size <= 32 ? 2 : 1;
         groups = UTIL_MIN(groups, all);
-        world->first_group = groups == 1 && chance(&d, 35) ? roll(&d) % all : 0;
+        bool starts_late = world->profile.is_far || (groups == 1 && chance(&d, 35));
+        world->first_group = starts_late ? roll(&d) % all : 0;
         world->group_step = 1 + roll(&d) % (all / groups);
         launch->invocations = groups * launch->group_size;
     }
@@ -115,12 +120,21 @@ static double plain_float(const interp_profile *p, dice *d)
     return p->low < p->high ? between(d, p->low, p->high) : exp2(between(d, -7, 7));
 }
 
+static bool may_be_special(const interp_world *world, const interp_want *want)
+{
+    return !world->is_foreign &&
+           (world->keeps_specials || (want->hint && (want->hint->uses & HINT_SPECIAL)));
+}
+
 static double make_float(const interp_world *world, dice *d, const interp_want *want)
 {
     static const double round_values[] = {0, 0, 0, 1, 1, 1, 2, 0.5, -1};
     static const double edges[] = {-0.0, 255, 256, 1000, -100, 1e-4, 3, 4};
+    static const double specials[] = {NAN, NAN, INFINITY, -INFINITY};
     const interp_profile *p = &world->profile;
     double constant;
+    if (may_be_special(world, want) && chance(d, p->specials))
+        return PICK(d, specials);
     if (want->in_matrix && p->tame_matrices)
         return want->on_diagonal + between(d, -0.1, 0.2);
     if (pick_constant(world, d, want->hint, &constant))
@@ -187,7 +201,8 @@ static double make_varying(const interp_world *world, dice *d, uint32_t invocati
                            const interp_want *want)
 {
     double value = make_float(world, d, want);
-    if (want->flat || chance(d, world->profile.round_floats))
+    if ((want->qualifiers & INTERP_FLAT) || !isfinite(value) ||
+        chance(d, world->profile.round_floats))
         return value;
     double scale = UTIL_MAX(fabs(value), 0.25) * (chance(d, 75) ? 0.04 : 0.3);
     double across = between(d, -scale, scale), down = between(d, -scale, scale);
@@ -208,7 +223,7 @@ static uint64_t make_input(const interp_world *world, interp_address address,
     uint64_t bits;
     if (!is_fragment || want->kind != IR_FLOAT)
         bits = make_scalar(world, &d, want);
-    else if (world->picture[0] && !want->flat)
+    else if (world->picture[0] && !(want->qualifiers & INTERP_FLAT))
         bits = interp_float_bits(picture_varying(world, invocation, want->lane), want->width);
     else
         bits = interp_float_bits(make_varying(world, &d, invocation, want), want->width);
@@ -262,10 +277,16 @@ static double frag_coord(const interp_world *world, dice *d, uint32_t invocation
 {
     if (axis >= 2)
         return world->picture[0] ? 0.5 * (axis - 1) : between(d, 0.1, 1);
-    uint32_t corner = !world->picture[0] ? roll(d) % (chance(d, 50) ? 4 : 32) * 2
+    uint64_t place = roll(d), quads = world->profile.is_far ? 2048 : chance(d, 50) ? 4 : 32;
+    uint32_t corner = !world->picture[0] ? place % quads * 2
                       : axis == 0        ? invocation / 4 * 2
                                          : world->picture_row;
     return corner + (invocation >> axis & 1) + 0.5;
+}
+
+double interp_sample_position(uint32_t sample, unsigned axis)
+{
+    return (sample * (axis ? 11 : 5) + 8) % 16 / 16.0;
 }
 
 uint64_t interp_make_up_builtin(const interp_world *world, uint32_t invocation, uint32_t builtin,
@@ -277,7 +298,9 @@ uint64_t interp_make_up_builtin(const interp_world *world, uint32_t invocation, 
     dice d = {interp_mix(world->key, (uint64_t)group << 32 | builtin << 8 | component), 0};
     uint32_t workgroup = grid_coordinate(world->first_group + group * world->group_step,
                                          launch->num_workgroups, axis);
-    uint32_t instance = world->key >> 8 & 3, first_vertex = (world->key >> 16 & 1) * 3;
+    uint32_t instance = world->key >> 8 & (world->profile.is_far ? 0x3ff : 3);
+    uint32_t first_vertex = (world->key >> 16 & (world->profile.is_far ? 0xffff : 1)) * 3;
+    uint32_t sample = world->is_foreign || world->picture[0] ? 0 : world->key >> 48 & 3;
     switch (builtin) {
     case SPV_BuiltIn_VertexId:
     case SPV_BuiltIn_VertexIndex: return first_vertex + invocation;
@@ -291,15 +314,16 @@ uint64_t interp_make_up_builtin(const interp_world *world, uint32_t invocation, 
         return interp_float_bits(frag_coord(world, &d, invocation, component), 32);
     case SPV_BuiltIn_PointCoord:
         return interp_float_bits(between(&d, 0, 0.9) + (local >> axis & 1) * 0.0625, 32);
-    case SPV_BuiltIn_SamplePosition: return interp_float_bits(0.5, 32);
+    case SPV_BuiltIn_SamplePosition:
+        return interp_float_bits(interp_sample_position(sample, axis), 32);
     case SPV_BuiltIn_BaryCoordKHR:
     case SPV_BuiltIn_BaryCoordNoPerspKHR:
     case SPV_BuiltIn_ClipDistance:
     case SPV_BuiltIn_CullDistance:
         return interp_float_bits(between(&d, 0, 0.5) + local * 0.03125, 32);
     case SPV_BuiltIn_FrontFacing: return world->picture[0] || chance(&d, 60);
-    case SPV_BuiltIn_SampleMask: return 1;
-    case SPV_BuiltIn_SampleId:
+    case SPV_BuiltIn_SampleMask: return 1u << sample;
+    case SPV_BuiltIn_SampleId: return sample;
     case SPV_BuiltIn_HelperInvocation: return 0;
     case SPV_BuiltIn_NumWorkgroups: return launch->num_workgroups[axis];
     case SPV_BuiltIn_WorkgroupSize: return launch->local_size[axis];

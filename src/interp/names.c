@@ -157,12 +157,16 @@ interp_named interp_append_name(util_text *text, const interp_program *p, interp
             return named;
     }
     const interp_binding *binding = interp_binding_at(p->how.bindings, address);
-    if (space == SPACE_OUTPUTS) {
+    if (space == SPACE_OUTPUTS && stage_offset == INTERP_DISCARD_OFFSET) {
         static const ir_type flag = {.kind = IR_BOOL};
         util_text_printf(text, "discard");
         return (interp_named){&flag, 0};
     }
-    if (space == SPACE_INPUTS) /* which a subpass input reads unasked */
+    if (space == SPACE_OUTPUTS) /* a built-in that only the other module has */
+        util_text_printf(text, "%s",
+                         spv_enumerant_name(SPV_KIND_BuiltIn,
+                                            (stage_offset - INTERP_FIRST_BUILTIN_OFFSET) / 256));
+    else if (space == SPACE_INPUTS) /* which a subpass input reads unasked */
         util_text_printf(text, "FragCoord.%c", "xyzw"[address / 4 % 4]);
     else if (binding)
         interp_append_offset(text, binding, address);

@@ -80,6 +80,18 @@ void interp_do_derivative(const interp_lanes *lanes, const interp_op *op)
     }
 }
 
+/* From the pixel's centre. */
+static interp_real interpolation_offset(const interp_thread *t, const interp_op *op, unsigned axis)
+{
+    if (op->code == OP_GlslInterpolateAtOffset)
+        return real_of(t->cells[op->args[1] + axis], op->from);
+    if (op->code == OP_GlslInterpolateAtCentroid)
+        return real_exact(axis ? 0.125 : -0.25);
+    interp_cell sample = t->cells[op->args[1]];
+    return sample.doubt ? real_unknown(0)
+                        : real_exact(interp_sample_position(sample.bits, axis) - 0.5);
+}
+
 void interp_do_interpolate(interp_thread *t, const interp_op *op)
 {
     interp_cell pointer = t->cells[op->args[0]];
@@ -93,8 +105,7 @@ void interp_do_interpolate(interp_thread *t, const interp_op *op)
         interp_real x = real_of(t->cells[cell], f), corner = real_of(quad->cells[cell], f);
         for (unsigned axis = 0; axis < 2; axis++) {
             interp_real slope = real_subtract(real_of(quad[1 + axis].cells[cell], f), corner, f);
-            interp_real offset = real_of(t->cells[op->args[1] + axis], op->from);
-            x = real_add(x, real_multiply(slope, offset, f), f);
+            x = real_add(x, real_multiply(slope, interpolation_offset(t, op, axis), f), f);
         }
         t->cells[op->dst + i] = real_cell(x, f);
     }

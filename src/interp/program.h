@@ -74,6 +74,8 @@ typedef struct interp_leaf {
     interp_want want;
 } interp_leaf;
 
+typedef UTIL_VEC(interp_leaf) interp_leaves;
+
 /* The cells of an image operation's operands; 0 for those that it lacks. */
 typedef struct interp_image_op {
     interp_image_type type;
@@ -98,7 +100,8 @@ typedef struct interp_decoding {
     bool has_bounds; /* else arithmetic is plain IEEE 754 */
     bool is_exact;   /* the original, where equal bits are wanted */
     bool ignores_relaxed;
-    bool is_foreign; /* the other side is machine code, with its own order and its own quads */
+    bool keeps_specials; /* NaN and infinity count, whatever the module says */
+    bool is_foreign;     /* the other side is machine code, with its own order and its own quads */
     const opt_spec_value *specs;
     uint32_t num_specs;
     interp_bindings *bindings;
@@ -108,12 +111,13 @@ typedef struct interp_decoding {
 typedef struct interp_program {
     interp_decoding how;
     interp_shapes shapes;
+    const ir_inst *entry_point;
     uint32_t model, local_size[3];
     UTIL_VEC(interp_op) ops;
     UTIL_VEC(uint32_t) block_starts; /* the first is where an invocation starts */
     UTIL_VEC(interp_cell) cells;     /* with the constants in place */
     UTIL_VEC(interp_reset) resets;
-    UTIL_VEC(interp_leaf) inputs, outputs, shared_zeros;
+    interp_leaves inputs, outputs, shared_zeros;
     UTIL_VEC(interp_variable) variables; /* the stage's and the resources, used or not */
     UTIL_VEC(uint32_t) argument_cells;   /* one for each scalar of the function's parameters */
     uint32_t result_cell, result_count;
@@ -165,8 +169,11 @@ interp_program *interp_decode(util_arena *arena, const ir_module *m, const ir_in
 /* The first one if `name` is NULL. Fails if there is none. */
 const ir_inst *interp_find_entry_point(util_trap *trap, const ir_module *m, const char *name);
 
-/* Execution (execute.c, launch.c) */
+/* Execution (execute.c) */
 
+/* A seed's inputs and launch for the program. */
+interp_world *interp_world_for(util_arena *arena, const interp_program *program, uint32_t seed,
+                               uint32_t subgroup_size);
 /* Runs until the invocation ends or has to wait. */
 void interp_advance(interp_thread *thread);
 /* Runs the world's whole launch. False if it stopped, with the reason in the run. */

@@ -15,6 +15,18 @@ const interp_shape *interp_shape_of(const interp_shapes *shapes, const ir_type *
     return shape ? shape : &none;
 }
 
+static unsigned qualifier_of(uint32_t decoration)
+{
+    switch (decoration) {
+    case SPV_Decoration_Flat: return INTERP_FLAT;
+    case SPV_Decoration_NoPerspective: return INTERP_NO_PERSPECTIVE;
+    case SPV_Decoration_Centroid: return INTERP_CENTROID;
+    case SPV_Decoration_Sample: return INTERP_PER_SAMPLE;
+    case SPV_Decoration_Invariant: return INTERP_INVARIANT;
+    default: return 0;
+    }
+}
+
 static void read_member_note(interp_member *member, uint32_t decoration, uint32_t value)
 {
     switch (decoration) {
@@ -25,8 +37,7 @@ static void read_member_note(interp_member *member, uint32_t decoration, uint32_
     case SPV_Decoration_Component: member->component = value; break;
     case SPV_Decoration_BuiltIn: member->builtin = value; break;
     case SPV_Decoration_RelaxedPrecision: member->relaxed = true; break;
-    case SPV_Decoration_Flat: member->flat = true; break;
-    default: break;
+    default: member->qualifiers |= qualifier_of(decoration); break;
     }
 }
 
@@ -140,7 +151,7 @@ interp_place interp_part(const interp_shapes *shapes, const interp_place *place,
     part.matrix_stride = members[index].matrix_stride;
     part.row_major = members[index].row_major;
     part.relaxed |= members[index].relaxed;
-    part.flat |= members[index].flat;
+    part.qualifiers |= members[index].qualifiers;
     if (place->layout == LAYOUT_LOCATIONS)
         place_stage_member(&part, members, index);
     return part;
@@ -162,8 +173,11 @@ interp_place interp_stage_place(const interp_shapes *shapes, const ir_inst *vari
     interp_place place = {.type = variable->type->element,
                           .offset = INTERP_LOCATION_OFFSET(location, component),
                           .layout = LAYOUT_LOCATIONS,
-                          .relaxed = variable->flags & IR_RELAXED,
-                          .flat = ir_decoration(m, variable, SPV_Decoration_Flat)};
+                          .relaxed = variable->flags & IR_RELAXED};
+    ir_for_note(note, m, variable) {
+        if (note->op == OP_Decorate)
+            place.qualifiers |= qualifier_of(ir_lits(note)[0]);
+    }
     const uint32_t *builtin = ir_decoration(m, variable, SPV_Decoration_BuiltIn);
     if (builtin)
         place_builtin(&place, *builtin);

@@ -22,10 +22,20 @@ typedef enum interp_layout {
     LAYOUT_COUNT
 } interp_layout;
 
+/* Of a stage's inputs and outputs. */
+enum {
+    INTERP_FLAT = 1 << 0,
+    INTERP_NO_PERSPECTIVE = 1 << 1,
+    INTERP_CENTROID = 1 << 2,
+    INTERP_PER_SAMPLE = 1 << 3,
+    INTERP_INVARIANT = 1 << 4
+};
+
 typedef struct interp_member {
     uint64_t offset[LAYOUT_COUNT];
     uint32_t matrix_stride, location, component, builtin;
-    bool row_major, relaxed, flat;
+    uint8_t qualifiers;
+    bool row_major, relaxed;
 } interp_member;
 
 typedef struct interp_shape {
@@ -44,8 +54,8 @@ typedef struct interp_place {
     const ir_type *type;
     uint64_t offset;
     uint32_t matrix_stride; /* within a row-major column, that of its lanes */
-    uint8_t layout;
-    bool row_major, relaxed, flat;
+    uint8_t layout, qualifiers;
+    bool row_major, relaxed;
 } interp_place;
 
 /* Call it for each type in order. `length` is that of an OpTypeArray. */

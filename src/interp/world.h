@@ -100,7 +100,9 @@ typedef struct interp_profile {
     int32_t least, most;
     uint8_t round_floats, zero_integers, own_constants, any_constants, random_bits, edges, casts;
     uint8_t scattered; /* integers of any size up to a thousand */
+    uint8_t specials;  /* NaN and infinity, where they have a meaning */
     bool tame_matrices, saturated_images;
+    bool is_far; /* the invocations lie deep in a large draw, picture or dispatch */
 } interp_profile;
 
 /* A buffer's size or an image's texels, where the user gave them. */
@@ -122,7 +124,9 @@ typedef struct interp_world {
     uint32_t group_step;
     uint32_t picture[2], picture_row; /* if not 0, the quads are a row of a picture of this size */
     bool zero_by_default;
-    bool is_thinned; /* only some invocations of each workgroup run */
+    bool keeps_specials; /* NaN and infinity have a meaning in every float input */
+    bool is_foreign;     /* a simulator will run, and those have one sample a pixel */
+    bool is_thinned;     /* only some invocations of each workgroup run */
     interp_pages initial;
     UTIL_VEC(interp_given) given;
 } interp_world;
@@ -130,8 +134,8 @@ typedef struct interp_world {
 /* What a load expects to find. */
 typedef struct interp_want {
     uint8_t kind, width; /* IR_OTHER is a buffer address */
-    uint8_t lane;
-    bool is_signed, is_pair, in_matrix, on_diagonal, flat, relaxed;
+    uint8_t lane, qualifiers;
+    bool is_signed, is_pair, in_matrix, on_diagonal, relaxed;
     const interp_hint *hint;
 } interp_want;
 
@@ -147,6 +151,8 @@ uint64_t interp_make_up(const interp_world *world, interp_address address, unsig
                         const interp_want *want);
 uint64_t interp_make_up_builtin(const interp_world *world, uint32_t invocation, uint32_t builtin,
                                 uint32_t component);
+/* Within the pixel, from 0 to 1. No two of the first 16 samples share a row or a column. */
+double interp_sample_position(uint32_t sample, unsigned axis);
 const interp_given *interp_given_at(const interp_world *world, interp_address address);
 uint32_t interp_size_of_buffer(const interp_world *world, interp_address address);
 

@@ -97,6 +97,12 @@ WRONG = {
     ),
     "transposed": ("color = m * v;", "color = v * m;"),
     "frozen_but_kept": ("color = v * float(SPEC);", "color = v + 0.0 * float(SPEC);"),
+    "lost_nan_test": ("color = isnan(k) ? vec4(0) : v;", "color = v;"),
+    "far_pixel": ("color = gl_FragCoord;", "color = min(gl_FragCoord, 256.0);"),
+    "sample": ("color = interpolateAtSample(v, 1);", "color = interpolateAtSample(v, 2);"),
+    "centroid": ("color = interpolateAtCentroid(v);", "color = v;"),
+    "sample_id": ("color = v * float(gl_SampleID);", "color = vec4(0);"),
+    "new_builtin": ("color = v;", "color = v; gl_SampleMask[0] = 0;"),
     "endless": ("color = v;", "color = v; while (n.x == n.x) color += v;"),
     "precise": ("precise vec4 s = (v + k) + v.x; color = s;", "color = v + (k + v.x);"),
 }
@@ -117,6 +123,7 @@ WRONG_COMPUTE = {
         "imageStore(image, ivec2(at, 1), vec4(0.5));",
         "imageStore(image, ivec2(1, at), vec4(0.5));",
     ),
+    "far_workgroup": ("dst[at] = at;", "dst[at] = at & 1023u;"),
     "edge": ("dst[at] = uint(int(src[at]) / 8);", "dst[at] = uint(int(src[at]) >> 3);"),
 }
 
@@ -124,6 +131,8 @@ WRONG_COMPUTE = {
 OTHERS = {
     "named": ("color = vec4(1, 2, 3, 4);", "color = vec4(1, 2, n.x < 0 ? 5 : 3, 4);"),
     "doubled": ("color = v * 2.0;", "color = v + v;"),
+    "not_less": ("color.x = !(k < v.x) ? 1.0 : 2.0;", "color.x = k >= v.x ? 1.0 : 2.0;"),
+    "no seed reaches": ("if (mode * 40503 != 0x12345671) discard; color = v;",) * 2,
     "no end": ("color = v; while (n.x == n.x) color += v;",) * 2,
     "is undefined": ("vec4 u; color = u;",) * 2,
 }
@@ -190,11 +199,56 @@ def test_exact_wants_equal_bits(check):
     assert verdict(check("doubled", "--float=exact")) == "same"
 
 
+def test_exact_tries_nan(check):
+    assert verdict(check("not_less")) == "same"
+    assert verdict(check("not_less", "--float=exact")) == "different"
+
+
+INTERFACE = """
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Fragment %main "main" %in %out
+OpExecutionMode %main OriginUpperLeft
+OpExecutionMode %main EarlyFragmentTests
+OpDecorate %in Location 0
+OpDecorate %in Centroid
+OpDecorate %out Location 0
+OpDecorate %out Invariant
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%float = OpTypeFloat 32
+%input = OpTypePointer Input %float
+%output = OpTypePointer Output %float
+%in = OpVariable %input Input
+%out = OpVariable %output Output
+%main = OpFunction %void None %signature
+%start = OpLabel
+%value = OpLoad %float %in
+OpStore %out %value
+OpReturn
+OpFunctionEnd
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("EarlyFragmentTests", "DepthReplacing", "original has the execution mode EarlyFragment"),
+        ("Centroid", "Flat", "is declared 'centroid float' in the original, but 'flat float'"),
+        ("Invariant", "Index 0", "is declared 'invariant float' in the original, but 'float'"),
+        ("OpTypeFloat 32", "OpTypeInt 32 0", "integer'"),
+    ],
+)
+def test_what_the_pipeline_sees_is_compared(hone, assemble, old, new, message):
+    modules = assemble(INTERFACE), assemble(INTERFACE.replace(old, new), "b.spv")
+    assert message in hone("check", *modules, status=1).stdout
+
+
 def test_full_precision_ignores_relaxed_precision(check):
     assert verdict(check("relaxed", "--full-precision")) == "different"
 
 
-@pytest.mark.parametrize("reason", ["no end", "is undefined"])
+@pytest.mark.parametrize("reason", ["no end", "is undefined", "no seed reaches"])
 def test_what_gives_no_answer_is_skipped(check, reason):
     printed = check(reason, "--steps=5000", "--seeds=8", status=0)
     assert verdict(printed) == "skipped" and reason in printed
@@ -205,7 +259,19 @@ def test_spec_runs_the_original_under_those_values(hone, compile_glsl):
     hone("opt", "--spec", "3=-4", module, "-o", "frozen.spv")
     assert verdict(hone("check", "--spec", "3=-4", module, "frozen.spv").stdout) == "same"
     assert verdict(hone("check", module, "frozen.spv", status=1).stdout) == "different"
+    hone("opt", "--spec", "3=1", module, "-o", "default.spv")
+    assert "with --spec 3=" in hone("check", module, "default.spv", status=1).stdout
+    assert verdict(hone("check", "--default-specs", module, "default.spv").stdout) == "same"
     assert "'many'" in hone("check", "--spec", "3=many", module, module, status=1).stderr
+
+
+def test_seeds_that_end_early_do_not_hide_a_long_one(hone, compile_glsl):
+    body = "if (src[0] * 5u > 20u) return; uint s = 0u;"
+    body += "for (uint i = 0u; i < 9000u; i++) s = s * 3u + i; dst[at] = s + %du;"
+    modules = [
+        compile_glsl(COMPUTE % (body % n), f"{n}.comp", "--target-env", "vulkan1.2") for n in (1, 2)
+    ]
+    assert verdict(hone("check", *modules, status=1).stdout) == "different"
 
 
 def test_folders(hone, compile_glsl, tmp_path):
