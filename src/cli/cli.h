@@ -158,8 +158,8 @@ typedef struct cli_shaders {
 
 /* SPIR-V, its assembly, GLSL, HLSL or a .shader_test. Gives at least one shader. */
 cli_shaders cli_load(cli_job *job, const cli_file *file);
-/* For a second input beside the job's own: fails, naming the path, unless it holds one shader. */
-cli_shader cli_load_one(cli_job *job, const char *path);
+/* For a second input beside the job's own: its only shader, or else that part. Failures name it. */
+cli_shader cli_load_one(cli_job *job, const char *path, const char *part);
 /* The file's path, and the part if there is one. */
 const char *cli_shader_name(util_arena *arena, const cli_shader *shader);
 

@@ -117,7 +117,7 @@ static interp_result compare_modules(cli_job *job, const request *r, const cli_s
     if (!path)
         return skip(cli_format(&job->arena, "%s has no such file", r->other));
     const ir_module *original = read_original(job, shader);
-    cli_shader other = cli_load_one(job, path);
+    cli_shader other = cli_load_one(job, path, shader->part);
     return interp_compare_with_spirv(original, other.spirv, other.size, &r->options);
 }
 

@@ -61,7 +61,7 @@ void cli_perform_load(void *argument)
     call->shaders = cli_load(call->job, call->file);
 }
 
-cli_shader cli_load_one(cli_job *job, const char *path)
+cli_shader cli_load_one(cli_job *job, const char *path, const char *part)
 {
     util_trap *trap = &job->context->trap;
     cli_file *file = UTIL_NEW(&job->arena, cli_file, 1);
@@ -69,10 +69,13 @@ cli_shader cli_load_one(cli_job *job, const char *path)
     cli_load_call call = {.job = job, .file = file};
     if (!cli_try(trap, cli_perform_load, &call))
         util_fail(trap, trap->status, "%s: %s", path, cli_format(&job->arena, "%s", trap->message));
-    if (call.shaders.list.count > 1)
-        util_fail(trap, HONE_ERROR_INPUT, "%s holds %u shaders, not one", path,
-                  call.shaders.list.count);
-    return call.shaders.list.data[0];
+    uint32_t count = call.shaders.list.count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (count == 1 || !strcmp(call.shaders.list.data[i].part, part))
+            return call.shaders.list.data[i];
+    }
+    util_fail(trap, HONE_ERROR_INPUT, "%s holds %u shaders, and none matches this one", path,
+              count);
 }
 
 const char *cli_shader_name(util_arena *arena, const cli_shader *shader)

@@ -132,6 +132,13 @@ def test_shader_test(hone, tmp_path, validate, disassemble, stats):
     assert rows == [("old.shader_test", "vert", 0), ("old.shader_test", "frag", 2)]
 
 
+def test_check_pairs_the_shaders_of_two_files(hone, tmp_path):
+    (tmp_path / "a.shader_test").write_text(SHADER_TEST)
+    (tmp_path / "b.shader_test").write_text(SHADER_TEST.replace("* fade", "+ fade"))
+    result = hone("check", "a.shader_test", "b.shader_test", status=1)
+    assert result.stdout.endswith("1 same, 1 different, 0 skipped\n")
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [
