@@ -17,7 +17,6 @@ typedef struct array {
     ir_inst *variable;
     ir_inst *whole;      /* what all of it is given */
     ir_inst **elements;  /* the constants that single elements are given */
-    uint32_t num_stores; /* to single elements */
     const ir_inst *copy; /* the one store, if it is of a value that is not constant */
     ir_inst *source;     /* the pointer to use instead */
     bool is_accessed, loads_aggregates, is_refused, is_table;
@@ -55,11 +54,10 @@ static bool note_store(ir_module *m, array *a, const ir_inst *store)
     if (a->whole || !ir_is_const(value) || pointer->num_args != 2 ||
         ir_arg(m, pointer, 0) != a->variable || type->op != OP_TypeArray ||
         type->count > MAX_TABLE_LENGTH || !ir_const_scalar(ir_arg(m, pointer, 1), &index) ||
-        index >= type->count)
+        index >= type->count || type->count > (uint32_t)WORDS_OF_STORE * a->variable->uses)
         return false;
     if (!a->elements)
         a->elements = UTIL_NEW(m->scratch, ir_inst *, type->count);
-    a->num_stores++;
     return agrees(&a->elements[index], value);
 }
 
@@ -125,8 +123,6 @@ static bool decide(opt_context *opt, array *arrays, uint32_t index)
         a->source = read_only_source(opt->m, a);
         return a->source && opt_permit(opt, OPT_ARRAYS);
     }
-    if (a->elements && a->num_stores * WORDS_OF_STORE < a->variable->type->element->count)
-        return false;
     set_initializer(opt->m, a);
     for (uint32_t i = index; i-- > 0 && index - i <= MAX_TABLES_COMPARED;) {
         if (arrays[i].is_table && arrays[i].whole == a->whole &&

@@ -237,9 +237,9 @@ static void rename_all(promoter *p)
 bool opt_promote(opt_context *opt, ir_func *func)
 {
     promoter p = {.opt = opt, .m = opt->m, .func = func};
-    if (!func->locals.first || !opt_enabled(opt, OPT_PROMOTE) || !promote_scan(&p))
+    if (!func->locals.first || !opt_enabled(opt, OPT_PROMOTE) || !promote_scan(&p) ||
+        !promote_place_phis(&p))
         return false;
-    promote_place_phis(&p);
     /* A load's pointer is looked up now, as renaming may reveal pointers that the scan never saw.
      */
     for (uint32_t i = 0; i < p.accesses.count; i++)

@@ -53,12 +53,27 @@ typedef struct promoter {
     UTIL_VEC(promote_access) accesses; /* loads and stores, in order */
     promote_slot *slots;
     uint32_t num_slots;
-    ir_list *phis; /* by block index; each one's `mark` is its slot */
+    int64_t budget; /* of slots and phi inputs; once it is spent, each variable has an allowance */
+    ir_list *phis;  /* by block index; each one's `mark` is its slot */
 } promoter;
 
 /* Fills in the variables, places and slots. False if nothing can be promoted. */
 bool promote_scan(promoter *p);
-void promote_place_phis(promoter *p);
+/* A variable whose phis cost too much stays after all. False if none is left. */
+bool promote_place_phis(promoter *p);
+
+/* Whether the variable may have this many slots, or inputs to phis. Many variables that each change
+ * before one of many breaks would otherwise need a square number of inputs. */
+static inline bool promote_can_afford(const promoter *p, const promote_variable *variable,
+                                      uint64_t cost)
+{
+    return (int64_t)cost <= p->budget || cost <= 16 * (uint64_t)(variable->num_accesses + 1);
+}
+
+static inline uint32_t promote_count_slots(const promote_variable *variable)
+{
+    return variable->is_split ? variable->inst->type->element->leaves : 1;
+}
 
 static inline uint32_t promote_first_slot(const promoter *p, const promote_place *place)
 {

@@ -5,14 +5,25 @@
  * after the last block from which a load can be reached. */
 #include "opt/promote.h"
 
+/* What fits in one instruction. */
+#define MAX_PHI_INPUTS 32766
+
 typedef struct link {
     uint32_t block, next;
 } link;
 
+typedef struct site {
+    uint32_t slot;
+    ir_block *block;
+} site;
+
 typedef struct placer {
     promoter *p;
     UTIL_VEC(link) links;
-    uint32_t *frontiers; /* by block index: heads of lists */
+    uint32_t *frontiers;  /* by block index: heads of lists */
+    uint32_t *has_phi;    /* by block index: the last slot that got one there, plus 1 */
+    UTIL_VEC(site) sites; /* of the phis of one variable */
+    uint64_t num_inputs;  /* to those */
 } placer;
 
 static void add_link(placer *s, uint32_t *head, uint32_t block)
@@ -70,37 +81,57 @@ static void find_frontiers(placer *s)
     }
 }
 
-/* `has_phi` is by block index, and holds the last slot that got one there, plus 1. */
-static void place_for_slot(placer *s, uint32_t index, uint32_t *has_phi)
+static bool find_sites(placer *s, const promote_variable *variable, uint32_t index)
 {
     promoter *p = s->p;
     promote_slot *slot = &p->slots[index];
+    extend_over_loops(p->m, p->func, slot);
     for (uint32_t work = slot->stores; work;) {
         uint32_t from = s->links.data[work].block;
         work = s->links.data[work].next;
         for (uint32_t at = s->frontiers[from]; at; at = s->links.data[at].next) {
             ir_block *join = p->func->blocks.data[s->links.data[at].block];
-            if (has_phi[join->index] == index + 1 || join->index >= slot->live_until ||
+            if (s->has_phi[join->index] == index + 1 || join->index >= slot->live_until ||
                 (slot->killer && (join == slot->killer || !ir_dominates(slot->killer, join))))
                 continue;
-            has_phi[join->index] = index + 1;
-            ir_inst *phi = ir_new(p->m, OP_Phi, slot->type, 2 * join->num_preds, 0);
-            phi->flags = slot->flags;
-            phi->mark = index;
-            phi->block = join;
-            ir_list_append(&p->phis[join->index], phi);
+            s->num_inputs += join->num_preds;
+            if (join->num_preds > MAX_PHI_INPUTS || !promote_can_afford(p, variable, s->num_inputs))
+                return false;
+            s->has_phi[join->index] = index + 1;
+            UTIL_PUSH(p->m->scratch, s->sites, (site){index, join});
             add_link(s, &work, join->index);
         }
     }
+    return true;
 }
 
-void promote_place_phis(promoter *p)
+static bool place_for_variable(placer *s, const promote_variable *variable)
+{
+    promoter *p = s->p;
+    s->num_inputs = s->sites.count = 0;
+    for (uint32_t i = variable->first_slot, end = i + promote_count_slots(variable); i < end; i++) {
+        if (p->slots[i].live_until && !find_sites(s, variable, i))
+            return false;
+    }
+    p->budget -= (int64_t)s->num_inputs;
+    for (uint32_t i = 0; i < s->sites.count; i++) {
+        site at = s->sites.data[i];
+        ir_inst *phi = ir_new(p->m, OP_Phi, p->slots[at.slot].type, 2 * at.block->num_preds, 0);
+        phi->flags = p->slots[at.slot].flags;
+        phi->mark = at.slot;
+        phi->block = at.block;
+        ir_list_append(&p->phis[at.block->index], phi);
+    }
+    return true;
+}
+
+bool promote_place_phis(promoter *p)
 {
     ir_module *m = p->m;
     uint32_t num_blocks = p->func->blocks.count;
     p->phis = UTIL_NEW(m->scratch, ir_list, num_blocks);
     if (num_blocks == 1)
-        return;
+        return true;
     placer s = {.p = p, .frontiers = UTIL_NEW(m->scratch, uint32_t, num_blocks)};
     UTIL_RESERVE(m->scratch, s.links, 2 * (p->num_slots + num_blocks));
     s.links.count = 1;
@@ -115,11 +146,12 @@ void promote_place_phis(promoter *p)
             note_access(&s, &slots[n], access->inst->block, !writes || place->depth, writes);
     }
     find_frontiers(&s);
-    uint32_t *has_phi = UTIL_NEW(m->scratch, uint32_t, num_blocks);
-    for (uint32_t i = 0; i < p->num_slots; i++) {
-        if (!p->slots[i].live_until)
-            continue;
-        extend_over_loops(m, p->func, &p->slots[i]);
-        place_for_slot(&s, i, has_phi);
+    s.has_phi = UTIL_NEW(m->scratch, uint32_t, num_blocks);
+    bool is_any = false;
+    for (uint32_t i = 0; i < p->num_variables; i++) {
+        promote_variable *variable = &p->variables[i];
+        variable->stays = variable->stays || !place_for_variable(&s, variable);
+        is_any |= !variable->stays;
     }
+    return is_any;
 }

@@ -7,6 +7,8 @@
  * leaves have to pay for. */
 #define FREE_LEAVES_MOVED 256
 #define LEAVES_MOVED_BY_ACCESS 16
+#define FREE_BUDGET 65536
+#define BUDGET_BY_INSTRUCTION 4
 
 static bool enter_member(const ir_module *m, promote_place *place, const ir_type **type,
                          ir_inst *index)
@@ -100,8 +102,10 @@ static bool is_plain_local_copy(const promoter *p, const ir_inst *copy)
 
 static void scan_block(promoter *p, ir_block *block)
 {
-    ir_for_phi(phi, block)
+    ir_for_phi(phi, block) {
         phi->mark = 0;
+        p->budget -= block->num_preds;
+    }
     for (ir_inst **link = &block->body.first; *link; link = &(*link)->next) {
         if ((*link)->op == OP_CopyMemory && is_plain_local_copy(p, *link))
             expand_copy(p, link);
@@ -177,6 +181,7 @@ bool promote_scan(promoter *p)
     }
     ir_for_list(param, p->func->params)
         param->mark = 0;
+    p->budget = FREE_BUDGET + BUDGET_BY_INSTRUCTION * (int64_t)p->func->size;
     ir_for_block(block, p->func)
         scan_block(p, block);
     ir_for_block(block, p->func) {
@@ -188,10 +193,15 @@ bool promote_scan(promoter *p)
 
     for (uint32_t i = 0; i < p->num_variables; i++) {
         promote_variable *variable = &p->variables[i];
-        variable->stays = !is_worth_promoting(variable) || !opt_permit(p->opt, OPT_PROMOTE);
+        uint32_t count = promote_count_slots(variable);
+        variable->stays = !is_worth_promoting(variable) ||
+                          !promote_can_afford(p, variable, count) ||
+                          !opt_permit(p->opt, OPT_PROMOTE);
         variable->first_slot = p->num_slots;
-        if (!variable->stays)
-            p->num_slots += variable->is_split ? variable->inst->type->element->leaves : 1;
+        if (!variable->stays) {
+            p->num_slots += count;
+            p->budget -= count;
+        }
     }
     p->slots = UTIL_NEW_RAW(m->scratch, promote_slot, p->num_slots);
     for (uint32_t i = 0; i < p->num_variables; i++) {

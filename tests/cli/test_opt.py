@@ -127,3 +127,19 @@ def test_frozen_sizes_declare_no_type_twice(hone, compile_glsl, validate, tmp_pa
     before = compile_glsl(source, "a.comp", "--target-env", "vulkan1.3")
     hone("opt", "--spec", "0=16", "--spec", "1=16", before, "-o", "out.spv")
     validate(tmp_path / "out.spv")
+
+
+def test_many_variables_and_breaks_need_no_square_of_phi_inputs(hone, compile_glsl, tmp_path):
+    names = [f"v{i}" for i in range(800)]
+    source = f"""#version 450
+        layout(binding = 0) buffer B {{ uint d[]; }};
+        void main() {{
+            {"".join(f"uint {name} = d[1];" for name in names)}
+            do {{ {"".join(f"if (++{name} == d[0]) break;" for name in names)} }} while (false);
+            d[2] = {" + ".join(names)};
+        }}"""
+    before = compile_glsl(source, "a.comp")
+    hone("opt", before, "-o", "out.spv")
+    assert (tmp_path / "out.spv").stat().st_size < 8 * before.stat().st_size
+    verdict = hone("check", "--seeds=2", before, "out.spv").stdout
+    assert verdict.endswith("1 same, 0 different, 0 skipped\n")
