@@ -282,7 +282,7 @@ static void run_shader(cli_job *job, const cli_shader *shader, void *user)
                  &(spv_read_options){.max_id_bound = values->max_id_bound});
     const ir_inst *entry = interp_find_entry_point(arena->trap, m, r->entry_point);
     interp_decoding how = {.is_exact = true,
-                           .keeps_specials = values->float_exact,
+                           .is_strict = values->float_exact,
                            .specs = values->specs.data,
                            .num_specs = values->specs.count,
                            .bindings = interp_bindings_new(arena),

@@ -159,8 +159,9 @@ static void decode_variant(checker *c)
     interp_decoding how = {.bindings = c->bindings};
     choose_specs(c, &how);
     interp_decoding reference = how;
-    reference.has_bounds = !c->options.float_exact;
-    reference.is_exact = reference.keeps_specials = c->options.float_exact;
+    reference.is_strict = c->options.float_exact;
+    reference.is_exact = c->options.float_exact && !c->simulate; /* no GPU divides exactly */
+    reference.has_bounds = !reference.is_exact;
     reference.is_foreign = c->simulate;
     reference.ignores_relaxed = c->options.full_precision;
     reference.hints = c->hints;

@@ -144,7 +144,7 @@ static unsigned float_mode(const decoder *d, unsigned width)
     unsigned allows =
         d->inst->flags & IR_FAST_MATH ? ~(d->inst->flags >> IR_DENIED_SHIFT) : module->allows;
     bool is_relaxed = width == 32 && (d->inst->flags & IR_RELAXED) && interp_relaxes(d->program);
-    bool is_strict = (d->inst->flags & IR_NO_CONTRACTION) ||
+    bool is_strict = d->program->how.is_strict || (d->inst->flags & IR_NO_CONTRACTION) ||
                      !(allows & (IR_ALLOW_CONTRACT | IR_ALLOW_REASSOC | IR_ALLOW_TRANSFORM));
     if (is_relaxed)
         return mode | REAL_BOUNDS | REAL_RELAXED;

@@ -236,7 +236,7 @@ interp_world *interp_world_for(util_arena *arena, const interp_program *program,
     interp_world *world = interp_world_new(
         arena, how->bindings, how->hints ? interp_module_hint(how->hints) : NULL, seed);
     unsigned allows = ir_float_mode_of(program->shapes.m, 32)->allows;
-    world->keeps_specials = how->keeps_specials || !(allows & (IR_ALLOW_NNAN | IR_ALLOW_NINF));
+    world->keeps_specials = how->is_strict || !(allows & (IR_ALLOW_NNAN | IR_ALLOW_NINF));
     world->is_foreign = how->is_foreign;
     interp_plan_launch(world, program->model, program->local_size, subgroup_size);
     return world;

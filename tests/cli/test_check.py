@@ -302,6 +302,12 @@ def test_machine_code_may_use_either_image_of_a_shared_binding(hone, compile_gls
     assert verdict(hone("check", "--target", target, "--disable=select", module).stdout) == "same"
 
 
+@pytest.mark.parametrize("target", ["a630", "t860"])
+def test_exact_machine_code_may_round_a_quotient(hone, compile_glsl, target):
+    module = compile_glsl(FRAGMENT % "color = vec4(v.x / k, v.y * k + v.z, pow(v.x, k), 1);")
+    assert verdict(hone("check", "--target", target, "--float=exact", module).stdout) == "same"
+
+
 def test_machine_code_may_stray_where_the_original_does(hone, compile_glsl):
     body = "if (n.y > 3) discard; color = textureLod(many[n.x], v.xy, 0.0) + texture(tex, v.xy);"
     source = FRAGMENT.replace(
