@@ -345,7 +345,9 @@ static void check_entry_point(checker *c, const ir_inst *entry)
     c->entry = entry;
     c->candidate_entry = c->candidate ? matching_entry(c->candidate, entry) : NULL;
     if (c->candidate && !c->candidate_entry) {
-        conclude(c, INTERP_DIFFERENT, "the entry point '%s' is gone", ir_string(entry, 1));
+        conclude(c, INTERP_DIFFERENT, "the %s entry point '%s' is gone",
+                 spv_enumerant_name(SPV_KIND_ExecutionModel, ir_lits(entry)[0]),
+                 ir_string(entry, 1));
         return;
     }
     c->reached = NULL;

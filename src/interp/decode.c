@@ -259,6 +259,8 @@ static void decode_instruction(decoder *d, const ir_inst *inst)
     d->inst = inst;
     if (has_no_meaning(inst))
         return;
+    if (inst->op == OP_ExtInst)
+        decode_refuse(d, ir_string(ir_arg(d->m, inst, 0), 0));
     if (inst->op == OP_FunctionCall)
         decode_call(d);
     else if (!decode_memory(d) && !decode_composite(d) && !decode_arithmetic(d) &&

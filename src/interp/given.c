@@ -1,8 +1,10 @@
 /* Matches a JSON value against the type of the variable that its key names. */
 #include "interp/given.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define MAX_IMAGE_SIZE 8192
 
@@ -39,6 +41,9 @@ static uint64_t scalar_bits(const reader *r, const ir_type *type, const json_t *
         text = type->kind == IR_FLOAT ? NULL : json_is_true(json) ? "1" : "0";
     } else if (json_is_number(json) && type->kind == IR_FLOAT) {
         return interp_float_bits(json_number_value(json), type->bits);
+    } else if (json_is_real(json) && fabs(json_real_value(json)) < 0x1p53) {
+        snprintf(digits, sizeof digits, "%.17g", json_real_value(json)); /* 3.0 is an integer */
+        text = digits;
     } else if (json_is_integer(json)) {
         snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
         text = digits;
@@ -99,7 +104,8 @@ static void set_elements(reader *r, const interp_place *place, json_t *json)
     if (place->type->op == OP_TypeRuntimeArray) {
         uint64_t start = interp_offset_of(place->offset);
         interp_given buffer = {.address = place->offset - start,
-                               .size = start + count * interp_stride(shapes, place)};
+                               .size = start + count * interp_stride(shapes, place),
+                               .is_bounded = true};
         UTIL_PUSH(r->arena, r->settings.resources, buffer);
     } else if (count > room || (count < room && !ir_is_aggregate(place->type))) {
         fail(r, "expected %zu values, not %zu", room, count);
@@ -144,6 +150,8 @@ static void set_image(reader *r, interp_address address, interp_image_type type,
     interp_given image = {.address = address, .width = 1, .height = 1};
     const ir_type channel = {.kind = type.kind, .bits = 32};
     json_t *texels = NULL;
+    if (json_is_null(json))
+        return;
     if (json_is_string(json)) {
         if (type.kind != IR_FLOAT)
             fail(r, "an image of integers cannot come from a file");
@@ -182,11 +190,55 @@ static void set_place(reader *r, interp_place place, json_t *json)
         set_value(r, json);
 }
 
+static bool is_descriptor_array(const interp_place *place)
+{
+    return place->layout == LAYOUT_EXPLICIT &&
+           (place->type->op == OP_TypeArray || place->type->op == OP_TypeRuntimeArray);
+}
+
+/* Takes one step, such as ".tint" or "[2]", off a path. INTERP_NONE if the type has no such part.
+ */
+static uint32_t take_step(const reader *r, const ir_type *type, const char **path)
+{
+    const char *step = *path, *lane = step[1] ? strchr("xyzw", step[1]) : NULL;
+    size_t length = strcspn(step + 1, ".[");
+    *path += 1 + length;
+    uint64_t index = INTERP_NONE;
+    char *text = util_copy_string(r->arena, step + 1, length), *end;
+    if (*step == '.' && type->op == OP_TypeStruct)
+        return find_member(r->program->shapes.m, type, text);
+    if (*step == '.' && type->op == OP_TypeVector && lane && length == 1) {
+        index = (*lane - 'x' + 4) % 4;
+    } else if (*step == '[' && interp_has_parts(type) && isdigit((unsigned char)*text)) {
+        index = strtoull(text, &end, 10);
+        index = strcmp(end, "]") == 0 ? index : INTERP_NONE;
+    }
+    uint32_t count = interp_shape_of(&r->program->shapes, type)->count;
+    return index < (type->op == OP_TypeRuntimeArray ? INT32_MAX : count) ? index : INTERP_NONE;
+}
+
+/* `path` names a part of the variable, as listings do. */
+static void set_path(reader *r, interp_place place, const char *path, json_t *json)
+{
+    for (bool is_first = true; *path; is_first = false) {
+        bool picks_descriptor = is_first && is_descriptor_array(&place);
+        uint32_t index = take_step(r, place.type, &path);
+        if (index == INTERP_NONE || (picks_descriptor && index >= INTERP_MAX_ELEMENTS))
+            fail(r, "the input has no such part");
+        if (!picks_descriptor) {
+            place = interp_part(&r->program->shapes, &place, index);
+            continue;
+        }
+        place.type = place.type->element;
+        place.offset += (interp_address)index << INTERP_ELEMENT_SHIFT;
+    }
+    set_place(r, place, json);
+}
+
 static void set_variable(reader *r, const interp_variable *variable, json_t *json)
 {
     interp_place place = variable->place;
-    if (place.layout != LAYOUT_EXPLICIT ||
-        (place.type->op != OP_TypeArray && place.type->op != OP_TypeRuntimeArray)) {
+    if (!is_descriptor_array(&place)) {
         set_place(r, place, json);
         return;
     }
@@ -244,6 +296,12 @@ static void set_by_name(reader *r, json_t *json)
             uint32_t member = own && *own ? INTERP_NONE : find_member(m, v->place.type, r->name);
             if (!by_member && !strcmp(name, r->name)) {
                 set_variable(r, v, json);
+                return;
+            }
+            size_t length = strlen(name);
+            if (by_member && !strncmp(name, r->name, length) &&
+                (r->name[length] == '.' || r->name[length] == '[')) {
+                set_path(r, v->place, r->name + length, json);
                 return;
             }
             if (by_member && member != INTERP_NONE) {

@@ -132,11 +132,17 @@ unsigned interp_stored_size(const interp_page *page, unsigned byte)
                : 1;
 }
 
+static bool is_past_given_end(const interp_world *world, interp_address address)
+{
+    const interp_given *given = world->given.count ? interp_given_at(world, address) : NULL;
+    return given && given->is_bounded && interp_offset_of(address) >= given->size;
+}
+
 /* Shared memory starts undefined. */
 static interp_cell unwritten(interp_run *run, interp_address address, unsigned size,
                              const interp_want *want)
 {
-    return interp_space_of(address) == SPACE_SHARED
+    return interp_space_of(address) == SPACE_SHARED || is_past_given_end(run->world, address)
                ? cell_with_unknown(0, UINT64_MAX, 8 * size)
                : cell_sure(interp_initial(run->world, address, size, want));
 }

@@ -100,8 +100,8 @@ typedef struct interp_decoding {
     bool has_bounds; /* else arithmetic is plain IEEE 754 */
     bool is_exact;   /* the original, where equal bits are wanted */
     bool ignores_relaxed;
-    bool is_strict; /* --float=exact: nothing is fused or reordered, and NaN inputs count */
-    bool is_foreign;     /* the other side is machine code, with its own order and its own quads */
+    bool is_strict;  /* --float=exact: nothing is fused or reordered, and NaN inputs count */
+    bool is_foreign; /* the other side is machine code, with its own order and its own quads */
     const opt_spec_value *specs;
     uint32_t num_specs;
     interp_bindings *bindings;

@@ -108,7 +108,8 @@ typedef struct interp_profile {
 /* A buffer's size or an image's texels, where the user gave them. */
 typedef struct interp_given {
     interp_address address;
-    uint32_t size; /* in bytes */
+    uint32_t size;   /* in bytes */
+    bool is_bounded; /* what lies past the size is undefined */
     uint32_t width, height;
     const uint32_t *texels; /* four words each, row by row */
 } interp_given;

@@ -80,6 +80,19 @@ def test_inputs_and_outputs_go_by_name(run):
     assert run(body, inputs, "--spec", "0=-2").stdout == "color = [13, 24, 0.5, -2]\n"
 
 
+def test_shown_inputs_can_be_given_back(run):
+    body = "color = vec4(params.turn[1] * uv, params.lights[1].tint.y * gain, n);"
+    shown = json.loads(run(body, {}, "--json", "--show-inputs", "--seed=5").stdout)
+    assert "params.lights[1].tint.y" in shown["inputs"]
+    again = json.loads(run(body, shown["inputs"] | {"tex": None}, "--json").stdout)
+    assert again["outputs"] == shown["outputs"]
+
+
+def test_a_given_array_is_undefined_past_its_end(run):
+    printed = run(SCAN, {"values": [1, 2.0]}, name="a.comp").stdout
+    assert "values[1] = 3\nData.values[2] = undefined\n" in printed
+
+
 def test_json_holds_what_is_not_a_number(run):
     result = run("float u; color = vec4(u, 1.0 / uv.x, uv.y, 2);", {"uv": [0, "-inf"]}, "--json")
     assert json.loads(result.stdout) == {
@@ -144,6 +157,9 @@ def test_png_is_drawn_and_read_back(run, tmp_path):
         ({"params": {"light": 1}}, "there is no member 'light'"),
         ({"tex": {"width": 2, "height": 2, "texels": []}}, "a texel for each place"),
         ({"tex": "in.json"}, "not a PNG image"),
+        ({"params.lights[2].power": 1}, "params.lights[2].power: the input has no such part"),
+        ({"uv.z": 1}, "no such part"),
+        ({"n[0]": 1}, "no such part"),
         ([], "expected an object"),
     ],
 )
