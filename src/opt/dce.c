@@ -60,21 +60,34 @@ static void keep_construct(marker *k, const ir_block *header)
         keep(k, k->links.data[at].inst);
 }
 
+static inline void keep_operands(marker *k, const ir_inst *inst)
+{
+    for (unsigned i = 0, n = inst->num_args; i < n; i++) {
+        ir_inst *arg = ir_arg(k->m, inst, i);
+        if (arg->op == OP_Label) {
+            if (inst->op == OP_Phi)
+                keep(k, arg->block->exit);
+            continue;
+        }
+        bool is_local = (arg->block != NULL) & (arg->op != OP_Function);
+        arg->uses += is_local & (arg->uses != UINT16_MAX);
+        if (UTIL_UNLIKELY(is_local & (arg->op == OP_Variable)))
+            keep(k, arg);
+        /* As `keep` does, but with no branch, since none could be predicted. */
+        bool is_new = is_local & (arg->mark != LIVE);
+        UTIL_RESERVE(k->m->scratch, k->work, (size_t)k->work.count + 1);
+        k->work.data[k->work.count] = arg;
+        k->work.count += is_new;
+        arg->mark |= LIVE * is_new;
+    }
+}
+
 static void propagate(marker *k)
 {
     while (k->work.count) {
         ir_inst *inst = UTIL_POP(k->work);
         const ir_block *block = inst->block;
-        for (unsigned i = 0, n = inst->num_args; i < n; i++) {
-            ir_inst *arg = ir_arg(k->m, inst, i);
-            if (arg->op == OP_Label) {
-                if (inst->op == OP_Phi)
-                    keep(k, arg->block->exit);
-            } else if (arg->block && arg->op != OP_Function) {
-                arg->uses += arg->uses != UINT16_MAX;
-                keep(k, arg);
-            }
-        }
+        keep_operands(k, inst);
         if (inst == block->exit && block->merge)
             keep_construct(k, block);
         if (block->loop == block)
@@ -169,6 +182,7 @@ bool opt_dce(opt_context *opt, ir_func *func)
     ir_module *m = opt->m;
     marker k = {.m = m};
     UTIL_PUSH(m->scratch, k.links, (link){0});
+    UTIL_RESERVE(m->scratch, k.work, func->size);
     ir_for_list(param, func->params) {
         param->mark = LIVE;
         param->uses = 0;

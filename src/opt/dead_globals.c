@@ -29,7 +29,7 @@ static inline void keep_operands(collector *c, const ir_inst *inst, unsigned fir
         keep(c, inst->type->def);
     for (unsigned i = first, n = inst->num_args; i < n; i++) {
         ir_inst *arg = ir_arg(c->m, inst, i);
-        if (!arg->block)
+        if (!arg->block & !util_bit_test(c->live, arg->ref)) /* one branch, and a rare one */
             keep(c, arg);
     }
 }

@@ -39,12 +39,20 @@ static unsigned count_private_moves(const ir_module *m, const ir_inst *inst, uns
 
 static ir_inst *fold_vector(opt_builder *b, ir_inst *inst)
 {
+    bool is_indirect = false, is_needed = inst->op == OP_VectorShuffle;
+    for (unsigned i = 0; i < inst->num_args; i++) {
+        const ir_inst *arg = ir_arg(b->m, inst, i);
+        bool is_computed = !ir_is_const(arg) && arg->op != OP_Undef && arg->type != inst->type;
+        is_needed =
+            inst->op == OP_VectorShuffle ? is_needed & is_computed : is_needed | is_computed;
+        is_indirect |= only_moves_lanes(b->m, arg);
+    }
+    /* The result is no constant and none of the operands, so the lanes need no tracing. */
+    if (is_needed && !is_indirect)
+        return NULL;
     opt_lane lanes[OPT_MAX_LANES];
     for (unsigned i = 0; i < inst->type->lanes; i++)
         lanes[i] = opt_trace_lane(b->opt, inst, i);
-    bool is_indirect = false;
-    for (unsigned i = 0; i < inst->num_args; i++)
-        is_indirect |= only_moves_lanes(b->m, ir_arg(b->m, inst, i));
     unsigned cost = opt_gather_cost(lanes, inst->type->lanes);
     bool pays = cost == 0 || (is_indirect && cost == 1) ||
                 (is_indirect && b->is_late && cost <= count_private_moves(b->m, inst, 3));
