@@ -68,6 +68,8 @@ static ir_module *read_module(hone_context *context, const opt_options *options,
         util_fail(&context->trap, HONE_ERROR_INPUT,
                   "word 1: the module is SPIR-V 1.%u, but the target environment stops at 1.%u",
                   (unsigned)(version >> 8 & 0xff), (unsigned)(limit >> 8 & 0xff));
+    if (options->strip_debug)
+        words = api_without_opencl_debug(&context->arena, words, options->max_id_bound);
     spv_read_options read = {.max_id_bound = options->max_id_bound,
                              .keep_duplicates = keep_duplicates};
     return spv_read(&context->arena, &context->scratch, words, &read);

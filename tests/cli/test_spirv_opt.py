@@ -129,3 +129,42 @@ def test_a_module_that_hone_cannot_take_apart_is_never_silently_unchanged(spirv_
     assert result.stderr.count(b"passes through unchanged") == 1
     refusal = spirv_opt("-O", "--strip-debug", kernel, "-o", "-", status=1)
     assert b"cannot do --strip-debug" in refusal.stderr
+
+
+RICH_DEBUG = """
+OpCapability Shader
+OpCapability Float64
+%set = OpExtInstImport "OpenCL.DebugInfo.100"
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+%file = OpString "secret.hlsl"
+OpName %main "main"
+OpName %unit "unit"
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%source = OpExtInst %void %set DebugSource %file
+%unit = OpExtInst %void %set DebugCompilationUnit 1 4 %source HLSL
+%main = OpFunction %void None %signature
+%start = OpLabel
+%scope = OpExtInst %void %set DebugScope %unit
+OpReturn
+OpFunctionEnd
+"""
+
+
+def test_debug_information_that_hone_cannot_read_stops_no_pass(
+    spirv_opt, hone, transform, assemble, disassemble, tmp_path
+):
+    path = assemble(RICH_DEBUG)
+    assert spirv_opt("-O", path, "-o", "-").stdout == path.read_bytes()
+    assert not re.search("Debug|secret", transform(path, "-Os", "--strip-debug"))
+    stripped = hone("opt", "-Os", "--strip-debug", path, "-o", "-", binary=True)
+    assert (stripped.stdout, stripped.stderr) == ((tmp_path / "out.spv").read_bytes(), b"")
+
+    result = spirv_opt("--trim-capabilities", path, "-o", "out.spv")
+    assert b"cannot keep OpenCL.DebugInfo.100" in result.stderr
+    text = disassemble(tmp_path / "out.spv")
+    assert "OpName %main" in text and not re.search("Debug|Float64", text)
+    for size in range(20, path.stat().st_size, 4):
+        spirv_opt("--strip-debug", "-o", "-", stdin=path.read_bytes()[:size], status=1)
