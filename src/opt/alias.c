@@ -59,7 +59,7 @@ bool opt_root_is_distinct(const ir_module *m, const ir_inst *root)
     }
 }
 
-static bool is_descriptor_array(const ir_inst *root)
+bool opt_is_descriptor_array(const ir_inst *root)
 {
     const ir_type *type = root->type;
     return root->op == OP_Variable && type->element->op != OP_TypeStruct &&
@@ -87,7 +87,7 @@ opt_overlap opt_compare_paths(const ir_module *m, const opt_path *a, const opt_p
         if (are_known && first == second)
             continue;
         /* Two descriptors may be overlapping ranges of one buffer. */
-        if (i == 0 && is_descriptor_array(a->root))
+        if (i == 0 && opt_is_descriptor_array(a->root))
             return OPT_MAY_OVERLAP;
         if (are_known)
             return OPT_DISJOINT;

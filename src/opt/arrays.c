@@ -83,7 +83,7 @@ static void examine(ir_module *m, array *arrays, const ir_inst *inst)
     }
 }
 
-/* Push constants are left out: Vulkan wants their arrays indexed uniformly. */
+/* Push constants and arrays of buffers are left out: Vulkan wants those indexed uniformly. */
 static ir_inst *read_only_source(const ir_module *m, const array *a)
 {
     const ir_inst *value = a->whole;
@@ -96,7 +96,7 @@ static ir_inst *read_only_source(const ir_module *m, const array *a)
     ir_inst *pointer = ir_arg(m, value, 0);
     return pointer->type->op == OP_TypePointer && opt_space_of(m, pointer) == OPT_SPACE_READ_ONLY &&
                    pointer->type->storage != SPV_StorageClass_PushConstant &&
-                   !(pointer->flags & IR_NON_UNIFORM)
+                   !(pointer->flags & IR_NON_UNIFORM) && !opt_is_descriptor_array(opt_root(m, pointer))
                ? pointer
                : NULL;
 }

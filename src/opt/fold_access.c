@@ -92,7 +92,9 @@ static ir_inst *shrink_load(opt_builder *b, ir_inst *extract)
 {
     ir_module *m = b->m;
     const ir_inst *load = ir_arg(m, extract, 0);
-    if (load->op != OP_Load || load->uses != 1 || !is_plain_read_only_load(m, load))
+    /* The load moves here, and a descriptor's index may be uniform within one trip alone. */
+    if (load->op != OP_Load || load->uses != 1 || load->block->loop != b->block->loop ||
+        !is_plain_read_only_load(m, load))
         return NULL;
     const ir_inst *chain = ir_arg(m, load, 0);
     if (!ir_is_access_chain(chain) || chain->uses != 1 ||
