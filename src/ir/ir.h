@@ -105,8 +105,9 @@ struct ir_type {
     uint8_t depth;      /* of aggregates inside one another, saturating */
     bool has_handle;    /* it is or holds an image, a sampler or an acceleration structure */
     bool is_signed;
-    bool is_plain;     /* numbers and bools throughout, on which the module may compute */
-    bool has_volatile; /* a member at some depth is Volatile or Coherent */
+    bool is_plain;        /* numbers and bools throughout, on which the module may compute */
+    bool has_volatile;    /* a member at some depth is Volatile or Coherent */
+    bool is_buffer_block; /* a struct with that decoration */
 };
 
 struct ir_block {
@@ -177,7 +178,6 @@ typedef struct ir_module {
     uint32_t num_serials;
     bool floats_exact; /* overrides every permission */
     bool has_volatile; /* something is decorated Volatile or Coherent */
-    bool has_buffer_blocks;
     /* For reading alone, as no pass expects it: an argument or a stored value may have another
      * pointer or aggregate type than its place, and a call may lack its last pointers. */
     bool has_loose_types;

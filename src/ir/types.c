@@ -62,6 +62,8 @@ static void describe_struct(const ir_module *m, ir_type *type)
     }
     count_leaves(type, leaves, depth);
     ir_for_note(note, m, type->def) {
+        if (note->op == OP_Decorate)
+            type->is_buffer_block |= ir_lits(note)[0] == SPV_Decoration_BufferBlock;
         if (note->op == OP_MemberDecorate)
             type->has_volatile |= ir_lits(note)[1] == SPV_Decoration_Volatile ||
                                   ir_lits(note)[1] == SPV_Decoration_Coherent;

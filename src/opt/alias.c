@@ -1,14 +1,14 @@
 #include "opt/alias.h"
 
 /* Before SPIR-V 1.3 a storage buffer is a Uniform variable whose struct is a BufferBlock. */
-static bool is_uniform_block(const ir_module *m, const ir_inst *root)
+static bool is_uniform_block(const ir_inst *root)
 {
     if (root->op != OP_Variable)
         return false;
     const ir_type *type = root->type->element;
     while (type->op == OP_TypeArray || type->op == OP_TypeRuntimeArray)
         type = type->element;
-    return !m->has_buffer_blocks || !ir_decoration(m, type->def, SPV_Decoration_BufferBlock);
+    return !type->is_buffer_block;
 }
 
 opt_space opt_space_of(const ir_module *m, ir_inst *pointer)
@@ -25,7 +25,7 @@ opt_space opt_space_of(const ir_module *m, ir_inst *pointer)
     case SPV_StorageClass_PushConstant:
     case SPV_StorageClass_UniformConstant: return OPT_SPACE_READ_ONLY;
     case SPV_StorageClass_Uniform:
-        return is_uniform_block(m, opt_root(m, pointer)) ? OPT_SPACE_READ_ONLY : OPT_SPACE_BUFFER;
+        return is_uniform_block(opt_root(m, pointer)) ? OPT_SPACE_READ_ONLY : OPT_SPACE_BUFFER;
     default: return OPT_SPACE_UNKNOWN;
     }
 }

@@ -96,7 +96,8 @@ static ir_inst *read_only_source(const ir_module *m, const array *a)
     ir_inst *pointer = ir_arg(m, value, 0);
     return pointer->type->op == OP_TypePointer && opt_space_of(m, pointer) == OPT_SPACE_READ_ONLY &&
                    pointer->type->storage != SPV_StorageClass_PushConstant &&
-                   !(pointer->flags & IR_NON_UNIFORM) && !opt_is_descriptor_array(opt_root(m, pointer))
+                   !(pointer->flags & IR_NON_UNIFORM) &&
+                   !opt_is_descriptor_array(opt_root(m, pointer))
                ? pointer
                : NULL;
 }

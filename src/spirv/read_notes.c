@@ -68,8 +68,6 @@ static void take_single(spv_reader *r, uint32_t id, ir_inst *note)
     if (note->op == OP_MemberDecorate)
         r->m->has_volatile |= ir_lits(note)[1] == SPV_Decoration_Volatile ||
                               ir_lits(note)[1] == SPV_Decoration_Coherent;
-    if (note->op == OP_Decorate)
-        r->m->has_buffer_blocks |= ir_lits(note)[0] == SPV_Decoration_BufferBlock;
     if (note->num_args > 1)
         UTIL_PUSH(r->m->scratch, r->id_notes, note);
     attach(r, id, flags, flags & (IR_NAMED | IR_DECORATED) ? note : NULL);
