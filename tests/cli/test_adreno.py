@@ -197,19 +197,40 @@ def test_manifests_as_people_save_them(hone, lit, tmp_path):
     assert "a.bin.json: 'stage'" in hone(*check, status=1).stderr
 
 
-def test_mesas_code_runs_in_the_simulator(hone, compile_glsl, root, tmp_path):
+@pytest.fixture
+def bench(program, root, tmp_path):
+    def run(*arguments):
+        command = [sys.executable, root / "bench" / "adreno_mesa.py", "--hone", program, *arguments]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        return done.returncode, done.stdout
+
+    return run
+
+
+def test_mesas_code_runs_in_the_simulator(bench, compile_glsl, root, tmp_path):
     """The listing and the words are Mesa 25.0's for this source."""
     folder = root / "tests" / "adreno" / "mesa"
-    module = compile_glsl((folder / "shade.frag").read_text())
-    (tmp_path / "m.bin").write_bytes(bytes.fromhex((folder / "shade.hex").read_text()))
-    script = root / "scripts" / "mesa_manifest.py"
-    subprocess.run(
-        [sys.executable, script, module, folder / "shade.asm", tmp_path / "m.bin"], check=True
-    )
-    assert "1 same" in hone("check", TARGET, "--binary=m.bin", module).stdout
-    lines = (folder / "shade.asm").read_text().splitlines()[1:]
-    listing = [line for line in lines if line and line[0] not in ";@"]
-    assert hone("disasm", TARGET, "m.bin").stdout.splitlines() == listing
+    code = bytes.fromhex((folder / "shade.hex").read_text())
+    compile_glsl((folder / "shade.frag").read_text(), "m.frag")
+    (tmp_path / "m.frag.asm").write_text((folder / "shade.asm").read_text())
+    (tmp_path / "m.frag.bin").write_bytes(code)
+    assert bench("run", ".", ".") == (0, "1 frag same\n")
+    assert bench("listings", ".") == (0, "1 same\n")
+
+    words = [word & ~SY for (word,) in struct.iter_unpack("<Q", code)]
+    (tmp_path / "m.frag.bin").write_bytes(struct.pack(f"<{len(words)}Q", *words))
+    assert bench("run", ".", ".")[0] == bench("listings", ".")[0] == 1
+
+
+def test_tables_are_compared_by_name(bench, hone, lit, tmp_path):
+    table = hone("stats", TARGET, "--format=tsv", lit[0].name).stdout
+    header, row = (line.split("\t") for line in table.splitlines())
+    row[header.index("instrs")] = str(2 * int(row[header.index("instrs")]))
+    (tmp_path / "ours.tsv").write_text(table)
+    (tmp_path / "mesa.tsv").write_text("\t".join(header) + "\n./" + "\t".join(row) + "\n")
+    assert re.search(r"instrs +0.500.*\nwaves +1.000", bench("ratios", "ours.tsv", "mesa.tsv")[1])
+    assert bench("counts", "ours.tsv", "ours.tsv") == (0, "1 same\n")
+    assert bench("counts", "ours.tsv", "mesa.tsv")[0] == 1
 
 
 def test_fetches_start_before_any_is_awaited(compile_glsl, stats):
