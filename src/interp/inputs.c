@@ -324,6 +324,7 @@ uint64_t interp_make_up_builtin(const interp_world *world, uint32_t invocation, 
     case SPV_BuiltIn_FrontFacing: return world->picture[0] || chance(&d, 60);
     case SPV_BuiltIn_SampleMask: return 1u << sample;
     case SPV_BuiltIn_SampleId: return sample;
+    case SPV_BuiltIn_DeviceIndex: /* the back ends compile for one GPU */
     case SPV_BuiltIn_HelperInvocation: return 0;
     case SPV_BuiltIn_NumWorkgroups: return launch->num_workgroups[axis];
     case SPV_BuiltIn_WorkgroupSize: return launch->local_size[axis];

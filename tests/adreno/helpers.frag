@@ -1,4 +1,5 @@
 #version 450
+#extension GL_EXT_device_group : require
 #extension GL_EXT_demote_to_helper_invocation : require
 #extension GL_ARB_shader_stencil_export : require
 // A pixel sees through a derivative whether its neighbour has been demoted.
@@ -15,5 +16,5 @@ void main()
             demote;
     }
     seen.z = dFdxFine(float(helperInvocationEXT()));
-    gl_FragStencilRefARB = int(gl_FragCoord.y);
+    gl_FragStencilRefARB = int(gl_FragCoord.y) + gl_DeviceIndex;
 }
