@@ -12,15 +12,16 @@ typedef struct entry {
 
 /* Hashed, because few values are asked about and a module may have many functions. */
 struct opt_facts {
-    entry *entries;
+    entry **entries;
     uint32_t count, mask;
 };
 
-static entry *find(const opt_facts *table, ir_ref ref)
+/* Neighbouring refs share a cache line. */
+static entry **find(const opt_facts *table, ir_ref ref)
 {
-    uint32_t at = ref * 0x9e3779b1u >> 8;
-    while (table->entries[at & table->mask].ref && table->entries[at & table->mask].ref != ref)
-        at++;
+    uint32_t at = (uint32_t)(util_hash(0, ref / 8) >> 32) + ref % 8;
+    while (table->entries[at & table->mask] && table->entries[at & table->mask]->ref != ref)
+        at += 9;
     return &table->entries[at & table->mask];
 }
 
@@ -29,10 +30,10 @@ static void grow(util_arena *arena, opt_facts *table)
 {
     opt_facts old = *table;
     table->mask = old.mask * 4 + 3;
-    table->entries = UTIL_NEW(arena, entry, table->mask + 1);
+    table->entries = UTIL_NEW(arena, entry *, table->mask + 1);
     for (uint32_t i = 0; old.count && i <= old.mask; i++) {
-        if (old.entries[i].ref)
-            *find(table, old.entries[i].ref) = old.entries[i];
+        if (old.entries[i])
+            *find(table, old.entries[i]->ref) = old.entries[i];
     }
 }
 
@@ -40,13 +41,14 @@ static void remember(opt_builder *b, ir_ref ref, rules_facts facts)
 {
     if (!b->facts) {
         b->facts = UTIL_NEW(b->m->arena, opt_facts, 1);
-        b->facts->mask = 3;
+        b->facts->mask = 15;
     }
-    if (!b->facts->count || b->facts->count * 4 > b->facts->mask * 3)
+    if (!b->facts->count || b->facts->count * 2 > b->facts->mask)
         grow(b->m->arena, b->facts);
-    entry *slot = find(b->facts, ref);
-    b->facts->count += !slot->ref;
-    *slot = (entry){ref, facts};
+    entry *known = UTIL_NEW_RAW(b->m->arena, entry, 1);
+    *known = (entry){ref, facts};
+    *find(b->facts, ref) = known;
+    b->facts->count++;
 }
 
 static rules_facts constant_facts(const ir_module *m, const ir_inst *value)
@@ -118,8 +120,8 @@ static rules_facts facts_at(opt_builder *b, const ir_inst *value, unsigned depth
     if (depth == MAX_DEPTH || (value->flags & IR_DECORATED) ||
         !(computes || only_moves_lanes(b->m, value)))
         return rules_no_facts(value->type->bits);
-    const entry *known = b->facts ? find(b->facts, value->ref) : NULL;
-    if (known && known->ref)
+    const entry *known = b->facts ? *find(b->facts, value->ref) : NULL;
+    if (known)
         return known->facts;
     rules_facts facts =
         computes ? transfer(b, value, op, depth + 1) : join_arguments(b, value, depth + 1);

@@ -15,6 +15,13 @@ void opt_numbering_init(opt_numbering *table, util_arena *arena, uint32_t expect
     allocate(table, arena, expected * 2);
 }
 
+/* Only the first place that a hash names is near those of its neighbours. Scattering the others
+ * keeps the many users of one value from piling up. */
+static inline uint32_t stride_of(uint32_t hash, uint32_t when)
+{
+    return (uint32_t)(util_hash(when, hash) >> 32) | 1;
+}
+
 static void grow(opt_numbering *table, util_arena *arena)
 {
     opt_numbering old = *table;
@@ -24,23 +31,27 @@ static void grow(opt_numbering *table, util_arena *arena)
             continue;
         uint32_t at = old.entries[i].hash;
         while (table->entries[at & table->mask].ref)
-            at++;
+            at += stride_of(old.entries[i].hash, old.entries[i].when);
         table->entries[at & table->mask] = old.entries[i];
     }
 }
 
+/* The low bits follow the newest operand, so a sweep works its way along the table and a large
+ * function's stays in the cache. */
 static inline uint32_t hash_of(const ir_inst *inst, uint32_t when)
 {
     uint64_t hash = inst->op | (uint64_t)when << 16;
-    unsigned first = 0;
+    unsigned first = 0, count = (unsigned)inst->num_args + inst->num_lits;
+    uint32_t newest = count ? inst->words[0] : 0;
+    if (count > 1)
+        newest = UTIL_MAX(newest, inst->words[1]);
     if (spv_is(inst->op, SPV_COMMUTATIVE)) {
-        hash = util_hash(hash, UTIL_MIN(inst->words[0], inst->words[1]));
-        hash = util_hash(hash, UTIL_MAX(inst->words[0], inst->words[1]));
+        hash = util_hash(util_hash(hash, UTIL_MIN(inst->words[0], inst->words[1])), newest);
         first = 2;
     }
-    for (unsigned i = first, n = (unsigned)inst->num_args + inst->num_lits; i < n; i++)
+    for (unsigned i = first; i < count; i++)
         hash = util_hash(hash, inst->words[i]);
-    return (uint32_t)(hash >> 32);
+    return newest * 3 + ((uint32_t)(hash >> 32) & 0xfff000ffu);
 }
 
 static bool computes_the_same(const ir_inst *a, const ir_inst *b)
@@ -62,7 +73,7 @@ static inline opt_number *find(const opt_builder *b, const ir_inst *inst, uint32
                                uint32_t when)
 {
     const opt_numbering *table = b->numbering;
-    for (uint32_t at = hash;; at++) {
+    for (uint32_t at = hash;; at += stride_of(hash, when)) {
         opt_number *entry = &table->entries[at & table->mask];
         if (!entry->ref || (entry->hash == hash && entry->when == when &&
                             computes_the_same(b->m->defs[entry->ref], inst)))
@@ -102,7 +113,7 @@ static opt_number *find_fact(const opt_builder *b, const ir_inst *condition, boo
     const opt_numbering *table = b->numbering;
     *fact = (opt_number){b->block->label->ref,
                          (uint32_t)(util_hash(0, condition->ref) >> 32) ^ value, ~condition->ref};
-    for (uint32_t at = fact->hash;; at++) {
+    for (uint32_t at = fact->hash;; at += stride_of(fact->hash, fact->when)) {
         opt_number *entry = &table->entries[at & table->mask];
         if (!entry->ref || (entry->hash == fact->hash && entry->when == fact->when))
             return entry;
