@@ -15,20 +15,22 @@ void cli_keep_freed_memory(void)
     mallopt(M_TRIM_THRESHOLD, 8 * MAPPING_THRESHOLD);
 }
 
-void *cli_prefer_huge_pages(void)
+void *cli_prefer_huge_pages(bool at_once)
 {
 #ifdef UTIL_ASAN
+    (void)at_once;
     return NULL;
 #else
-    /* Mark the top of the thread's heap, then give back all but the part before the first huge
-     * page. No memory is touched, so this costs address space alone. */
+    /* Mark the top of the thread's heap, then give back all but the padding. No memory is
+     * touched, so this costs address space alone. */
     size_t size = MAPPING_THRESHOLD - HUGE_PAGE;
     char *block = malloc(size);
     if (!block)
         return NULL;
     size_t before = HUGE_PAGE - (uintptr_t)block % HUGE_PAGE;
-    madvise(block + before, size - HUGE_PAGE, MADV_HUGEPAGE);
-    char *padding = realloc(block, before);
+    before += at_once || before >= HUGE_PAGE / 2 ? 0 : HUGE_PAGE;
+    madvise(block + before, size - 2 * HUGE_PAGE, MADV_HUGEPAGE);
+    char *padding = realloc(block, at_once ? before : 1);
     return padding ? padding : block;
 #endif
 }

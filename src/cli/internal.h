@@ -12,8 +12,9 @@ void cli_release_interrupts(void);
 
 /* heap.c */
 void cli_keep_freed_memory(void);
-/* For what this thread allocates next. Free the result when the thread's work is done. */
-void *cli_prefer_huge_pages(void);
+/* For what this thread allocates next, or only once that passes a megabyte. Free the result when
+ * the thread's work is done. */
+void *cli_prefer_huge_pages(bool at_once);
 
 /* files.c. These return 0 or an errno, and leave the wording to the caller. */
 int cli_read_path(util_arena *arena, const char *path, cli_bytes *bytes);

@@ -200,7 +200,7 @@ static void *work_through_queue(void *argument)
 {
     const worker *w = argument;
     batch *b = w->batch;
-    void *padding = b->wants_huge_pages ? cli_prefer_huge_pages() : NULL;
+    void *padding = cli_prefer_huge_pages(b->wants_huge_pages);
     for (unsigned at; (at = atomic_fetch_add(&b->next, 1)) < b->files->list.count;) {
         do_file(b, w->job, b->queue[at].index);
         finish_file(b, b->queue[at].index);
