@@ -98,6 +98,20 @@ static void note_mismatch(comparer *c, interp_address address, unsigned size, in
     c->result.excused++;
 }
 
+/* Invocations take turns here, so a plain update would give the same value. */
+static void compare_atomicity(comparer *c, interp_address address, unsigned size)
+{
+    const interp_run *reference = c->reference;
+    if (c->program->how.is_foreign || reference->any_doubtful || reference->has_raced ||
+        !interp_was_atomic(reference, address) || interp_was_atomic(c->candidate, address) ||
+        !interp_was_written(c->candidate, address))
+        return;
+    util_text text = {.arena = reference->world->arena};
+    interp_append_name(&text, c->program, address, size);
+    util_text_printf(&text, " is written atomically only in the original");
+    c->result.difference = util_text_string(&text);
+}
+
 static void compare_scalar(comparer *c, interp_address address, unsigned size)
 {
     interp_cell wanted = interp_read(c->reference, address, size, NULL);
@@ -115,6 +129,7 @@ static void compare_scalar(comparer *c, interp_address address, unsigned size)
     }
     c->result.agreed++;
     c->result.discards += is_discard(address);
+    compare_atomicity(c, address, size);
 }
 
 /* Without a built-in such as SampleMask or Layer, the pipeline takes a value of its own. Machine

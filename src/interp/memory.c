@@ -216,6 +216,17 @@ bool interp_was_written(const interp_run *run, interp_address address)
     return page && page->written >> address % INTERP_PAGE_SIZE & 1;
 }
 
+void interp_note_atomic(interp_run *run, interp_address address)
+{
+    need_run_page(run, address)->atomic |= byte_mask(address % INTERP_PAGE_SIZE, 1);
+}
+
+bool interp_was_atomic(const interp_run *run, interp_address address)
+{
+    const interp_page *page = find_page(&run->pages, address);
+    return page && page->atomic >> address % INTERP_PAGE_SIZE & 1;
+}
+
 /* Whether another invocation's access could have come before or after the running one's. */
 static bool is_unordered(const interp_run *run, unsigned other, uint16_t epoch)
 {

@@ -180,6 +180,7 @@ void interp_do_atomic(interp_thread *t, const interp_op *op)
         return;
     run->has_raced |= interp_note_write(run, pointer.bits, size) && run->atomic_op != op->code;
     run->atomic_op = op->code;
+    interp_note_atomic(run, pointer.bits);
     interp_write(run, pointer.bits, size, atomic_result(t, op, old));
 }
 

@@ -171,7 +171,7 @@ typedef struct interp_stamp interp_stamp;
 
 typedef struct interp_page {
     interp_address address;
-    uint64_t written; /* a bit for each byte */
+    uint64_t written, atomic; /* a bit for each byte; for the first that an atomic wrote */
     uint8_t bytes[INTERP_PAGE_SIZE], unknown[INTERP_PAGE_SIZE];
     uint8_t tags[INTERP_PAGE_SIZE]; /* the size of the scalar that each byte was stored with */
     float errors[INTERP_PAGE_SIZE / 2];
@@ -219,6 +219,8 @@ void interp_write(interp_run *run, interp_address address, unsigned size, interp
 void interp_note_read(interp_run *run, interp_address address, unsigned size);
 bool interp_note_write(interp_run *run, interp_address address, unsigned size);
 bool interp_was_written(const interp_run *run, interp_address address);
+void interp_note_atomic(interp_run *run, interp_address address);
+bool interp_was_atomic(const interp_run *run, interp_address address);
 /* The size of the whole scalar that starts at this byte, or 1. */
 unsigned interp_stored_size(const interp_page *page, unsigned byte);
 

@@ -118,6 +118,7 @@ WRONG_COMPUTE = {
         "uint s = subgroupAdd(1u); dst[at] = src[at] > 1u ? s : 0u;",
     ),
     "atomic": ("atomicAdd(dst[0], src[at]);", "atomicMax(dst[0], src[at]);"),
+    "lost_atomic": ("atomicAdd(dst[0], 1u);", "dst[0] += 1u;"),
     "address": ("node.value = 5u;", "node.value = 6u;"),
     "texel": (
         "imageStore(image, ivec2(at, 1), vec4(0.5));",
