@@ -179,6 +179,9 @@ static interp_texel find_texel(const interp_thread *t, const interp_image_op *im
         texel.level = integer_at(t, image->lod, image->lod_format.width, is_open);
     if (image->sample)
         texel.sample = integer_at(t, image->sample, 32, is_open);
+    /* A GPU need not have texel buffers longer than this, so the rest may be out of bounds. */
+    if (t->program->how.is_foreign && image->type.is_storage && axes == 1)
+        *is_open |= (uint32_t)texel.coord[0] > UINT16_MAX;
     return texel;
 }
 

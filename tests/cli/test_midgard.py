@@ -207,6 +207,14 @@ def test_statistics_count_each_pipe_on_both_paths(stats, compile_glsl):
     assert (row["bound"], row["threads"]) == ("tex", 4)
 
 
+def test_a_texel_buffer_ends_where_16_bit_coordinates_do(hone, compile_glsl):
+    source = """#version 450
+    layout(binding = 0, r32ui) uniform uimageBuffer texels;
+    layout(binding = 1) buffer B { uint n; };
+    void main() { imageStore(texels, 65535 + int(n & 1), uvec4(n)); }"""
+    assert "1 same" in hone("check", *TARGET, compile_glsl(source, "a.comp")).stdout
+
+
 def test_a_far_branch_reaches_its_target(listing):
     chain = "".join(f"o = sin(o * {i}.1) + a;" for i in range(30))
     assert "brx.reserved.cond" in listing(fragment(f"o = a; if (n.x > 0) {{ {chain} }}"))
