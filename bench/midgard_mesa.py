@@ -3,7 +3,8 @@
 
 listings DIR       For each X.bin in DIR, compares `hone disasm` with Mesa's verbose listing X.asm.
 run SHADERS DIR    For each X.bin that Mesa compiled from SHADERS/X.spv, works out a manifest from
-                   the log X.nir beside it, and runs the code in hone's simulator.
+                   the log X.nir beside it, and runs the code in hone's simulator. Mesa must have
+                   been given the uniform blocks as blocks.
 """
 
 import argparse
