@@ -77,17 +77,26 @@ static unsigned qualifiers_that_count(const interp_program *p, unsigned space,
     return is_interpolated ? INTERPOLATION : 0;
 }
 
+static const interp_leaf *sorted_leaves(util_arena *arena, const interp_leaves *leaves)
+{
+    size_t size = leaves->count * sizeof(interp_leaf);
+    interp_leaf *sorted = memcpy(util_alloc(arena, size), leaves->data, size);
+    qsort(sorted, leaves->count, sizeof *sorted, compare_offsets);
+    return sorted;
+}
+
 static bool name_other_declaration(util_text *text, const interp_program *original, unsigned space,
                                    const interp_leaves *ours, const interp_leaves *theirs)
 {
-    if (!theirs->count)
+    if (!ours->count || !theirs->count)
         return false;
-    size_t size = theirs->count * sizeof(interp_leaf);
-    interp_leaf *sorted = memcpy(util_alloc(text->arena, size), theirs->data, size);
-    qsort(sorted, theirs->count, sizeof *sorted, compare_offsets);
-    for (uint32_t i = 0; i < ours->count; i++) {
-        const interp_leaf *a = &ours->data[i];
-        const interp_leaf *b = bsearch(a, sorted, theirs->count, sizeof *sorted, compare_offsets);
+    const interp_leaf *first = sorted_leaves(text->arena, ours), *end = first + ours->count;
+    const interp_leaf *others = sorted_leaves(text->arena, theirs);
+    for (const interp_leaf *a = first; a < end; a++) {
+        /* Variables without locations overlap, and nothing tells which is which. */
+        if ((a > first && a[-1].offset == a->offset) || (a + 1 < end && a[1].offset == a->offset))
+            continue;
+        const interp_leaf *b = bsearch(a, others, theirs->count, sizeof *a, compare_offsets);
         unsigned qualifiers = qualifiers_that_count(original, space, a);
         if (!b || (a->want.kind == b->want.kind &&
                    !((a->want.qualifiers ^ b->want.qualifiers) & qualifiers)))

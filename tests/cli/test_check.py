@@ -245,6 +245,13 @@ def test_what_the_pipeline_sees_is_compared(hone, assemble, old, new, message):
     assert message in hone("check", *modules, status=1).stdout
 
 
+def test_outputs_that_overlap_are_no_difference(hone, compile_glsl, assemble, disassemble):
+    source = "#version 450\nlayout(location = 0) out float a; layout(location = 1) out int b;"
+    text = disassemble(compile_glsl(source + "void main() { a = 1.0; b = 2; }"))
+    module = assemble(text.replace("Location 1", "Location 0"))
+    assert verdict(hone("check", module, module).stdout) == "same"
+
+
 def test_full_precision_ignores_relaxed_precision(check):
     assert verdict(check("relaxed", "--full-precision")) == "different"
 
