@@ -24,6 +24,13 @@ static const char *verify_header(const ir_module *m, const ir_block *header)
     return back_edges == 1 ? NULL : "a loop must have exactly one back edge";
 }
 
+static bool may_break(const ir_module *m, const ir_block *from)
+{
+    const ir_block *loop = from->loop, *target = ir_continue_block(m, loop);
+    return target == loop || from->index < target->index ||
+           from == loop->preds[loop->num_preds - 1];
+}
+
 static const char *verify_edge(const ir_module *m, const ir_block *from, const ir_block *to)
 {
     const ir_block *inside = from->merge ? from : from->construct;
@@ -35,6 +42,8 @@ static const char *verify_edge(const ir_module *m, const ir_block *from, const i
     }
     if (to->construct == inside || to->merge_of == inside)
         return inside || !to->construct ? NULL : "the branch enters the middle of a construct";
+    if (loop && to->merge_of == loop && !may_break(m, from))
+        return "only the block with the back edge may leave a continue construct";
     if (loop && (to->merge_of == loop || to->continue_of == loop))
         return NULL;
     const ir_block *left = to->merge_of;

@@ -331,8 +331,23 @@ static lower_src subgroup_builtin(lower_translator *t, uint32_t builtin)
     }
 }
 
+static unsigned most_lanes_of(uint32_t builtin)
+{
+    if (builtin == SPV_BuiltIn_PointCoord || builtin == SPV_BuiltIn_SamplePosition)
+        return 2;
+    if (builtin >= SPV_BuiltIn_NumWorkgroups && builtin <= SPV_BuiltIn_GlobalInvocationId)
+        return 3;
+    bool has_four =
+        builtin == SPV_BuiltIn_FragCoord || builtin == SPV_BuiltIn_ClipDistance ||
+        builtin == SPV_BuiltIn_CullDistance || builtin > SPV_BuiltIn_ViewIndex ||
+        (builtin >= SPV_BuiltIn_SubgroupEqMask && builtin <= SPV_BuiltIn_SubgroupLtMask);
+    return has_four ? 4 : 1; /* the back ends refuse later ones by name */
+}
+
 lower_src lower_builtin(lower_translator *t, uint32_t builtin, unsigned bits, unsigned lanes)
 {
+    if (lanes > most_lanes_of(builtin))
+        lower_refuse(t, "a built-in input with more components than Vulkan gives it");
     if ((builtin >= SPV_BuiltIn_SubgroupSize && builtin <= SPV_BuiltIn_SubgroupLocalInvocationId) ||
         (builtin >= SPV_BuiltIn_SubgroupEqMask && builtin <= SPV_BuiltIn_SubgroupLtMask))
         return subgroup_builtin(t, builtin);

@@ -55,6 +55,37 @@ def test_an_ill_typed_operand_is_refused(hone, assemble, instruction, wrong, rig
     assert "do not fit the operation" in refusal.stderr
 
 
+LOOP = """OpCopyObject %uint %u
+OpBranch %header
+%header = OpLabel
+OpLoopMerge %end {target} None
+OpBranch %body
+%body = OpLabel
+OpSelectionMerge %merge None
+OpSwitch %u %case
+%case = OpLabel
+OpBranch %end
+%merge = OpLabel
+OpBranch %latch
+%latch = OpLabel
+OpBranch %header
+%end = OpLabel"""
+
+
+def test_a_break_from_inside_a_continue_construct_is_refused(hone, assemble):
+    hone("opt", assemble(MODULE % LOOP.format(target="%latch")), "-o", "out.spv")
+    wrong = assemble(MODULE % LOOP.format(target="%body"))
+    assert "leave a continue construct" in hone("opt", wrong, "-o", "out.spv", status=1).stderr
+
+
+@pytest.mark.parametrize("target", ["a630", "t860"])
+def test_a_built_in_of_the_wrong_size_is_refused(hone, compile_glsl, assemble, disassemble, target):
+    source = "#version 450\nlayout(location = 0) in vec4 p; void main() { gl_Position = p + p; }"
+    text = disassemble(compile_glsl(source, "a.vert")).replace("Location 0", "BuiltIn VertexIndex")
+    refusal = hone("compile", "--target", target, assemble(text), "-o", "out.bin", status=1)
+    assert "more components" in refusal.stderr
+
+
 def test_a_decorated_vector_is_still_the_type_that_folds_make(
     compile_glsl, hone, assemble, disassemble, tmp_path
 ):
