@@ -126,7 +126,9 @@ def benchmark(folder: Path, build: Path, variants: int, scratch: Path) -> dict[s
         sys.exit(f"no module under {folder} has specialization constants that both can freeze")
 
     ours_measured, theirs_measured = (common.measure(build, scratch / s) for s in ("hone", "peer"))
-    check = [str(build / "hone"), "check", str(scratch / "reference"), str(scratch / "hone")]
+    # The reference holds the values as its defaults.
+    check = [str(build / "hone"), "check", "--default-specs"]
+    check += [str(scratch / "reference"), str(scratch / "hone")]
     checked = subprocess.run(check, capture_output=True, text=True)
     return {
         "modules": len(calls),
