@@ -71,7 +71,8 @@ static ir_module *read_module(hone_context *context, const opt_options *options,
     if (options->strip_debug)
         words = api_without_opencl_debug(&context->arena, words, options->max_id_bound);
     spv_read_options read = {.max_id_bound = options->max_id_bound,
-                             .keep_duplicates = keep_duplicates};
+                             .keep_duplicates = keep_duplicates,
+                             .is_verified = options->is_prepared};
     return spv_read(&context->arena, &context->scratch, words, &read);
 }
 

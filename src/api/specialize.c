@@ -29,6 +29,7 @@ hone_status hone_prepare(hone_context *context, const hone_options *options, con
     *result =
         (hone_prepared){allocator, options ? options->values : opt_default_options(), num_bytes};
     memset(&result->options.specs, 0, sizeof result->options.specs);
+    result->options.is_prepared = !context->has_message; /* else it only passed through */
     memcpy(result->words, words, num_bytes);
     *prepared = result;
     return HONE_OK;

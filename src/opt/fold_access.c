@@ -115,7 +115,7 @@ static ir_inst *shrink_load(opt_builder *b, ir_inst *extract)
 ir_inst *opt_fold_access(opt_builder *b, ir_inst *inst)
 {
     switch (inst->op) {
-    case OP_Load: return b->is_late ? NULL : widen_load(b, inst);
+    case OP_Load: return b->is_late || b->opt->options->is_prepared ? NULL : widen_load(b, inst);
     case OP_CompositeExtract: return b->is_late ? shrink_load(b, inst) : NULL;
     default: return fold_chain(b, inst);
     }

@@ -134,7 +134,7 @@ ir_inst *opt_fold_algebra(opt_builder *b, ir_inst *inst)
         value = opt_fold_bitcast(b, inst);
         op = value ? RULES_NONE : rules_op_of_inst(b->m, inst);
     }
-    rules_key key = {.is_late = b->is_late};
+    rules_key key = {.is_late = b->is_late || b->opt->options->is_prepared};
     if (!op || !rules_key_of(b->m, inst, &key))
         return value;
     const rules_set *set = b->opt->options->rules;

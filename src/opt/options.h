@@ -59,6 +59,7 @@ typedef struct opt_options {
     bool inline_eagerly;   /* whatever it costs, but only where the result is valid SPIR-V */
     bool unroll_hinted;    /* loops marked Unroll, even if they grow */
     bool freeze_all_specs; /* constants without a value in `specs` take their defaults */
+    bool is_prepared;      /* the input is what these options made */
     uint32_t max_id_bound;
     uint32_t max_version; /* of SPIR-V in the target environment; 0 is any */
     uint64_t disabled;    /* a bit for each opt_pass */

@@ -86,13 +86,43 @@ static void simplify_late(opt_context *opt, ir_func *func)
     RUN(hoist);
 }
 
-static void optimize(opt_context *opt)
+static uint64_t count_blocks(const ir_module *m)
 {
-    opt_simplify_calls(opt);
+    uint64_t count = 0;
+    ir_for_func(func, m)
+        count += func->blocks.count;
+    return count;
+}
+
+static void simplify_all_late(opt_context *opt)
+{
     opt_mark_exactness(opt);
     ir_for_func(func, opt->m) {
         if (func->blocks.count)
             simplify_late(opt, func);
+    }
+}
+
+/* A prepared module has been through the late passes, and a second time pays only if its constants
+ * took many blocks away. Its exactness is marked first, so the early passes may use float
+ * permissions. */
+static void simplify_prepared(opt_context *opt)
+{
+    uint64_t blocks_before = count_blocks(opt->m);
+    opt->may_test_nan = true;
+    opt_mark_exactness(opt);
+    opt_simplify_calls(opt);
+    if (count_blocks(opt->m) * 4 < blocks_before * 3)
+        simplify_all_late(opt);
+}
+
+static void optimize(opt_context *opt)
+{
+    if (opt->options->is_prepared) {
+        simplify_prepared(opt);
+    } else {
+        opt_simplify_calls(opt);
+        simplify_all_late(opt);
     }
     opt_after_pass(opt, "dead-globals", opt_dead_globals(opt));
 }

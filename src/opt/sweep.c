@@ -226,7 +226,7 @@ bool opt_sweep(opt_context *opt, ir_func *func, bool is_late, opt_rewrite_fn rew
         .b = {.opt = opt, .m = m, .is_late = is_late, .numbering = &numbering, .memory = &memory},
         .rewrite = rewrite,
         .user = user};
-    m->floats_exact = !is_late || opt->options->float_exact;
+    m->floats_exact = !(is_late || opt->options->is_prepared) || opt->options->float_exact;
     opt_numbering_init(&numbering, m->scratch, func->size);
     opt_memory_init(&s.b, func);
     ir_for_block(block, func)

@@ -393,6 +393,7 @@ ir_module *spv_read(util_arena *arena, util_arena *scratch, spv_words words,
     util_arena_mark mark = util_arena_save(arena);
     spv_reader reader = {.words = words,
                          .id_bound = bound,
+                         .is_verified = options && options->is_verified,
                          .allow_loose_types = options && options->allow_loose_types,
                          .allow_loaded_operands = options && options->allow_loaded_operands};
     ir_module *m = read_module(&reader, arena, scratch);

@@ -119,7 +119,7 @@ void spv_finish(spv_reader *r)
         ir_for_func(func, m)
             analyze_func(r, func);
         const char *cause;
-        const ir_inst *culprit = ir_verify(m, &cause);
+        const ir_inst *culprit = r->is_verified ? NULL : ir_verify(m, &cause);
         if (culprit)
             spv_reject(r, culprit->mark, "Op%s: %s", spv_op_name(culprit->op), cause);
     }

@@ -16,7 +16,7 @@ typedef struct spv_reader {
     spv_words words;
     uint32_t offset; /* of the instruction being read */
     uint32_t id_bound;
-    bool keep_duplicates, allow_loose_types, allow_loaded_operands;
+    bool keep_duplicates, is_verified, allow_loose_types, allow_loaded_operands;
 
     uint32_t section;
     spv_pending *pending; /* by id */

@@ -405,6 +405,36 @@ static void a_prepared_module_outlives_its_context_and_input(void **state)
     hone_prepared_destroy(prepared);
 }
 
+static size_t products_left_by_a_gain_of_zero(const fixture *f)
+{
+    const float zero = 0.0f;
+    const hone_specialization_entry entry = {GAIN_ID, 0, sizeof zero};
+    const hone_specialization_info info = {1, &entry, sizeof zero, &zero};
+    hone_prepared *prepared;
+    module m;
+    assert_ok(hone_prepare(f->context, f->options, f->input.words, f->input.size, &prepared));
+    assert_ok(hone_specialize(f->context, prepared, &info, &m.words, &m.size));
+    hone_prepared_destroy(prepared);
+    return count_op(m, OP_FMul);
+}
+
+static void specializing_uses_only_the_float_permissions_that_it_has(void **state)
+{
+    const fixture *f = *state;
+    assert_int_equal(products_left_by_a_gain_of_zero(f), 0);
+
+    assert_ok(hone_options_set_flag(f->options, HONE_FLOAT_EXACT, 1));
+    assert_int_equal(products_left_by_a_gain_of_zero(f), 2);
+    assert_ok(hone_options_set_flag(f->options, HONE_FLOAT_EXACT, 0));
+
+    uint32_t *decoration = (uint32_t *)f->input.words + find_op(f->input, OP_Decorate, 0);
+    while (decoration[1] != OUTPUT)
+        decoration += decoration[0] >> 16;
+    decoration[2] = SPV_Decoration_BuiltIn;
+    decoration[3] = SPV_BuiltIn_Position;
+    assert_int_equal(products_left_by_a_gain_of_zero(f), 2);
+}
+
 static void bad_specialization_entries(void **state)
 {
     static const struct {
@@ -456,6 +486,7 @@ int main(void)
         TEST(truncation_at_every_length_is_an_error),
         TEST(damage_to_any_word_gives_an_error_or_a_result),
         TEST(a_prepared_module_outlives_its_context_and_input),
+        TEST(specializing_uses_only_the_float_permissions_that_it_has),
         TEST(bad_specialization_entries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
