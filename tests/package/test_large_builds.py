@@ -8,12 +8,13 @@ import subprocess
 import pytest
 from support import BUILD, HONE, ROOT, SHADERS, run, tree
 
-# Stands in for ssh: runs the command here, in a folder that plays the host's home.
+# Stands in for ssh: runs the command here, in a folder that plays the host's home. Like sshd, it
+# makes a new environment; parallel runs the job with the SHELL that it finds there.
 FAKE_SSH = """#!/bin/sh
 host=$1
 shift
 [ "$1" != -- ] || shift
-cd "$(dirname "$0")/$host" && HOME=$PWD exec sh -c "$*"
+cd "$(dirname "$0")/$host" && exec env -i HOME="$PWD" PATH="$PATH" SHELL=/bin/sh sh -c "$*"
 """
 
 
@@ -48,6 +49,7 @@ def test_parallel_repeats_only_what_failed(tmp_path, monkeypatch):
     ssh = tmp_path / "ssh"
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setenv("PARALLEL_SSH", str(ssh))
+    monkeypatch.delenv("SHELL", raising=False)
     ssh.write_text(FAKE_SSH)
     ssh.chmod(0o755)
     (tmp_path / "left").mkdir()
