@@ -6,12 +6,38 @@
 
 #define UNPLACED UINT32_MAX
 
-static void find_reachable(ir_module *m, ir_func *func)
+/* A block's successors, looked up once. The merge block comes first and the continue target second,
+ * so that they finish first in a depth-first search and land after the construct's other blocks.
+ * Then come the terminator's targets, last to first. */
+typedef struct successors {
+    ir_block **declared, **targets, **end;
+} successors;
+
+static inline successors look_up_successors(ir_module *m, const ir_block *block)
 {
-    ir_for_block(block, func) {
+    const ir_inst *exit = block->exit;
+    unsigned num_declared = block->merge ? block->merge->num_args : 0;
+    ir_block **at = UTIL_NEW_RAW(m->scratch, ir_block *, num_declared + exit->num_args);
+    successors found = {.declared = at};
+    for (unsigned i = 0; i < num_declared; i++)
+        *at++ = ir_target(m, block->merge, i);
+    found.targets = at;
+    for (unsigned i = ir_end_of_targets(exit), first = ir_first_target(exit); i > first; i--)
+        *at++ = ir_target(m, exit, i - 1);
+    found.end = at;
+    return found;
+}
+
+/* Until find_dominators, a block's `dom_first` is its place in `next`, and its `dom_last` counts
+ * the edges into it. */
+static void find_reachable(ir_module *m, ir_func *func, successors *next)
+{
+    for (uint32_t i = 0; i < func->blocks.count; i++) {
+        ir_block *block = func->blocks.data[i];
         block->reachable = false;
         block->index = UNPLACED;
-        block->num_preds = 0;
+        block->dom_first = i;
+        block->num_preds = block->dom_last = 0;
         block->idom = block->merge_of = block->continue_of = NULL;
     }
     ir_block **stack = UTIL_NEW_RAW(m->scratch, ir_block *, func->blocks.count);
@@ -19,50 +45,44 @@ static void find_reachable(ir_module *m, ir_func *func)
     stack[top++] = func->blocks.data[0];
     stack[0]->reachable = true;
     while (top) {
-        const ir_inst *exit = stack[--top]->exit;
-        for (unsigned i = ir_first_target(exit); i < ir_end_of_targets(exit); i++) {
-            ir_block *target = ir_target(m, exit, i);
-            if (!target->reachable) {
-                target->reachable = true;
-                stack[top++] = target;
+        const ir_block *block = stack[--top];
+        successors found = next[block->dom_first] = look_up_successors(m, block);
+        for (ir_block **target = found.targets; target < found.end; target++) {
+            (*target)->dom_last++;
+            if (!(*target)->reachable) {
+                (*target)->reachable = true;
+                stack[top++] = *target;
             }
         }
     }
 }
 
-/* The merge block comes first and the continue target second, so that they finish first in a
- * depth-first search and land after the construct's other blocks. */
-static ir_block *structural_successor(const ir_module *m, const ir_block *block, uint32_t n)
-{
-    if (!block->reachable)
-        return NULL;
-    uint32_t declared = block->merge ? block->merge->num_args : 0;
-    if (n < declared)
-        return ir_target(m, block->merge, n);
-    n -= declared;
-    uint32_t end = ir_end_of_targets(block->exit);
-    return n + ir_first_target(block->exit) < end ? ir_target(m, block->exit, end - 1 - n) : NULL;
-}
-
-static void order_blocks(ir_module *m, ir_func *func)
+static void order_blocks(ir_module *m, ir_func *func, const successors *next)
 {
     struct frame {
-        ir_block *block;
-        uint32_t next;
+        ir_block *block, **at, **end;
     } *stack = UTIL_NEW_RAW(m->scratch, struct frame, func->blocks.count);
     ir_block **order = func->blocks.data;
     uint32_t top = 0, first = func->blocks.count;
-    stack[top++] = (struct frame){order[0], 0};
+    struct frame frame = {order[0], next[0].declared, next[0].end};
     order[0]->index = 0;
-    while (top) {
-        struct frame *frame = &stack[top - 1];
-        ir_block *next = structural_successor(m, frame->block, frame->next++);
-        if (!next) {
-            order[--first] = frame->block;
-            top--;
-        } else if (next->index == UNPLACED) {
-            next->index = 0;
-            stack[top++] = (struct frame){next, 0};
+    for (;;) {
+        if (frame.at == frame.end) {
+            order[--first] = frame.block;
+            if (!top)
+                break;
+            frame = stack[--top];
+            continue;
+        }
+        ir_block *block = *frame.at++;
+        if (block->index != UNPLACED)
+            continue;
+        block->index = 0;
+        stack[top++] = frame;
+        frame = (struct frame){block, NULL, NULL};
+        if (block->reachable) {
+            frame.at = next[block->dom_first].declared;
+            frame.end = next[block->dom_first].end;
         }
     }
     func->blocks.count -= first;
@@ -89,7 +109,7 @@ static void empty_block(ir_module *m, ir_block *block)
     }
 }
 
-static void find_constructs(ir_module *m, ir_func *func)
+static void find_constructs(ir_module *m, ir_func *func, successors *next)
 {
     ir_block *open = NULL;
     ir_for_block(block, func) {
@@ -101,34 +121,34 @@ static void find_constructs(ir_module *m, ir_func *func)
         block->in_continue =
             open && (open->in_continue || (ir_is_loop_header(open) &&
                                            ir_continue_block(m, open)->index <= block->index));
-        if (!block->reachable)
+        successors *own = &next[block->dom_first];
+        if (!block->reachable) {
             empty_block(m, block);
+            *own = look_up_successors(m, block);
+            if (own->targets < own->end)
+                own->targets[0]->dom_last++;
+        }
         if (!block->merge)
             continue;
         open = block;
-        ir_merge_block(m, block)->merge_of = block;
+        own->declared[0]->merge_of = block;
         if (ir_is_loop_header(block)) {
             block->loop = block;
-            ir_continue_block(m, block)->continue_of = block;
+            own->declared[1]->continue_of = block;
         }
     }
 }
 
-static void find_preds(ir_module *m, ir_func *func, uint32_t *num_edges)
+static void find_preds(ir_module *m, ir_func *func, const successors *next)
 {
     ir_for_block(block, func) {
-        for (unsigned i = ir_first_target(block->exit); i < ir_end_of_targets(block->exit); i++)
-            num_edges[ir_target(m, block->exit, i)->index]++;
-    }
-    ir_for_block(block, func) {
-        if (num_edges[block->index] > block->pred_capacity) {
-            block->pred_capacity = num_edges[block->index];
-            block->preds = UTIL_NEW_RAW(m->arena, ir_block *, block->pred_capacity);
-        }
-    }
-    ir_for_block(block, func) {
-        for (unsigned i = ir_first_target(block->exit); i < ir_end_of_targets(block->exit); i++) {
-            ir_block *target = ir_target(m, block->exit, i);
+        const successors *own = &next[block->dom_first];
+        for (ir_block **at = own->targets; at < own->end; at++) {
+            ir_block *target = *at;
+            if (target->dom_last > target->pred_capacity) {
+                target->pred_capacity = target->dom_last;
+                target->preds = UTIL_NEW_RAW(m->arena, ir_block *, target->pred_capacity);
+            }
             if (!target->num_preds || target->preds[target->num_preds - 1] != block)
                 target->preds[target->num_preds++] = block;
         }
@@ -225,12 +245,13 @@ const ir_inst *ir_analyze_cfg(ir_module *m, ir_func *func)
     if (!func->blocks.count)
         return NULL;
     util_arena_mark mark = util_arena_save(m->scratch);
-    find_reachable(m, func);
-    order_blocks(m, func);
-    find_constructs(m, func);
-    uint32_t *by_block = UTIL_NEW(m->scratch, uint32_t, func->blocks.count);
-    find_preds(m, func, by_block);
+    successors *next = UTIL_NEW_RAW(m->scratch, successors, func->blocks.count);
+    find_reachable(m, func, next);
+    order_blocks(m, func, next);
+    find_constructs(m, func, next);
+    find_preds(m, func, next);
     find_dominators(func);
+    ir_ref *by_block = UTIL_NEW_RAW(m->scratch, ir_ref, func->blocks.count);
     const ir_inst *incomplete = NULL;
     ir_for_block(block, func) {
         const ir_inst *phi = block->phis.first ? fit_phis(m, block, by_block) : NULL;
