@@ -79,9 +79,10 @@ lower_shader *lower_module(ir_module *m, const lower_options *options)
     lower_analyze_cfg(shader);
     lower_analyze_divergence(&b);
     summarize(&b);
-    if (shader->needs_quads && shader->stage != LOWER_FRAGMENT)
+    if ((shader->needs_quads || shader->discards) && shader->stage != LOWER_FRAGMENT)
         lower_refuse(&(lower_translator){.m = m, .options = options},
-                     "derivatives outside fragment shaders");
+                     shader->discards ? "discards outside fragment shaders"
+                                      : "derivatives outside fragment shaders");
 #ifndef NDEBUG
     const char *cause = lower_verify(shader, options);
     if (cause)

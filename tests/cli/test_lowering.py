@@ -102,6 +102,29 @@ def test_refusals_name_the_feature(compile_glsl, source, name, feature):
     assert f"does not support {feature}" in tool(LOWER, compile_glsl(source, name)).decode()
 
 
+@pytest.mark.parametrize("target", ["a630", "t860"])
+@pytest.mark.parametrize("stage", ["Vertex", "GLCompute"])
+@pytest.mark.parametrize("body", ["OpKill", "OpDemoteToHelperInvocation\nOpReturn"])
+def test_a_discard_in_another_stage_is_refused(hone, assemble, tmp_path, target, stage, body):
+    mode = "OpExecutionMode %main LocalSize 1 1 1" if stage == "GLCompute" else ""
+    module = assemble(
+        f"""OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint {stage} %main "main"
+        {mode}
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %main = OpFunction %void None %signature
+        %entry = OpLabel
+        {body}
+        OpFunctionEnd""",
+        env="spv1.6",
+    )
+    done = hone("compile", "--target", target, module, "-o", tmp_path / "a.bin", status=1)
+    assert "does not support discards outside fragment shaders" in done.stderr
+    assert not (tmp_path / "a.bin").exists()
+
+
 @pytest.mark.parametrize(("between", "branches"), [("", 1), ("color = x.wzyx;", 2)])
 def test_nested_conditions_join_only_if_skipping_either_is_the_same(lower, between, branches):
     text = lower(f"color = x; if (a > b) {{ {between} if (a > 0) color = texture(map, x.xy); }}")
