@@ -119,6 +119,12 @@ static bool leaves_loop_body(const ir_block *from, const ir_block *to)
     return from->loop && (to->merge_of == from->loop || to->continue_of == from->loop);
 }
 
+/* Mesa no longer unrolls a counted loop once a further break in it has lost its selection. */
+static bool is_further_break(const ir_block *from, const ir_block *to)
+{
+    return to->merge_of == from->loop && from->loop->exit->op == OP_BranchConditional;
+}
+
 /* `if (c) break;` needs no selection: a branch may leave a loop with one arm. */
 static bool dissolve_selection(opt_context *opt, ir_block *header)
 {
@@ -126,7 +132,8 @@ static bool dissolve_selection(opt_context *opt, ir_block *header)
     const ir_block *merge = ir_merge_block(m, header);
     const ir_block *yes = ir_target(m, header->exit, 1), *no = ir_target(m, header->exit, 2);
     const ir_block *other = yes == merge ? no : no == merge ? yes : NULL;
-    if (!other || other == merge || !leaves_loop_body(header, other) || !opt_permit(opt, OPT_CFG))
+    if (!other || other == merge || !leaves_loop_body(header, other) ||
+        is_further_break(header, other) || !opt_permit(opt, OPT_CFG))
         return false;
     header->merge = NULL;
     return true;
