@@ -180,6 +180,31 @@ static void simplify(opt_context *opt, ir_func *func)
     func->is_simplified = true;
 }
 
+static bool returns_from_cases(const ir_func *func)
+{
+    unsigned count = 0;
+    ir_for_block(block, func) {
+        count += block->exit->op == OP_ReturnValue && !block->loop && block->construct &&
+                 block->construct->exit->op == OP_Switch;
+    }
+    return count > 1;
+}
+
+/* Mesa nests each case that returns inside the one before, which is too deep to become selects.
+ * Cases that break stay side by side, at the cost of a phi. */
+static void break_from_cases(opt_context *opt, opt_node *node)
+{
+    ir_func *func = node->func;
+    if (opt->options->level == HONE_LEVEL_SIZE || !func->def->type->is_plain ||
+        node->max_depth > MAX_DEPTH || !returns_from_cases(func) ||
+        !opt_can_merge_returns(opt->m, func) || !opt_permit(opt, OPT_CFG))
+        return;
+    opt_merge_returns(opt, func);
+    node->max_depth += DEPTH_OF_MERGED_RETURNS;
+    opt_simplify_early(opt, func);
+    opt_dce(opt, func); /* the flag that said it has returned */
+}
+
 static void visit(inliner *in, opt_node *node)
 {
     opt_context *opt = in->opt;
@@ -202,6 +227,8 @@ static void visit(inliner *in, opt_node *node)
     node->is_inlined =
         may_inline && (is_all || opt->options->inline_eagerly ||
                        opt_inlining_pays(opt, node, !in->is_first_round && !node->passing));
+    if (!node->is_inlined)
+        break_from_cases(opt, node);
 }
 
 static void drop_inlined(inliner *in)
