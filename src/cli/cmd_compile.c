@@ -6,11 +6,12 @@
 
 enum {
     KEY_TARGET = CLI_FIRST_KEY,
+    KEY_ENTRY_POINT,
     KEY_MAX_REGISTERS
 };
 
 typedef struct request {
-    const char *output_path, *target_name;
+    const char *output_path, *target_name, *entry_point;
     const backend *target;
     backend_options options;
     bool quiet;
@@ -25,6 +26,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     case 'q': r->quiet = true; break;
     case 'S': r->options.wants_listing = true; break;
     case KEY_TARGET: r->target_name = value; break;
+    case KEY_ENTRY_POINT: cli_take_entry_point(session, &r->entry_point, value); break;
     default: r->options.max_registers = cli_number(session, "--max-registers", value, 1, 64); break;
     }
 }
@@ -33,6 +35,7 @@ static const struct argp_option options[] = {
     {"target", KEY_TARGET, CLI_TARGET_NAMES, 0, "The GPU: Adreno 630 or Mali T860", 0},
     {"output", 'o', "OUT", 0, "The file or folder to write; - is standard output", 0},
     {"assembly", 'S', NULL, 0, "Write assembly, with source lines where the module has them", 0},
+    {"entry-point", KEY_ENTRY_POINT, "NAME", 0, "Which one, of a module with several", 0},
     {"max-registers", KEY_MAX_REGISTERS, "N", 0, "Spill rather than use over N vec4 registers", 0},
     {"quiet", 'q', NULL, 0, "Print no summary", 0},
     {0}};
@@ -70,8 +73,9 @@ static void compile_shader(cli_job *job, const cli_shader *shader, void *user)
 {
     const request *r = user;
     backend_program program;
-    cli_compile(job->context, r->target, &job->session->options->values, &r->options, shader->spirv,
-                shader->size, &program);
+    cli_shader chosen = cli_choose_entry_point(job, shader, r->entry_point);
+    cli_compile(job->context, r->target, &job->session->options->values, &r->options, chosen.spirv,
+                chosen.size, &program);
     if (r->options.wants_listing) {
         cli_write_result(job, &r->output, shader, ".s", "", program.listing,
                          strlen(program.listing));

@@ -7,6 +7,7 @@ enum {
     KEY_TARGET = CLI_FIRST_KEY,
     KEY_FORMAT,
     KEY_RULE_COUNTS,
+    KEY_ENTRY_POINT,
     KEY_MAX_REGISTERS
 };
 
@@ -36,6 +37,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     case KEY_TARGET: r->meter.target = cli_stats_target(session, value); break;
     case KEY_FORMAT: r->format = format_named(session, value); break;
     case KEY_RULE_COUNTS: r->wants_counts = true; break;
+    case KEY_ENTRY_POINT: cli_take_entry_point(session, &r->meter.entry_point, value); break;
     default:
         r->meter.target_options.max_registers =
             (unsigned)cli_number(session, "--max-registers", value, 1, 64);
@@ -47,6 +49,7 @@ static const struct argp_option options[] = {
     {"format", KEY_FORMAT, "FORMAT", 0, "shader-db (the default), tsv or json", 0},
     {"output", 'o', "FILE", 0, "Write here, not to standard output", 0},
     {"rule-counts", KEY_RULE_COUNTS, NULL, 0, "Also list how often each pass and rule fired", 0},
+    {"entry-point", KEY_ENTRY_POINT, "NAME", 0, "With a GPU: which one, of several", 0},
     {"max-registers", KEY_MAX_REGISTERS, "N", 0, "With a GPU: spill past N vec4 registers", 0},
     {0}};
 
@@ -77,8 +80,9 @@ int cmd_stats(cli_session *session, int argc, char **argv)
 {
     request r = {.output_path = "-"};
     cli_parse(session, &syntax, argc, argv, &r);
-    if (r.meter.target_options.max_registers && !r.meter.target)
-        cli_bad_usage(session, "--max-registers needs --target " CLI_TARGET_NAMES);
+    if ((r.meter.target_options.max_registers || r.meter.entry_point) && !r.meter.target)
+        cli_bad_usage(session, "%s needs --target " CLI_TARGET_NAMES,
+                      r.meter.entry_point ? "--entry-point" : "--max-registers");
     r.meter.options = session->options;
     if (r.wants_counts)
         cli_start_counting(session, &r.meter);

@@ -6,6 +6,7 @@
 
 enum {
     KEY_TARGET = CLI_FIRST_KEY_AFTER_REPORT,
+    KEY_ENTRY_POINT,
     KEY_SOLVER,
     KEY_TIMEOUT
 };
@@ -27,6 +28,8 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     request *r = user;
     if (key == KEY_TARGET)
         r->with.target = cli_stats_target(session, value);
+    else if (key == KEY_ENTRY_POINT)
+        cli_take_entry_point(session, &r->with.entry_point, value);
     else if (key == KEY_SOLVER)
         r->proof.solver = value;
     else if (key == KEY_TIMEOUT)
@@ -41,6 +44,7 @@ static const struct argp_option options[] = {
     CLI_REPORT_OPTIONS,
     {"all", 'a', NULL, 0, "Also print the measures that did not change", 0},
     {"target", KEY_TARGET, CLI_STATS_TARGET_NAMES, 0, "What to measure (default: spirv)", 0},
+    {"entry-point", KEY_ENTRY_POINT, "NAME", 0, "With a GPU: which one, of several", 0},
     {"solver", KEY_SOLVER, "COMMAND", 0, "As for 'hone prove'", 0},
     {"timeout", KEY_TIMEOUT, "SECONDS", 0, "As for 'hone prove'", 0},
     {0}};
@@ -162,6 +166,8 @@ int cmd_try(cli_session *session, int argc, char **argv)
 {
     request r = {.report.options.changes_only = true, .proof.verbose = true};
     cli_parse(session, &syntax, argc, argv, &r);
+    if (r.with.entry_point && !r.with.target)
+        cli_bad_usage(session, "--entry-point needs --target " CLI_TARGET_NAMES);
     r.prose = r.report.page_path && !strcmp(r.report.page_path, "-") ? stderr : stdout;
     cli_files inputs =
         cli_find_shaders(session, session->operands + 1, session->num_operands - 1, NULL);

@@ -105,8 +105,10 @@ static void measure_machine_code(attempt *a)
 {
     const cli_meter *meter = a->meter;
     backend_program program;
+    cli_shader chosen = cli_choose_entry_point(a->job, a->shader, meter->entry_point);
+    a->result.row.stage = report_stage_of(spv_load(&a->job->arena, chosen.spirv, chosen.size));
     cli_compile(a->job->context, meter->target, &meter->options->values, &meter->target_options,
-                a->shader->spirv, a->shader->size, &program);
+                chosen.spirv, chosen.size, &program);
     for (unsigned i = 0; i < meter->target->num_columns; i++)
         a->result.row.values[i] = (double)program.stats[i];
     a->result.code = program.listing

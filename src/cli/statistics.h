@@ -12,6 +12,7 @@
 typedef struct cli_meter {
     const backend *target; /* NULL measures SPIR-V */
     backend_options target_options;
+    const char *entry_point; /* for a back end; may be NULL */
     const hone_options *options;
     uint64_t **counts; /* by thread: of each pass and then each rule; or NULL */
 } cli_meter;

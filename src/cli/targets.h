@@ -13,13 +13,34 @@ const backend *cli_find_target(const char *name);
 /* The same for the value of --target, which is bad usage if it is NULL or unknown. */
 const backend *cli_require_target(const cli_session *session, const char *name);
 
-/* Reads, optimizes and compiles a module. Call it under setjmp(context->trap.jump); the program
- * lives until api_reset. */
+/* Reads, optimizes and compiles a module, which has one entry point. Call it under
+ * setjmp(context->trap.jump); the program lives until api_reset. */
 void cli_compile(hone_context *context, const backend *target, const opt_options *options,
                  const backend_options *target_options, const void *spirv, size_t size,
                  backend_program *program);
 /* Reads raw machine code from `path`, and its manifest from `path`.json. */
 void cli_load_program(util_arena *arena, const backend *target, const char *path,
                       backend_program *program);
+
+/* Entry points (entry_point.c) */
+
+typedef struct cli_entry_point {
+    const char *name, *stage;
+    size_t word; /* where its OpEntryPoint starts */
+} cli_entry_point;
+
+typedef struct cli_entry_points {
+    UTIL_VEC(cli_entry_point) list;
+} cli_entry_points;
+
+cli_entry_points cli_list_entry_points(util_arena *arena, const cli_shader *shader);
+/* A copy without the other entry points. */
+cli_shader cli_with_entry_point(util_arena *arena, const cli_shader *shader,
+                                const cli_entry_point *entry);
+/* The same for the one that `name`, which may be NULL, and --stage pick. Fails with the names
+ * unless they pick exactly one. */
+cli_shader cli_choose_entry_point(cli_job *job, const cli_shader *shader, const char *name);
+/* Stores the value of --entry-point, which is also the default of --entry. */
+void cli_take_entry_point(cli_session *session, const char **place, const char *name);
 
 #endif

@@ -146,7 +146,7 @@ void report_measure(ir_module *m, spv_words words, double values[REPORT_SPIRV_CO
     }
 }
 
-static const char *stage_of_model(uint32_t model)
+const char *report_stage_of_model(uint32_t model)
 {
     switch (model) {
     case SPV_ExecutionModel_Vertex: return "vert";
@@ -175,7 +175,7 @@ const char *report_stage_of(spv_words words)
     for (size_t at = HEADER_WORDS; at + 1 < words.count && words.data[at] >> 16;
          at += words.data[at] >> 16) {
         if (op_of(words.data[at]) == OP_EntryPoint)
-            return stage_of_model(words.data[at + 1]);
+            return report_stage_of_model(words.data[at + 1]);
         if (op_of(words.data[at]) == OP_Function)
             return "library";
     }

@@ -31,6 +31,7 @@ void report_measure(ir_module *m, spv_words words, double values[REPORT_SPIRV_CO
 uint32_t report_peak_live(ir_module *m, ir_func *func);
 /* Such as "frag", for the first entry point; "library" without one; "unknown" for damaged words. */
 const char *report_stage_of(spv_words words);
+const char *report_stage_of_model(uint32_t execution_model);
 
 /* Tables (table.c, table_read.c, table_write.c) */
 
