@@ -9,6 +9,7 @@ The tables hold offsets, not pointers, so that loading the program relocates not
 import argparse
 import json
 import textwrap
+import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -38,14 +39,15 @@ PLAIN_KINDS = {
 QUANTIFIERS = {"": "", "?": "|SPV_OPTIONAL", "*": "|SPV_OPTIONAL|SPV_REPEATED"}
 # Extended instructions that passes tell apart. They keep OpExtInst's operands.
 EXT_INST_CLASSES = ["DebugInfo", "DebugDeclare", "DebugValue", "NonSemantic"]
-
-
-# Enumerants that compilers emit but the packaged grammar lacks, as spirv-dis 2026.4 reads them.
-ADDITIONS: dict[str, list[Json]] = {
-    "TensorAddressingOperands": [
-        {"enumerant": "DecodeVectorFunc", "value": 4, "parameters": [{"kind": "IdRef"}]}
-    ]
+# The other sets whose operands are known, by the start of their name, each with its file.
+EXTENDED_SETS = {
+    "OpenCL.DebugInfo.100": "opencl.debuginfo.100",
+    "DebugInfo": "debuginfo",
+    "OpenCL.std": "opencl.std.100",
+    "TOSA.001000.1": "tosa.001000.1",
+    "Arm.MotionEngine.100": "arm.motion-engine.100",
 }
+ADDITIONS = tomllib.loads(Path(__file__).with_name("grammar_additions.toml").read_text())
 
 
 def wrapped(items: Iterable[str]) -> str:
@@ -65,6 +67,51 @@ def array(declaration: str, items: Iterable[str]) -> str:
 
 def value_of(enumerant: Json) -> int:
     return int(str(enumerant["value"]), 0)
+
+
+def added_operands(kinds: list[str]) -> list[Json]:
+    return [{"kind": k[:-1], "quantifier": k[-1]} if k[-1] in "?*" else {"kind": k} for k in kinds]
+
+
+def added_instructions(rows: Json) -> list[Json]:
+    return [
+        {"opname": name, "opcode": code, "operands": added_operands(kinds)}
+        for name, (code, *kinds) in rows.items()
+    ]
+
+
+def read_core(folder: Path) -> Json:
+    core: Json = json.loads((folder / "spirv.core.grammar.json").read_bytes())
+    instructions = core["instructions"] + added_instructions(ADDITIONS["instructions"])
+    core["instructions"] = list({i["opcode"]: i for i in instructions}.values())
+    for kind in core["operand_kinds"]:
+        for name, (value, *kinds) in ADDITIONS["enumerants"].get(kind["kind"], {}).items():
+            added = {"enumerant": name, "value": value, "parameters": added_operands(kinds)}
+            kind["enumerants"].insert(0, added)
+    return core
+
+
+def literal_mask(operands: list[Json]) -> int:
+    """A bit for each operand that is no id. Operands after the listed ones are like the last."""
+    is_literal = [o["kind"] not in ("IdRef", "PairIdRefIdRef") for o in operands] or [False]
+    return sum(is_literal[min(bit, len(is_literal) - 1)] << bit for bit in range(16))
+
+
+def extended_tables(folder: Path) -> list[str]:
+    sets = {
+        name: json.loads((folder / f"extinst.{file}.grammar.json").read_bytes())["instructions"]
+        for name, file in EXTENDED_SETS.items()
+    } | {name: added_instructions(rows) for name, rows in ADDITIONS["sets"].items()}
+    rows, masks = [], list[int]()
+    for name, instructions in sets.items():
+        by_number = {i["opcode"]: literal_mask(i.get("operands", [])) for i in instructions}
+        count = max(by_number) + 1
+        rows.append(f'{{"{name}",{len(masks)},{count}}}')
+        masks += [by_number.get(number, 0) for number in range(count)]
+    return [
+        array("spv_extended_set spv_extended_sets[]", [*rows, '{"",0,0}']),
+        array("uint16_t spv_literal_masks[]", map(str, masks)),
+    ]
 
 
 class Tables:
@@ -117,7 +164,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("grammar", type=Path)
     folder: Path = parser.parse_args().grammar
-    core = json.loads((folder / "spirv.core.grammar.json").read_bytes())
+    core = read_core(folder)
     glsl = json.loads((folder / "extinst.glsl.std.450.grammar.json").read_bytes())
     tables = Tables(core)
 
@@ -133,7 +180,7 @@ def main() -> None:
 
     enum_rows, enumerant_rows, constants = [], list[str](), []
     for kind in tables.enums:
-        by_value = {value_of(e): e for e in ADDITIONS.get(kind["kind"], []) + kind["enumerants"]}
+        by_value = {value_of(e): e for e in kind["enumerants"]}
         enumerants = sorted(by_value.values(), key=value_of)
         is_mask = int(kind["category"] == "BitEnum")
         name = tables.name(kind["kind"])
@@ -159,7 +206,7 @@ def main() -> None:
     ]
     by_opcode = (f"[{i['opcode']}]=OP_{i['opname'][2:]}" for i in instructions)
     source = [
-        banner + '#include "grammar/grammar.h"\n',
+        banner + '#include "grammar/extended.h"\n#include "grammar/grammar.h"\n',
         '#pragma GCC diagnostic ignored "-Woverlength-strings"\n',
         "const char spv_names[] =\n" + wrapped(tables.names).replace(",", "") + ";\n",
         array("uint16_t spv_operand_lists[]", tables.operands),
@@ -167,6 +214,7 @@ def main() -> None:
         array("uint16_t spv_op_of_opcode[SPV_OPCODE_BOUND]", by_opcode),
         array("spv_enum spv_enums[]", enum_rows),
         array("spv_enumerant spv_enumerants[]", enumerant_rows),
+        *extended_tables(folder),
     ]
     (OUTPUT / "grammar_generated.h").write_text("\n".join(header))
     (OUTPUT / "grammar_generated.c").write_text("\n".join(source))
