@@ -10,6 +10,7 @@ MAX_NESTING = 1000  # SPIR-V allows 1023 levels of control flow.
 MAX_CASES = 16383  # (literal, label) pairs in one OpSwitch.
 MAX_CONSTITUENTS = 65532  # What fits in one instruction.
 MAX_LOCALS = 500_000  # SPIR-V allows 524287 variables in a function.
+MAX_MEMBERS = 16383  # In one struct.
 
 PROLOGUE = """\
 #version 450
@@ -32,6 +33,11 @@ def entry_point(body: Iterable[str]) -> Iterator[str]:
     yield from body
     yield "dst[id] = x ^ y;"
     yield "}"
+
+
+def members(count: int) -> Iterator[str]:
+    """Declare m0, m1 and so on."""
+    return (f"uint m{n};" for n in range(count))
 
 
 def straight_line(scale: int) -> Iterator[str]:
@@ -138,6 +144,215 @@ def boolean_dag(scale: int) -> Iterator[str]:
     return entry_point([*body, f"if ((p{depth} & ~q{depth}) != 0) x++;"])
 
 
+def call_chain(scale: int) -> Iterator[str]:
+    """Functions that each call the one before once. Try it with -gV."""
+    depth = 50 * scale
+    yield "uint f0(uint v) { return v ^ (v >> 7); }"
+    for n in range(1, depth + 1):
+        yield f"uint f{n}(uint v) {{"
+        yield f"if (v < {n}u) v += 9u;"
+        yield f"return f{n - 1}(v * {salt(n)}) + (v >> 3); }}"
+    yield from entry_point([f"x = f{depth}(x);"])
+
+
+def returns_in_loops(scale: int) -> Iterator[str]:
+    """A chain of calls, each from a loop that may also return."""
+    depth = min(30 * scale, MAX_NESTING // 3)
+    yield "uint f0(uint v) { return v ^ (v >> 7); }"
+    for n in range(1, depth + 1):
+        yield f"uint f{n}(uint v) {{"
+        yield "for (uint i = 0u; i < min(v, 1u); i++) {"
+        yield f"if (v == {n}u) return i;"
+        yield f"v = f{n - 1}(v * {salt(n)}); }}"
+        yield "return v + 1u; }"
+    yield from entry_point([f"x = f{depth}(x);"])
+
+
+def coherent_member(scale: int) -> Iterator[str]:
+    """A wide buffer block in which one member is coherent."""
+    count = min(600 * scale, MAX_MEMBERS - 1)
+    yield "layout(binding = 2) buffer Wide {"
+    yield from members(count)
+    yield "coherent uint flag; };"
+    yield from entry_point(f"x = x * 3u + m{n};" for n in range(count))
+
+
+def wide_local(scale: int) -> Iterator[str]:
+    """A local struct with many members, each written and read."""
+    count = min(1000 * scale, MAX_MEMBERS)
+    yield from ["struct Wide {", *members(count), "};"]
+    body = (f"s.m{n} = x; x = x * 3u + s.m{n // 2};" for n in range(count))
+    yield from entry_point(["Wide s;", *body])
+
+
+def register_switch(scale: int) -> Iterator[str]:
+    """An interpreter's loop, with a variable for each case of its switch."""
+    count = min(100 * scale, MAX_CASES)
+    body = [f"uint r{n} = x + {n}u;" for n in range(count)]
+    body.append(f"for (uint i = 0u; i < 4u; i++) switch (src[i] % {count}u) {{")
+    body += [f"case {n}u: r{n} = r{(n + 1) % count} * {salt(n)}; break;" for n in range(count)]
+    body += ["}", *(f"x = x * 3u + r{n};" for n in range(count))]
+    return entry_point(body)
+
+
+def live_across_loops(scale: int) -> Iterator[str]:
+    """Many values that stay live while a row of loops updates one each."""
+    count = min(100 * scale, MAX_LOCALS // 2)
+    loop = "for (uint i = 0u; i < (y & 3u); i++)"
+    body = [f"uint v{n} = src[(x + {n}u) & 255u];" for n in range(count)]
+    body += [f"{loop} v{n} = v{n} * {salt(n)} + i;" for n in range(count)]
+    body += [f"x = x * 3u + v{n};" for n in range(count)]
+    return entry_point(body)
+
+
+def array_argument(scale: int) -> Iterator[str]:
+    """A local array passed by value to a function that reads one element."""
+    size = 100 * scale
+    yield f"uint pick(uint t[{size}], uint i) {{ return t[i % {size}u]; }}"
+    body = [f"uint a[{size}];", f"for (uint i = 0u; i < {size}u; i++) a[i] = x + i;"]
+    body += [f"a[y % {size}u] = x; x += pick(a, x + {n}u);" for n in range(10 * scale)]
+    yield from entry_point(body)
+
+
+def long_call_chain(scale: int) -> Iterator[str]:
+    """A chain of single calls, with work on both sides of each and an early return."""
+    depth = 300 * scale
+    yield "uint f0(uint v) { return v ^ (v >> 7); }"
+    for n in range(1, depth + 1):
+        yield f"uint f{n}(uint v) {{ uint r = f{n - 1}(v * {salt(n)});"
+        yield f"if (r == {n}u) return v; return r + (v >> 3); }}"
+    yield from entry_point([f"x = f{depth}(x);"])
+
+
+def shared_chain(scale: int) -> Iterator[str]:
+    """A chain of calls whose top is called from many places."""
+    depth = 50 * scale
+    yield "uint f0(uint v) { return v; }"
+    yield from (f"uint f{n}(uint v) {{ return f{n - 1}(v); }}" for n in range(1, depth + 1))
+    yield from entry_point(f"x = f{depth}(x) * {salt(n)} + y;" for n in range(depth))
+
+
+def empty_call_tree(scale: int) -> Iterator[str]:
+    """Two calls a level that come to nothing, but for their debug records."""
+    depth = 8 * scale
+    yield "uint f0(uint v) { return v; }"
+    for n in range(1, depth + 1):
+        yield f"uint f{n}(uint v) {{ return f{n - 1}(f{n - 1}(v)); }}"
+    yield from entry_point([f"x = f{depth}(x);"])
+
+
+def calls_in_cases(scale: int) -> Iterator[str]:
+    """A switch with a call in each case, which pays to inline once its argument is known."""
+    cases = min(1000 * scale, MAX_CASES)
+    yield "uint f(uint v, uint k) { if (v > k) v = src[v & 255u]; return v; }"
+    body = (f"case {n}u: y = f(y + {n}u, 9u); break;" for n in range(cases))
+    yield from entry_point([f"switch (x % {cases}u) {{", *body, "}"])
+
+
+def many_functions(scale: int) -> Iterator[str]:
+    """Small functions that are each called twice."""
+    count = 300 * scale
+    for n in range(count):
+        yield f"void f{n}(inout uint a, uint b) {{ if (a > b) return; a = a * {salt(n)} + b; }}"
+    yield from entry_point(f"f{n}(x, y); f{n}(y, x);" for n in range(count))
+
+
+def many_returns(scale: int) -> Iterator[str]:
+    """A loop with a long row of returns, and work between them."""
+    yield "uint f(uint v) { for (uint i = 0u; i < min(v, 2u); i++) {"
+    yield from (f"v = v * {salt(n)} + i; if (v == {n}u) return v;" for n in range(1000 * scale))
+    yield "} return v + 1u; }"
+    yield from entry_point(["x = f(x);"])
+
+
+def breaks_in_case(scale: int) -> Iterator[str]:
+    """A long row of breaks in the first case of a switch."""
+    body = (f"y = y * {salt(n)} + x; if (y == {n}u) break;" for n in range(1500 * scale))
+    return entry_point(["switch (x & 1u) { case 0u:", *body, "break; case 1u: y++; }"])
+
+
+def locals_before_breaks(scale: int) -> Iterator[str]:
+    """Variables that each change before one of a loop's many breaks."""
+    count = 600 * scale
+    body = [f"uint v{n} = x;" for n in range(count)]
+    body.append("for (uint i = 0u; i < (y & 3u); i++) {")
+    body += [f"v{n} += y; if (v{n} == {n}u) break;" for n in range(count)]
+    return entry_point([*body, "}", *(f"x = x * 3u + v{n};" for n in range(count))])
+
+
+def locals_in_nest(scale: int) -> Iterator[str]:
+    """Many variables that all change at the bottom of deep loops."""
+    depth, count = min(50 * scale, MAX_NESTING), 1000 * scale
+    body = [f"uint v{n} = x;" for n in range(count)]
+    body += [f"for (uint i{n} = 0u; i{n} < min(x, 1u); i{n}++) {{" for n in range(depth)]
+    body += [f"v{n} += y;" for n in range(count)]
+    return entry_point([*body, "}" * depth, *(f"x = x * 3u + v{n};" for n in range(count))])
+
+
+def arrays_across_ifs(scale: int) -> Iterator[str]:
+    """Arrays whose elements all stay live across branches."""
+    count = 100 * scale
+    body = [f"uint a{n}[200]; a{n}[0] = x;" for n in range(count)]
+    body += [f"if (y == {n}u) a{n}[1] = a{n}[0];" for n in range(count)]
+    return entry_point([*body, *(f"x = x * 3u + a{n}[1];" for n in range(count))])
+
+
+def empty_cases(scale: int) -> Iterator[str]:
+    """A switch that only picks a constant, with many labels on its later cases."""
+    cases = min(1600 * scale, MAX_CASES)
+    body = [f"case {n}u: y = {salt(n)};" + " dst[id] = x; break;" for n in range(cases // 2)]
+    body += [f"case {n}u: y = {salt(n)}; break;" for n in range(cases // 2, cases)]
+    return entry_point([f"switch (x % {cases}u) {{", *body, "default: dst[id] = y; }"])
+
+
+def shared_labels(scale: int) -> Iterator[str]:
+    """Many labels on one case, which another falls into after changing many variables."""
+    cases, count = min(1600 * scale, MAX_CASES), 400 * scale
+    body = [f"uint v{n} = x + {n}u;" for n in range(count)]
+    body += [f"switch (x % {cases}u) {{ case 0u:", *(f"v{n} *= y;" for n in range(count))]
+    body += [f"case {n}u:" for n in range(1, cases)]
+    return entry_point([*body, *(f"x = x * 3u + v{n};" for n in range(count)), "}"])
+
+
+def folding_loops(scale: int) -> Iterator[str]:
+    """Many loops of 64 trips that fold to a constant."""
+    loop = "{ uint t = 0u; for (uint i = 0u; i < 64u; i++) t = (i ^ 5u) * (i + %du);"
+    return entry_point(loop % n + " x = x * t + y; }" for n in range(300 * scale))
+
+
+def wide_shared(scale: int) -> Iterator[str]:
+    """A workgroup's struct with many members, each read."""
+    count = min(1500 * scale, MAX_MEMBERS)
+    yield from ["struct Wide {", *members(count), "};", "shared Wide s;"]
+    yield from entry_point(f"x = x * 3u + (s.m{n} & 0u); s.m{n} = 0u;" for n in range(count))
+
+
+def many_wide_locals(scale: int) -> Iterator[str]:
+    """Many accesses to the last members of a struct that is small enough to be split."""
+    count = 400 * min(scale, 10)
+    yield from ["struct Wide {", *members(count), "};"]
+    body = (
+        f"s.m{count - 1 - n % 9} = x; x = x * 3u + s.m{count - 1};" for n in range(2000 * scale)
+    )
+    yield from entry_point(["Wide s;", *body])
+
+
+def many_privates(scale: int) -> Iterator[str]:
+    """Global variables that are each changed by a function of their own."""
+    count = 500 * scale
+    for n in range(count):
+        yield f"uint g{n} = {n}u; void f{n}(uint v) {{ if (v > g{n}) g{n} += v; }}"
+    yield from entry_point(f"f{n}(x); x = x * 3u + g{n};" for n in range(count))
+
+
+def copied_arrays(scale: int) -> Iterator[str]:
+    """A large local array that is copied whole many times."""
+    size = 400 * scale
+    body = [f"uint a[{size}], b[{size}];", *(f"a[{n}] = x + {n}u;" for n in range(size))]
+    body += [f"b = a; b[{n}] = y; x += b[{n // 2}]; a = b;" for n in range(size // 4)]
+    return entry_point(body)
+
+
 SHAPES: tuple[Callable[[int], Iterator[str]], ...] = (
     straight_line,
     many_ifs,
@@ -149,4 +364,28 @@ SHAPES: tuple[Callable[[int], Iterator[str]], ...] = (
     nested_unroll,
     many_unrolls,
     boolean_dag,
+    call_chain,
+    returns_in_loops,
+    coherent_member,
+    wide_local,
+    register_switch,
+    live_across_loops,
+    array_argument,
+    long_call_chain,
+    shared_chain,
+    empty_call_tree,
+    calls_in_cases,
+    many_functions,
+    many_returns,
+    breaks_in_case,
+    locals_before_breaks,
+    locals_in_nest,
+    arrays_across_ifs,
+    empty_cases,
+    shared_labels,
+    folding_loops,
+    wide_shared,
+    many_wide_locals,
+    many_privates,
+    copied_arrays,
 )
