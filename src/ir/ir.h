@@ -6,7 +6,7 @@
 #ifndef HONE_IR_IR_H
 #define HONE_IR_IR_H
 
-#include "grammar/grammar.h"
+#include "grammar/restrictions.h"
 #include "util/bitset.h"
 #include "util/text.h"
 
@@ -99,6 +99,8 @@ struct ir_type {
     uint32_t count;   /* of lanes, columns, elements or members; 0 if not a known constant */
     uint32_t leaves;  /* non-aggregates inside a struct or array, else 1; 0 if unknown or huge */
     uint32_t storage; /* of a pointer */
+    uint16_t *member_forbids; /* by member; NULL if no member's decoration forbids anything */
+    uint16_t forbids; /* the SPV_FORBIDS_ bits of its decorations, and of all that it holds */
     uint16_t op;
     uint8_t kind, bits; /* of a scalar or of a vector's lanes; a bool has 1 bit */
     uint8_t lanes;      /* 1 for a scalar, n for a vector; 0 whenever kind is IR_OTHER */
@@ -176,8 +178,10 @@ typedef struct ir_module {
     ir_float_mode float_modes[3]; /* for 16, 32 and 64 bits */
 
     uint32_t num_serials;
-    bool floats_exact; /* overrides every permission */
-    bool has_volatile; /* something is decorated Volatile or Coherent */
+    uint32_t forbids;          /* what any decoration, mode or operand that was read forbids */
+    uint32_t decoration_flags; /* the flags that any decoration gave */
+    bool floats_exact;         /* overrides every permission */
+    bool has_volatile;         /* something is decorated Volatile or Coherent */
     /* For reading alone, as no pass expects it: an argument or a stored value may have another
      * pointer or aggregate type than its place, and a call may lack its last pointers. */
     bool has_loose_types;
@@ -399,6 +403,21 @@ static inline bool ir_is_name(const ir_inst *note)
 const uint32_t *ir_decoration(const ir_module *m, const ir_inst *inst, uint32_t decoration);
 const uint32_t *ir_member_decoration(const ir_module *m, const ir_type *type, uint32_t member,
                                      uint32_t decoration);
+/* What the notes of a value forbid. A variable's include those of its type. */
+unsigned ir_forbids(const ir_module *m, const ir_inst *inst);
+unsigned ir_note_forbids(const ir_inst *note);
+
+static inline unsigned ir_member_forbids(const ir_type *type, uint64_t member)
+{
+    return type->member_forbids ? type->member_forbids[member] : 0;
+}
+
+static inline bool ir_is_member_decoration(const ir_inst *note)
+{
+    return note->op == OP_MemberDecorate || note->op == OP_MemberDecorateString ||
+           note->op == OP_MemberDecorateIdEXT;
+}
+
 /* NULL without a name. */
 const char *ir_name(const ir_module *m, const ir_inst *inst);
 const char *ir_member_name(const ir_module *m, const ir_type *type, uint32_t member);
@@ -430,10 +449,24 @@ static inline bool ir_is_value(const ir_inst *inst)
     return inst->type && inst->type->def != inst && inst->op != OP_Function;
 }
 
+/* Whether a GPU might round the value differently if it were computed in another way, and an
+ * invariant output would show it. Its uses and its neighbours must then decide nothing. */
+static inline bool ir_must_keep_form(const ir_inst *inst)
+{
+    return (inst->flags & IR_EXACT) && (inst->type->kind == IR_FLOAT || (inst->flags & IR_RELAXED));
+}
+
 static inline bool ir_has_effect(const ir_inst *inst)
 {
     return spv_is(inst->op, SPV_REMOVABLE) ? inst->flags & IR_VOLATILE
                                            : !(inst->flags & IR_NO_EFFECT);
+}
+
+/* Whether the opcode hands numbers on without computing on them. */
+static inline bool ir_only_moves_data(spv_op op)
+{
+    return op == OP_Load || op == OP_Select || op == OP_Bitcast || op == OP_CopyLogical ||
+           (op >= OP_VectorExtractDynamic && op <= OP_Transpose);
 }
 
 static inline bool ir_is_access_chain(const ir_inst *inst)

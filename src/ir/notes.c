@@ -28,6 +28,22 @@ const uint32_t *ir_member_decoration(const ir_module *m, const ir_type *type, ui
     return NULL;
 }
 
+unsigned ir_note_forbids(const ir_inst *note)
+{
+    return ir_is_name(note) ? 0
+                            : spv_decoration_forbids(ir_lits(note) + ir_is_member_decoration(note));
+}
+
+unsigned ir_forbids(const ir_module *m, const ir_inst *inst)
+{
+    unsigned forbids =
+        inst->op == OP_Variable && inst->type->element ? inst->type->element->forbids : 0;
+    for (const ir_inst *note = inst->flags & IR_DECORATED ? m->notes[inst->ref] : NULL; note;
+         note = note->next)
+        forbids |= ir_note_forbids(note);
+    return forbids;
+}
+
 const char *ir_name(const ir_module *m, const ir_inst *inst)
 {
     ir_for_note(note, m, inst) {

@@ -73,62 +73,6 @@ bool ir_source_line(const ir_module *m, const ir_inst *inst, const char **file, 
     return true;
 }
 
-static bool enters_volatile_member(const ir_module *m, const ir_inst *chain)
-{
-    const ir_type *type = ir_arg(m, chain, 0)->type->element;
-    for (unsigned i = 1; i < chain->num_args && type && type->has_volatile; i++) {
-        uint64_t index = 0;
-        ir_const_scalar(ir_arg(m, chain, i), &index);
-        if (type->op == OP_TypeStruct &&
-            (ir_member_decoration(m, type, (uint32_t)index, SPV_Decoration_Volatile) ||
-             ir_member_decoration(m, type, (uint32_t)index, SPV_Decoration_Coherent)))
-            return true;
-        type = ir_member_type(m, type, (uint32_t)index);
-    }
-    return false;
-}
-
-static bool reaches_volatile(const ir_inst *pointer)
-{
-    const ir_type *pointee = pointer->type->element;
-    return (pointer->flags & IR_VOLATILE_POINTER) || (pointee && pointee->has_volatile);
-}
-
-void ir_inherit_volatility(const ir_module *m, ir_inst *inst)
-{
-    switch (inst->op) {
-    case OP_Load:
-    case OP_Store:
-        if (reaches_volatile(ir_arg(m, inst, 0)))
-            inst->flags |= IR_VOLATILE;
-        break;
-    case OP_CopyMemory:
-        if (reaches_volatile(ir_arg(m, inst, 0)) || reaches_volatile(ir_arg(m, inst, 1)))
-            inst->flags |= IR_VOLATILE;
-        break;
-    case OP_ImageRead:
-    case OP_ImageSparseRead: inst->flags |= ir_arg(m, inst, 0)->flags & IR_VOLATILE; break;
-    case OP_AccessChain:
-    case OP_InBoundsAccessChain:
-        if ((ir_arg(m, inst, 0)->flags & IR_VOLATILE_POINTER) || enters_volatile_member(m, inst))
-            inst->flags |= IR_VOLATILE_POINTER;
-        break;
-    case OP_Variable: break;
-    default:
-        /* Where a pointer of another origin leads is not followed, so assume the worst. */
-        if (inst->type && inst->type->op == OP_TypePointer &&
-            inst->type->storage != SPV_StorageClass_Function &&
-            inst->type->storage != SPV_StorageClass_UniformConstant &&
-            inst->type->storage != SPV_StorageClass_PhysicalStorageBuffer)
-            inst->flags |= IR_VOLATILE_POINTER;
-        else if (inst->op == OP_PtrAccessChain || inst->op == OP_CopyObject)
-            inst->flags |= ir_arg(m, inst, 0)->flags & IR_VOLATILE_POINTER;
-    }
-
-    if (inst->type && inst->type->op == OP_TypeUntypedPointerKHR)
-        inst->flags |= IR_VOLATILE_POINTER;
-}
-
 void ir_visit_func(ir_func *func, void (*visit)(void *user, ir_inst *inst), void *user)
 {
     visit(user, func->def);

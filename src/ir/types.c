@@ -42,7 +42,7 @@ static void describe_array(const ir_module *m, ir_type *type)
         type->count = (uint32_t)length;
     count_leaves(type, (uint64_t)type->count * type->element->leaves, type->element->depth);
     type->is_plain = type->op == OP_TypeArray && type->element->is_plain;
-    type->has_volatile = type->element->has_volatile;
+    type->forbids = type->element->forbids;
     type->has_handle = type->element->has_handle;
 }
 
@@ -56,18 +56,28 @@ static void describe_struct(const ir_module *m, ir_type *type)
         const ir_type *member = ir_member_type(m, type, i);
         leaves += member->leaves ? member->leaves : MAX_LEAVES + 1;
         type->is_plain &= member->is_plain;
-        type->has_volatile |= member->has_volatile;
+        type->forbids |= member->forbids;
         type->has_handle |= member->has_handle;
         depth = UTIL_MAX(depth, member->depth);
     }
     count_leaves(type, leaves, depth);
+}
+
+static void apply_decorations(ir_module *m, ir_type *type)
+{
     ir_for_note(note, m, type->def) {
-        if (note->op == OP_Decorate)
-            type->is_buffer_block |= ir_lits(note)[0] == SPV_Decoration_BufferBlock;
-        if (note->op == OP_MemberDecorate)
-            type->has_volatile |= ir_lits(note)[1] == SPV_Decoration_Volatile ||
-                                  ir_lits(note)[1] == SPV_Decoration_Coherent;
+        unsigned forbids = ir_note_forbids(note);
+        type->forbids |= forbids;
+        type->is_buffer_block |=
+            note->op == OP_Decorate && ir_lits(note)[0] == SPV_Decoration_BufferBlock;
+        if (!forbids || type->op != OP_TypeStruct || !ir_is_member_decoration(note) ||
+            ir_lits(note)[0] >= type->count)
+            continue;
+        if (!type->member_forbids)
+            type->member_forbids = UTIL_NEW(m->arena, uint16_t, type->count);
+        type->member_forbids[ir_lits(note)[0]] |= forbids;
     }
+    type->has_volatile = type->forbids & SPV_FORBIDS_REORDERING;
 }
 
 void ir_type_describe(ir_module *m, ir_inst *def)
@@ -123,6 +133,7 @@ void ir_type_describe(ir_module *m, ir_inst *def)
     case OP_TypeVectorIdEXT: type->element = ir_arg(m, def, 0)->type; break;
     default: break;
     }
+    apply_decorations(m, type);
 }
 
 static ir_type *find_or_add(ir_module *m, spv_op op, unsigned num_args, unsigned num_lits,

@@ -52,11 +52,20 @@ bool opt_root_is_distinct(const ir_module *m, const ir_inst *root)
     case SPV_StorageClass_Function:
     case SPV_StorageClass_Private:
     case SPV_StorageClass_Output: return true;
-    case SPV_StorageClass_Workgroup: /* blocks with an explicit layout lie over one another */
-        return !ir_decoration(m, root->type->element->def, SPV_Decoration_Block) &&
-               !ir_decoration(m, root, SPV_Decoration_Aliased);
+    case SPV_StorageClass_Workgroup: return !(ir_forbids(m, root) & SPV_FORBIDS_SEPARATION);
     default: return ir_decoration(m, root, SPV_Decoration_Restrict);
     }
+}
+
+bool opt_acts_unused(const ir_module *m, const ir_inst *variable)
+{
+    unsigned forbids = ir_forbids(m, variable);
+    bool is_untyped = variable->op == OP_UntypedVariableKHR;
+    /* An initializer also clears the variables that lie over this one. */
+    bool clears_others = variable->type->storage == SPV_StorageClass_Workgroup &&
+                         variable->num_args > is_untyped &&
+                         (is_untyped || (forbids & SPV_FORBIDS_SEPARATION));
+    return clears_others || (forbids & SPV_FORBIDS_REMOVAL);
 }
 
 bool opt_is_descriptor_array(const ir_inst *root)
@@ -104,8 +113,7 @@ unsigned opt_touched_spaces(const ir_module *m, const ir_inst *inst)
     /* Only a callee, or whatever is handed a pointer to it, reaches an invocation's own memory. */
     for (unsigned i = 0; i < inst->num_args; i++) {
         ir_inst *arg = ir_arg(m, inst, i);
-        if (arg->op == OP_Function || (arg->type && arg->type->op == OP_TypePointer &&
-                                       opt_space_of(m, arg) == OPT_SPACE_LOCAL))
+        if (arg->op == OP_Function || (arg->type && opt_space_of(m, arg) == OPT_SPACE_LOCAL))
             return OPT_ALL_SPACES;
     }
     return OPT_ALL_SPACES & ~(1u << OPT_SPACE_LOCAL);

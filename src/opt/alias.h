@@ -44,6 +44,8 @@ opt_space opt_space_of(const ir_module *m, ir_inst *pointer);
 void opt_trace_path(const ir_module *m, ir_inst *pointer, opt_path *path);
 /* Whether nothing else of its space leads to this root's memory. */
 bool opt_root_is_distinct(const ir_module *m, const ir_inst *root);
+/* Whether a global variable has an effect even if no instruction names it. */
+bool opt_acts_unused(const ir_module *m, const ir_inst *variable);
 /* Whether the root is an array of buffers. */
 bool opt_is_descriptor_array(const ir_inst *root);
 /* For two pointers into one space. */

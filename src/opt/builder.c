@@ -110,8 +110,6 @@ static bool is_handle(const ir_module *m, const ir_inst *inst)
 
 static inline ir_inst *find_equal(opt_builder *b, ir_inst *inst)
 {
-    if (!inst->type->lanes && is_handle(b->m, inst))
-        inst->flags |= IR_HANDLE;
     if (inst->op == OP_Load)
         return opt_memory_load(b, inst);
     if (spv_is(inst->op, SPV_PURE) || (inst->flags & IR_NO_READ))
@@ -134,6 +132,8 @@ ir_inst *opt_emit(opt_builder *b, ir_inst *inst)
     inst->block = b->block;
     if (UTIL_UNLIKELY(b->m->has_volatile))
         ir_inherit_volatility(b->m, inst);
+    if (inst->type && !inst->type->lanes && is_handle(b->m, inst))
+        inst->flags |= IR_HANDLE;
     if (ir_has_effect(inst) || (inst->flags & IR_DECORATED) || !inst->type) {
         if (is_needless_store(b, inst)) {
             b->changed = true;
@@ -169,10 +169,8 @@ ir_inst *opt_build_with_lits(opt_builder *b, spv_op op, ir_type *type, unsigned 
     ir_inst *inst = ir_make(b->m, op, type, num_args, args, num_lits, lits);
     inst->loc = b->loc;
     inst->flags = b->flags;
-    bool moves_data = op == OP_Load || op == OP_Select || op == OP_Bitcast ||
-                      (op >= OP_VectorExtractDynamic && op <= OP_Transpose);
     /* These decorations belong on float arithmetic only. */
-    if (moves_data || !type || !num_args ||
+    if (ir_only_moves_data(op) || !type || !num_args ||
         (type->kind != IR_FLOAT && args[0]->type->kind != IR_FLOAT && type->op != OP_TypeMatrix))
         inst->flags &= ~(uint32_t)(IR_NO_CONTRACTION | IR_FAST_MATH | IR_DENIED);
     for (unsigned i = 0; i < num_args; i++)

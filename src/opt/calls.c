@@ -161,8 +161,8 @@ static uint32_t find_call_flags(const ir_module *m, const ir_func *func)
             bool is_access =
                 (inst->op == OP_Load || inst->op == OP_Store) && !(inst->flags & IR_VOLATILE);
             const ir_inst *root = is_access ? opt_root(m, ir_arg(m, inst, 0)) : NULL;
-            if (spv_is(inst->op, SPV_PURE | SPV_DEBUG) || (inst->flags & IR_NO_READ) ||
-                (root && root->op == OP_Variable && root->block))
+            if ((spv_is(inst->op, SPV_PURE | SPV_DEBUG) && !(inst->flags & IR_VOLATILE)) ||
+                (inst->flags & IR_NO_READ) || (root && root->op == OP_Variable && root->block))
                 continue;
             if (ir_has_effect(inst))
                 return 0;

@@ -217,28 +217,9 @@ static bool skip_empty_arms(opt_context *opt, ir_func *func)
     return changed;
 }
 
-static bool is_convergent(const ir_block *block)
-{
-    ir_for_inst(inst, block) {
-        if (spv_is(inst->op, SPV_CONVERGENT) || (!spv_traits[inst->op] && inst->op != OP_Store))
-            return true;
-    }
-    return false;
-}
-
-/* Invocations that break at different times meet again only at the merge block. Work in front of it
- * may rely on that, as does any use of a value that is uniform within one trip alone. */
-static bool must_stay_in_loop(const ir_module *m, const ir_block *block, const ir_block *header)
-{
-    if (opt_body_is_empty(block))
-        return false;
-    while (block != header && !is_convergent(block))
-        block = opt_current_block(m, block->idom);
-    return is_convergent(block);
-}
-
 /* Joining a merge block or continue target to its predecessor hands that role to the predecessor.
- */
+ * Work ahead of a break stays in its loop: there it runs with the invocations of one trip alone,
+ * which may be what gives each its turn, or makes an index uniform. */
 static bool may_join(const ir_module *m, const ir_block *pred, const ir_block *block)
 {
     if (pred->merge && block->merge)
@@ -255,7 +236,7 @@ static bool may_join(const ir_module *m, const ir_block *pred, const ir_block *b
     if (pred->merge || pred->merge_of || pred->continue_of || !pred->construct ||
         opt_current_block(m, pred->construct) != header || header->exit->op == OP_Switch)
         return false;
-    return block->continue_of || !ir_is_loop_header(header) || !must_stay_in_loop(m, pred, header);
+    return block->continue_of || !ir_is_loop_header(header) || opt_body_is_empty(pred);
 }
 
 static bool join_blocks(opt_context *opt, ir_func *func)

@@ -1,5 +1,6 @@
 /* Removes the types, constants, variables and debug records that nothing uses. */
 #include "ir/debug_info.h"
+#include "opt/alias.h"
 #include "opt/passes.h"
 
 typedef struct collector {
@@ -66,32 +67,15 @@ static void propagate(collector *c)
         keep_uses(c, UTIL_POP(c->work));
 }
 
-/* Merely having one of these inputs makes a fragment shader run once a sample. */
-static bool turns_on_sample_shading(const ir_module *m, const ir_inst *input)
-{
-    const uint32_t *builtin = ir_decoration(m, input, SPV_Decoration_BuiltIn);
-    const ir_type *type = input->type->element;
-    while (type && type->op == OP_TypeArray)
-        type = type->element;
-    ir_for_note(note, m, type ? type->def : input) {
-        if (note->op == OP_MemberDecorate && ir_lits(note)[1] == SPV_Decoration_Sample)
-            return true;
-    }
-    return ir_decoration(m, input, SPV_Decoration_Sample) ||
-           (builtin &&
-            (*builtin == SPV_BuiltIn_SampleId || *builtin == SPV_BuiltIn_SamplePosition));
-}
-
 static bool variable_is_root(const collector *c, const ir_inst *variable)
 {
     const opt_options *options = c->opt->options;
-    if (ir_decoration(c->m, variable, SPV_Decoration_LinkageAttributes))
+    if (opt_acts_unused(c->m, variable))
         return true;
     switch (variable->type->storage) {
     case SPV_StorageClass_Private:
     case SPV_StorageClass_Workgroup: return false;
-    case SPV_StorageClass_Input:
-        return options->preserve_interface || turns_on_sample_shading(c->m, variable);
+    case SPV_StorageClass_Input: return options->preserve_interface;
     case SPV_StorageClass_PushConstant:
     case SPV_StorageClass_Uniform:
     case SPV_StorageClass_UniformConstant:

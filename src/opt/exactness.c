@@ -21,29 +21,6 @@ typedef struct marker {
     UTIL_VEC(ir_inst *) work;
 } marker;
 
-static bool must_be_invariant(const uint32_t *invariant, const uint32_t *builtin)
-{
-    return invariant || (builtin && *builtin == SPV_BuiltIn_Position);
-}
-
-static bool is_invariant_variable(const ir_module *m, const ir_inst *variable)
-{
-    return must_be_invariant(ir_decoration(m, variable, SPV_Decoration_Invariant),
-                             ir_decoration(m, variable, SPV_Decoration_BuiltIn));
-}
-
-/* `only` is a member's index, or UINT64_MAX for any. */
-static bool has_invariant_member(const ir_module *m, const ir_type *type, uint64_t only)
-{
-    for (uint32_t i = 0; type->op == OP_TypeStruct && i < type->count; i++) {
-        if ((only == i || only == UINT64_MAX) &&
-            must_be_invariant(ir_member_decoration(m, type, i, SPV_Decoration_Invariant),
-                              ir_member_decoration(m, type, i, SPV_Decoration_BuiltIn)))
-            return true;
-    }
-    return false;
-}
-
 static bool is_invariant_output(const ir_module *m, ir_inst *pointer)
 {
     if (!ir_is_value(pointer) || pointer->type->op != OP_TypePointer ||
@@ -51,16 +28,22 @@ static bool is_invariant_output(const ir_module *m, ir_inst *pointer)
         return false;
     opt_path path;
     opt_trace_path(m, pointer, &path);
-    if (path.root->op != OP_Variable || is_invariant_variable(m, path.root))
+    if (path.root->op != OP_Variable)
+        return true;
+    if (!(ir_forbids(m, path.root) & SPV_FORBIDS_VARIANCE))
+        return false;
+    if (ir_decoration(m, path.root, SPV_Decoration_Invariant))
         return true;
     const ir_type *type = path.root->type->element;
     unsigned depth = 0;
     for (; type->op == OP_TypeArray; depth++)
         type = type->element;
-    uint64_t member = UINT64_MAX;
-    if (depth < path.length && type->op == OP_TypeStruct)
-        ir_const_scalar(path.indices[depth], &member);
-    return has_invariant_member(m, type, member);
+    uint64_t member;
+    if (depth >= path.length || type->op != OP_TypeStruct ||
+        !ir_const_scalar(path.indices[depth], &member) || member >= type->count)
+        return true;
+    return (ir_member_forbids(type, member) | ir_member_type(m, type, (uint32_t)member)->forbids) &
+           SPV_FORBIDS_VARIANCE;
 }
 
 /* An infinity or the usual NaN, as a float or as the bits of one. */
@@ -148,7 +131,9 @@ static bool is_sink(marker *k, const ir_inst *inst)
         k->routes |= inst->op == OP_CopyMemory ? OPT_ALL_SPACES : 0;
         return true;
     case OP_GlslModf:
-    case OP_GlslFrexp: return k->routes & OPT_ALL_SPACES;
+    case OP_GlslFrexp:
+        return (k->routes & OPT_ALL_SPACES) ||
+               (k->flag == IR_EXACT && is_invariant_output(m, ir_arg(m, inst, 1)));
     case OP_FunctionCall: return k->routes & ROUTE_ARGUMENTS;
     case OP_ReturnValue: return k->routes & ROUTE_RESULTS;
     case OP_BranchConditional:
@@ -186,12 +171,8 @@ static void mark_from_sinks(ir_module *m, uint32_t flag)
 void opt_mark_exactness(opt_context *opt)
 {
     ir_module *m = opt->m;
-    ir_for_list(global, m->globals) {
-        if (global->op == OP_Variable && is_invariant_output(m, global)) {
-            mark_from_sinks(m, IR_EXACT);
-            break;
-        }
-    }
+    if (m->forbids & SPV_FORBIDS_VARIANCE)
+        mark_from_sinks(m, IR_EXACT);
     if (opt->may_test_nan)
         mark_from_sinks(m, IR_KEEPS_NAN);
 }

@@ -16,7 +16,7 @@ ir_inst *opt_fold_narrow(opt_builder *b, ir_inst *inst)
     unsigned count = inst->type->lanes;
     if (source->uses != inst->num_args || source->block != b->block ||
         inst->words[0] != inst->words[inst->num_args - 1] || count >= source->type->lanes ||
-        !opt_is_uniformly_lanewise(m, source))
+        !opt_is_uniformly_lanewise(m, source) || ir_must_keep_form(source))
         return NULL;
 
     opt_lane lanes[3][OPT_MAX_LANES];

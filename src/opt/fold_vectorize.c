@@ -28,7 +28,8 @@ ir_inst *opt_fold_vectorize(opt_builder *b, ir_inst *construct)
     ir_module *m = b->m;
     const ir_inst *first = ir_arg(m, construct, 0);
     unsigned count = construct->type->lanes;
-    if (construct->num_args != count || !opt_is_uniformly_lanewise(m, first))
+    if (construct->num_args != count || !opt_is_uniformly_lanewise(m, first) ||
+        ir_must_keep_form(first))
         return NULL;
     for (unsigned i = 0; i < count; i++) {
         if (!is_like(b, ir_arg(m, construct, i), first))

@@ -16,7 +16,8 @@ static bool may_hold_register(const ir_module *m, const ir_inst *value)
 static bool is_worth_hoisting(const ir_module *m, const ir_inst *inst, const ir_block *header)
 {
     if (!spv_is(inst->op, SPV_SPECULATABLE) || !inst->type->lanes ||
-        (inst->flags & (IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP)))
+        (inst->flags & (IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP)) || ir_must_keep_form(inst) ||
+        (ir_forbids(m, inst) & SPV_FORBIDS_MOVING))
         return false;
     unsigned freed = 0;
     for (unsigned i = 0; i < inst->num_args; i++) {

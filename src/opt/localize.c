@@ -46,7 +46,8 @@ static void examine(localizer *l, ir_inst *inst)
         ir_inst *variable = is_candidate_pointer(l, arg) ? variable_behind(m, arg) : NULL;
         if (!variable || spv_is(inst->op, SPV_DEBUG))
             continue;
-        if (!l->is_in_entry || !is_access || i > 0 || (inst->flags & IR_VOLATILE))
+        if (!l->is_in_entry || !is_access || i > 0 || (inst->flags & IR_VOLATILE) ||
+            (inst->op == OP_Store && (ir_forbids(m, ir_arg(m, inst, 1)) & SPV_FORBIDS_PROMOTION)))
             variable->mark = PINNED;
         if (ir_is_access_chain(inst))
             inst->mark = variable->ref;

@@ -207,7 +207,9 @@ bool opt_memory_holds(opt_builder *b, ir_inst *store)
     if (space >= OPT_WRITABLE_SPACES)
         return false;
     const ir_inst *last = b->memory->writes.data[b->memory->now.of[space]].store;
-    return last && ir_arg(b->m, last, 0) == pointer && ir_arg(b->m, last, 1) == value;
+    return last && ir_arg(b->m, last, 0) == pointer && ir_arg(b->m, last, 1) == value &&
+           !(store->num_lits &&
+             (spv_memory_operands_forbid(ir_lits(store)[0]) & SPV_FORBIDS_SUBSTITUTION));
 }
 
 void opt_memory_write(opt_builder *b, ir_inst *inst)

@@ -54,10 +54,14 @@ static inline uint32_t hash_of(const ir_inst *inst, uint32_t when)
     return newest * 3 + ((uint32_t)(hash >> 32) & 0xfff000ffu);
 }
 
-static bool computes_the_same(const ir_inst *a, const ir_inst *b)
+/* A merged value is as strict as the stricter of the two. That must not happen to an invariant
+ * output's in one shader and not in the next, and it is not known yet which values those are. */
+static bool computes_the_same(const ir_module *m, const ir_inst *a, const ir_inst *b)
 {
+    uint32_t must_agree = IR_FAST_MATH | IR_DENIED |
+                          (m->forbids & SPV_FORBIDS_VARIANCE ? IR_RELAXED | IR_NO_CONTRACTION : 0);
     if (a->op != b->op || a->type != b->type || a->num_args != b->num_args ||
-        a->num_lits != b->num_lits || ((a->flags ^ b->flags) & (IR_FAST_MATH | IR_DENIED)))
+        a->num_lits != b->num_lits || ((a->flags ^ b->flags) & must_agree))
         return false;
     if (spv_is(a->op, SPV_COMMUTATIVE) && a->words[0] == b->words[1] && a->words[1] == b->words[0])
         return true;
@@ -76,7 +80,7 @@ static inline opt_number *find(const opt_builder *b, const ir_inst *inst, uint32
     for (uint32_t at = hash;; at += stride_of(hash, when)) {
         opt_number *entry = &table->entries[at & table->mask];
         if (!entry->ref || (entry->hash == hash && entry->when == when &&
-                            computes_the_same(b->m->defs[entry->ref], inst)))
+                            computes_the_same(b->m, b->m->defs[entry->ref], inst)))
             return entry;
     }
 }

@@ -10,6 +10,7 @@ typedef struct opt_context {
     const opt_options *options;
     uint64_t rewrites_left;
     util_arena_mark scratch_start;
+    ir_ref first_new_ref; /* from here on, values are the passes' own */
     uint64_t pass_counts[OPT_PASS_COUNT];
     uint64_t *rule_counts; /* by index in the rule set; NULL if nobody asks */
     bool calls_are_stale;  /* signatures are changing, so the module is not whole */

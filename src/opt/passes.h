@@ -22,6 +22,7 @@ bool opt_strip_debug(opt_context *opt);
 bool opt_localize(opt_context *opt);
 bool opt_dead_globals(opt_context *opt);
 bool opt_hide_constants(opt_context *opt);
+bool opt_strict_moves(opt_context *opt);
 void opt_mark_exactness(opt_context *opt);
 
 /* Traces, and in debug builds verifies, after a pass. Returns `changed`. */

@@ -17,6 +17,7 @@ opt_context opt_begin(ir_module *m, const opt_options *options)
     return (opt_context){.m = m,
                          .options = options,
                          .rewrites_left = options->bisect,
+                         .first_new_ref = m->ref_bound,
                          .scratch_start = util_arena_save(m->scratch)};
 }
 
@@ -134,8 +135,10 @@ void opt_run(opt_context *opt)
         opt_after_pass(opt, "strip-debug", opt_strip_debug(opt));
     if (options->specs.count || options->freeze_all_specs)
         opt_after_pass(opt, "specialize", opt_specialize(opt));
-    if (options->level != HONE_LEVEL_NONE)
+    if (options->level != HONE_LEVEL_NONE &&
+        (options->inline_all || !(opt->m->forbids & SPV_FORBIDS_OPTIMIZING)))
         optimize(opt);
+    opt_after_pass(opt, "strict-moves", opt_strict_moves(opt));
     if (!options->inline_all)
         opt_after_pass(opt, "hide-constants", opt_hide_constants(opt));
 }

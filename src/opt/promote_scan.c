@@ -151,10 +151,11 @@ static promote_slot *describe_slots(const ir_module *m, promote_slot *slot, ir_t
     return slot;
 }
 
-static bool is_worth_promoting(const promote_variable *variable)
+static bool is_worth_promoting(const ir_module *m, const promote_variable *variable)
 {
     const ir_type *type = variable->inst->type->element;
-    if (variable->stays || (variable->inst->flags & IR_VOLATILE_POINTER))
+    if (variable->stays ||
+        (ir_forbids(m, variable->inst) & (SPV_FORBIDS_REORDERING | SPV_FORBIDS_PROMOTION)))
         return false;
     return !variable->is_split ||
            (type->leaves && type->leaves <= MAX_SLOTS_OF_VARIABLE &&
@@ -194,7 +195,7 @@ bool promote_scan(promoter *p)
     for (uint32_t i = 0; i < p->num_variables; i++) {
         promote_variable *variable = &p->variables[i];
         uint32_t count = promote_count_slots(variable);
-        variable->stays = !is_worth_promoting(variable) ||
+        variable->stays = !is_worth_promoting(m, variable) ||
                           !promote_can_afford(p, variable, count) ||
                           !opt_permit(p->opt, OPT_PROMOTE);
         variable->first_slot = p->num_slots;

@@ -15,8 +15,9 @@ typedef struct selector {
     uint32_t *next_derivative; /* by block index: the first block from there on that may take one */
 } selector;
 
-/* A read-only load at a constant offset cannot be out of bounds. A descriptor that the guard
- * protects may be unbound, so only inputs and plain uniform blocks qualify. */
+/* A read-only load at a constant offset stays within its variable. But the guard may be what keeps
+ * a shader from a buffer that is unbound or shorter than its block, or from a vertex or a sample
+ * that the draw lacks. */
 static bool is_safe_load(const ir_module *m, const ir_inst *load)
 {
     ir_inst *pointer = ir_arg(m, load, 0);
@@ -26,7 +27,7 @@ static bool is_safe_load(const ir_module *m, const ir_inst *load)
         path.root->op != OP_Variable)
         return false;
     const ir_type *type = path.root->type->element;
-    if (pointer->type->storage == SPV_StorageClass_Uniform && type->op != OP_TypeStruct)
+    if (pointer->type->storage == SPV_StorageClass_Uniform || type->op == OP_TypeArray)
         return false;
     for (unsigned i = 0; i < path.length; i++) {
         uint64_t index;
@@ -41,7 +42,7 @@ static unsigned cost_of(const ir_module *m, const ir_inst *inst)
 {
     if (spv_is(inst->op, SPV_DEBUG))
         return 0;
-    if (ir_has_effect(inst))
+    if (ir_has_effect(inst) || (ir_forbids(m, inst) & SPV_FORBIDS_MOVING))
         return TOO_COSTLY;
     if (inst->op == OP_Load)
         return is_safe_load(m, inst) ? 1 : TOO_COSTLY;
@@ -170,7 +171,7 @@ static bool flatten(selector *s, ir_block *header, ir_block *merge)
         ir_inst *args[] = {condition_for(m, header, splats, phi->type->lanes),
                            ir_phi_input(m, phi, arms[0]), ir_phi_input(m, phi, arms[1])};
         ir_inst *select = opt_append(m, header, header->exit->loc, OP_Select, phi->type, 3, args);
-        select->flags = phi->flags & (IR_RELAXED | IR_EXACT | IR_KEEPS_NAN);
+        select->flags = phi->flags & IR_INHERITED & ~(uint32_t)IR_NO_CONTRACTION;
         opt_replace(m, phi, select);
     }
     header->merge = NULL;

@@ -46,7 +46,8 @@ static bool fits_leaf(const attempt *a, const rules_node *node, ir_inst *value)
 /* Rebuilding an instruction inside a loop that it was outside of is as bad as a second use. */
 static bool is_used_once(const attempt *a, const ir_inst *value)
 {
-    return value->uses <= 1 && value->block && value->block->loop == a->block->loop;
+    return value->uses <= 1 && value->block && value->block->loop == a->block->loop &&
+           !ir_must_keep_form(value) && !ir_must_keep_form(a->match->values[a->rule->pattern]);
 }
 
 /* A parent comes after its children, so going backward each node already has its value. */

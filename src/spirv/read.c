@@ -252,15 +252,20 @@ bool spv_take_location(spv_reader *r, ir_inst *inst)
     return true;
 }
 
-static bool orders_memory(const ir_inst *inst)
+static bool takes_image_operands(spv_op op)
 {
-    const uint32_t ordered = SPV_MemoryAccess_Volatile | SPV_MemoryAccess_MakePointerAvailable |
-                             SPV_MemoryAccess_MakePointerVisible;
-    uint32_t mask = ir_lits(inst)[0];
-    if (inst->op == OP_ImageRead || inst->op == OP_ImageSparseRead)
-        return mask & SPV_ImageOperands_VolatileTexel;
+    return (op >= OP_ImageSampleImplicitLod && op <= OP_ImageWrite) ||
+           (op >= OP_ImageSparseSampleImplicitLod && op <= OP_ImageSparseRead);
+}
+
+static void obey_operands(spv_reader *r, ir_inst *inst, unsigned forbids)
+{
+    r->m->forbids |= forbids;
     /* A copy may have a second mask. */
-    return (mask & ordered) || (inst->op == OP_CopyMemory && inst->num_lits > 1);
+    if ((forbids & SPV_FORBIDS_REORDERING) || (inst->op == OP_CopyMemory && inst->num_lits > 1))
+        inst->flags |= IR_VOLATILE;
+    if (inst->num_lits == 1 && !ir_lits(inst)[0] && !r->keep_duplicates)
+        inst->num_lits = 0; /* an empty mask says nothing */
 }
 
 _Noreturn static void reject_misplaced(spv_reader *r, const ir_inst *inst)
@@ -306,12 +311,8 @@ static inline void place_in_block(spv_reader *r, ir_inst *inst)
     case OP_Load:
     case OP_Store:
     case OP_CopyMemory:
-    case OP_ImageRead:
-    case OP_ImageSparseRead:
-        if (inst->num_lits && orders_memory(inst))
-            inst->flags |= IR_VOLATILE;
-        if (inst->num_lits == 1 && !ir_lits(inst)[0] && !r->keep_duplicates)
-            inst->num_lits = 0; /* an empty mask says nothing */
+        if (inst->num_lits)
+            obey_operands(r, inst, spv_memory_operands_forbid(ir_lits(inst)[0]));
         break;
     case OP_Variable:
         if (r->func->blocks.count != 1)
@@ -344,6 +345,8 @@ static inline void place_in_block(spv_reader *r, ir_inst *inst)
     default:
         if (UTIL_UNLIKELY(!spv_may_be_in_block(inst)))
             reject_misplaced(r, inst);
+        if (inst->num_lits && takes_image_operands(inst->op))
+            obey_operands(r, inst, spv_image_operands_forbid(ir_lits(inst)[0]));
     }
     if (UTIL_UNLIKELY(block->merge))
         spv_reject(r, r->offset, "a merge instruction must come just before its branch");

@@ -83,21 +83,22 @@ static void apply_fast_math_default(ir_module *m, const ir_inst *function, unsig
     m->float_modes[bits / 32].allows &= spv_allows_of_mask((uint32_t)mask);
 }
 
-static void find_float_modes(ir_module *m)
+static void obey_modes(ir_module *m)
 {
     ir_for_list(inst, m->modes) {
         uint32_t mode = ir_lits(inst)[0];
+        unsigned forbids = spv_mode_forbids(mode);
+        m->forbids |= forbids;
         for (unsigned bits = 16; bits <= 64; bits *= 2) {
             ir_float_mode *floats = &m->float_modes[bits / 32];
-            bool applies = inst->num_lits > 1 && ir_lits(inst)[1] == bits;
+            bool applies = inst->num_lits == 1 || ir_lits(inst)[1] == bits;
             if (mode == SPV_ExecutionMode_FPFastMathDefault)
                 apply_fast_math_default(m, ir_arg(m, inst, 0), bits);
+            else if (applies && (forbids & SPV_FORBIDS_FAST_MATH))
+                floats->allows = 0;
             floats->round_to_zero |= applies && mode == SPV_ExecutionMode_RoundingModeRTZ;
             floats->flush_denorms |= applies && mode == SPV_ExecutionMode_DenormFlushToZero;
             floats->preserve_denorms |= applies && mode == SPV_ExecutionMode_DenormPreserve;
-            if (mode == SPV_ExecutionMode_ContractionOff || floats->round_to_zero ||
-                (applies && mode == SPV_ExecutionMode_SignedZeroInfNanPreserve))
-                floats->allows = 0;
         }
     }
 }
@@ -132,5 +133,5 @@ void spv_finish(spv_reader *r)
         if (m->has_volatile && !r->keep_duplicates)
             ir_visit_func(func, inherit_volatility, m);
     }
-    find_float_modes(m);
+    obey_modes(m);
 }

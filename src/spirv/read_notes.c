@@ -17,10 +17,6 @@ static uint32_t flags_of(const ir_inst *note)
         if (spv_mask_of_allows(spv_allows_of_mask(lits[1])) != lits[1])
             return IR_DECORATED | IR_EXACT;
         return IR_FAST_MATH | (IR_ALLOW_ALL & ~spv_allows_of_mask(lits[1])) << IR_DENIED_SHIFT;
-    case SPV_Decoration_Volatile:
-    case SPV_Decoration_Coherent: return IR_DECORATED | IR_VOLATILE_POINTER;
-    case SPV_Decoration_BuiltIn: /* demotion changes this one */
-        return IR_DECORATED | (lits[1] == SPV_BuiltIn_HelperInvocation ? IR_VOLATILE_POINTER : 0);
     default: return IR_DECORATED;
     }
 }
@@ -28,7 +24,7 @@ static uint32_t flags_of(const ir_inst *note)
 static void attach(spv_reader *r, uint32_t id, uint32_t flags, ir_inst *note)
 {
     ir_module *m = r->m;
-    m->has_volatile |= (flags & IR_VOLATILE_POINTER) != 0;
+    m->decoration_flags |= flags;
     if (m->defs[id]) { /* a string, an import or a group */
         if (note && (flags & IR_NAMED))
             ir_add_note(m, m->defs[id], note);
@@ -49,6 +45,37 @@ static void attach(spv_reader *r, uint32_t id, uint32_t flags, ir_inst *note)
     }
 }
 
+static bool say_the_same(const ir_inst *a, const ir_inst *b)
+{
+    return a->op == b->op && a->num_args == b->num_args && a->num_lits == b->num_lits &&
+           memcmp(a->words + 1, b->words + 1,
+                  (a->num_args + a->num_lits - 1u) * sizeof(uint32_t)) == 0;
+}
+
+/* Groups may overlap, but most decorations are invalid if they are spelled out twice. */
+static void drop_repeats(util_arena *scratch, ir_inst **link)
+{
+    util_arena_mark mark = util_arena_save(scratch);
+    size_t size = 1;
+    for (const ir_inst *note = *link; note; note = note->next)
+        size += 2;
+    const ir_inst **seen = UTIL_NEW(scratch, const ir_inst *, size);
+    for (ir_inst *note; (note = *link);) {
+        uint64_t hash = 0;
+        for (unsigned i = 1; i < (unsigned)note->num_args + note->num_lits; i++)
+            hash = util_hash(hash, note->words[i]);
+        size_t at = (hash >> 32) % size;
+        while (seen[at] && !say_the_same(seen[at], note))
+            at = (at + 1) % size;
+        if (seen[at])
+            *link = note->next;
+        else
+            link = &note->next;
+        seen[at] = note;
+    }
+    util_arena_rewind(scratch, mark);
+}
+
 void spv_claim_notes(spv_reader *r, ir_inst *inst)
 {
     inst->flags |= r->pending[inst->ref].flags;
@@ -59,15 +86,20 @@ void spv_claim_notes(spv_reader *r, ir_inst *inst)
         note->next = in_order;
         in_order = note;
     }
+    if (r->num_group_notes)
+        drop_repeats(r->m->scratch, &in_order);
     r->m->notes[inst->ref] = in_order;
 }
 
 static void take_single(spv_reader *r, uint32_t id, ir_inst *note)
 {
     uint32_t flags = flags_of(note);
-    if (note->op == OP_MemberDecorate)
-        r->m->has_volatile |= ir_lits(note)[1] == SPV_Decoration_Volatile ||
-                              ir_lits(note)[1] == SPV_Decoration_Coherent;
+    unsigned forbids = ir_note_forbids(note);
+    r->m->forbids |= forbids;
+    if (forbids & SPV_FORBIDS_REORDERING) {
+        r->m->has_volatile = true;
+        flags |= ir_is_member_decoration(note) ? 0 : IR_VOLATILE_POINTER;
+    }
     if (note->num_args > 1)
         UTIL_PUSH(r->m->scratch, r->id_notes, note);
     attach(r, id, flags, flags & (IR_NAMED | IR_DECORATED) ? note : NULL);

@@ -1,6 +1,7 @@
 /* --remove-unused-interface-variables: each entry point lists only the variables that its own calls
- * reach. The variables themselves stay. */
+ * reach, and those that act by being listed. The variables themselves stay. */
 #include "compat/passes.h"
+#include "opt/alias.h"
 
 typedef struct search {
     ir_module *m;
@@ -40,7 +41,8 @@ void compat_trim_interface(compat_pass *pass)
         unsigned kept = 1;
         for (unsigned i = 1; i < entry->num_args; i++) {
             entry->words[kept] = entry->words[i];
-            kept += ir_arg(m, entry, kept)->mark == s.stamp;
+            const ir_inst *variable = ir_arg(m, entry, kept);
+            kept += variable->mark == s.stamp || opt_acts_unused(m, variable);
         }
         entry->num_args = kept;
         memmove(ir_lits(entry), lits, entry->num_lits * sizeof *lits);
