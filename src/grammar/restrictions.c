@@ -66,7 +66,7 @@ unsigned spv_decoration_forbids(const uint32_t *words)
     ROW(FPRoundingMode, PROMOTION); ROW(BindlessSamplerNV, PROMOTION);
     ROW(BindlessImageNV, PROMOTION); ROW(BoundSamplerNV, PROMOTION); ROW(BoundImageNV, PROMOTION);
     ROW(NoContraction, FAST_MATH); ROW(FPFastMathMode, FAST_MATH);
-    ROW(Invariant, VARIANCE);
+    ROW(Invariant, VARIANCE | SPV_FORBIDS_FOLDING);
     /* A driver may put code of its own in the place of such a function. */
     ROW(IntrinsicSAMSUNG, ALL);
     /* For OpenCL kernels, FPGAs and Intel's vector compute. */

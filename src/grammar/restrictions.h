@@ -22,11 +22,14 @@ enum {
     SPV_FORBIDS_FAST_MATH = 1 << 6,
     /* How the output is computed may not depend on the rest of the shader. */
     SPV_FORBIDS_VARIANCE = 1 << 7,
+    /* Nor may its floats be worked out ahead of time: whether their operands are known depends on
+     * what was inlined or unrolled, and the GPU may round otherwise. */
+    SPV_FORBIDS_FOLDING = 1 << 8,
     /* No pass was written with it in mind, so the whole module stays as it is. */
-    SPV_FORBIDS_OPTIMIZING = 1 << 8,
-    SPV_FORBIDS_ALL = (1 << 9) - 1,
+    SPV_FORBIDS_OPTIMIZING = 1 << 9,
+    SPV_FORBIDS_ALL = (1 << 10) - 1,
     /* Comes with SPV_FORBIDS_ALL, for an enumerant that the table lacks. */
-    SPV_HAS_NO_ROW = 1 << 9
+    SPV_HAS_NO_ROW = 1 << 10
 };
 
 /* `words` is the decoration, then its literals. */

@@ -45,9 +45,19 @@ ir_inst *opt_fold_select(opt_builder *b, ir_inst *inst)
     return opt_permit(b->opt, OPT_FOLD) ? ir_arg(b->m, inst, value ? 1 : 2) : NULL;
 }
 
+/* Until exactness is marked, any float may feed an invariant output. */
+static bool is_left_to_gpu(const opt_builder *b, const ir_inst *inst)
+{
+    if (!(b->m->forbids & SPV_FORBIDS_FOLDING) || (b->is_late && !(inst->flags & IR_EXACT)))
+        return false;
+    return (inst->type->kind == IR_FLOAT || inst->type->op == OP_TypeMatrix) &&
+           ir_arg(b->m, inst, 0)->type->kind != IR_INT && inst->op != OP_FNegate &&
+           !ir_only_moves_data(inst->op);
+}
+
 static ir_inst *fold_arithmetic(opt_builder *b, ir_inst *inst, unsigned kinds)
 {
-    if (!(kinds & ANY_VARYING) && opt_enabled(b->opt, OPT_FOLD)) {
+    if (!(kinds & ANY_VARYING) && opt_enabled(b->opt, OPT_FOLD) && !is_left_to_gpu(b, inst)) {
         /* Folding neither makes nor loses a NaN. */
         uint32_t flags = inst->flags;
         inst->flags &= ~(uint32_t)IR_KEEPS_NAN;

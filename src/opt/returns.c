@@ -97,10 +97,12 @@ static bool must_repeat(const ir_module *m, const ir_inst *value)
     const ir_type *type = value->type;
     if (fits_variable(type))
         return false;
+    /* The index of a descriptor may be uniform within one trip of a loop alone. */
     if (value->op == OP_Load)
         return type->has_handle || (!(value->flags & IR_VOLATILE) &&
-                                    opt_space_of(m, ir_arg(m, value, 0)) == OPT_SPACE_READ_ONLY);
-    return spv_is(value->op, SPV_PURE) && value->op != OP_Select &&
+                                    opt_space_of(m, ir_arg(m, value, 0)) == OPT_SPACE_READ_ONLY &&
+                                    !opt_is_descriptor_array(opt_root(m, ir_arg(m, value, 0))));
+    return spv_is(value->op, SPV_PURE) && !(value->flags & IR_VOLATILE) && value->op != OP_Select &&
            (type->op == OP_TypePointer || type->lanes ||
             (type->has_handle && !ir_is_aggregate(type)));
 }
