@@ -3,6 +3,7 @@
 #include "cli/targets.h"
 #include "interp/check.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -45,7 +46,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
         break;
     case KEY_SEEDS: o->seeds = cli_number(session, "--seeds", value, 1, INT32_MAX); break;
     case KEY_STEPS: o->step_limit = cli_number(session, "--steps", value, 1, 1ull << 48); break;
-    case KEY_ENTRY_POINT: o->entry_point = value; break;
+    case KEY_ENTRY_POINT: cli_take_entry_point(session, &o->entry_point, value); break;
     case KEY_SUBGROUP_SIZE: o->subgroup_size = cli_subgroup_size(session, value); break;
     default: r->verbose = true; break;
     }
@@ -62,7 +63,7 @@ static const struct argp_option options[] = {
     {"steps", KEY_STEPS, "N", 0, "Give up on a seed after N steps", 0},
     {"entry-point", KEY_ENTRY_POINT, "NAME", 0, "Check this entry point, not all", 0},
     {"subgroup-size", KEY_SUBGROUP_SIZE, "N", 0, "Invocations in a subgroup (default: 32)", 0},
-    {"verbose", 'v', NULL, 0, "Also list the shaders that are the same, with the evidence", 0},
+    {"verbose", 'v', NULL, 0, "Also list the shaders that were reached whole", 0},
     {0}};
 
 static const cli_syntax syntax = {
@@ -75,18 +76,23 @@ static const cli_syntax syntax = {
         "  hone check lighting.frag.spv small.spv\n"
         "  hone check --spec 0=4 shaders/ out/\n"
         "  hone check --target a630 shaders/\n\n"
-        "The exit status is 1 if any shader differs or cannot be read. One that cannot be run "
-        "is skipped, and does not fail the check.",
+        "The exit status is 1 if any shader differs, cannot be read or has no counterpart, and if "
+        "nothing was compared. A shader that cannot be run is skipped.",
     .min_operands = 1,
     .max_operands = CLI_ANY_NUMBER,
     .shared_flags = CLI_ALL_FLAGS,
     .options = options,
     .take_option = take_option};
 
-static interp_result skip(const char *reason)
+static interp_result skip(const char *format, ...) UTIL_PRINTF(1, 2);
+
+static interp_result skip(const char *format, ...)
 {
     interp_result result = {.verdict = INTERP_SKIPPED};
-    snprintf(result.message, sizeof result.message, "%s", reason);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(result.message, sizeof result.message, format, args);
+    va_end(args);
     return result;
 }
 
@@ -111,17 +117,15 @@ static const char *counterpart(cli_job *job, const request *r, const cli_shader 
     return access(path, F_OK) == 0 ? path : NULL;
 }
 
-static interp_result compare_modules(cli_job *job, const request *r, const cli_shader *shader)
+static interp_result compare_modules(cli_job *job, const request *r, const cli_shader *shader,
+                                     const char *path)
 {
-    const char *path = counterpart(job, r, shader);
-    if (!path)
-        return skip(cli_format(&job->arena, "%s has no such file", r->other));
     const ir_module *original = read_original(job, shader);
     cli_shader other = cli_load_one(job, path, shader->part);
     return interp_compare_with_spirv(original, other.spirv, other.size, &r->options);
 }
 
-static interp_result compare_machine_code(cli_job *job, const request *r, const cli_shader *shader)
+static interp_result compare_one_program(cli_job *job, const request *r, const cli_shader *shader)
 {
     const ir_module *original = read_original(job, shader);
     backend_program program = {0};
@@ -136,28 +140,79 @@ static interp_result compare_machine_code(cli_job *job, const request *r, const 
     return interp_compare_simulator(original, r->target->simulate, &program, &how);
 }
 
+static void add_result(interp_result *total, const interp_result *part, const char *name)
+{
+    total->seeds += part->seeds;
+    total->agreed += part->agreed;
+    total->excused += part->excused;
+    total->blocks += part->blocks;
+    total->blocks_reached += part->blocks_reached;
+    if (part->verdict == INTERP_SAME ||
+        (part->verdict == INTERP_SKIPPED && total->verdict != INTERP_SAME))
+        return;
+    total->verdict = part->verdict;
+    total->status = part->status;
+    snprintf(total->message, sizeof total->message, "entry point %.100s: %.390s", name,
+             part->message);
+}
+
+/* Each entry point is a program of its own. */
+static interp_result compare_machine_code(cli_job *job, const request *r, const cli_shader *shader)
+{
+    cli_entry_points entries = cli_list_entry_points(&job->arena, shader);
+    if (r->binary || r->options.entry_point || entries.list.count <= 1) {
+        cli_shader one = cli_choose_entry_point(job, shader, r->options.entry_point);
+        return compare_one_program(job, r, &one);
+    }
+    interp_result total = {.verdict = INTERP_SAME};
+    for (uint32_t i = 0; i < entries.list.count && total.verdict != INTERP_DIFFERENT; i++) {
+        util_arena_mark mark = util_arena_save(&job->arena);
+        cli_shader one = cli_with_entry_point(&job->arena, shader, &entries.list.data[i]);
+        interp_result part = compare_one_program(job, r, &one);
+        add_result(&total, &part, entries.list.data[i].name);
+        util_arena_rewind(&job->arena, mark);
+        api_reset(job->context);
+    }
+    return total;
+}
+
+/* It leaves no result if the shader has no counterpart. */
 static void check_shader(cli_job *job, const cli_shader *shader, void *user)
 {
     const request *r = user;
+    const char *path = r->target ? NULL : counterpart(job, r, shader);
+    if (!r->target && !path)
+        return;
     interp_result result =
-        r->target ? compare_machine_code(job, r, shader) : compare_modules(job, r, shader);
+        r->target ? compare_machine_code(job, r, shader) : compare_modules(job, r, shader, path);
     if (result.status == HONE_ERROR_INPUT || result.status == HONE_ERROR_ARGUMENT)
         util_fail(&job->context->trap, result.status, "%s", result.message);
     job->result = memcpy(UTIL_NEW_RAW(&job->keep, interp_result, 1), &result, sizeof result);
 }
 
+/* Rounded down, so that 100 is all. */
+static unsigned percent(uint64_t part, uint64_t whole)
+{
+    return whole ? 100 * part / whole : 100;
+}
+
 static void print_outcome(const request *r, const cli_outcome *outcome, const interp_result *result)
 {
     static const char *const verdicts[] = {"same", "DIFFERENT", "skipped"};
-    if (result->verdict == INTERP_SAME && !r->verbose)
+    bool is_whole = result->blocks_reached == result->blocks;
+    if (result->verdict == INTERP_SAME && is_whole && !r->verbose)
         return;
+    char share[48] = "";
+    if (!is_whole)
+        snprintf(share, sizeof share, "; only %u%% was compared",
+                 percent(result->blocks_reached, result->blocks));
     printf("%s %s%s: ", verdicts[result->verdict], outcome->file->path, outcome->part);
     if (result->verdict != INTERP_SAME)
         printf("%s\n", result->message);
     else
-        printf("%u seeds, %u of %u blocks reached, %llu values agree, %llu excused\n",
+        printf("%u seeds, %u of %u blocks reached, %llu values agree, %llu excused%s\n",
                result->seeds, result->blocks_reached, result->blocks,
-               (unsigned long long)result->agreed, (unsigned long long)result->excused);
+               (unsigned long long)result->agreed, (unsigned long long)result->excused, share);
 }
 
 static void print_advice(const request *r)
@@ -189,6 +244,52 @@ static void take_operands(cli_session *session, request *r)
                   session->operands[0]);
 }
 
+typedef struct tally {
+    unsigned verdicts[3], errors, unpaired;
+    unsigned partial; /* this and the blocks are of the shaders that are the same */
+    uint64_t blocks, blocks_reached;
+} tally;
+
+static void take_outcome(tally *t, const request *r, const cli_outcome *outcome)
+{
+    bool is_unpaired = !outcome->error && !outcome->result;
+    interp_result result = outcome->error ? skip("%s", outcome->error)
+                           : is_unpaired  ? skip("%s has no such file", r->other)
+                                          : *(const interp_result *)outcome->result;
+    t->verdicts[result.verdict]++;
+    t->unpaired += is_unpaired;
+    if (result.verdict == INTERP_SAME) {
+        t->partial += result.blocks_reached < result.blocks;
+        t->blocks += result.blocks;
+        t->blocks_reached += result.blocks_reached;
+    }
+    if (outcome->error && outcome->status != HONE_ERROR_UNSUPPORTED) {
+        fprintf(stderr, "hone: %s%s: %s\n", outcome->file->path, outcome->part, outcome->error);
+        t->errors++;
+    } else {
+        print_outcome(r, outcome, &result);
+    }
+}
+
+/* False if the check has failed. */
+static bool print_summary(const tally *t, const request *r)
+{
+    unsigned same = t->verdicts[INTERP_SAME], different = t->verdicts[INTERP_DIFFERENT];
+    if (different)
+        print_advice(r);
+    if (t->partial && same > 1)
+        printf("Of the shaders that are the same, %u were reached only in part; in all, %u%% of "
+               "the blocks were reached.\n",
+               t->partial, percent(t->blocks_reached, t->blocks));
+    fflush(stdout);
+    if (t->unpaired)
+        fprintf(stderr, "hone: %s: no counterpart for %u of the shaders\n", r->other, t->unpaired);
+    else if (!same && !different && !t->errors)
+        fprintf(stderr, "hone: nothing was compared\n");
+    printf("%u same, %u different, %u skipped\n", same, different, t->verdicts[INTERP_SKIPPED]);
+    return same && !different && !t->errors && !t->unpaired;
+}
+
 int cmd_check(cli_session *session, int argc, char **argv)
 {
     request r = {0};
@@ -203,22 +304,12 @@ int cmd_check(cli_session *session, int argc, char **argv)
     cli_files files = cli_find_shaders(session, session->operands, session->num_operands, r.other);
     cli_outcomes outcomes =
         cli_run(session, &files, (cli_work){check_shader, &r, .silent_failures = true});
-    unsigned counts[3] = {0}, errors = 0;
+    tally t = {0};
+    unsigned failed_shaders = 0;
     for (uint32_t i = 0; i < outcomes.list.count; i++) {
-        const cli_outcome *outcome = &outcomes.list.data[i];
-        interp_result result =
-            outcome->error ? skip(outcome->error) : *(const interp_result *)outcome->result;
-        counts[result.verdict]++;
-        if (outcome->error && outcome->status != HONE_ERROR_UNSUPPORTED) {
-            fprintf(stderr, "hone: %s%s: %s\n", outcome->file->path, outcome->part, outcome->error);
-            errors++;
-        } else {
-            print_outcome(&r, outcome, &result);
-        }
+        take_outcome(&t, &r, &outcomes.list.data[i]);
+        failed_shaders += outcomes.list.data[i].error != NULL;
     }
-    if (counts[INTERP_DIFFERENT])
-        print_advice(&r);
-    printf("%u same, %u different, %u skipped\n", counts[INTERP_SAME], counts[INTERP_DIFFERENT],
-           counts[INTERP_SKIPPED]);
-    return errors || counts[INTERP_DIFFERENT] ? CLI_FAILED : CLI_DONE;
+    /* Other failures are of the command as a whole, and are reported already. */
+    return print_summary(&t, &r) && outcomes.failures <= failed_shaders ? CLI_DONE : CLI_FAILED;
 }

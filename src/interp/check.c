@@ -335,9 +335,11 @@ static bool run_seeds(checker *c)
     }
     if (c->has_evidence || !adapts_step_limit(c))
         return true;
-    /* The first seed is tame, so it is the likeliest to end, but it had the lowest limit. */
+    /* The first seeds are tame, so they are the likeliest to end, but they had the lowest limits.
+     */
     c->step_limit = LAST_STEP_LIMIT;
-    return try_seed(c, c->options.first_seed);
+    return try_seed(c, c->options.first_seed + 1) &&
+           (c->has_evidence || try_seed(c, c->options.first_seed));
 }
 
 static void check_entry_point(checker *c, const ir_inst *entry)

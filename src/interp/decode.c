@@ -1,8 +1,7 @@
 /* The decoder's frame: cells, functions and control flow. */
 #include "interp/decode.h"
 
-/* Handlers may read a few cells past an operand of a malformed instruction. */
-#define SPARE_CELLS 64
+#include <stdlib.h>
 
 void decode_refuse(const decoder *d, const char *what)
 {
@@ -14,7 +13,7 @@ void decode_refuse_size(const decoder *d, const char *cause)
     util_fail(d->arena->trap, HONE_ERROR_LIMIT, "%s", cause);
 }
 
-static _Noreturn void refuse_op(const decoder *d, spv_op op)
+void decode_refuse_op(const decoder *d, spv_op op)
 {
     util_fail(d->arena->trap, HONE_ERROR_UNSUPPORTED, "Op%s is not supported", spv_op_name(op));
 }
@@ -40,26 +39,7 @@ uint32_t decode_size(const decoder *d, const ir_type *type)
         decode_refuse_size(d, "an array has no elements");
     if (type->op == OP_TypeFloat || type->op == OP_TypeVector)
         decode_refuse(d, "a float with a special encoding");
-    refuse_op(d, type->op);
-}
-
-uint32_t decode_new_cells(decoder *d, uint32_t count)
-{
-    interp_program *p = d->program;
-    uint32_t first = p->cells.count;
-    if (count > INTERP_MAX_CELLS - first)
-        decode_refuse(d, "an invocation with over 4 million scalars");
-    UTIL_RESERVE(d->arena, p->cells, (size_t)first + count + SPARE_CELLS);
-    p->cells.count += count;
-    memset(p->cells.data + first, 0, count * sizeof(interp_cell));
-    return first;
-}
-
-uint32_t decode_constant(decoder *d, interp_cell cell)
-{
-    uint32_t index = decode_new_cells(d, 1);
-    d->program->cells.data[index] = cell;
-    return index;
+    decode_refuse_op(d, type->op);
 }
 
 const ir_inst *decode_arg(const decoder *d, unsigned index)
@@ -68,53 +48,6 @@ const ir_inst *decode_arg(const decoder *d, unsigned index)
     const ir_inst *arg = ir_arg(d->m, d->inst, index);
     decode_require(d, arg->type && !spv_is(arg->op, SPV_TYPE));
     return arg;
-}
-
-uint32_t decode_cell(decoder *d, const ir_inst *value)
-{
-    decode_value *v = &d->values[value->ref];
-    if (v->cell)
-        return v->cell;
-    if (value->op == OP_Variable && !v->place)
-        decode_global(d, value);
-    uint32_t size = decode_size(d, value->type);
-    if (v->is_fixed)
-        return v->cell = decode_constant(d, cell_sure(v->place->offset));
-    if (!value->block && value->op != OP_FunctionParameter && value->op != OP_Function)
-        refuse_op(d, value->op);
-    return v->cell = decode_new_cells(d, size);
-}
-
-uint32_t decode_operand(decoder *d, unsigned index, uint32_t count)
-{
-    const ir_inst *arg = decode_arg(d, index);
-    decode_require(d, decode_size(d, arg->type) >= count);
-    return decode_cell(d, arg);
-}
-
-/* Most values live within one block, and sharing their cells keeps a large workgroup in cache. */
-uint32_t decode_result(decoder *d)
-{
-    uint32_t size = decode_size(d, d->inst->type);
-    decode_value *v = &d->values[d->inst->ref];
-    if (v->cell)
-        return v->cell;
-    v->is_pooled = d->inst->block && !v->escapes && size <= DECODE_POOLED_CELLS;
-    return v->cell = v->is_pooled && d->pool[size].count ? UTIL_POP(d->pool[size])
-                                                         : decode_new_cells(d, size);
-}
-
-static void release_operands(decoder *d)
-{
-    for (unsigned i = 0; i < d->inst->num_args; i++) {
-        const ir_inst *arg = ir_arg(d->m, d->inst, i);
-        decode_value *v = &d->values[arg->ref];
-        if (v->is_pooled && v->last_use == d->inst) {
-            uint32_t size = decode_size(d, arg->type);
-            UTIL_PUSH(d->arena, d->pool[size], v->cell);
-            v->is_pooled = false;
-        }
-    }
 }
 
 bool decode_known(const decoder *d, const ir_inst *value, uint64_t *bits)
@@ -170,7 +103,7 @@ interp_op *decode_emit(decoder *d, interp_op op)
 {
     if (!op.code && d->inst)
         op.code = d->inst->op;
-    d->cost += 1 + op.count / 4;
+    d->cost += 1 + op.count / (op.kind == DO_MOVE && op.count > DECODE_POOLED_CELLS ? 16 : 4);
     UTIL_PUSH(d->arena, d->program->ops, op);
     return &UTIL_LAST(d->program->ops);
 }
@@ -178,8 +111,11 @@ interp_op *decode_emit(decoder *d, interp_op op)
 void decode_move(decoder *d, uint32_t dst, uint32_t source, uint32_t count)
 {
     interp_op *last = d->program->ops.count ? &UTIL_LAST(d->program->ops) : NULL;
+    if (dst == source)
+        return;
+    /* A long move is done at once, so it must not read what it writes. */
     if (last && last->kind == DO_MOVE && last->dst + last->count == dst &&
-        last->args[0] + last->count == source) {
+        last->args[0] + last->count == source && last->count + count <= DECODE_POOLED_CELLS) {
         last->count += count;
         d->cost += count / 4;
     } else {
@@ -265,11 +201,11 @@ static void decode_instruction(decoder *d, const ir_inst *inst)
         decode_call(d);
     else if (!decode_memory(d) && !decode_composite(d) && !decode_arithmetic(d) &&
              !decode_image(d) && !decode_group(d))
-        refuse_op(d, inst->op);
+        decode_refuse_op(d, inst->op);
     if ((inst->flags & IR_RELAXED) && inst->type && inst->type->op != OP_TypePointer &&
         d->values[inst->ref].cell)
         decode_relax(d, inst->type, d->values[inst->ref].cell);
-    release_operands(d);
+    decode_release_operands(d);
 }
 
 static uint32_t incoming_cell(decoder *d, const ir_inst *phi)
@@ -286,6 +222,17 @@ static uint32_t target_block(decoder *d, unsigned arg)
     return first_block_of(d, target->func) + target->index;
 }
 
+/* Predecessors are in block order, and so are a phi's entries. */
+static uint32_t edge_number(const ir_block *from, const ir_block *to)
+{
+    uint32_t low = 0;
+    for (uint32_t high = to->num_preds; high - low > 1;) {
+        uint32_t middle = low + (high - low) / 2;
+        *(to->preds[middle]->index <= from->index ? &low : &high) = middle;
+    }
+    return low;
+}
+
 /* A phi reads a cell of its own, so it does no harm to write those of edges that are not taken. */
 static void decode_edges(decoder *d, const ir_block *block, bool *seen, const bool *must_meet)
 {
@@ -295,10 +242,12 @@ static void decode_edges(decoder *d, const ir_block *block, bool *seen, const bo
         if (seen[target->index])
             continue;
         seen[target->index] = true;
+        unsigned arg = 2 * edge_number(block, target);
         ir_for_phi(phi, target) {
-            const ir_inst *input = ir_phi_input(d->m, phi, block);
+            decode_require(d, arg + 1 < phi->num_args && ir_target(d->m, phi, arg + 1) == block);
+            const ir_inst *input = ir_arg(d->m, phi, arg);
             uint32_t size = decode_size(d, phi->type);
-            decode_require(d, input && decode_size(d, input->type) == size);
+            decode_require(d, decode_size(d, input->type) == size);
             decode_move(d, incoming_cell(d, phi), decode_cell(d, input), size);
         }
         /* Else a lane could start the next trip while others are still in this one. */
@@ -315,9 +264,10 @@ static interp_op decode_switch(decoder *d)
     interp_case *cases = UTIL_NEW_RAW(d->arena, interp_case, count);
     for (uint32_t i = 0; i < count; i++)
         cases[i] = (interp_case){ir_case_value(d->m, d->inst, i + 2), target_block(d, i + 2)};
+    qsort(cases, count, sizeof *cases, interp_compare_cases);
     return (interp_op){.kind = DO_SWITCH,
                        .from = decode_format(d, decode_arg(d, 0)->type),
-                       .count = count,
+                       .number = count,
                        .args = {decode_operand(d, 0, 1), target_block(d, 1)},
                        .data = cases};
 }
@@ -342,16 +292,7 @@ static interp_op decode_exit(decoder *d, const ir_func *func)
     case OP_Kill:
     case OP_TerminateInvocation: return (interp_op){.kind = DO_KILL};
     case OP_Unreachable: return (interp_op){.kind = DO_UNREACHABLE};
-    default: refuse_op(d, d->inst->op);
-    }
-}
-
-static void note_uses(decoder *d, const ir_block *block, const ir_inst *inst)
-{
-    for (unsigned i = 0; i < inst->num_args && !has_no_meaning(inst); i++) {
-        const ir_inst *arg = ir_arg(d->m, inst, i);
-        d->values[arg->ref].last_use = inst;
-        d->values[arg->ref].escapes |= arg->block != block || inst->op == OP_Phi;
+    default: decode_refuse_op(d, d->inst->op);
     }
 }
 
@@ -367,12 +308,13 @@ static bool *survey_function(decoder *d, const ir_func *func, bool calls_meet)
     ir_for_block(block, func) {
         bool meets = false;
         ir_for_phi(phi, block)
-            note_uses(d, block, phi);
+            decode_note_uses(d, block, phi);
         ir_for_inst(inst, block) {
-            note_uses(d, block, inst);
+            if (!has_no_meaning(inst))
+                decode_note_uses(d, block, inst);
             meets |= inst->op == OP_FunctionCall || works_across_lanes(inst);
         }
-        note_uses(d, block, block->exit);
+        decode_note_uses(d, block, block->exit);
         for (const ir_block *loop = block->loop;
              calls_meet && meets && loop && !must_meet[loop->index];
              loop = loop->construct ? loop->construct->loop : NULL)
@@ -389,7 +331,8 @@ static void decode_prologue(decoder *d, const ir_func *func)
     }
     ir_for_list(local, func->locals) {
         d->inst = local;
-        decode_local(d, local);
+        if (d->values[local->ref].last_use && !d->values[local->ref].is_temporary)
+            decode_local(d, local);
     }
 }
 
@@ -400,6 +343,7 @@ static void decode_function(decoder *d, const ir_func *func)
     bool *seen = UTIL_NEW(d->arena, bool, func->blocks.count);
     for (unsigned size = 0; size <= DECODE_POOLED_CELLS; size++)
         d->pool[size].count = 0;
+    d->large_pool.count = 0;
     ir_for_block(block, func) {
         uint32_t number = first_block_of(d, func) + block->index, start = p->ops.count;
         p->block_starts.data[number] = start;
@@ -420,7 +364,7 @@ static void decode_function(decoder *d, const ir_func *func)
         d->inst = block->exit;
         decode_edges(d, block, seen, must_meet);
         decode_emit(d, decode_exit(d, func));
-        release_operands(d);
+        decode_release_operands(d);
         p->ops.data[start].count = UTIL_MIN(d->cost, UINT32_MAX);
     }
 }
@@ -464,13 +408,16 @@ static void make_threads(decoder *d)
                          ? 4
                          : p->local_size[0] * p->local_size[1] * p->local_size[2];
     bool interleaves = p->has_barriers || p->has_lane_ops || group == 4;
-    decode_new_cells(d, SPARE_CELLS);
+    decode_new_cells(d, DECODE_SPARE_CELLS);
     if (interleaves && (uint64_t)group * p->cells.count > 4 * INTERP_MAX_CELLS)
         decode_refuse(d, "a workgroup with over 16 million scalars");
     size_t size = p->cells.count * sizeof(interp_cell);
+    p->max_depth = UTIL_MIN(d->funcs.count, INTERP_MAX_CALL_DEPTH);
     p->threads = UTIL_NEW(d->arena, interp_thread, group);
     for (uint32_t i = 0; i < group; i++) {
         p->threads[i].program = p;
+        p->threads[i].position = i && !interleaves ? p->threads[0].position
+                                                   : UTIL_NEW(d->arena, uint32_t, p->max_depth + 1);
         p->threads[i].cells = i && interleaves
                                   ? memcpy(util_alloc(d->arena, size), p->cells.data, size)
                                   : p->cells.data;

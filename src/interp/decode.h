@@ -5,6 +5,8 @@
 #include "interp/program.h"
 
 #define DECODE_POOLED_CELLS 16
+/* Handlers may read a few cells past an operand of a malformed instruction. */
+#define DECODE_SPARE_CELLS 64
 
 typedef struct decode_value {
     uint32_t cell;           /* 0 until it has one; for a function, that of its result */
@@ -16,7 +18,13 @@ typedef struct decode_value {
     bool is_fixed;           /* a pointer whose target is place->offset */
     interp_place *place;     /* of a pointer */
     const ir_inst *root;     /* of a pointer: the variable, if it is known */
+    bool is_temporary;       /* a local aggregate that one block fills and then uses alone */
+    bool is_rewritten;       /* after it was filled */
 } decode_value;
+
+typedef struct decode_span {
+    uint32_t cell, count;
+} decode_span;
 
 typedef struct decoder {
     util_arena *arena;
@@ -25,26 +33,22 @@ typedef struct decoder {
     const interp_shapes *shapes;
     decode_value *values;
     UTIL_VEC(uint32_t) pool[DECODE_POOLED_CELLS + 1]; /* free cells, by count */
+    UTIL_VEC(decode_span) large_pool;
     UTIL_VEC(const ir_func *) funcs;
     const ir_inst *inst; /* being decoded */
-    uint64_t shared_size, cost;
+    uint64_t shared_size, cost, leaves;
     bool shared_is_explicit;
 } decoder;
 
 _Noreturn void decode_refuse(const decoder *d, const char *what);
+_Noreturn void decode_refuse_op(const decoder *d, spv_op op);
 /* For what other specialization constants might mend. */
 _Noreturn void decode_refuse_size(const decoder *d, const char *cause);
 /* For an instruction whose operands do not fit it, which the verifier has let through. */
 void decode_require(const decoder *d, bool condition);
 
 uint32_t decode_size(const decoder *d, const ir_type *type); /* in cells, never 0 */
-uint32_t decode_new_cells(decoder *d, uint32_t count);
-uint32_t decode_constant(decoder *d, interp_cell cell);
 const ir_inst *decode_arg(const decoder *d, unsigned index);
-uint32_t decode_cell(decoder *d, const ir_inst *value);
-/* The cell of an operand, which must have at least `count` of them. */
-uint32_t decode_operand(decoder *d, unsigned index, uint32_t count);
-uint32_t decode_result(decoder *d);
 /* False unless it is a scalar constant or specialization constant. */
 bool decode_known(const decoder *d, const ir_inst *value, uint64_t *bits);
 /* Of the scalars of a type, under the module's modes and the instruction's decorations. */
@@ -63,6 +67,22 @@ bool decode_composite(decoder *d);
 bool decode_memory(decoder *d);
 bool decode_image(decoder *d);
 bool decode_group(decoder *d);
+
+/* decode_cells.c */
+uint32_t decode_new_cells(decoder *d, uint32_t count);
+/* They may have held a value that is dead now. */
+uint32_t decode_pooled_cells(decoder *d, uint32_t count);
+void decode_free_cells(decoder *d, uint32_t cell, uint32_t count);
+uint32_t decode_constant(decoder *d, interp_cell cell);
+uint32_t decode_cell(decoder *d, const ir_inst *value);
+/* The cell of an operand, which must have at least `count` of them. */
+uint32_t decode_operand(decoder *d, unsigned index, uint32_t count);
+uint32_t decode_result(decoder *d);
+/* Gives the result the cells of an operand of its size, if this is that operand's last use. */
+void decode_reuse_operand(decoder *d, unsigned index);
+/* Call it for each instruction of a function in order, before any is decoded. */
+void decode_note_uses(decoder *d, const ir_block *block, const ir_inst *inst);
+void decode_release_operands(decoder *d);
 
 /* decode_memory.c */
 void decode_local(decoder *d, const ir_inst *variable);

@@ -299,6 +299,8 @@ bool decode_composite(decoder *d)
     case OP_VectorInsertDynamic: decode_dynamic_lane(d); return true;
     default: return false;
     }
+    if (op == OP_CompositeInsert)
+        decode_reuse_operand(d, 1);
     uint32_t dst = decode_result(d), size = decode_size(d, d->inst->type);
     if (op == OP_CompositeExtract) {
         uint32_t at = literal_part(d, decode_arg(d, 0)->type).offset;

@@ -39,7 +39,8 @@ static void evaluate(decoder *d, const ir_inst *constant, spv_op op, unsigned sk
     if (!decode_composite(d) && !decode_arithmetic(d))
         return;
     decode_emit(d, (interp_op){.kind = DO_RETURN});
-    interp_advance(&(interp_thread){.cells = p->cells.data, .program = p});
+    interp_advance(
+        &(interp_thread){.cells = p->cells.data, .program = p, .position = &(uint32_t){0}});
     p->ops.count = 0;
 }
 

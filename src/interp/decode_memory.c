@@ -77,6 +77,9 @@ static interp_want want_of(decoder *d, const interp_walk *walk, const ir_inst *v
 static interp_leaf *leaves_of(decoder *d, interp_place place, const ir_inst *value)
 {
     uint32_t count = decode_size(d, place.type), i = 0;
+    d->leaves += count;
+    if (d->leaves > INTERP_MAX_CELLS)
+        decode_refuse(d, "code whose loads and stores name over 4 million scalars");
     interp_leaf *leaves = UTIL_NEW_RAW(d->arena, interp_leaf, count);
     interp_walk walk;
     interp_walk_start(&walk, d->shapes, place);
@@ -94,6 +97,16 @@ void decode_local(decoder *d, const ir_inst *variable)
         decode_move(d, cell, decode_operand(d, 0, size), size);
     else
         decode_emit(d, (interp_op){.run = interp_do_undefine, .dst = cell, .count = size});
+}
+
+/* One that only ever holds a constant is that constant's own cells. */
+static void fill_temporary(decoder *d, const ir_inst *variable, const ir_inst *value)
+{
+    decode_value *v = &d->values[variable->ref];
+    uint32_t size = decode_size(d, variable->type->element);
+    decode_require(d, decode_size(d, value->type) == size);
+    v->is_pooled = v->is_rewritten || !ir_is_const(value);
+    fix_variable(d, variable, v->is_pooled ? decode_pooled_cells(d, size) : decode_cell(d, value));
 }
 
 static void decode_own_global(decoder *d, const ir_inst *variable)
@@ -318,9 +331,10 @@ static void decode_copy(decoder *d)
 {
     const ir_inst *source = decode_arg(d, 1);
     uint32_t count = decode_size(d, pointer_of(d, source)->place->type);
-    uint32_t cells = decode_new_cells(d, count);
+    uint32_t cells = decode_pooled_cells(d, count);
     decode_load(d, source, cells, count);
     decode_store(d, decode_arg(d, 0), cells, count);
+    decode_free_cells(d, cells, count);
 }
 
 /* args[1] is the value, args[3] the comparator, and `number` whether anything uses the result. */
@@ -404,6 +418,9 @@ bool decode_memory(decoder *d)
     case OP_GlslInterpolateAtSample:
     case OP_GlslInterpolateAtOffset: decode_interpolate(d); return true;
     case OP_Store:
+        if (d->values[decode_arg(d, 0)->ref].is_temporary &&
+            !d->values[decode_arg(d, 0)->ref].place)
+            fill_temporary(d, decode_arg(d, 0), decode_arg(d, 1));
         decode_store(d, decode_arg(d, 0), decode_operand(d, 1, 1),
                      decode_size(d, decode_arg(d, 1)->type));
         return true;

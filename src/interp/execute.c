@@ -5,21 +5,29 @@
  * order, that is maximal reconvergence. */
 #include "interp/program.h"
 
+#include <stdlib.h>
+
 /* The invocations of a thinned workgroup: its first few, and about as many at random. */
 #define THINNED_FIRST 2
 #define THINNED_OTHERS 4
 
+/* From this count of cells on, a move is the C library's. */
+#define LONG_MOVE 32
+
+int interp_compare_cases(const void *left, const void *right)
+{
+    uint64_t a = ((const interp_case *)left)->value, b = ((const interp_case *)right)->value;
+    return (a > b) - (a < b);
+}
+
 static uint32_t choose_case(interp_thread *thread, const interp_op *op)
 {
     interp_cell selector = thread->cells[op->args[0]];
-    if (op->count && cell_unknown(selector, op->from.width))
+    if (op->number && cell_unknown(selector, op->from.width))
         interp_mark_doubtful(thread->run, thread->invocation);
-    const interp_case *cases = op->data;
-    for (uint32_t i = 0; i < op->count; i++) {
-        if (cases[i].value == selector.bits)
-            return cases[i].block;
-    }
-    return op->args[1];
+    const interp_case *found = bsearch(&(interp_case){.value = selector.bits}, op->data, op->number,
+                                       sizeof *found, interp_compare_cases);
+    return found ? found->block : op->args[1];
 }
 
 static void discard(interp_thread *thread)
@@ -40,6 +48,10 @@ void interp_advance(interp_thread *thread)
         switch ((interp_op_kind)op->kind) {
         case DO_HANDLER: op->run(thread, op); break;
         case DO_MOVE:
+            if (UTIL_UNLIKELY(op->count >= LONG_MOVE)) {
+                memmove(cells + op->dst, cells + op->args[0], op->count * sizeof *cells);
+                break;
+            }
             for (uint32_t i = 0, dst = op->dst, source = op->args[0], n = op->count; i < n; i++)
                 cells[dst + i] = cells[source + i];
             break;
@@ -58,9 +70,9 @@ void interp_advance(interp_thread *thread)
             continue;
         case DO_SWITCH: op = ops + starts[choose_case(thread, op)]; continue;
         case DO_CALL:
-            if (thread->depth == INTERP_MAX_CALL_DEPTH)
-                interp_stop(run, INTERP_STOP_UNSUPPORTED, "calls nested over %d deep",
-                            INTERP_MAX_CALL_DEPTH);
+            if (thread->depth == program->max_depth)
+                interp_stop(run, INTERP_STOP_UNSUPPORTED, "calls nested over %u deep",
+                            program->max_depth);
             thread->position[thread->depth++] = op - ops;
             op = ops + starts[op->args[1]];
             continue;

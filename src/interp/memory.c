@@ -3,6 +3,10 @@
 
 #define SEVERAL_READERS 0xffffu
 
+/* Pages cost steps, so that the limit on those also bounds the memory of a scattering loop. */
+#define FREE_PAGES 16384
+#define STEPS_PER_PAGE 256
+
 /* Invocations count from 1 here, so that zeros are an untouched byte. */
 struct interp_stamp {
     uint16_t writer, write_epoch, reader, read_epoch;
@@ -48,7 +52,11 @@ static void *need_page(util_arena *arena, interp_pages *pages, interp_address ad
 
 static interp_page *need_run_page(interp_run *run, interp_address address)
 {
-    return need_page(run->world->arena, &run->pages, address, sizeof(interp_page));
+    uint32_t count = run->pages.list.count;
+    interp_page *page = need_page(run->world->arena, &run->pages, address, sizeof *page);
+    if (count > FREE_PAGES && run->pages.list.count > count)
+        run->steps += STEPS_PER_PAGE;
+    return page;
 }
 
 static uint64_t byte_mask(unsigned first, unsigned size)

@@ -6,7 +6,7 @@
 #include "interp/world.h"
 #include "opt/options.h"
 
-#define INTERP_MAX_CALL_DEPTH 64
+#define INTERP_MAX_CALL_DEPTH 8192
 #define INTERP_SUBGROUP_SIZE 32
 #define INTERP_MAX_SUBGROUP 128
 #define INTERP_MAX_GROUP 1024
@@ -31,7 +31,7 @@ typedef enum interp_op_kind {
     DO_ENTER,  /* starts block args[0], which costs `count` steps */
     DO_JUMP,   /* to block args[1] */
     DO_BRANCH, /* on args[0], to block args[1] or args[2] */
-    DO_SWITCH, /* on args[0], to one of `count` interp_cases or block args[1] */
+    DO_SWITCH, /* on args[0], to one of `number` sorted interp_cases or block args[1] */
     DO_CALL,   /* block args[1] */
     DO_RETURN,
     DO_DEMOTE,
@@ -59,6 +59,8 @@ typedef struct interp_case {
     uint64_t value;
     uint32_t block;
 } interp_case;
+
+int interp_compare_cases(const void *left, const void *right);
 
 /* An index of an access chain that is not known before the run. */
 typedef struct interp_index {
@@ -121,6 +123,7 @@ typedef struct interp_program {
     UTIL_VEC(interp_variable) variables; /* the stage's and the resources, used or not */
     UTIL_VEC(uint32_t) argument_cells;   /* one for each scalar of the function's parameters */
     uint32_t result_cell, result_count;
+    uint32_t max_depth; /* of calls */
     bool has_barriers, has_lane_ops, writes_memory;
 
     interp_thread *threads; /* one for each invocation of a group */
@@ -142,7 +145,7 @@ struct interp_thread {
     interp_state state;
     bool is_helper, has_returned;
     uint32_t depth;
-    uint32_t position[INTERP_MAX_CALL_DEPTH + 1]; /* the calls, then the next operation */
+    uint32_t *position; /* the calls, then the next operation */
 };
 
 static inline interp_cell interp_lane(const interp_thread *thread, const interp_op *op,

@@ -184,7 +184,7 @@ def test_wrong_rewrites_are_found(check, name):
 
 
 def test_a_race_is_no_difference(check):
-    assert "the original has a data race" in check("race", status=0)
+    assert "the original has a data race" in check("race", status=1)
 
 
 def test_a_difference_names_the_output_the_values_and_the_seed(check):
@@ -258,7 +258,7 @@ def test_full_precision_ignores_relaxed_precision(check):
 
 @pytest.mark.parametrize("reason", ["no end", "is undefined", "no seed reaches"])
 def test_what_gives_no_answer_is_skipped(check, reason):
-    printed = check(reason, "--steps=5000", "--seeds=8", status=0)
+    printed = check(reason, "--steps=5000", "--seeds=8", status=1)
     assert verdict(printed) == "skipped" and reason in printed
 
 
@@ -293,6 +293,7 @@ def test_folders(hone, compile_glsl, tmp_path):
         (tmp_path / "a/broken.frag.spv").read_bytes()[:200]
     )
     lines = hone("check", "a", "b", status=1).stdout.splitlines()
+    lines = [line for line in lines if not line.startswith("same")]
     assert lines[0] == "skipped a/alone.frag.spv: b has no such file"
     assert lines[1].startswith("DIFFERENT a/broken.frag.spv: the second module cannot be read")
     assert lines[2] == "skipped a/stage.geom.spv: the Geometry stage is not supported"
@@ -300,6 +301,50 @@ def test_folders(hone, compile_glsl, tmp_path):
     result = hone("check", "b", "a", status=1)
     assert "b/broken.frag.spv" in result.stderr
     assert result.stdout.endswith("1 same, 0 different, 2 skipped\n")
+
+
+def test_a_shader_without_a_counterpart_fails_the_check(hone, compile_glsl, tmp_path):
+    compile_glsl(FRAGMENT % "color = v;", "a/one.frag")
+    shutil.copytree(tmp_path / "a", tmp_path / "b")
+    assert hone("check", "a", "b").stdout == "1 same, 0 different, 0 skipped\n"
+    shutil.copy(tmp_path / "a/one.frag.spv", tmp_path / "a/two.frag.spv")
+    result = hone("check", "a", "b", status=1)
+    assert result.stdout.endswith("1 same, 0 different, 1 skipped\n")
+    assert "b: no counterpart for 1 of the shaders" in result.stderr
+
+
+def test_a_check_that_compares_nothing_fails(hone, compile_glsl):
+    geometry = "#version 450\nlayout(points) in; layout(points, max_vertices=1) out; void main(){}"
+    module = compile_glsl(geometry, "a/stage.geom")
+    assert "nothing was compared" in hone("check", module, module, status=1).stderr
+    assert "nothing was compared" in hone("check", "--target=a630", module, status=1).stderr
+    compile_glsl(FRAGMENT % "color = v;", "a/good.frag")
+    assert hone("check", "a", "a").stdout.endswith("1 same, 0 different, 1 skipped\n")
+
+
+def test_the_share_reached_is_shown_unasked(hone, compile_glsl):
+    compile_glsl(FRAGMENT % "color = v;", "a/whole.frag")
+    compile_glsl(FRAGMENT % "color = v; if (n.x != n.x) color = -v;", "a/part.frag")
+    part, total, summary = hone("check", "a", "a").stdout.splitlines()
+    assert re.fullmatch(r"same a/part.*2 of 3 blocks reached.*; only 66% was compared", part)
+    assert "1 were reached only in part; in all, 75%" in total
+    assert summary == "2 same, 0 different, 0 skipped"
+
+
+@pytest.mark.parametrize("target", ["a630", "t860"])
+def test_machine_code_is_checked_for_every_entry_point(hone, target):
+    command = ["check", "-v", "--seeds=3", "--target", target, HAZARDS / "two_entry_points.spvasm"]
+    assert ": 6 seeds" in hone(*command).stdout
+
+
+def test_deep_calls_and_many_copies_of_a_large_array_are_run(hone, compile_glsl):
+    size, depth = 30000, 100
+    source = "#version 450\nlayout(binding = 0) buffer B { uint x; };\n"
+    source += f"uint f0(uint v) {{ return v + 1u; }} uint table[{size}];\n"
+    source += "".join(f"uint f{n + 1}(uint v) {{ return f{n}(v) + 1u; }}" for n in range(depth))
+    source += f"uint pick(uint t[{size}]) {{ t[7] += 2u; return t[7]; }}\n"
+    source += f"void main() {{ table[7] = 1u; x = f{depth}(0u); {'x += pick(table);' * 200} }}"
+    assert hone("run", compile_glsl(source, "a.comp")).stdout == f"B.x = {depth + 1 + 3 * 200}\n"
 
 
 @pytest.mark.parametrize("target", ["a630", "t860"])
@@ -334,7 +379,8 @@ def test_bad_usage(hone):
 def test_the_optimized_hazards_are_the_same(hone):
     hone("opt", "-O0", "--target-env=vulkan1.2", HAZARDS, "-o", "in")
     hone("opt", "in", "-o", "out")
-    *skips, summary = hone("check", "in", "out").stdout.splitlines()
+    *lines, summary = hone("check", "in", "out").stdout.splitlines()
+    skips = [line for line in lines if line.startswith("skipped")]
     assert [Path(line.split(":")[0]).stem for line in skips] == [
         "guarded_mesh_counts.mesh",
         "linkage_library",
