@@ -68,8 +68,6 @@ static ir_module *read_module(hone_context *context, const opt_options *options,
         util_fail(&context->trap, HONE_ERROR_INPUT,
                   "word 1: the module is SPIR-V 1.%u, but the target environment stops at 1.%u",
                   (unsigned)(version >> 8 & 0xff), (unsigned)(limit >> 8 & 0xff));
-    if (options->strip_debug)
-        words = api_without_opencl_debug(&context->arena, words, options->max_id_bound);
     spv_read_options read = {.max_id_bound = options->max_id_bound,
                              .keep_duplicates = keep_duplicates,
                              .is_verified = options->is_prepared};
@@ -95,10 +93,18 @@ static spv_words copy_input(hone_context *context, const void *spirv, size_t siz
     return words;
 }
 
+/* What the options ask for that passing the module through would not give, or NULL. */
+static const char *required_change(const opt_options *options)
+{
+    if (options->specs.count || options->freeze_all_specs)
+        return "freeze specialization constants";
+    return options->strip_debug ? "strip debug information" : NULL;
+}
+
 static spv_words optimize(hone_context *context, const opt_options *options, const void *spirv,
                           size_t size)
 {
-    bool must_change = options->strip_debug || options->specs.count || options->freeze_all_specs;
+    bool must_change = required_change(options) != NULL;
     if (options->level == HONE_LEVEL_NONE && !must_change) {
         spv_words words = spv_load(&context->arena, spirv, size);
         return spv_write(read_module(context, options, words, true));
@@ -162,12 +168,15 @@ hone_status api_optimize(hone_context *context, const opt_options *options, cons
 {
     const void *volatile input = NULL;
     if (setjmp(context->trap.jump) != 0) {
-        /* Constants that were to be frozen cannot just be left. */
-        if (context->trap.status != HONE_ERROR_UNSUPPORTED || options->specs.count)
+        if (context->trap.status != HONE_ERROR_UNSUPPORTED)
             return api_report_failure(context);
-        size_t length = strlen(context->trap.message);
-        snprintf(context->trap.message + length, sizeof context->trap.message - length,
-                 "; the module passes through unchanged");
+        size_t length = strlen(context->trap.message), room = sizeof context->trap.message - length;
+        if (required_change(options)) {
+            snprintf(context->trap.message + length, room, ", so hone cannot %s",
+                     required_change(options));
+            return api_report_failure(context);
+        }
+        snprintf(context->trap.message + length, room, "; the module passes through unchanged");
         hand_over(context, copy_input(context, input, size), result, result_size);
         context->has_message = true;
         context->severity = HONE_SEVERITY_WARNING;

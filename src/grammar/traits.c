@@ -124,6 +124,14 @@ const uint16_t spv_traits[OP_COUNT] = {
     [OP_GlslUnpackHalf2x16] = VALUE, [OP_GlslUnpackSnorm4x8] = VALUE,
     [OP_GlslUnpackUnorm4x8] = VALUE, [OP_GlslUnpackDouble2x32] = VALUE,
 
+    [OP_FmaKHR] = VALUE, [OP_BitcastExtractEXT] = PURE, [OP_TensorQuerySizeARM] = PURE,
+
+    /* A descriptor heap does not change while a shader runs. */
+    [OP_UntypedAccessChainKHR] = PURE, [OP_UntypedInBoundsAccessChainKHR] = PURE,
+    [OP_UntypedPtrAccessChainKHR] = PURE, [OP_UntypedInBoundsPtrAccessChainKHR] = PURE,
+    [OP_UntypedArrayLengthKHR] = PURE, [OP_UntypedImageTexelPointerEXT] = PURE,
+    [OP_BufferPointerEXT] = PURE,
+
     [OP_PtrAccessChain] = PURE, [OP_InBoundsPtrAccessChain] = PURE, [OP_ArrayLength] = PURE,
     [OP_ImageTexelPointer] = PURE, [OP_PtrEqual] = PURE, [OP_PtrNotEqual] = PURE,
     [OP_PtrDiff] = PURE, [OP_CreateTensorLayoutNV] = PURE, [OP_TensorLayoutSetDimensionNV] = PURE,
@@ -178,7 +186,8 @@ const uint16_t spv_traits[OP_COUNT] = {
     /* A volatile read is not removable: see ir_has_effect. */
     [OP_Load] = READ, [OP_ImageRead] = READ, [OP_ImageSparseRead] = READ,
     [OP_IsHelperInvocationEXT] = READ, [OP_Phi] = READ, [OP_Variable] = READ,
-    [OP_FunctionParameter] = READ, [OP_Nop] = READ,
+    [OP_FunctionParameter] = READ, [OP_Nop] = READ, [OP_UntypedVariableKHR] = READ,
+    [OP_TensorReadARM] = READ, [OP_PoisonKHR] = READ, [OP_FreezeKHR] = READ,
 
     [OP_NonSemantic] = SPV_KEEPS_MEMORY, [OP_AssumeTrueKHR] = SPV_KEEPS_MEMORY, [OP_ReadClockKHR] = SPV_KEEPS_MEMORY,
 };

@@ -65,7 +65,8 @@ enum {
  *   OpPhi                     args: value, label, value, label, ...
  *   OpVariable                args: initializer, if any         lits: storage class
  *   OP_Glsl...                args: the operands alone
- *   other extended opcodes    args: set, operands               lits: number within the set */
+ *   other extended opcodes    args: set, ids                    lits: number in the set, literals
+ */
 struct ir_inst {
     ir_inst *next;
     ir_type *type;   /* of the result, or NULL; a type's definition points at that type */
@@ -84,7 +85,8 @@ typedef struct ir_list {
     ir_inst *first, *last;
 } ir_list;
 
-/* IR_OTHER includes floats with a special encoding, such as bfloat16. */
+/* IR_OTHER includes floats with a special encoding, such as bfloat16, and the vectors that passes
+ * do not compute with: those of OpTypeVectorIdEXT, of one lane, or of more than IR_MAX_LANES. */
 typedef enum ir_scalar_kind {
     IR_OTHER,
     IR_BOOL,
@@ -166,12 +168,13 @@ typedef struct ir_module {
     uint32_t version, generator;
     ir_list capabilities, extensions, imports;
     ir_inst *memory_model;
+    ir_list settings;     /* what follows the memory model: OpSamplerImageAddressingModeNV */
     ir_list entry_points; /* args: function, interface; lits: model, name */
     ir_list modes;        /* args: function, ids; lits: mode, literals */
     ir_list sources;      /* OpString and OpSource* */
     ir_list processes;    /* OpModuleProcessed */
     ir_list globals;      /* types, constants, variables, undefs: each after what it uses */
-    ir_list trailer;      /* non-semantic instructions after the first function */
+    ir_list trailer;      /* after the first function: non-semantic instructions, and graphs */
     UTIL_VEC(ir_func *) funcs;
     UTIL_VEC(ir_loc) locs;
     ir_inst *glsl_import, *debug_import;
@@ -188,6 +191,8 @@ typedef struct ir_module {
     /* While HLSL is made legal, an interpolant or a texel pointer's image may be a value. */
     bool has_loaded_operands;
     bool has_global_function_uses; /* some global may name a function */
+    /* These are not among a function's `locals`, but in its body and without an initializer. */
+    bool has_untyped_locals;
 
     ir_inst **interned; /* types, constants and undefs, hashed */
     uint32_t num_interned, interned_mask;
@@ -320,6 +325,16 @@ static inline ir_type *ir_member_type(const ir_module *m, const ir_type *type, u
 static inline ir_type *ir_lane_type(ir_type *type)
 {
     return type->op == OP_TypeVector ? type->element : type;
+}
+
+static inline bool ir_is_vector(const ir_type *type)
+{
+    return type->op == OP_TypeVector || type->op == OP_TypeVectorIdEXT;
+}
+
+static inline bool ir_is_pointer(const ir_type *type)
+{
+    return type->op == OP_TypePointer || type->op == OP_TypeUntypedPointerKHR;
 }
 
 static inline bool ir_is_aggregate(const ir_type *type)

@@ -34,12 +34,16 @@ static void describe_scalar(const ir_module *m, ir_type *type, ir_scalar_kind ki
     type->is_plain = may_compute_with(m, type);
 }
 
-static void describe_array(const ir_module *m, ir_type *type)
+static uint32_t known_length(const ir_module *m, const ir_inst *def)
 {
     uint64_t length;
-    if (type->op == OP_TypeArray && ir_const_scalar(ir_arg(m, type->def, 1), &length) &&
-        length <= INT32_MAX)
-        type->count = (uint32_t)length;
+    return ir_const_scalar(ir_arg(m, def, 1), &length) && length <= INT32_MAX ? (uint32_t)length
+                                                                              : 0;
+}
+
+static void describe_array(const ir_module *m, ir_type *type)
+{
+    type->count = type->op == OP_TypeArray ? known_length(m, type->def) : 0;
     count_leaves(type, (uint64_t)type->count * type->element->leaves, type->element->depth);
     type->is_plain = type->op == OP_TypeArray && type->element->is_plain;
     type->forbids = type->element->forbids;
@@ -100,7 +104,7 @@ void ir_type_describe(ir_module *m, ir_inst *def)
     case OP_TypeVector:
         type->element = ir_arg(m, def, 0)->type;
         type->count = lits[0];
-        if (type->element->lanes == 1 && type->count <= IR_MAX_LANES) {
+        if (type->element->lanes == 1 && type->count > 1 && type->count <= IR_MAX_LANES) {
             type->kind = type->element->kind;
             type->bits = type->element->bits;
             type->lanes = type->count;
@@ -111,7 +115,7 @@ void ir_type_describe(ir_module *m, ir_inst *def)
     case OP_TypeMatrix:
         type->element = ir_arg(m, def, 0)->type;
         type->count = lits[0];
-        type->is_plain = type->element->is_plain;
+        type->is_plain = type->element->is_plain && type->element->count <= 4;
         break;
     case OP_TypeArray:
     case OP_TypeRuntimeArray:
@@ -126,11 +130,16 @@ void ir_type_describe(ir_module *m, ir_inst *def)
     case OP_TypeImage:
     case OP_TypeSampler:
     case OP_TypeSampledImage:
+    case OP_TypeTensorARM:
     case OP_TypeAccelerationStructureKHR: type->has_handle = true; break;
     case OP_TypeUntypedPointerKHR: type->storage = lits[0]; break;
     case OP_TypeCooperativeMatrixKHR:
     case OP_TypeCooperativeMatrixNV:
-    case OP_TypeVectorIdEXT: type->element = ir_arg(m, def, 0)->type; break;
+    case OP_TypeNodePayloadArrayAMDX: type->element = ir_arg(m, def, 0)->type; break;
+    case OP_TypeVectorIdEXT:
+        type->element = ir_arg(m, def, 0)->type;
+        type->count = known_length(m, def);
+        break;
     default: break;
     }
     apply_decorations(m, type);

@@ -2,6 +2,8 @@
  * on every input, so that no pass needs to doubt the IR, and after each pass in debug builds. */
 #include "ir/verify.h"
 
+#include "ir/debug_info.h"
+
 typedef struct verifier {
     ir_module *m;
     uint64_t *defined; /* by ref: met so far */
@@ -25,14 +27,39 @@ static bool is_available(const verifier *v, const ir_inst *value, const ir_block
            (block && home->func == block->func && ir_dominates(home, block));
 }
 
+bool ir_may_look_ahead(const ir_module *m, const ir_inst *inst)
+{
+    return inst->op == OP_ExtInstWithForwardRefsKHR || inst->op == OP_GraphEntryPointARM ||
+           (inst->op == OP_DebugInfo && !inst->block &&
+            !ir_is_non_semantic_set(ir_arg(m, inst, 0)));
+}
+
+static bool starts_with_type(spv_op op)
+{
+    switch (op) {
+    case OP_CooperativeMatrixLengthKHR:
+    case OP_AbortKHR:
+    case OP_UntypedVariableKHR:
+    case OP_UntypedAccessChainKHR:
+    case OP_UntypedInBoundsAccessChainKHR:
+    case OP_UntypedPtrAccessChainKHR:
+    case OP_UntypedInBoundsPtrAccessChainKHR:
+    case OP_UntypedArrayLengthKHR:
+    case OP_UntypedImageTexelPointerEXT: return true;
+    default: return false;
+    }
+}
+
 /* Opcodes that we know nothing about may name types, functions and strings. */
-static bool takes_only_values(const ir_inst *inst)
+static bool may_be_no_value(const ir_inst *inst, unsigned index, const ir_inst *arg)
 {
     bool is_known = spv_traits[inst->op] || inst->op == OP_Store || inst->op == OP_CopyMemory ||
                     inst->op == OP_FunctionCall || spv_is_glsl(inst->op);
-    return is_known && !spv_is(inst->op, SPV_DEBUG | SPV_TYPE) &&
-           inst->op != OP_CooperativeMatrixLengthKHR && inst->op != OP_SpecConstantOp &&
-           inst->op != OP_NonSemantic;
+    if (!is_known || spv_is(inst->op, SPV_DEBUG | SPV_TYPE) || inst->op == OP_SpecConstantOp ||
+        inst->op == OP_NonSemantic)
+        return true;
+    return index == 0 && (inst->op == OP_FunctionCall ||
+                          (starts_with_type(inst->op) && spv_is(arg->op, SPV_TYPE)));
 }
 
 static bool verify_inst(verifier *v, const ir_inst *inst)
@@ -41,11 +68,10 @@ static bool verify_inst(verifier *v, const ir_inst *inst)
     for (unsigned i = 0; i < end; i++) {
         const ir_inst *arg = ir_arg(v->m, inst, i);
         if (UTIL_UNLIKELY(!ir_is_value(arg))) {
-            bool is_callee = inst->op == OP_FunctionCall && i == 0;
-            if (arg->op == OP_Label || (takes_only_values(inst) && !is_callee))
+            if (arg->op == OP_Label || !may_be_no_value(inst, i, arg))
                 return reject(v, inst, "an operand is not a value");
         } else if (UTIL_UNLIKELY(!is_available(v, arg, inst->block))) {
-            if (inst->op != OP_ExtInstWithForwardRefsKHR || arg->block)
+            if (!ir_may_look_ahead(v->m, inst) || arg->block)
                 return reject(v, inst, "an operand's definition does not dominate this use");
         }
     }

@@ -54,7 +54,7 @@ static const char signatures[OP_COUNT][6] = {
     [OP_GlslUnpackSnorm2x16] = "Fi", [OP_GlslUnpackUnorm2x16] = "Fi",
     [OP_GlslUnpackHalf2x16] = "Fi", [OP_GlslPackDouble2x32] = "fI",
     [OP_GlslUnpackDouble2x32] = "If", [OP_GlslModfStruct] = "*F", [OP_GlslFrexpStruct] = "*F",
-    [OP_CopyObject] = "*=",
+    [OP_FmaKHR] = "F===", [OP_CopyObject] = "*=",
 };
 /* clang-format on */
 
@@ -80,13 +80,27 @@ static bool fits(char letter, const ir_type *type, const ir_type *result, const 
     }
 }
 
-/* Cooperative matrices and specially encoded floats take part in arithmetic, but no pass looks
- * inside them. */
+/* Cooperative matrices, long vectors and specially encoded floats take part in arithmetic, but no
+ * pass looks inside it. */
 static bool is_foreign_number(const ir_type *type)
 {
-    if (type->op == OP_TypeInt || type->op == OP_TypeFloat || type->op == OP_TypeVector)
+    if (type->op == OP_TypeMatrix)
+        type = type->element;
+    if (type->op == OP_TypeInt || type->op == OP_TypeFloat || ir_is_vector(type))
         return !type->lanes;
-    return type->op > OP_TypeForwardPointer && type->op != OP_TypeUntypedPointerKHR;
+    return type->op == OP_TypeCooperativeMatrixKHR || type->op == OP_TypeCooperativeMatrixNV;
+}
+
+bool ir_has_foreign_numbers(const ir_module *m, const ir_inst *inst)
+{
+    bool is_foreign = inst->type && is_foreign_number(inst->type);
+    for (unsigned i = 0; i < inst->num_args; i++) {
+        const ir_inst *arg = ir_arg(m, inst, i);
+        if (!ir_is_value(arg))
+            return false;
+        is_foreign |= is_foreign_number(arg->type);
+    }
+    return is_foreign;
 }
 
 const char *ir_verify_signature(const ir_module *m, const ir_inst *inst)
@@ -100,13 +114,10 @@ const char *ir_verify_signature(const ir_module *m, const ir_inst *inst)
         ok &= fits(signature[i + 1], ir_arg(m, inst, i)->type, inst->type, first);
     if (ok)
         return NULL;
-    bool is_foreign = is_foreign_number(inst->type), has_pointer = inst->type->op == OP_TypePointer;
-    for (unsigned i = 0; i < inst->num_args; i++) {
-        const ir_type *type = ir_arg(m, inst, i)->type;
-        is_foreign |= is_foreign_number(type);
-        has_pointer |= type->op == OP_TypePointer;
-    }
-    if (is_foreign && !has_pointer && inst->op != OP_CopyObject)
+    bool has_pointer = ir_is_pointer(inst->type);
+    for (unsigned i = 0; i < inst->num_args; i++)
+        has_pointer |= ir_is_pointer(ir_arg(m, inst, i)->type);
+    if (!has_pointer && inst->op != OP_CopyObject && ir_has_foreign_numbers(m, inst))
         return NULL;
     return "the types of the operands and the result do not fit the operation";
 }

@@ -159,8 +159,8 @@ bool ir_verify_special(const ir_module *m, const ir_inst *inst, const ir_type *f
     case OP_Image: return type->op == OP_TypeImage && first->op == OP_TypeSampledImage;
     case OP_ImageTexelPointer:
         return are_values(m, inst) && type->storage == SPV_StorageClass_Image &&
-               (first->op == OP_TypePointer ? first->element->op == OP_TypeImage
-                                            : m->has_loaded_operands && first->op == OP_TypeImage);
+               (ir_is_pointer(first) ? !first->element || first->element->op == OP_TypeImage
+                                     : m->has_loaded_operands && first->op == OP_TypeImage);
     default: return fits_in_range(m, inst, first);
     }
 }

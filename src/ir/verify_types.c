@@ -18,9 +18,9 @@ static bool is_index(const ir_type *type)
     return type->kind == IR_INT && type->lanes == 1;
 }
 
-static bool is_pointer(const ir_type *type)
+static bool is_scalar(const ir_type *type)
 {
-    return type->op == OP_TypePointer || type->op == OP_TypeUntypedPointerKHR;
+    return type->op == OP_TypeInt || type->op == OP_TypeFloat || type->op == OP_TypeBool;
 }
 
 static bool points_at(const ir_type *pointer, const ir_type *pointee)
@@ -70,29 +70,35 @@ static const char *verify_chain(const ir_module *m, const ir_inst *chain, unsign
 static const char *verify_construct(const ir_module *m, const ir_inst *inst)
 {
     const ir_type *type = inst->type;
+    if (type->op == OP_TypeTensorARM)
+        return NULL;
     if (!has_members(type) || type->op == OP_TypeRuntimeArray)
         return MISMATCH;
     if (!type->count && type->op != OP_TypeStruct)
         return NULL;
-    bool takes_vectors = inst->op == OP_CompositeConstruct && type->op == OP_TypeVector;
-    uint32_t count = 0;
+    bool takes_vectors = inst->op == OP_CompositeConstruct && ir_is_vector(type);
+    bool is_counted = true;
+    uint64_t count = 0;
     for (unsigned i = 0; i < inst->num_args; i++) {
         const ir_type *part = arg_type(m, inst, i);
-        if (takes_vectors && part->op == OP_TypeVector && part->element == type->element)
-            count += part->count;
-        else if (count >= type->count || part != ir_member_type(m, type, count++))
+        if (takes_vectors && ir_is_vector(part) && part->element == type->element) {
+            count += UTIL_MAX(part->count, 1);
+            is_counted &= part->count != 0;
+        } else if (count >= type->count || part != ir_member_type(m, type, (uint32_t)count++)) {
             return MISMATCH;
+        }
     }
-    return unless(count == type->count);
+    return unless(count == type->count || (!is_counted && count < type->count));
 }
 
 static const char *verify_shuffle(const ir_module *m, const ir_inst *inst)
 {
     const ir_type *a = arg_type(m, inst, 0), *b = arg_type(m, inst, 1), *type = inst->type;
-    if (a->op != OP_TypeVector || b->op != OP_TypeVector || type->op != OP_TypeVector ||
-        a->element != type->element || b->element != type->element || inst->num_lits != type->count)
+    if (!ir_is_vector(a) || !ir_is_vector(b) || !ir_is_vector(type) ||
+        a->element != type->element || b->element != type->element ||
+        (type->count && inst->num_lits != type->count))
         return MISMATCH;
-    for (unsigned i = 0; i < inst->num_lits; i++) {
+    for (unsigned i = 0; a->count && b->count && i < inst->num_lits; i++) {
         if (ir_lits(inst)[i] >= a->count + b->count && ir_lits(inst)[i] != SPV_UNDEFINED_LANE)
             return "the shuffle names a lane that its vectors lack";
     }
@@ -167,10 +173,38 @@ static const char *verify_variable(const ir_module *m, const ir_inst *variable)
     const ir_type *type = variable->type;
     if (type->op != OP_TypePointer || type->storage != ir_lits(variable)[0] ||
         (type->storage == SPV_StorageClass_Function) != (variable->block != NULL) ||
-        type->element->op == OP_TypeVoid || type->element->op == OP_TypeFunction)
+        !type->element || type->element->op == OP_TypeFunction)
         return "the variable's storage class does not fit its type or its place";
     return unless(!variable->num_args ||
                   (arg_type(m, variable, 0) == type->element && !ir_arg(m, variable, 0)->block));
+}
+
+static const char *verify_untyped(const ir_module *m, const ir_inst *inst)
+{
+    const ir_type *type = inst->type;
+    if (type->op != OP_TypeUntypedPointerKHR ||
+        (inst->num_args && !spv_is(ir_arg(m, inst, 0)->op, SPV_TYPE)))
+        return MISMATCH;
+    if (inst->op != OP_UntypedVariableKHR)
+        return unless(ir_is_pointer(arg_type(m, inst, 1)) &&
+                      arg_type(m, inst, 1)->storage == type->storage);
+    return unless(type->storage == ir_lits(inst)[0] &&
+                  (type->storage == SPV_StorageClass_Function) == (inst->block != NULL));
+}
+
+static bool is_condition_of(const ir_type *condition, const ir_type *type)
+{
+    const ir_type *lane = ir_is_vector(condition) ? condition->element : condition;
+    return lane->op == OP_TypeBool &&
+           (lane == condition || (ir_is_vector(type) && (condition->count == type->count ||
+                                                         !condition->count || !type->count)));
+}
+
+static bool is_foreign_arithmetic(const ir_module *m, const ir_inst *inst)
+{
+    return inst->op != OP_CopyLogical &&
+           !(inst->type && (ir_is_pointer(inst->type) || inst->type->has_handle)) &&
+           ir_has_foreign_numbers(m, inst);
 }
 
 const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
@@ -180,7 +214,7 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
     switch (inst->op) {
     case OP_Load:
         for (unsigned i = 1; i < inst->num_args; i++) { /* scopes, which passes do not look at */
-            if (is_pointer(arg_type(m, inst, i)))
+            if (ir_is_pointer(arg_type(m, inst, i)))
                 return MISMATCH;
         }
         return unless(points_at(first, type));
@@ -190,7 +224,7 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
             (first->op == OP_TypePointer && loosely_fits(m, arg_type(m, inst, 1), first->element)));
     case OP_CopyMemory: {
         const ir_type *source = arg_type(m, inst, 1);
-        return unless(is_pointer(first) && is_pointer(source) &&
+        return unless(ir_is_pointer(first) && ir_is_pointer(source) &&
                       (!first->element || points_at(source, first->element)));
     }
     case OP_AccessChain:
@@ -198,6 +232,9 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
     case OP_PtrAccessChain:
     case OP_InBoundsPtrAccessChain: return verify_chain(m, inst, 2);
     case OP_Variable: return verify_variable(m, inst);
+    case OP_UntypedVariableKHR:
+    case OP_UntypedAccessChainKHR:
+    case OP_UntypedInBoundsAccessChainKHR: return verify_untyped(m, inst);
     case OP_CompositeExtract: return unless(indexed_type(m, first, inst) == type);
     case OP_CompositeInsert:
         return unless(arg_type(m, inst, 1) == type && indexed_type(m, type, inst) == first);
@@ -206,24 +243,22 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
     case OP_SpecConstantComposite: return verify_construct(m, inst);
     case OP_VectorShuffle: return verify_shuffle(m, inst);
     case OP_VectorExtractDynamic:
-        return unless(first->element == type && !ir_is_aggregate(first) && !is_pointer(first) &&
+        return unless(first->element == type && !ir_is_aggregate(first) && !ir_is_pointer(first) &&
                       is_index(arg_type(m, inst, 1)));
     case OP_VectorInsertDynamic:
         return unless(first == type && type->element == arg_type(m, inst, 1) &&
-                      !ir_is_aggregate(type) && !is_pointer(type) &&
+                      !ir_is_aggregate(type) && !ir_is_pointer(type) &&
                       is_index(arg_type(m, inst, 2)));
     case OP_Select:
-        return unless(
-            arg_type(m, inst, 1) == type && arg_type(m, inst, 2) == type &&
-            (first->op == OP_TypeVectorIdEXT ||
-             (first->kind == IR_BOOL && (first->lanes == 1 || first->lanes == type->count))));
+        return unless(arg_type(m, inst, 1) == type && arg_type(m, inst, 2) == type &&
+                      is_condition_of(first, type));
     case OP_Bitcast: return verify_bitcast(first, type);
     case OP_FunctionCall: return verify_call(m, inst);
     case OP_MatrixTimesScalar:
     case OP_MatrixTimesVector:
     case OP_VectorTimesMatrix:
     case OP_MatrixTimesMatrix:
-    case OP_OuterProduct: return verify_product(m, inst);
+    case OP_OuterProduct: return unless(!verify_product(m, inst) || is_foreign_arithmetic(m, inst));
     case OP_Transpose:
         return unless(is_matrix(first) && is_matrix(type) && first->count == type->element->count &&
                       type->count == first->element->count &&
@@ -234,8 +269,8 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
                       type == (inst->op == OP_GlslDeterminant ? first->element->element : first));
     case OP_GlslModf:
     case OP_GlslFrexp:
-        return unless(first == type && is_pointer(arg_type(m, inst, 1)) &&
-                      ir_verify_special(m, inst, first));
+        return unless(first == type && ir_is_pointer(arg_type(m, inst, 1)) &&
+                      (ir_verify_special(m, inst, first) || is_foreign_arithmetic(m, inst)));
     case OP_Constant:
     case OP_SpecConstant:
         return unless((type->op == OP_TypeInt || type->op == OP_TypeFloat) &&
@@ -251,7 +286,9 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
     case OP_Return: return unless(inst->block->func->def->type->op == OP_TypeVoid);
     case OP_ReturnValue:
         return unless(first == inst->block->func->def->type && first->op != OP_TypeVoid);
-    default: return unless(!ir_verify_signature(m, inst) && ir_verify_special(m, inst, first));
+    default:
+        return unless(!ir_verify_signature(m, inst) &&
+                      (ir_verify_special(m, inst, first) || is_foreign_arithmetic(m, inst)));
     }
 }
 
@@ -270,6 +307,7 @@ const char *ir_verify_type_definition(const ir_module *m, const ir_inst *def)
     case OP_TypeSampledImage:
     case OP_TypeCooperativeMatrixKHR:
     case OP_TypeCooperativeMatrixNV:
+    case OP_TypeNodePayloadArrayAMDX:
     case OP_TypeVectorIdEXT: num_types = 1; break;
     case OP_TypeInt: return def->words[1] > 1 ? "signedness must be 0 or 1" : NULL;
     default: break;
@@ -283,19 +321,22 @@ const char *ir_verify_type_definition(const ir_module *m, const ir_inst *def)
         if (part->op == OP_TypeVoid && !may_be_void)
             return "void cannot be a part of this type";
     }
-    if (def->op == OP_TypeArray) {
+    if (def->op == OP_TypeVectorIdEXT && !is_scalar(arg_type(m, def, 0)))
+        return "a vector's lanes must be scalars";
+    if (def->op == OP_TypeArray || def->op == OP_TypeVectorIdEXT) {
         const ir_inst *length = ir_arg(m, def, 1);
         if (!ir_is_value(length) || !is_index(length->type))
-            return "the array's length is not an integer";
+            return "the length is not an integer";
     } else if (def->op == OP_TypeVector || def->op == OP_TypeMatrix) {
         const ir_type *part = arg_type(m, def, 0);
         uint32_t count = ir_lits(def)[0];
-        bool is_scalar =
-            part->op == OP_TypeInt || part->op == OP_TypeFloat || part->op == OP_TypeBool;
-        bool is_column = part->op == OP_TypeVector && part->element->op == OP_TypeFloat &&
-                         part->count <= 4 && count <= 4;
-        bool has_usual_count = (count >= 2 && count <= 4) || count == 8 || count == 16;
-        if (!has_usual_count || !(def->op == OP_TypeVector ? is_scalar : is_column))
+        bool is_usual = count >= 2 && count <= 4;
+        bool fits = def->op == OP_TypeMatrix
+                        ? is_usual && ir_is_vector(part) && part->element->op == OP_TypeFloat
+                        : is_scalar(part) &&
+                              (is_usual || count == 8 || count == 16 ||
+                               (count && ir_has_capability(m, SPV_Capability_LongVectorEXT)));
+        if (!fits)
             return "no vector or matrix has this shape";
     }
     return NULL;

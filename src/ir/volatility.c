@@ -63,6 +63,7 @@ static bool is_volatile_access(const ir_module *m, const ir_inst *inst)
     case OP_Store: return reaches_volatile(ir_arg(m, inst, 0));
     case OP_CopyMemory:
         return reaches_volatile(ir_arg(m, inst, 0)) || reaches_volatile(ir_arg(m, inst, 1));
+    case OP_TensorReadARM:
     case OP_ImageRead:
     case OP_ImageSparseRead: return is_volatile_image(m, ir_arg(m, inst, 0));
     default: return false;
@@ -73,8 +74,7 @@ void ir_inherit_volatility(const ir_module *m, ir_inst *inst)
 {
     if (is_volatile_access(m, inst))
         inst->flags |= IR_VOLATILE;
-    bool is_pointer = ir_is_value(inst) && (inst->type->op == OP_TypePointer ||
-                                            inst->type->op == OP_TypeUntypedPointerKHR);
+    bool is_pointer = ir_is_value(inst) && ir_is_pointer(inst->type);
     if (is_pointer && is_volatile_pointer(m, inst))
         inst->flags |= IR_VOLATILE_POINTER;
 }

@@ -12,10 +12,6 @@ typedef struct collector {
     bool uses_glsl;
 } collector;
 
-enum {
-    GLOBAL_VARIABLE_ARG = 8
-};
-
 static inline void keep(collector *c, ir_inst *inst)
 {
     if (util_bit_test(c->live, inst->ref))
@@ -103,11 +99,12 @@ static bool is_root(const collector *c, const ir_inst *global)
 static void keep_records_of_live_variables(collector *c)
 {
     ir_for_list(global, c->m->globals) {
-        if (global->op != OP_DebugInfo || ir_lits(global)[0] != IR_DEBUG_GLOBAL_VARIABLE ||
-            global->num_args <= GLOBAL_VARIABLE_ARG)
+        if (global->op != OP_DebugInfo || ir_lits(global)[0] != IR_DEBUG_GLOBAL_VARIABLE)
             continue;
-        const ir_inst *variable = ir_arg(c->m, global, GLOBAL_VARIABLE_ARG);
-        if (variable->op != OP_Variable || util_bit_test(c->live, variable->ref))
+        unsigned arg = global->num_lits > 1 ? 6 : 8; /* the line and column may be literals */
+        const ir_inst *variable = arg < global->num_args ? ir_arg(c->m, global, arg) : global;
+        bool is_variable = variable->op == OP_Variable || variable->op == OP_UntypedVariableKHR;
+        if (!is_variable || util_bit_test(c->live, variable->ref))
             keep(c, global);
     }
     propagate(c);

@@ -77,7 +77,7 @@ static ir_inst *widen_load(opt_builder *b, ir_inst *load)
         ir_const_scalar(ir_arg(m, chain, i), &member);
         vector = ir_member_type(m, vector, (uint32_t)member);
     }
-    if (vector->op != OP_TypeVector || lane >= vector->count || !opt_permit(b->opt, OPT_LANES))
+    if (vector->lanes > 4 || lane >= vector->lanes || !opt_permit(b->opt, OPT_LANES))
         return NULL;
     ir_inst *pointer = ir_arg(m, chain, 0);
     if (chain->num_args > 2)

@@ -3,6 +3,16 @@
 /* Operands are already simplified, so real chains are short. */
 #define MAX_TRACE 16
 
+/* Passes do not look inside a vector that has no `lanes`. */
+static bool has_foreign_operand(const ir_module *m, const ir_inst *inst)
+{
+    for (unsigned i = 0; i < inst->num_args; i++) {
+        if (!ir_arg(m, inst, i)->type->lanes)
+            return true;
+    }
+    return false;
+}
+
 static ir_inst *step_into_construct(const ir_module *m, const ir_inst *construct, uint32_t *index)
 {
     for (unsigned i = 0;; i++) {
@@ -18,7 +28,7 @@ opt_lane opt_trace_lane(const opt_context *opt, ir_inst *value, uint32_t index)
     ir_module *m = opt->m;
     ir_inst *scalar = NULL;
     for (int steps = 0; steps < MAX_TRACE && !(value->flags & IR_DECORATED); steps++) {
-        if (value->op == OP_VectorShuffle) {
+        if (value->op == OP_VectorShuffle && !has_foreign_operand(m, value)) {
             uint32_t pick = ir_lits(value)[index];
             if (pick == SPV_UNDEFINED_LANE) {
                 if (opt_enabled(opt, OPT_UNDEF))
@@ -28,7 +38,7 @@ opt_lane opt_trace_lane(const opt_context *opt, ir_inst *value, uint32_t index)
             ir_inst *first = ir_arg(m, value, 0);
             index = pick < first->type->count ? pick : pick - first->type->count;
             value = pick < first->type->count ? first : ir_arg(m, value, 1);
-        } else if (value->op == OP_CompositeConstruct) {
+        } else if (value->op == OP_CompositeConstruct && !has_foreign_operand(m, value)) {
             value = step_into_construct(m, value, &index);
         } else if (value->op == OP_CompositeInsert) {
             bool is_inserted = ir_lits(value)[0] == index;

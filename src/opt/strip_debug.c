@@ -1,10 +1,12 @@
 /* Removes names, source text, lines and debug information. DebugPrintf is an effect, and stays. */
+#include "ir/debug_info.h"
 #include "opt/passes.h"
 
 static bool is_debug_record(const ir_module *m, const ir_inst *inst)
 {
     return spv_is(inst->op, SPV_DEBUG) ||
-           (inst->op == OP_ExtInstWithForwardRefsKHR && ir_arg(m, inst, 0) == m->debug_import);
+           (inst->op == OP_ExtInstWithForwardRefsKHR &&
+            ir_arg(m, inst, 0)->op == OP_ExtInstImport && ir_is_debug_set(ir_arg(m, inst, 0)));
 }
 
 /* Marks what the instruction uses, so that the strings which are still needed stay. */
@@ -64,7 +66,7 @@ bool opt_strip_debug(opt_context *opt)
     ir_for_list(source, m->sources)
         source->mark = false;
     ir_for_list(import, m->imports)
-        import->mark = import != m->debug_import;
+        import->mark = !ir_is_debug_set(import);
     strip_list(m, &m->globals);
     ir_for_func(func, m) {
         strip_inst(m, func->def);

@@ -72,7 +72,10 @@ static spv_walk_result walk_operand(spv_walk *walk, unsigned kind)
     case SPV_KIND_WORD: return copy(walk->lits, walk->lits_out, 1);
     case SPV_KIND_STRING: return copy_string(walk);
     case SPV_KIND_NUMBER:
-        return copy(walk->lits, walk->lits_out, walk->lits->end - walk->lits->at > 1 ? 2 : 1);
+        return copy(walk->lits, walk->lits_out,
+                    walk->lits->end - walk->lits->at > 1
+                        ? (unsigned)(walk->lits->end - walk->lits->at)
+                        : 1);
     case SPV_KIND_CASE:
         result = copy(walk->lits, walk->lits_out, walk->case_words);
         return result ? result : copy(walk->ids, walk->ids_out, 1);

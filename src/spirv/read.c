@@ -135,11 +135,7 @@ static spv_op classify_extended(spv_reader *r, const uint32_t **at, uint32_t *co
         *count -= 2;
         return OP_GlslRound + number - 1;
     }
-    if (set == r->m->debug_import)
-        return number == IR_DEBUG_DECLARE ? OP_DebugDeclare
-               : number == IR_DEBUG_VALUE ? OP_DebugValue
-                                          : OP_DebugInfo;
-    return strncmp(ir_string(set, 0), "NonSemantic.", 12) == 0 ? OP_NonSemantic : OP_ExtInst;
+    return spv_classify_extended(r, set, number);
 }
 
 /* How many leading words are ids, if all the rest are literals that need no check. Else -1. */
@@ -204,6 +200,8 @@ static inline ir_inst *decode(spv_reader *r, uint32_t length)
             inst->words[i] = at[i];
     } else {
         part_operands(r, inst, at, count);
+        if (UTIL_UNLIKELY(r->has_literal_sets) && spv_is_extended(op))
+            spv_part_extended(r, inst);
         at = inst->words;
     }
 
@@ -273,9 +271,40 @@ _Noreturn static void reject_misplaced(spv_reader *r, const ir_inst *inst)
     spv_reject(r, r->offset, "Op%s is out of place", spv_op_name(inst->op));
 }
 
+/* Validators let a function leave out parameters that its type has and it never uses. */
+static void complete_parameters(spv_reader *r, ir_func *func)
+{
+    const ir_inst *type = r->m->defs[func->def->words[0]];
+    unsigned next = 1;
+    ir_for_list(param, func->params)
+        next++;
+    for (; type && type->op == OP_TypeFunction && next < type->num_args; next++) {
+        ir_inst *param = ir_new(r->m, OP_FunctionParameter, ir_arg(r->m, type, next)->type, 0, 0);
+        param->block = func->def->block;
+        ir_list_append(&func->params, param);
+    }
+}
+
+static void place_untyped_variable(spv_reader *r, ir_inst *variable)
+{
+    ir_block *block = r->block;
+    if (r->func->blocks.count != 1 || block->merge)
+        reject_misplaced(r, variable);
+    r->m->has_untyped_locals = true;
+    ir_list_append(&block->body, variable);
+    if (variable->num_args < 2 || r->keep_duplicates)
+        return;
+    ir_inst *args[] = {variable, look_up_defined(r, variable->words[1])};
+    ir_append(block, ir_make(r->m, OP_Store, NULL, 2, args, 0, NULL))->mark = r->offset;
+    variable->words[1] = ir_lits(variable)[0];
+    variable->num_args = 1;
+}
+
 static void place_between_blocks(spv_reader *r, ir_inst *inst)
 {
     ir_func *func = r->func;
+    if ((inst->op == OP_Label || inst->op == OP_FunctionEnd) && !func->blocks.count)
+        complete_parameters(r, func);
     if (inst->op == OP_Label) {
         r->block = inst->block = UTIL_NEW(r->m->arena, ir_block, 1);
         r->block->label = inst;
@@ -284,13 +313,20 @@ static void place_between_blocks(spv_reader *r, ir_inst *inst)
         if (func->blocks.count == 1) {
             ir_for_list(param, func->params)
                 param->block = r->block;
+            r->block->body = r->early_records;
+            ir_for_inst(record, r->block)
+                record->block = r->block;
         }
     } else if (inst->op == OP_FunctionParameter && !func->blocks.count) {
         inst->block = func->def->block;
         ir_list_append(&func->params, inst);
     } else if (inst->op == OP_FunctionEnd) {
         r->func = NULL;
+        r->early_records = (ir_list){0};
         forget_location(r);
+    } else if (spv_is(inst->op, SPV_DEBUG) && inst->op != OP_DebugInfo && inst->num_args >= 4 &&
+               !func->blocks.count) {
+        ir_list_append(&r->early_records, inst);
     } else if (!spv_take_location(r, inst)) {
         reject_misplaced(r, inst);
     }
@@ -313,6 +349,11 @@ static inline void place_in_block(spv_reader *r, ir_inst *inst)
     case OP_CopyMemory:
         if (inst->num_lits)
             obey_operands(r, inst, spv_memory_operands_forbid(ir_lits(inst)[0]));
+        break;
+    case OP_TensorReadARM:
+        if (inst->num_lits && (ir_lits(inst)[0] & (SPV_TensorOperands_MakeElementVisibleARM |
+                                                   SPV_TensorOperands_NonPrivateElementARM)))
+            inst->flags |= IR_VOLATILE;
         break;
     case OP_Variable:
         if (r->func->blocks.count != 1)
@@ -341,7 +382,7 @@ static inline void place_in_block(spv_reader *r, ir_inst *inst)
         if (inst->num_args < 4)
             spv_reject(r, r->offset, "%s has too few operands", spv_op_name(inst->op));
         break;
-    case OP_UntypedVariableKHR: spv_give_up(r, "unsupported", "untyped Function variable");
+    case OP_UntypedVariableKHR: place_untyped_variable(r, inst); return;
     default:
         if (UTIL_UNLIKELY(!spv_may_be_in_block(inst)))
             reject_misplaced(r, inst);

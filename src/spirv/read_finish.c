@@ -15,9 +15,12 @@ static void check_completeness(spv_reader *r)
     ir_module *m = r->m;
     if (r->func)
         spv_reject(r, r->offset, "the module is truncated inside a function");
+    if (r->is_in_graph)
+        spv_reject(r, r->offset, "the module is truncated inside a graph");
     if (!m->memory_model)
         spv_reject(r, r->offset, "the module is truncated, or has no OpMemoryModel");
-    if (!m->entry_points.first && !ir_has_capability(m, SPV_Capability_Linkage))
+    if (!m->entry_points.first && !ir_has_capability(m, SPV_Capability_Linkage) &&
+        !(m->trailer.first && ir_has_capability(m, SPV_Capability_GraphARM)))
         spv_reject(r, r->offset, "the module is truncated, or has no entry point");
     if (m->entry_points.first && !m->funcs.count)
         spv_reject(r, r->offset, "the module is truncated before its functions");
@@ -121,6 +124,11 @@ void spv_finish(spv_reader *r)
             analyze_func(r, func);
         const char *cause;
         const ir_inst *culprit = r->is_verified ? NULL : ir_verify(m, &cause);
+        /* Other capabilities imply Kernel, and its control flow need not be structured. */
+        if (culprit && m->memory_model->words[1] == SPV_MemoryModel_OpenCL) {
+            r->offset = m->memory_model->mark;
+            spv_give_up(r, "unsupported memory model", "OpenCL");
+        }
         if (culprit)
             spv_reject(r, culprit->mark, "Op%s: %s", spv_op_name(culprit->op), cause);
     }

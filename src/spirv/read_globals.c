@@ -8,6 +8,7 @@ const uint8_t spv_sections[OP_COUNT] = {
     [OP_Extension] = SPV_SECTION_EXTENSIONS,
     [OP_ExtInstImport] = SPV_SECTION_IMPORTS,
     [OP_MemoryModel] = SPV_SECTION_MEMORY_MODEL,
+    [OP_SamplerImageAddressingModeNV] = SPV_SECTION_SETTINGS,
     [OP_EntryPoint] = SPV_SECTION_ENTRY_POINTS,
     [OP_ExecutionMode] = SPV_SECTION_MODES, [OP_ExecutionModeId] = SPV_SECTION_MODES,
     [OP_String] = SPV_SECTION_DEBUG, [OP_Source] = SPV_SECTION_DEBUG,
@@ -26,36 +27,15 @@ const uint8_t spv_sections[OP_COUNT] = {
 };
 /* clang-format on */
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static void take_import(spv_reader *r, ir_inst *import)
-{
-    ir_module *m = r->m;
-    const char *name = ir_string(import, 0);
-    ir_inst **known = strcmp(name, "GLSL.std.450") == 0                    ? &m->glsl_import
-                      : starts_with(name, "NonSemantic.Shader.DebugInfo.") ? &m->debug_import
-                                                                           : NULL;
-    /* Other sets mix literals into their operands. */
-    if (!known && !starts_with(name, "NonSemantic.") && !starts_with(name, "SPV_AMD_"))
-        spv_give_up(r, "unknown extended instruction set", name);
-    if (known && *known && strcmp(ir_string(*known, 0), name) == 0) {
-        ir_replace(m, import, *known);
-        return;
-    }
-    if (known && !*known)
-        *known = import;
-    ir_list_append(&m->imports, import);
-}
-
 /* The placeholder stands for the type until its definition takes over the ir_type. */
 static void take_forward_pointer(spv_reader *r, ir_inst *inst)
 {
     ir_module *m = r->m;
-    if (m->defs[inst->words[0]])
-        spv_reject(r, r->offset, "a forward pointer comes after its type");
+    const ir_inst *known = m->defs[inst->words[0]];
+    if (known && (!known->type || known->type->def != known || !ir_is_pointer(known->type)))
+        spv_reject(r, r->offset, "a forward pointer names what is no pointer type");
+    if (known)
+        return;
     ir_inst *placeholder = ir_clone(m, inst);
     placeholder->ref = inst->words[0];
     placeholder->type = UTIL_NEW(m->arena, ir_type, 1);
@@ -91,12 +71,16 @@ static void take_definition(spv_reader *r, ir_inst *inst)
 {
     ir_module *m = r->m;
     bool looks_ahead = r->forward_users.count && UTIL_LAST(r->forward_users) == inst;
-    if (looks_ahead && inst->op != OP_ExtInstWithForwardRefsKHR)
+    if (looks_ahead && inst->op == OP_ConstantFunctionPointerINTEL)
+        spv_give_up(r, "unsupported instruction", spv_op_name(inst->op));
+    if (looks_ahead && !ir_may_look_ahead(m, inst))
         spv_reject(r, r->offset, "Op%s uses an id before its definition", spv_op_name(inst->op));
     if (!spv_traits[inst->op] && inst->op != OP_Variable &&
         strstr(spv_op_name(inst->op), "ContinuedINTEL"))
         spv_give_up(r, "unsupported instruction", spv_op_name(inst->op));
-    m->has_global_function_uses |= looks_ahead;
+    m->has_global_function_uses |= looks_ahead && inst->op != OP_DebugInfo;
+    if (r->has_literal_sets && !r->keep_duplicates)
+        spv_give_site_a_constant(r, inst);
     bool is_type = spv_is(inst->op, SPV_TYPE);
     const char *cause = is_type ? ir_verify_type_definition(m, inst) : NULL;
     if (cause)
@@ -127,14 +111,32 @@ static bool is_non_semantic(const ir_inst *inst)
 static bool may_be_global(const ir_inst *inst)
 {
     if (spv_is(inst->op, SPV_TYPE | SPV_CONSTANT | SPV_SPEC_CONSTANT) || is_non_semantic(inst) ||
-        inst->op == OP_Variable || inst->op == OP_UntypedVariableKHR || inst->op == OP_Undef)
+        inst->op == OP_Variable || inst->op == OP_UntypedVariableKHR || inst->op == OP_Undef ||
+        inst->op == OP_PoisonKHR)
         return true;
     return strstr(spv_op_name(inst->op), "Constant") != NULL;
 }
 
+/* A graph of tensor operations is kept as it is. False for what is no part of one. */
+static bool take_graph_part(spv_reader *r, ir_inst *inst)
+{
+    bool stands_between = inst->op == OP_GraphARM || inst->op == OP_GraphEntryPointARM;
+    if (r->is_in_graph == stands_between || !spv_may_be_in_block(inst))
+        return false;
+    bool is_part = inst->op == OP_GraphInputARM || inst->op == OP_GraphSetOutputARM ||
+                   inst->op == OP_GraphEndARM || inst->op == OP_CompositeExtract ||
+                   spv_is_extended(inst->op);
+    if (!stands_between && !is_part)
+        spv_reject(r, r->offset, "Op%s is inside a graph", spv_op_name(inst->op));
+    r->is_in_graph = inst->op != OP_GraphEndARM && inst->op != OP_GraphEntryPointARM;
+    r->section = SPV_SECTION_FUNCTIONS;
+    ir_list_append(&r->m->trailer, inst);
+    return true;
+}
+
 static void take_other(spv_reader *r, ir_inst *inst)
 {
-    if (spv_take_location(r, inst))
+    if (spv_take_location(r, inst) || take_graph_part(r, inst))
         return;
     if (!may_be_global(inst)) {
         /* Vendors keep adding instructions to the module's own sections. */
@@ -171,8 +173,9 @@ void spv_place_global(spv_reader *r, ir_inst *inst)
         ir_list_append(&m->capabilities, inst);
         break;
     case OP_Extension: ir_list_append(&m->extensions, inst); break;
-    case OP_ExtInstImport: take_import(r, inst); break;
+    case OP_ExtInstImport: spv_take_import(r, inst); break;
     case OP_MemoryModel: m->memory_model = inst; break;
+    case OP_SamplerImageAddressingModeNV: ir_list_append(&m->settings, inst); break;
     case OP_EntryPoint: ir_list_append(&m->entry_points, inst); break;
     case OP_ExecutionMode:
     case OP_ExecutionModeId: ir_list_append(&m->modes, inst); break;

@@ -17,6 +17,8 @@ typedef struct spv_reader {
     uint32_t offset; /* of the instruction being read */
     uint32_t id_bound;
     bool keep_duplicates, is_verified, allow_loose_types, allow_loaded_operands;
+    bool has_literal_sets; /* an import may have literals among its operands */
+    bool is_in_graph;
 
     uint32_t section;
     spv_pending *pending; /* by id */
@@ -26,6 +28,7 @@ typedef struct spv_reader {
     UTIL_VEC(ir_inst *) id_notes;
     ir_func *func;
     ir_block *block;
+    ir_list early_records; /* of variables, from before the function's first block */
     ir_loc loc;
     uint32_t loc_index;
 } spv_reader;
@@ -37,6 +40,14 @@ _Noreturn void spv_give_up(spv_reader *r, const char *what, const char *name);
 
 /* Takes an instruction outside any function (read_globals.c). */
 void spv_place_global(spv_reader *r, ir_inst *inst);
+/* Extended instructions (read_extended.c). */
+void spv_take_import(spv_reader *r, ir_inst *import);
+/* For any set but GLSL.std.450. */
+spv_op spv_classify_extended(const spv_reader *r, const ir_inst *set, uint32_t number);
+/* Parts the operands anew, which were all taken for ids. */
+void spv_part_extended(spv_reader *r, ir_inst *inst);
+/* If this is a DebugInlinedAt with a literal line, makes that a constant. */
+void spv_give_site_a_constant(spv_reader *r, ir_inst *inst);
 /* Takes OpLine and its kin. False for any other instruction. */
 bool spv_take_location(spv_reader *r, ir_inst *inst);
 /* Takes a name or a decoration (read_notes.c). */
@@ -53,6 +64,7 @@ enum {
     SPV_SECTION_EXTENSIONS,
     SPV_SECTION_IMPORTS,
     SPV_SECTION_MEMORY_MODEL,
+    SPV_SECTION_SETTINGS,
     SPV_SECTION_ENTRY_POINTS,
     SPV_SECTION_MODES,
     SPV_SECTION_DEBUG,
@@ -60,6 +72,12 @@ enum {
     SPV_SECTION_GLOBALS,
     SPV_SECTION_FUNCTIONS
 };
+
+static inline bool spv_is_extended(spv_op op)
+{
+    return op == OP_ExtInst || op == OP_ExtInstWithForwardRefsKHR ||
+           (op >= OP_DebugInfo && op <= OP_NonSemantic);
+}
 
 /* The section of each opcode that has one of its own, but for types and constants. */
 extern const uint8_t spv_sections[OP_COUNT];

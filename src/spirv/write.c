@@ -1,5 +1,6 @@
 /* Writes a module. Ids are numbered as they are first met. Names and decorations are gathered from
  * the values that are written, so those of removed values go with them. */
+#include "grammar/extended.h"
 #include "ir/debug_info.h"
 #include "spirv/operands.h"
 #include "spirv/reader.h"
@@ -10,8 +11,9 @@ typedef struct writer {
     ir_module *m;
     word_vec imports, head, names, annotations, body;
     uint32_t *ids; /* by ref */
-    uint32_t id_bound;
+    uint32_t first_new_id, id_bound;
     uint32_t added_glsl_id;
+    uint64_t *functions; /* by ref: those that are written; made when first needed */
     uint32_t loc_index;
     ir_loc loc; /* in force */
 } writer;
@@ -65,6 +67,21 @@ static void weave(const ir_inst *inst, uint32_t *operands)
     (void)result;
 }
 
+/* The same for an extended instruction, whose set says where its literals go. */
+static void weave_extended(const ir_module *m, const ir_inst *inst, uint32_t *operands)
+{
+    size_t count = (size_t)inst->num_args + inst->num_lits;
+    const uint32_t *id = memcpy(operands + count, operands, count * sizeof *operands);
+    const uint32_t *lit = id + inst->num_args;
+    uint16_t mask = 0;
+    if (inst->num_lits > 1)
+        spv_find_literal_mask(ir_string(ir_arg(m, inst, 0), 0), *lit, &mask);
+    *operands++ = *id++;
+    *operands++ = *lit++;
+    for (uint32_t i = 0; i < count - 2; i++)
+        operands[i] = spv_is_literal_at(mask, i) ? *lit++ : *id++;
+}
+
 /* `id` is that of the result, or of a note's target. */
 static inline void encode(writer *w, word_vec *out, const ir_inst *inst, uint32_t id)
 {
@@ -91,8 +108,12 @@ static inline void encode(writer *w, word_vec *out, const ir_inst *inst, uint32_
     const uint32_t *lits = ir_lits(inst);
     for (unsigned i = 0, n = inst->num_lits; i < n; i++)
         *at++ = lits[i];
-    if (inst->num_lits && inst->num_args > info->leading_ids)
-        weave(inst, operands);
+    if (inst->num_lits && inst->num_args > info->leading_ids) {
+        if (spv_is_extended(inst->op))
+            weave_extended(w->m, inst, operands);
+        else
+            weave(inst, operands);
+    }
     if (UTIL_UNLIKELY(at - start > (ptrdiff_t)SPV_MAX_WORDS))
         util_fail(w->m->arena->trap, HONE_ERROR_LIMIT, "an instruction would exceed 65535 words");
     *start = (uint32_t)(at - start) << 16 | code;
@@ -143,7 +164,7 @@ static void update_debug(writer *w, ir_inst **current, ir_inst *wanted, uint32_t
     if (wanted) {
         encode(w, &w->body, wanted, w->id_bound++);
     } else {
-        uint32_t type = id_of(w, (*current)->type->def), set = id_of(w, w->m->debug_import);
+        uint32_t type = id_of(w, (*current)->type->def), set = id_of(w, ir_arg(w->m, *current, 0));
         put(w, &w->body, OP_ExtInst, 4, (uint32_t[]){type, w->id_bound++, set, none});
     }
     *current = wanted;
@@ -173,13 +194,63 @@ static inline void update_location(writer *w, const ir_inst *inst)
     w->loc_index = inst->loc;
 }
 
+static bool is_written(writer *w, const ir_inst *function)
+{
+    if (!w->functions) {
+        w->functions = util_bitset_new(w->m->scratch, w->m->ref_bound);
+        ir_for_func(func, w->m)
+            util_bit_set(w->functions, func->def->ref);
+    }
+    return util_bit_test(w->functions, function->ref);
+}
+
+/* In the sets with literals, a function's record names the function, which may be gone, and a
+ * site's line is a literal again. */
+static const ir_inst *as_written(writer *w, const ir_inst *record)
+{
+    ir_module *m = w->m;
+    uint32_t number = ir_lits(record)[0];
+    if ((number != IR_DEBUG_FUNCTION && number != IR_DEBUG_INLINED_AT) ||
+        ir_is_non_semantic_set(ir_arg(m, record, 0)))
+        return record;
+    size_t size = sizeof *record + (record->num_args + record->num_lits) * sizeof *record->words;
+    ir_inst *copy = memcpy(util_alloc(m->scratch, size), record, size);
+    uint64_t line;
+    if (number == IR_DEBUG_INLINED_AT && copy->num_lits == 1 && copy->num_args > 1) {
+        ir_const_scalar(ir_arg(m, record, 1), &line);
+        memmove(copy->words + 1, copy->words + 2, --copy->num_args * sizeof *copy->words);
+        ir_lits(copy)[copy->num_lits++] = (uint32_t)line;
+    }
+    for (unsigned i = 1; i < copy->num_args; i++) {
+        const ir_inst *arg = ir_arg(m, copy, i);
+        if (arg->op != OP_Function || is_written(w, arg) || w->ids[arg->ref] >= w->first_new_id)
+            continue;
+        /* The function's id goes to a record that says there is none. */
+        uint32_t type = id_of(w, copy->type->def), set = id_of(w, ir_arg(m, copy, 0));
+        w->ids[arg->ref] = w->id_bound++;
+        put(w, &w->body, OP_ExtInst, 4, (uint32_t[]){type, id_of(w, arg), set, IR_DEBUG_INFO_NONE});
+    }
+    return copy;
+}
+
 /* For the places where only OpLine may stand between instructions. */
 static void write_declarations(writer *w, ir_list list)
 {
     ir_for_list(inst, list) {
         if (inst->loc)
             update_line(w, inst);
-        write_inst(w, &w->body, inst);
+        write_inst(w, &w->body,
+                   UTIL_UNLIKELY(inst->op == OP_DebugInfo) ? as_written(w, inst) : inst);
+    }
+}
+
+static void write_untyped_locals(writer *w, const ir_func *func)
+{
+    ir_for_block(block, func) {
+        ir_for_inst(inst, block) {
+            if (inst->op == OP_UntypedVariableKHR)
+                write_inst(w, &w->body, inst);
+        }
     }
 }
 
@@ -187,7 +258,11 @@ static void write_block(writer *w, const ir_block *block, bool is_entry)
 {
     write_inst(w, &w->body, block->label);
     write_declarations(w, is_entry ? block->func->locals : block->phis);
+    if (is_entry && w->m->has_untyped_locals)
+        write_untyped_locals(w, block->func);
     ir_for_inst(inst, block) {
+        if (UTIL_UNLIKELY(inst->op == OP_UntypedVariableKHR))
+            continue;
         update_location(w, inst);
         write_inst(w, &w->body, inst);
     }
@@ -235,7 +310,7 @@ static spv_words join(writer *w)
 spv_words spv_write_with_ids(ir_module *m, uint32_t *ids, uint32_t id_bound)
 {
     util_arena_mark mark = util_arena_save(m->scratch);
-    writer w = {.m = m, .ids = ids, .id_bound = id_bound};
+    writer w = {.m = m, .ids = ids, .first_new_id = id_bound, .id_bound = id_bound};
     reserve(&w, &w.head, 256);
     reserve(&w, &w.names, 512);
     reserve(&w, &w.annotations, 512);
@@ -244,6 +319,7 @@ spv_words spv_write_with_ids(ir_module *m, uint32_t *ids, uint32_t id_bound)
     write_list(&w, &w.imports, m->extensions);
     write_list(&w, &w.imports, m->imports);
     write_inst(&w, &w.head, m->memory_model);
+    write_list(&w, &w.head, m->settings);
     write_list(&w, &w.head, m->entry_points);
     write_list(&w, &w.head, m->modes);
     write_list(&w, &w.head, m->sources);

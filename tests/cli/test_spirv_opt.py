@@ -153,18 +153,18 @@ OpFunctionEnd
 """
 
 
-def test_debug_information_that_hone_cannot_read_stops_no_pass(
+def test_opencl_debug_information_stays_unless_it_is_stripped(
     spirv_opt, hone, transform, assemble, disassemble, tmp_path
 ):
     path = assemble(RICH_DEBUG)
-    assert spirv_opt("-O", path, "-o", "-").stdout == path.read_bytes()
+    assert spirv_opt("-O", path, "-o", "out.spv").stderr == b""
     assert not re.search("Debug|secret", transform(path, "-Os", "--strip-debug"))
     stripped = hone("opt", "-Os", "--strip-debug", path, "-o", "-", binary=True)
     assert (stripped.stdout, stripped.stderr) == ((tmp_path / "out.spv").read_bytes(), b"")
 
-    result = spirv_opt("--trim-capabilities", path, "-o", "out.spv")
-    assert b"cannot keep OpenCL.DebugInfo.100" in result.stderr
-    text = disassemble(tmp_path / "out.spv")
-    assert "OpName %main" in text and not re.search("Debug|Float64", text)
+    for flag in ("-O", "--strip-nonsemantic", "--trim-capabilities"):
+        text = transform(path, flag)
+        assert "DebugCompilationUnit 1 4" in text and "DebugScope" in text
+    assert "Float64" not in text
     for size in range(20, path.stat().st_size, 4):
         spirv_opt("--strip-debug", "-o", "-", stdin=path.read_bytes()[:size], status=1)

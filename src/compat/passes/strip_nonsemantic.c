@@ -1,6 +1,7 @@
 /* --strip-nonsemantic: removes every NonSemantic instruction set, DebugPrintf included, and the
  * decorations that only serve reflection. Names and OpLine stay. */
 #include "compat/passes.h"
+#include "ir/debug_info.h"
 
 typedef struct stripper {
     ir_module *m;
@@ -10,14 +11,13 @@ typedef struct stripper {
 static bool is_nonsemantic_import(void *user, const ir_inst *import)
 {
     (void)user;
-    return !strncmp(ir_string(import, 0), "NonSemantic.", strlen("NonSemantic."));
+    return ir_is_non_semantic_set(import);
 }
 
 static bool is_nonsemantic(void *user, const ir_inst *inst)
 {
-    (void)user;
     return inst->op == OP_NonSemantic || inst->op == OP_ExtInstWithForwardRefsKHR ||
-           spv_is(inst->op, SPV_DEBUG);
+           (spv_is(inst->op, SPV_DEBUG) && ir_is_non_semantic_set(ir_arg(user, inst, 0)));
 }
 
 static bool is_reflection(const ir_inst *note)
@@ -55,16 +55,24 @@ void compat_strip_nonsemantic(compat_pass *pass)
 {
     ir_module *m = pass->m;
     stripper s = {.m = m};
-    compat_remove_if(&m->globals, is_nonsemantic, NULL);
-    compat_remove_if(&m->trailer, is_nonsemantic, NULL);
+    compat_remove_if(&m->globals, is_nonsemantic, m);
+    compat_remove_if(&m->trailer, is_nonsemantic, m);
     ir_for_func(func, m) {
         ir_for_block(block, func)
-            compat_remove_if(&block->body, is_nonsemantic, NULL);
+            compat_remove_if(&block->body, is_nonsemantic, m);
     }
-    for (uint32_t i = 0; i < m->locs.count; i++)
-        m->locs.data[i].debug_line = m->locs.data[i].scope = NULL;
+    for (uint32_t i = 0; i < m->locs.count; i++) {
+        ir_loc *loc = &m->locs.data[i];
+        loc->debug_line = NULL;
+        if (loc->scope && is_nonsemantic(m, loc->scope))
+            loc->scope = NULL;
+    }
     compat_remove_if(&m->imports, is_nonsemantic_import, NULL);
     m->debug_import = NULL;
+    ir_for_list(import, m->imports) {
+        if (ir_is_debug_set(import))
+            m->debug_import = import;
+    }
     compat_visit_module(m, strip_notes, &s);
     compat_remove_if(&m->extensions, is_needless_extension, &s);
 }
