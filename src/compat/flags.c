@@ -53,7 +53,7 @@ const compat_flag compat_flags[] = {
     {"--if-conversion", SINGLE, P(SELECT) | P(CFG), 0, "Turn small branches into selects"},
     {"--inline-entry-points-exhaustive", SINGLE, P(INLINE), 0, "Inline every call that may be inlined"},
     {"--local-redundancy-elimination", SINGLE, P(NUMBERING), 0, "Compute equal values once"},
-    {"--loop-unroll", SINGLE, P(UNROLL), 0, "Unroll loops marked Unroll, and those where it pays"},
+    {"--loop-unroll", SINGLE, P(UNROLL), 0, "Unroll loops marked Unroll"},
     {"--merge-blocks", SINGLE, P(CFG), 0, "Join blocks"},
     {"--merge-return", compat_merge_returns, 0, 0, "Leave one return a function"},
     {"--private-to-local", SINGLE, P(LOCALIZE) | P(DEAD_GLOBALS), COMPAT_KEEPS_VARIABLES, "Move Private variables into entry points"},

@@ -166,23 +166,40 @@ ir_block *ir_common_dominator(ir_block *a, ir_block *b)
     return a;
 }
 
+/* As ir_common_dominator. Each block that it climbs past gets `stamp` in its `dom_last`, and is
+ * known from then on to lie below `idom`. So many edges from one long chain climb it only once. */
+static inline ir_block *meet(ir_block *idom, ir_block *pred, uint32_t stamp)
+{
+    while (idom != pred && pred->dom_last != stamp) {
+        if (idom->index > pred->index) {
+            idom->dom_last = stamp;
+            idom = idom->idom;
+        } else {
+            pred->dom_last = stamp;
+            pred = pred->idom;
+        }
+    }
+    return idom;
+}
+
 static void find_dominators(ir_func *func)
 {
     ir_block **order = func->blocks.data;
     order[0]->dom_last = 0;
     for (uint32_t i = 1; i < func->blocks.count; i++) {
         ir_block *block = order[i], *idom = NULL;
-        /* Latest first, so that many exits from one chain of blocks climb it only once. */
         for (uint32_t p = block->num_preds; p-- > 0;) {
             ir_block *pred = block->preds[p];
             if (pred->index < i && pred->reachable)
-                idom = idom ? ir_common_dominator(idom, pred) : pred;
+                idom = idom ? meet(idom, pred, i) : pred;
         }
         if (!idom)
             idom = block->merge_of ? block->merge_of : block->continue_of;
         block->idom = idom && idom->index < i ? idom : order[0];
         block->dom_last = 0;
     }
+    ir_for_block(block, func)
+        block->dom_last = 0;
     /* dom_last holds a subtree's size less one, then the last number handed out inside it. */
     for (uint32_t i = func->blocks.count; i-- > 1;)
         order[i]->idom->dom_last += order[i]->dom_last + 1;

@@ -12,6 +12,7 @@
 typedef struct opt_numbering opt_numbering;
 typedef struct opt_memory opt_memory;
 typedef struct opt_facts opt_facts;
+typedef struct opt_insert_chains opt_insert_chains;
 typedef struct opt_rewrite opt_rewrite;
 
 typedef struct opt_builder {
@@ -26,8 +27,9 @@ typedef struct opt_builder {
     bool changed;
     opt_numbering *numbering;
     opt_memory *memory;
-    opt_facts *facts;     /* NULL when a sweep starts */
-    opt_rewrite *rewrite; /* the innermost rule that is building its result, or NULL */
+    opt_facts *facts;                 /* NULL when a sweep starts */
+    opt_insert_chains *insert_chains; /* likewise */
+    opt_rewrite *rewrite;             /* the innermost rule that is building its result, or NULL */
 } opt_builder;
 
 /* Folds stop at this depth, which bounds the stack and ends rules that undo each other. */

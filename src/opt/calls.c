@@ -1,7 +1,8 @@
 /* Walks the call graph from the leaves, deciding what to inline.
  *
  * A function with one call is spliced into its caller as it is, so its code is simplified only
- * once. One with several calls is simplified first, since only then is its size known. A second
+ * once. That goes from the top down, so a long chain of such calls moves each instruction once.
+ * One with several calls is simplified first, since only then is its size known. A second
  * round sees the arguments that simplifying the callers made constant. */
 #include "opt/calls.h"
 
@@ -11,15 +12,22 @@
 #define MAX_ROUNDS 3
 /* Merging returns adds levels of its own, and SPIR-V allows 1023. */
 #define MAX_DEPTH 960
-#define DEPTH_OF_MERGED_RETURNS 2
+#define MAX_DEPTH_FOR_BACK_ENDS 16000
 /* Instructions that copies may add, beyond a multiple of the module's own. */
 #define COPY_BUDGET 100000
 #define COPY_BUDGET_FOR_BACK_ENDS 1000000
+#define FREE_DEBUG_BUDGET 4096
+#define DEBUG_BUDGET_BY_ID 2
 
 typedef struct inliner {
     opt_context *opt;
     opt_call_graph graph;
-    int64_t copy_budget;
+    int64_t copy_budget, debug_budget;
+    uint32_t max_depth;
+    opt_merging merging;
+    UTIL_VEC(ir_block *) blocks;  /* of one function, whose calls are still to be met */
+    UTIL_VEC(opt_node *) callers; /* likewise */
+    bool is_unanalyzed;           /* that function */
     bool is_first_round;
     bool changed;
 } inliner;
@@ -36,37 +44,28 @@ static bool may_not_return(const ir_func *func)
     return false;
 }
 
-/* If that cannot be done, the function is not inlined. */
-static bool ensure_one_return(opt_context *opt, opt_node *node)
+/* Needs the analysis. */
+static bool can_have_one_return(const inliner *in, opt_node *node)
 {
-    unsigned num_returns = 0;
+    node->has_one_return = !opt_has_early_return(node->func);
+    return node->has_one_return ||
+           (!in->opt->is_single_pass && opt_can_merge_returns(in->opt->m, node->func, in->merging));
+}
+
+static void ensure_one_return(inliner *in, opt_node *node)
+{
     if (node->has_one_return)
-        return true;
-    ir_for_block(block, node->func) {
-        if (block->exit->op == OP_Return || block->exit->op == OP_ReturnValue)
-            num_returns += block->construct ? 2 : 1;
-    }
-    if (num_returns > 1) {
-        if (node->is_unanalyzed)
-            ir_analyze_cfg(opt->m, node->func);
-        node->is_inlined = opt->options->inline_all || opt->options->inline_eagerly ||
-                           opt_can_merge_returns(opt->m, node->func);
-        if (!node->is_inlined)
-            return false;
-        opt_merge_returns(opt, node->func);
-        node->max_depth += DEPTH_OF_MERGED_RETURNS;
-    }
+        return;
+    opt_merge_returns(in->opt, node->func, in->merging);
+    node->max_depth += OPT_DEPTH_OF_MERGED_RETURNS;
     node->has_one_return = true;
-    return true;
 }
 
 static bool should_inline(inliner *in, const ir_block *site, const opt_node *callee)
 {
-    if (!callee->is_inlined || site->depth + callee->max_depth > MAX_DEPTH)
+    if (!callee->is_inlined || site->depth + callee->max_depth > in->max_depth)
         return false;
-    bool is_in_continue =
-        site->in_continue || (site->loop && site->loop->continue_of == site->loop);
-    if (is_in_continue && may_not_return(callee->func))
+    if (opt_is_in_continue(site) && may_not_return(callee->func))
         return false;
     if (!callee->is_moved && (in->copy_budget -= callee->func->size) < 0)
         return false;
@@ -84,48 +83,92 @@ static ir_block *leave_header(ir_module *m, ir_block *header, ir_inst *loop_merg
     return body;
 }
 
-static bool rewrite_calls_in(inliner *in, opt_node *caller, ir_block *original)
+/* One block's instructions on their way back into it, and into the blocks that inlining adds. */
+typedef struct cursor {
+    ir_block *block;
+    ir_inst *next;
+    ir_inst *merge; /* of the original block, until it is placed */
+} cursor;
+
+static void inline_call(inliner *in, opt_node *caller, cursor *at, const ir_block *site,
+                        ir_inst *call)
 {
     ir_module *m = in->opt->m;
-    ir_block *block = original;
-    ir_inst *merge = block->merge, *exit = block->exit;
-    bool changed = false;
-    block->merge = NULL;
-    for (ir_inst *inst = ir_list_take(&block->body), *next; inst; inst = next) {
-        next = inst->next;
-        if (inst->op != OP_FunctionCall) {
-            ir_append(opt_is_function_definition(inst) ? original : block, inst);
-            continue;
-        }
-        opt_node *callee = opt_callee(m, &in->graph, inst);
-        ir_inst *call = callee->passing ? opt_adapt_call(m, block, inst, callee) : inst;
-        if (should_inline(in, original, callee) && ensure_one_return(in->opt, callee)) {
-            if (merge && merge->op == OP_LoopMerge && callee->func->blocks.count > 1) {
-                block = leave_header(m, block, merge);
-                merge = NULL;
-            }
-            ir_block *start = block;
-            block = opt_inline_call(m, block, call, callee->is_moved);
-            block->construct = original->construct;
-            caller->is_unanalyzed |= block != start;
-            caller->max_depth =
-                UTIL_MAX(caller->max_depth, original->depth + 1u + callee->max_depth);
-            changed = true;
-        } else {
-            changed |= callee->passing || (callee->call_flags & ~call->flags);
-            call->flags |= callee->call_flags;
-            callee->is_still_called = true;
-            ir_append(block, call);
-        }
-        if (callee->passing)
-            opt_finish_call(m, block, inst, ir_def(m, call->ref), callee);
+    opt_node *callee = opt_callee(m, &in->graph, call);
+    ensure_one_return(in, callee);
+    if (at->merge && at->merge->op == OP_LoopMerge && callee->func->blocks.count > 1) {
+        at->block = leave_header(m, at->block, at->merge);
+        at->merge = NULL;
     }
+    caller->max_depth = UTIL_MAX(caller->max_depth, site->depth + callee->max_depth);
+    uint32_t first = caller->func->blocks.count;
+    if (callee->is_moved) {
+        at->next = opt_move_callee(m, site, at->block, call, at->next);
+        /* The block that returned has no terminator, and is on the chain. */
+        for (uint32_t i = first; i < caller->func->blocks.count; i++) {
+            if (caller->func->blocks.data[i]->exit)
+                UTIL_PUSH(m->scratch, in->blocks, caller->func->blocks.data[i]);
+        }
+    } else {
+        at->block = opt_copy_callee(m, site, at->block, call, callee, &in->debug_budget);
+    }
+    in->is_unanalyzed |= caller->func->blocks.count != first;
+}
+
+static bool rewrite_call(inliner *in, opt_node *caller, cursor *at, ir_inst *inst)
+{
+    ir_module *m = in->opt->m;
+    const ir_block *site = inst->block;
+    opt_node *callee = opt_callee(m, &in->graph, inst);
+    ir_inst *call = callee->passing ? opt_adapt_call(m, at->block, inst, callee) : inst;
+    bool changed = true;
+    if (should_inline(in, site, callee)) {
+        inline_call(in, caller, at, site, call);
+    } else {
+        changed = callee->passing || (callee->call_flags & ~call->flags);
+        call->flags |= callee->call_flags;
+        callee->is_still_called = true;
+        ir_append(at->block, call);
+        if (callee->is_moved) /* its own calls have waited for this one */
+            UTIL_PUSH(m->scratch, in->callers, callee);
+    }
+    if (callee->passing)
+        opt_finish_call(m, at->block, inst, ir_def(m, call->ref), callee);
+    return changed;
+}
+
+static void end_block(ir_module *m, ir_block *block, ir_inst *exit)
+{
+    const ir_block *from = exit->block;
     ir_set_exit(block, exit);
-    block->merge = merge;
-    if (merge)
-        merge->block = block;
-    if (block != original)
-        opt_rename_pred(m, original, block);
+    if (block->merge)
+        block->merge->block = block;
+    if (block != from)
+        opt_rename_pred(m, from, block);
+}
+
+static bool rewrite_calls_in(inliner *in, opt_node *caller, ir_block *original)
+{
+    ir_inst *exit = original->exit;
+    cursor at = {original, ir_list_take(&original->body), original->merge};
+    bool changed = false;
+    original->merge = NULL;
+    while (at.next) {
+        ir_inst *inst = at.next;
+        at.next = inst->next;
+        if (inst->op == OP_FunctionCall)
+            changed |= rewrite_call(in, caller, &at, inst);
+        else if (inst->op == OP_SelectionMerge)
+            at.block->merge = inst;
+        else if (spv_is(inst->op, SPV_TERMINATOR))
+            end_block(in->opt->m, at.block, inst);
+        else if (inst->op == OP_Label)
+            at.block = inst->block;
+        else
+            ir_append(opt_is_function_definition(inst) ? original : at.block, inst);
+    }
+    at.block->merge = at.merge;
+    end_block(in->opt->m, at.block, exit);
     return changed;
 }
 
@@ -138,19 +181,35 @@ static bool has_call(const ir_block *block)
     return false;
 }
 
-static void rewrite_calls(inliner *in, opt_node *node)
+static void rewrite_calls_of(inliner *in, opt_node *node)
 {
+    ir_module *m = in->opt->m;
     ir_func *func = node->func;
-    for (uint32_t i = 0, count = node->callees.count ? func->blocks.count : 0; i < count; i++) {
-        if (has_call(func->blocks.data[i]) && rewrite_calls_in(in, node, func->blocks.data[i])) {
+    in->blocks.count = 0;
+    in->is_unanalyzed = false;
+    ir_for_block(block, func)
+        UTIL_PUSH(m->scratch, in->blocks, block);
+    for (uint32_t i = 0; i < in->blocks.count; i++) {
+        if (has_call(in->blocks.data[i]) && rewrite_calls_in(in, node, in->blocks.data[i])) {
             func->is_simplified = false;
             in->changed = true;
         }
     }
-    if (node->is_unanalyzed && !node->is_moved) {
-        ir_analyze_cfg(in->opt->m, func);
-        node->is_unanalyzed = false;
-    }
+    if (in->is_unanalyzed)
+        ir_analyze_cfg(m, func);
+}
+
+static void rewrite_calls(inliner *in, opt_node *node)
+{
+    if (!node->callees.count)
+        return;
+    util_arena *scratch = in->opt->m->scratch;
+    util_arena_mark mark = util_arena_save(scratch);
+    in->blocks.count = in->blocks.capacity = in->callers.capacity = 0;
+    UTIL_PUSH(scratch, in->callers, node);
+    while (in->callers.count)
+        rewrite_calls_of(in, UTIL_POP(in->callers));
+    util_arena_rewind(scratch, mark);
 }
 
 static uint32_t find_call_flags(const ir_module *m, const ir_func *func)
@@ -195,12 +254,12 @@ static bool returns_from_cases(const ir_func *func)
 static void break_from_cases(opt_context *opt, opt_node *node)
 {
     ir_func *func = node->func;
-    if (opt->options->level == HONE_LEVEL_SIZE || !func->def->type->is_plain ||
-        node->max_depth > MAX_DEPTH || !returns_from_cases(func) ||
-        !opt_can_merge_returns(opt->m, func) || !opt_permit(opt, OPT_CFG))
+    if (opt->options->level == HONE_LEVEL_SIZE || opt->is_single_pass ||
+        !func->def->type->is_plain || node->max_depth > MAX_DEPTH || !returns_from_cases(func) ||
+        !opt_can_merge_returns(opt->m, func, OPT_MERGE_PLAINLY) || !opt_permit(opt, OPT_CFG))
         return;
-    opt_merge_returns(opt, func);
-    node->max_depth += DEPTH_OF_MERGED_RETURNS;
+    opt_merge_returns(opt, func, OPT_MERGE_PLAINLY);
+    node->max_depth += OPT_DEPTH_OF_MERGED_RETURNS;
     opt_simplify_early(opt, func);
     opt_dce(opt, func); /* the flag that said it has returned */
 }
@@ -210,11 +269,15 @@ static void visit(inliner *in, opt_node *node)
     opt_context *opt = in->opt;
     ir_func *func = node->func;
     bool is_all = opt->options->inline_all;
-    bool may_inline = !node->is_pinned && opt_enabled(opt, OPT_INLINE) &&
-                      (is_all || !(ir_lits(func->def)[0] & SPV_FunctionControl_DontInline));
-    node->is_moved = node->is_inlined = may_inline && node->calls.count == 1;
+    bool asks_to_stay =
+        is_all ? opt_is_kill_wrapper(func) : ir_lits(func->def)[0] & SPV_FunctionControl_DontInline;
+    bool may_inline = !node->is_pinned && opt_enabled(opt, OPT_INLINE) && !asks_to_stay;
+    node->is_moved = node->is_inlined =
+        may_inline && node->calls.count == 1 && can_have_one_return(in, node);
+    if (node->is_moved)
+        return;
     rewrite_calls(in, node);
-    if (node->is_moved || node->is_pinned)
+    if (node->is_pinned)
         return;
     if (in->is_first_round ? opt_pass_by_value(opt, &in->graph, node)
                            : opt_drop_parameters(opt, node)) {
@@ -224,9 +287,10 @@ static void visit(inliner *in, opt_node *node)
     simplify(opt, func);
     node->call_flags = find_call_flags(opt->m, func);
     /* Until its calls are adapted, their arguments do not match the parameters. */
-    node->is_inlined =
-        may_inline && (is_all || opt->options->inline_eagerly ||
-                       opt_inlining_pays(opt, node, !in->is_first_round && !node->passing));
+    node->is_inlined = may_inline &&
+                       (is_all || opt->options->inline_eagerly ||
+                        opt_inlining_pays(opt, node, !in->is_first_round && !node->passing)) &&
+                       can_have_one_return(in, node);
     if (!node->is_inlined)
         break_from_cases(opt, node);
 }
@@ -237,24 +301,37 @@ static void drop_inlined(inliner *in)
     uint32_t kept = 0;
     ir_for_func(func, m) {
         const opt_node *node = &in->graph.nodes[func->mark];
-        if (node->is_inlined && !node->is_still_called)
-            continue;
-        if (node->is_unanalyzed)
-            ir_analyze_cfg(m, func);
-        m->funcs.data[kept++] = func;
+        if (!node->is_inlined || node->is_still_called)
+            m->funcs.data[kept++] = func;
     }
     m->funcs.count = kept;
+}
+
+static inliner begin(opt_context *opt)
+{
+    const opt_options *options = opt->options;
+    inliner in = {.opt = opt,
+                  .graph = opt_build_call_graph(opt),
+                  .copy_budget = COPY_BUDGET,
+                  .debug_budget =
+                      FREE_DEBUG_BUDGET + DEBUG_BUDGET_BY_ID * (int64_t)opt->m->ref_bound,
+                  .max_depth = options->inline_all ? MAX_DEPTH_FOR_BACK_ENDS : MAX_DEPTH,
+                  .is_first_round = true};
+    if (options->inline_all || options->inline_eagerly) {
+        in.copy_budget = COPY_BUDGET_FOR_BACK_ENDS;
+        in.merging = options->inline_all ? OPT_MERGE_ANYTHING : OPT_MERGE_HANDLES;
+    }
+    if (options->inline_all && opt_wrap_kills(opt, &in.graph))
+        in.graph = opt_build_call_graph(opt);
+    ir_for_func(func, opt->m)
+        in.copy_budget += 2 * (int64_t)func->size;
+    return in;
 }
 
 void opt_simplify_calls(opt_context *opt)
 {
     ir_module *m = opt->m;
-    inliner in = {.opt = opt, .graph = opt_build_call_graph(opt), .is_first_round = true};
-    in.copy_budget = opt->options->inline_all || opt->options->inline_eagerly
-                         ? COPY_BUDGET_FOR_BACK_ENDS
-                         : COPY_BUDGET;
-    ir_for_func(func, m)
-        in.copy_budget += 2 * (int64_t)func->size;
+    inliner in = begin(opt);
     for (int round = 0; round < MAX_ROUNDS; round++) {
         in.changed = false;
         opt->calls_are_stale = true;
@@ -269,7 +346,8 @@ void opt_simplify_calls(opt_context *opt)
         if (m->funcs.count == 1 || (round > 0 && !in.changed))
             break;
         in.graph = opt_build_call_graph(opt);
-        if (in.is_first_round && m->funcs.count > 2 && opt_merge_twins(opt, &in.graph))
+        if (in.is_first_round && m->funcs.count > 2 && !opt->is_single_pass &&
+            opt_merge_twins(opt, &in.graph))
             in.graph = opt_build_call_graph(opt);
         in.is_first_round = false;
     }

@@ -25,7 +25,8 @@ typedef struct opt_node {
     bool is_inlined;      /* wherever that is allowed */
     bool is_moved;        /* into its one caller, and not copied */
     bool is_still_called; /* some call was not inlined */
-    bool is_unanalyzed;   /* only each returning block's `construct` is up to date */
+    bool is_in_continue;  /* some continue construct leads here; only while kills are wrapped */
+    bool has_lost_debug;  /* copies of its debug records would have been too many */
     bool has_one_return, has_scanned_locals;
 } opt_node;
 
@@ -49,13 +50,45 @@ static inline bool opt_is_function_definition(const ir_inst *inst)
     return inst->op == OP_DebugInfo && ir_lits(inst)[0] == IR_DEBUG_FUNCTION_DEFINITION;
 }
 
-/* False if merging might need a phi that SPIR-V does not allow. Needs the analysis. */
-bool opt_can_merge_returns(const ir_module *m, const ir_func *func);
-/* Leaves one return, outside every construct. Needs the analysis, and redoes it. */
-void opt_merge_returns(opt_context *opt, ir_func *func);
-/* Appends the callee's body to `block` in place of the call, and returns the block that goes on
- * from there, which has no terminator. The callee must have one return. */
-ir_block *opt_inline_call(ir_module *m, ir_block *block, ir_inst *call, bool may_move);
+/* Whether the block is in a continue construct, where no path may end but by the back edge. */
+static inline bool opt_is_in_continue(const ir_block *block)
+{
+    return block->in_continue || (block->loop && block->loop->continue_of == block->loop);
+}
+
+/* What merging returns may send through a variable, and so through a phi. Each includes those
+ * before it. */
+typedef enum opt_merging {
+    OPT_MERGE_PLAINLY,
+    OPT_MERGE_VALIDLY, /* also variable pointers, and storage's narrow numbers in 32 bits */
+    OPT_MERGE_HANDLES, /* legalization takes them out again */
+    OPT_MERGE_ANYTHING /* the result need not be SPIR-V */
+} opt_merging;
+
+#define OPT_DEPTH_OF_MERGED_RETURNS 2 /* levels that it may add */
+
+/* These three need the analysis, and the last redoes it. */
+bool opt_has_early_return(const ir_func *func);
+bool opt_can_merge_returns(const ir_module *m, const ir_func *func, opt_merging how);
+/* Leaves one return, outside every construct. */
+void opt_merge_returns(opt_context *opt, ir_func *func, opt_merging how);
+
+/* Makes the kills of functions that a continue construct calls into calls of a wrapper, so that
+ * those functions can be inlined. Returns whether it did; the graph is then stale. */
+bool opt_wrap_kills(opt_context *opt, const opt_call_graph *graph);
+
+/* The callee of these two must have one return. `site` is the block that the call was found in, and
+ * `block` the one that is being filled. */
+
+/* Appends a copy of the callee's body in place of the call, and returns the block that goes on from
+ * there, which has no terminator. Takes the debug records that it makes from `debug_budget`. */
+ir_block *opt_copy_callee(ir_module *m, const ir_block *site, ir_block *block, ir_inst *call,
+                          opt_node *callee, int64_t *debug_budget);
+/* Gives the callee's blocks to the caller, but for its first. Returns a chain of instructions to go
+ * on with, which ends in `rest`. With several blocks it holds the first's body, merge instruction
+ * and terminator, and then the label and the body of the one that returned. */
+ir_inst *opt_move_callee(ir_module *m, const ir_block *site, ir_block *block, ir_inst *call,
+                         ir_inst *rest);
 
 /* Each sets the node's `passing`, and returns whether it did. */
 bool opt_pass_by_value(opt_context *opt, opt_call_graph *graph, opt_node *node);

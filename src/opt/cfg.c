@@ -87,7 +87,9 @@ static bool dissolve_loop(opt_context *opt, ir_block *header)
     if (header->exit->op != OP_Branch)
         return make_selection(opt, header);
     bool is_left_once = has_no_breaks(m, header);
-    if ((!is_left_once && breaks_from_inner_switch(m, header)) || !opt_permit(opt, OPT_CFG))
+    /* Some drivers crash on a switch with one case, and whoever picks single passes may know. */
+    if ((!is_left_once && (opt->is_single_pass || breaks_from_inner_switch(m, header))) ||
+        !opt_permit(opt, OPT_CFG))
         return false;
     const ir_block *merge = ir_merge_block(m, header);
     header->merge = NULL;
@@ -183,8 +185,9 @@ static bool has_target(const ir_module *m, const ir_inst *exit, const ir_block *
     return false;
 }
 
-/* Lets a branch go straight to where its empty arm would have jumped. */
-static bool skip_arm(opt_context *opt, ir_block *from, unsigned arg)
+/* Lets a branch go straight to where its empty arm would have jumped. `taken` is the last block
+ * that was found among its targets, which saves a wide switch a search for each case. */
+static bool skip_arm(opt_context *opt, ir_block *from, unsigned arg, const ir_block **taken)
 {
     ir_module *m = opt->m;
     ir_block *arm = ir_target(m, from->exit, arg);
@@ -194,9 +197,13 @@ static bool skip_arm(opt_context *opt, ir_block *from, unsigned arg)
     ir_block *to = ir_target(m, arm->exit, 0);
     bool is_own_merge = from->merge && to == ir_merge_block(m, from);
     bool is_allowed = is_own_merge || (from->exit->op != OP_Switch && leaves_loop_body(from, to));
-    bool is_taken =
-        (to->phis.first || from->exit->op != OP_Switch) && has_target(m, from->exit, to);
-    if (!is_allowed || is_taken || !opt_permit(opt, OPT_CFG))
+    if (!is_allowed || to == *taken)
+        return false;
+    if ((to->phis.first || from->exit->op != OP_Switch) && has_target(m, from->exit, to)) {
+        *taken = to;
+        return false;
+    }
+    if (!opt_permit(opt, OPT_CFG))
         return false;
     if (from->exit->op == OP_Switch && !to->phis.first) {
         ir_replace(m, arm->label, to->label); /* many cases may share the arm */
@@ -211,8 +218,9 @@ static bool skip_empty_arms(opt_context *opt, ir_func *func)
 {
     bool changed = false;
     ir_for_block(block, func) {
+        const ir_block *taken = NULL;
         for (unsigned arg = 1; arg < ir_end_of_targets(block->exit); arg++)
-            changed |= skip_arm(opt, block, arg);
+            changed |= skip_arm(opt, block, arg, &taken);
     }
     return changed;
 }

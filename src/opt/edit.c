@@ -24,15 +24,25 @@ void opt_absorb(ir_module *m, ir_block *pred, ir_block *block)
     ir_replace(m, block->label, pred->label);
 }
 
+uint32_t opt_pred_position(const ir_block *block, const ir_block *pred)
+{
+    uint32_t low = 0;
+    for (uint32_t high = block->num_preds; high - low > 1;) {
+        uint32_t middle = (low + high) / 2;
+        *(block->preds[middle]->index <= pred->index ? &low : &high) = middle;
+    }
+    return low;
+}
+
 void opt_rename_pred(ir_module *m, const ir_block *from, const ir_block *to)
 {
     for (unsigned t = ir_first_target(to->exit); t < ir_end_of_targets(to->exit); t++) {
-        ir_for_phi(phi, ir_target(m, to->exit, t)) {
-            for (unsigned i = 1; i < phi->num_args; i += 2) {
-                if (ir_target(m, phi, i) == from)
-                    ir_set_arg(phi, i, to->label);
-            }
-        }
+        const ir_block *target = ir_target(m, to->exit, t);
+        unsigned arg = 2 * opt_pred_position(target, from) + 1;
+        /* Many cases may share a target, which is then done already. */
+        for (ir_inst *phi = target->phis.first; phi && ir_target(m, phi, arg) == from;
+             phi = phi->next)
+            ir_set_arg(phi, arg, to->label);
     }
 }
 

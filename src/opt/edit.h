@@ -48,7 +48,10 @@ static inline ir_block *opt_current_block(const ir_module *m, const ir_block *bl
 void opt_move_body(ir_block *to, ir_block *from);
 /* Joins a block to its only predecessor, which jumps to it. Its label becomes that block's. */
 void opt_absorb(ir_module *m, ir_block *pred, ir_block *block);
-/* Makes the phis of the successors of `to` say that what came from `from` comes from `to`. */
+/* Where `pred` stands among the block's predecessors, and so among its phis' inputs. */
+uint32_t opt_pred_position(const ir_block *block, const ir_block *pred);
+/* Makes the phis of the successors of `to` say that what came from `from` comes from `to`. The last
+ * analysis must have seen `from` with this terminator. */
 void opt_rename_pred(ir_module *m, const ir_block *from, const ir_block *to);
 void opt_retarget(const ir_module *m, ir_inst *exit, const ir_block *from, const ir_block *to);
 /* A new block that takes the forward edges into this one, and its role as a merge block. */

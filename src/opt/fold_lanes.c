@@ -2,10 +2,12 @@
  *
  * A vector is gathered anew only if that frees an instruction which moves lanes, at no greater
  * cost. Every such fold shortens a chain, so folding ends. */
+#include "opt/insert_chains.h"
 #include "opt/lanes.h"
 
 #define MAX_INDICES 16
 #define MAX_INSERTS_PASSED 64
+#define INSERTS_PASSED_SINGLY 16
 
 static bool has_known_members(const ir_type *type)
 {
@@ -93,7 +95,13 @@ static ir_inst *fold_extract(opt_builder *b, ir_inst *extract)
             value = ir_arg(m, value, is_elsewhere);
             path += is_elsewhere ? 0 : common;
             length -= is_elsewhere ? 0 : common;
-            passed++;
+            if (++passed >= INSERTS_PASSED_SINGLY && is_elsewhere &&
+                value->op == OP_CompositeInsert)
+                value = opt_skip_inserts(b, value, path, length);
+            /* To stop part of the way would only begin the search anew. */
+            if (passed == MAX_INSERTS_PASSED && length == extract->num_lits &&
+                value->op == OP_CompositeInsert)
+                return NULL;
         } else {
             break;
         }

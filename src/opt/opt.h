@@ -13,6 +13,7 @@ typedef struct opt_context {
     ir_ref first_new_ref; /* from here on, values are the passes' own */
     uint64_t pass_counts[OPT_PASS_COUNT];
     uint64_t *rule_counts; /* by index in the rule set; NULL if nobody asks */
+    bool is_single_pass;   /* one of spirv-opt's, so no other pass's work is done on the way */
     bool calls_are_stale;  /* signatures are changing, so the module is not whole */
     bool may_test_nan;     /* some sweep has met a test for NaN or infinity */
     ir_inst *indices[32];  /* the constant that access chains use for each small index */
@@ -21,6 +22,16 @@ typedef struct opt_context {
 opt_context opt_begin(ir_module *m, const opt_options *options);
 /* The whole pipeline. */
 void opt_run(opt_context *opt);
+
+/* A function that only kills, and asks to stay one. A continue construct may call it, though it may
+ * not kill. These are the only calls that `inline_all` leaves. */
+static inline bool opt_is_kill_wrapper(const ir_func *func)
+{
+    const ir_block *entry = func->blocks.count ? func->blocks.data[0] : NULL;
+    return (ir_lits(func->def)[0] & SPV_FunctionControl_DontInline) && entry &&
+           (entry->exit->op == OP_Kill || entry->exit->op == OP_TerminateInvocation) &&
+           !entry->body.first && func->def->type->op == OP_TypeVoid;
+}
 
 static inline bool opt_enabled(const opt_context *opt, opt_pass pass)
 {

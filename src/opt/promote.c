@@ -17,6 +17,7 @@ typedef struct renamer {
     ir_block *block;
     uint32_t loc, flags;
     UTIL_VEC(undo) log;
+    const ir_block **filled_from; /* by block index: the last to give its phis their inputs */
 } renamer;
 
 static inline ir_inst *value_of(const renamer *r, uint32_t slot)
@@ -158,15 +159,14 @@ static inline bool rename_inst(renamer *r, ir_inst *inst)
 
 static void fill_phis(renamer *r, const ir_block *to)
 {
-    uint32_t low = 0;
-    for (uint32_t high = to->num_preds; high - low > 1;) {
-        uint32_t middle = (low + high) / 2;
-        *(to->preds[middle]->index <= r->block->index ? &low : &high) = middle;
-    }
+    if (r->filled_from[to->index] == r->block) /* many cases may share a target */
+        return;
+    r->filled_from[to->index] = r->block;
+    uint32_t at = 2 * opt_pred_position(to, r->block);
     ir_for_list(phi, r->p->phis[to->index]) {
-        ir_set_arg(phi, 2 * low,
+        ir_set_arg(phi, at,
                    r->block->reachable ? value_of(r, phi->mark) : ir_undef(r->p->m, phi->type));
-        ir_set_arg(phi, 2 * low + 1, r->block->label);
+        ir_set_arg(phi, at + 1, r->block->label);
     }
 }
 
@@ -210,7 +210,8 @@ static void remove_variables(renamer *r)
 static void rename_all(promoter *p)
 {
     const ir_func *func = p->func;
-    renamer r = {.p = p};
+    renamer r = {.p = p,
+                 .filled_from = UTIL_NEW(p->m->scratch, const ir_block *, func->blocks.count)};
     UTIL_RESERVE(p->m->scratch, r.log, p->num_slots + p->accesses.count / 2);
     remove_variables(&r);
     ir_block **preorder = UTIL_NEW_RAW(p->m->scratch, ir_block *, func->blocks.count);

@@ -43,6 +43,11 @@ typedef struct promote_slot {
     bool is_accessed;
 } promote_slot;
 
+typedef struct promote_table {
+    const ir_type *type;
+    uint32_t *leaves_before; /* by member */
+} promote_table;
+
 typedef struct promoter {
     opt_context *opt;
     ir_module *m;
@@ -51,6 +56,7 @@ typedef struct promoter {
     uint32_t num_variables;
     UTIL_VEC(promote_place) places;
     UTIL_VEC(promote_access) accesses; /* loads and stores, in order */
+    UTIL_VEC(promote_table) tables;    /* of wide structs */
     promote_slot *slots;
     uint32_t num_slots;
     int64_t budget; /* of slots and phi inputs; once it is spent, each variable has an allowance */

@@ -24,6 +24,9 @@ typedef struct placer {
     uint32_t *has_phi;    /* by block index: the last slot that got one there, plus 1 */
     UTIL_VEC(site) sites; /* of the phis of one variable */
     uint64_t num_inputs;  /* to those */
+    struct {
+        const ir_block *loop, *killer, *outermost;
+    } last_climb; /* neighbouring slots mostly ask the same, and loops may nest deep */
 } placer;
 
 static void add_link(placer *s, uint32_t *head, uint32_t block)
@@ -55,15 +58,19 @@ static void note_access(placer *s, promote_slot *slot, const ir_block *block, bo
 
 /* A load in a loop is reached again from all of it, unless going round passes the killer. Only the
  * last load matters: a loop around an earlier one ends before it or holds it too. */
-static void extend_over_loops(const ir_module *m, const ir_func *func, promote_slot *slot)
+static void extend_over_loops(placer *s, promote_slot *slot)
 {
-    const ir_block *outermost = NULL;
-    for (const ir_block *loop = func->blocks.data[slot->live_until - 1]->loop;
-         loop && (!slot->killer || loop->index > slot->killer->index);
-         loop = loop->construct ? loop->construct->loop : NULL)
-        outermost = loop;
-    if (outermost)
-        slot->live_until = ir_merge_block(m, outermost)->index;
+    const ir_block *loop = s->p->func->blocks.data[slot->live_until - 1]->loop;
+    if (loop != s->last_climb.loop || slot->killer != s->last_climb.killer) {
+        s->last_climb.loop = loop;
+        s->last_climb.killer = slot->killer;
+        s->last_climb.outermost = NULL;
+        for (; loop && (!slot->killer || loop->index > slot->killer->index);
+             loop = loop->construct ? loop->construct->loop : NULL)
+            s->last_climb.outermost = loop;
+    }
+    if (s->last_climb.outermost)
+        slot->live_until = ir_merge_block(s->p->m, s->last_climb.outermost)->index;
 }
 
 static void find_frontiers(placer *s)
@@ -85,7 +92,7 @@ static bool find_sites(placer *s, const promote_variable *variable, uint32_t ind
 {
     promoter *p = s->p;
     promote_slot *slot = &p->slots[index];
-    extend_over_loops(p->m, p->func, slot);
+    extend_over_loops(s, slot);
     for (uint32_t work = slot->stores; work;) {
         uint32_t from = s->links.data[work].block;
         work = s->links.data[work].next;
@@ -110,8 +117,14 @@ static bool place_for_variable(placer *s, const promote_variable *variable)
     promoter *p = s->p;
     s->num_inputs = s->sites.count = 0;
     for (uint32_t i = variable->first_slot, end = i + promote_count_slots(variable); i < end; i++) {
-        if (p->slots[i].live_until && !find_sites(s, variable, i))
+        uint32_t num_links = s->links.count;
+        bool fits = !p->slots[i].live_until || find_sites(s, variable, i);
+        s->links.count = num_links;
+        if (!fits) {
+            /* A search that fails must cost too, or each variable could repeat it. */
+            p->budget -= (int64_t)s->num_inputs / 2;
             return false;
+        }
     }
     p->budget -= (int64_t)s->num_inputs;
     for (uint32_t i = 0; i < s->sites.count; i++) {

@@ -9,9 +9,30 @@
 #define LEAVES_MOVED_BY_ACCESS 16
 #define FREE_BUDGET 65536
 #define BUDGET_BY_INSTRUCTION 4
+#define MAX_MEMBERS_SUMMED 32
 
-static bool enter_member(const ir_module *m, promote_place *place, const ir_type **type,
-                         ir_inst *index)
+/* A wide struct's `mark` is its place among the tables, if the table there is its own. */
+static uint32_t count_leaves_before(promoter *p, const ir_type *type, uint32_t member)
+{
+    uint32_t sum = 0, *place = &type->def->mark;
+    if (member <= MAX_MEMBERS_SUMMED) {
+        for (uint32_t i = 0; i < member; i++)
+            sum += ir_member_type(p->m, type, i)->leaves;
+        return sum;
+    }
+    if (!type->leaves || type->leaves > MAX_SLOTS_OF_VARIABLE) /* it will not be split */
+        return 0;
+    if (*place >= p->tables.count || p->tables.data[*place].type != type) {
+        promote_table table = {type, UTIL_NEW_RAW(p->m->scratch, uint32_t, type->count)};
+        for (uint32_t i = 0; i < type->count; sum += ir_member_type(p->m, type, i++)->leaves)
+            table.leaves_before[i] = sum;
+        *place = p->tables.count;
+        UTIL_PUSH(p->m->scratch, p->tables, table);
+    }
+    return p->tables.data[*place].leaves_before[member];
+}
+
+static bool enter_member(promoter *p, promote_place *place, const ir_type **type, ir_inst *index)
 {
     uint64_t member;
     const ir_type *outer = *type;
@@ -22,7 +43,7 @@ static bool enter_member(const ir_module *m, promote_place *place, const ir_type
     }
     if (member >= outer->count)
         return false;
-    *type = ir_member_type(m, outer, (uint32_t)member);
+    *type = ir_member_type(p->m, outer, (uint32_t)member);
     if (!ir_is_aggregate(outer)) {
         place->inner[place->depth++] = (uint32_t)member;
         return true;
@@ -30,8 +51,8 @@ static bool enter_member(const ir_module *m, promote_place *place, const ir_type
     place->type = (ir_type *)*type;
     if (outer->op == OP_TypeArray)
         place->leaf += (uint32_t)member * place->type->leaves;
-    for (uint32_t i = 0; outer->op == OP_TypeStruct && i < member; i++)
-        place->leaf += ir_member_type(m, outer, i)->leaves;
+    else
+        place->leaf += count_leaves_before(p, outer, (uint32_t)member);
     return true;
 }
 
@@ -46,7 +67,7 @@ static void scan_chain(promoter *p, ir_inst *chain)
     const ir_type *type = base->type->element;
     variable->is_split |= chain->num_args > 1;
     for (unsigned i = 1; i < chain->num_args && !variable->stays; i++)
-        variable->stays = !enter_member(p->m, &place, &type, ir_arg(p->m, chain, i));
+        variable->stays = !enter_member(p, &place, &type, ir_arg(p->m, chain, i));
     chain->mark = p->places.count;
     UTIL_PUSH(p->m->scratch, p->places, place);
 }
@@ -104,7 +125,8 @@ static void scan_block(promoter *p, ir_block *block)
 {
     ir_for_phi(phi, block) {
         phi->mark = 0;
-        p->budget -= block->num_preds;
+        /* Phis earn nothing, or each round could afford more than the last. */
+        p->budget -= block->num_preds + BUDGET_BY_INSTRUCTION;
     }
     for (ir_inst **link = &block->body.first; *link; link = &(*link)->next) {
         if ((*link)->op == OP_CopyMemory && is_plain_local_copy(p, *link))

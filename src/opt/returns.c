@@ -8,11 +8,13 @@
 #include "opt/edit.h"
 
 #define MAX_POINTER_STEPS 32
+#define MAX_OTHER_STEPS 4 /* from a pointer to the sampled image or the number made of it */
 
 typedef struct merger {
     ir_module *m;
     ir_func *func;
     ir_inst *flag;
+    bool widens;
 } merger;
 
 static bool returns(const ir_block *block)
@@ -98,44 +100,99 @@ static bool must_repeat(const ir_module *m, const ir_inst *value)
     if (fits_variable(type))
         return false;
     /* The index of a descriptor may be uniform within one trip of a loop alone. */
-    if (value->op == OP_Load)
-        return type->has_handle || (!(value->flags & IR_VOLATILE) &&
-                                    opt_space_of(m, ir_arg(m, value, 0)) == OPT_SPACE_READ_ONLY &&
-                                    !opt_is_descriptor_array(opt_root(m, ir_arg(m, value, 0))));
+    if (value->op == OP_Load) {
+        ir_inst *pointer = ir_arg(m, value, 0);
+        if (type->has_handle)
+            return opt_space_of(m, pointer) != OPT_SPACE_LOCAL;
+        return !(value->flags & IR_VOLATILE) && opt_space_of(m, pointer) == OPT_SPACE_READ_ONLY &&
+               !opt_is_descriptor_array(opt_root(m, pointer));
+    }
     return spv_is(value->op, SPV_PURE) && !(value->flags & IR_VOLATILE) && value->op != OP_Select &&
            (type->op == OP_TypePointer || type->lanes ||
             (type->has_handle && !ir_is_aggregate(type)));
 }
 
+static bool repeats_too_far(const ir_module *m, const ir_inst *value)
+{
+    unsigned steps = 0;
+    for (; value->block && value->num_args && must_repeat(m, value); value = ir_arg(m, value, 0)) {
+        if (++steps > MAX_POINTER_STEPS - MAX_OTHER_STEPS)
+            return true;
+    }
+    return false;
+}
+
+static bool may_carry(const ir_module *m, const ir_type *type, opt_merging how)
+{
+    if (fits_variable(type) || how == OPT_MERGE_ANYTHING)
+        return true;
+    if (how == OPT_MERGE_PLAINLY)
+        return false;
+    if (type->has_handle)
+        return how == OPT_MERGE_HANDLES;
+    if (type->op != OP_TypePointer)
+        return type->op != OP_TypeMatrix && !ir_is_aggregate(type);
+    bool is_buffer = type->storage == SPV_StorageClass_StorageBuffer;
+    return (is_buffer && ir_has_capability(m, SPV_Capability_VariablePointersStorageBuffer)) ||
+           ((is_buffer || type->storage == SPV_StorageClass_Workgroup) &&
+            ir_has_capability(m, SPV_Capability_VariablePointers));
+}
+
 /* Whether a new break might cut the instruction off from an operand that cannot be brought back. */
-static bool may_lose_operand(const ir_module *m, const ir_inst *user)
+static bool may_lose_operand(const ir_module *m, const ir_inst *user, opt_merging how)
 {
     for (unsigned i = 0; i < user->num_args && !spv_is(user->op, SPV_DEBUG); i++) {
         const ir_inst *value = ir_arg(m, user, i);
         if (value->block && ir_is_value(value) && value->block->construct &&
-            !fits_variable(value->type) && !must_repeat(m, value) &&
+            !may_carry(m, value->type, how) &&
+            (!must_repeat(m, value) || repeats_too_far(m, value)) &&
             (value->block != user->block || (user->type && must_repeat(m, user))))
             return true;
     }
     return false;
 }
 
-bool opt_can_merge_returns(const ir_module *m, const ir_func *func)
+bool opt_has_early_return(const ir_func *func)
+{
+    unsigned count = 0;
+    ir_for_block(block, func) {
+        if (returns(block))
+            count += block->construct ? 2 : 1;
+    }
+    return count > 1;
+}
+
+bool opt_can_merge_returns(const ir_module *m, const ir_func *func, opt_merging how)
 {
     bool needs_flag = false;
     ir_for_block(block, func)
         needs_flag = needs_flag || (returns(block) && construct_to_break(block));
     for (uint32_t i = 0; needs_flag && i < func->blocks.count; i++) {
         ir_for_phi(phi, func->blocks.data[i]) {
-            if (may_lose_operand(m, phi))
+            if (may_lose_operand(m, phi, how))
                 return false;
         }
         ir_for_inst(inst, func->blocks.data[i]) {
-            if (may_lose_operand(m, inst))
+            if (may_lose_operand(m, inst, how))
                 return false;
         }
     }
-    return !func->def->type->has_handle;
+    return !func->def->type->has_handle || how >= OPT_MERGE_HANDLES;
+}
+
+/* A number that is only for storage may still be converted, and so travels in 32 bits. */
+static ir_type *type_to_carry(const merger *g, ir_type *type)
+{
+    if (!g->widens || type->is_plain || !type->lanes)
+        return type;
+    return ir_type_with_lanes(g->m, ir_type_scalar(g->m, type->kind, 32, type->is_signed),
+                              type->lanes);
+}
+
+static ir_inst *convert(ir_module *m, ir_block *block, ir_inst *value, ir_type *type)
+{
+    spv_op op = type->kind == IR_FLOAT ? OP_FConvert : type->is_signed ? OP_SConvert : OP_UConvert;
+    return value->type == type ? value : opt_append(m, block, 0, op, type, 1, &value);
 }
 
 /* Makes an operand reach the end of `block`. A value's `mark` is the ref of its variable. */
@@ -153,10 +210,13 @@ static void repair_operand(merger *g, ir_block *block, ir_inst *user, unsigned a
         return;
     }
     if (!value->mark) {
-        value->mark = ir_local_new(m, g->func, value->type)->ref;
-        opt_append_store(m, value->block, 0, ir_def(m, value->mark), value);
+        ir_type *type = type_to_carry(g, value->type);
+        value->mark = ir_local_new(m, g->func, type)->ref;
+        opt_append_store(m, value->block, 0, ir_def(m, value->mark),
+                         convert(m, value->block, value, type));
     }
-    ir_set_arg(user, arg, opt_append_load(m, block, user->loc, ir_def(m, value->mark)));
+    ir_inst *carried = opt_append_load(m, block, user->loc, ir_def(m, value->mark));
+    ir_set_arg(user, arg, convert(m, block, carried, value->type));
 }
 
 static void clear_mark(void *user, ir_inst *inst)
@@ -227,10 +287,10 @@ static ir_block *wrap_in_switch(merger *g)
     return end;
 }
 
-void opt_merge_returns(opt_context *opt, ir_func *func)
+void opt_merge_returns(opt_context *opt, ir_func *func, opt_merging how)
 {
     ir_module *m = opt->m;
-    merger g = {.m = m, .func = func};
+    merger g = {.m = m, .func = func, .widens = how != OPT_MERGE_ANYTHING};
     bool has_result = func->def->type->op != OP_TypeVoid;
     ir_inst *result = has_result ? ir_local_new(m, func, func->def->type) : NULL;
     if (result)

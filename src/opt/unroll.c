@@ -159,6 +159,8 @@ static bool unrolling_pays(const opt_context *opt, loop *l)
     uint32_t copies = is_asked ? UTIL_MIN(MAX_ASKED_COPIED / e.size, MAX_ASKED_TRIPS)
                                : UTIL_MIN(UTIL_MIN(room / UTIL_MAX(e.left_in_copy, 1), MAX_TRIPS),
                                           MAX_COPIED / e.size);
+    if (opt->is_single_pass && !is_asked)
+        return false;
     /* A test at the bottom runs the whole body once more than it loops. */
     return count_trips(m, l, copies && l->test == l->latch ? copies - 1 : copies);
 }

@@ -32,8 +32,8 @@ void main() {
     [
         ("--ssa-rewrite", r"%(a|b|f|off) = OpVariable", 0),
         ("--scalar-replacement=0", r"%parts = ", 0),
-        ("--inline-entry-points-exhaustive", r"OpFunctionCall", 1),
-        ("--wrap-opkill --inline-entry-points-exhaustive", r"OpFunction %float", 0),
+        ("--merge-return --inline-entry-points-exhaustive", r"OpFunctionCall", 1),
+        ("--wrap-opkill --merge-return --inline-entry-points-exhaustive", r"OpFunction %float", 0),
         ("--merge-return", r"OpReturnValue", 1),
         ("--private-to-local", r"%total = OpVariable \S+ Function", 1),
         ("--ssa-rewrite --eliminate-dead-branches", r" Sin ", 0),

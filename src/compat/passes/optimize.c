@@ -25,31 +25,73 @@ void compat_size_recipe(compat_pass *pass)
         pass->keeps_input = spv_write(pass->m).count > pass->input.count;
 }
 
+static const char *name_of(const ir_module *m, const ir_func *func)
+{
+    const char *name = ir_name(m, func->def);
+    return name ? name : "a function";
+}
+
+static void warn_of_early_returns(const compat_pass *pass)
+{
+    ir_for_func(func, pass->m) {
+        if (!func->is_entry_point && !func->is_exported && opt_has_early_return(func) &&
+            !(ir_lits(func->def)[0] & SPV_FunctionControl_DontInline))
+            compat_warn(pass, "%.200s returns early and is not inlined; run --merge-return first",
+                        name_of(pass->m, func));
+    }
+}
+
 void compat_single_pass(compat_pass *pass)
 {
-    pass->options.inline_eagerly = pass->options.unroll_hinted = true;
-    compat_optimize(pass, pass->step->flag->passes);
+    opt_options options = pass->options;
+    options.inline_eagerly = options.unroll_hinted = true;
+    options.disabled |= ~pass->step->flag->passes;
+    opt_context opt = opt_begin(pass->m, &options);
+    opt.is_single_pass = true;
+    opt_run(&opt);
+    if (opt_enabled(&opt, OPT_INLINE))
+        warn_of_early_returns(pass);
+}
+
+static bool has_room_to_nest(const ir_func *func)
+{
+    ir_for_block(block, func) {
+        if (block->depth + OPT_DEPTH_OF_MERGED_RETURNS > SPV_MAX_NESTING)
+            return false;
+    }
+    return true;
+}
+
+static void merge_returns(compat_pass *pass, ir_func *func, opt_merging how)
+{
+    opt_context opt = opt_begin(pass->m, &pass->options);
+    if (!opt_has_early_return(func))
+        return;
+    if (has_room_to_nest(func) && opt_can_merge_returns(pass->m, func, how))
+        opt_merge_returns(&opt, func, how);
+    else
+        compat_warn(pass, "%.200s keeps its returns: with one, it would not be valid",
+                    name_of(pass->m, func));
 }
 
 void compat_merge_returns_of(compat_pass *pass, ir_func *func)
 {
-    opt_context opt = opt_begin(pass->m, &pass->options);
-    bool has_return = false;
-    ir_for_block(block, func) {
-        if (block->exit->op != OP_Return && block->exit->op != OP_ReturnValue)
-            continue;
-        if (has_return || block->construct) {
-            opt_merge_returns(&opt, func);
-            return;
-        }
-        has_return = true;
-    }
+    merge_returns(pass, func, OPT_MERGE_VALIDLY);
 }
 
 void compat_merge_returns(compat_pass *pass)
 {
+    /* Such a module is not valid yet, and only inlining can make it so. */
+    opt_merging how = compat_misplaces_resources(pass->m) ? OPT_MERGE_HANDLES : OPT_MERGE_VALIDLY;
     ir_for_func(func, pass->m)
-        compat_merge_returns_of(pass, func);
+        merge_returns(pass, func, how);
+}
+
+void compat_wrap_kills(compat_pass *pass)
+{
+    opt_context opt = opt_begin(pass->m, &pass->options);
+    opt_call_graph graph = opt_build_call_graph(&opt);
+    opt_wrap_kills(&opt, &graph);
 }
 
 void compat_strip_debug(compat_pass *pass)
