@@ -9,7 +9,7 @@ void cli_take_report_option(cli_session *session, cli_report_request *request, i
     report_options *options = &request->options;
     switch (key) {
     case CLI_KEY_HTML: request->page_path = value; break;
-    case CLI_KEY_FAIL_ON_HURT: request->fail_on_hurt = true; break;
+    case CLI_KEY_FAIL_ON_HURT: request->fail_on_hurt = options->ignore_loops = true; break;
     case CLI_KEY_IGNORE_LOOPS: options->ignore_loops = true; break;
     case 's': options->summary_only = true; break;
     default: {
@@ -31,6 +31,11 @@ static bool passes_gate(const report_comparison *comparison)
         if (result->hurt.list.count) {
             fprintf(stderr, "hone: --fail-on-hurt: %u HURT in %s\n", result->hurt.list.count,
                     result->measure.name);
+            passes = false;
+        }
+        if (result->num_unmeasured_after) {
+            fprintf(stderr, "hone: --fail-on-hurt: %u no longer measured in %s\n",
+                    result->num_unmeasured_after, result->measure.name);
             passes = false;
         }
     }

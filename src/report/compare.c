@@ -10,6 +10,7 @@
 typedef struct entry {
     const report_row *row;
     const char *stage; /* plain */
+    const char *full_name;
 } entry;
 
 /* The rows that are ok, by name and stage; and those that are not, by name. */
@@ -50,8 +51,8 @@ static lookup make_lookup(util_arena *arena, report_table *table, const report_o
     UTIL_RESERVE(arena, l.ok, table->rows.count + 1u);
     UTIL_RESERVE(arena, l.failed, table->rows.count + 1u);
     for (report_row *row = table->rows.data; row < table->rows.data + table->rows.count; row++) {
+        entry e = {row, report_plain_stage(row->stage), row->name};
         row->name = without_folders(row->name, options->strip);
-        entry e = {row, report_plain_stage(row->stage)};
         if (!report_row_is_ok(row))
             l.failed.data[l.failed.count++] = e;
         else if (!options->stage || !strcasecmp(e.stage, report_plain_stage(options->stage)))
@@ -66,6 +67,10 @@ static lookup make_lookup(util_arena *arena, report_table *table, const report_o
     for (uint32_t i = 0; i < l.ok.count; i++) {
         if (i + 1 == l.ok.count || compare_keys(&l.ok.data[i], &l.ok.data[i + 1]))
             l.ok.data[kept++] = l.ok.data[i];
+        else if (strcmp(l.ok.data[i].full_name, l.ok.data[i + 1].full_name) != 0)
+            util_fail(arena->trap, HONE_ERROR_INPUT, "%s: --strip=%u gives '%s' and '%s' one name",
+                      table->source, options->strip, l.ok.data[i].full_name,
+                      l.ok.data[i + 1].full_name);
     }
     *repeated += l.ok.count - kept;
     l.ok.count = kept;
@@ -172,6 +177,7 @@ static bool add_result(util_arena *arena, report_comparison *c, const char *name
         report_change change = {pair, report_value(pair->before, r.column_before),
                                 report_value(pair->after, r.column_after)};
         r.num_one_sided += !isnan(change.before) != !isnan(change.after);
+        r.num_unmeasured_after += !isnan(change.before) && isnan(change.after);
         if (isnan(change.before) || isnan(change.after))
             continue;
         has_values = true;

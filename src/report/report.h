@@ -95,6 +95,14 @@ void report_write_counts(const report_table *table, util_text *out);
 /* Keeps text on one line and in one field: backslash, tab, CR and LF become \\, \t, \r and \n. */
 void report_escape(util_text *out, const char *text);
 
+/* Whether a field of TSV needs a backslash before it, lest a spreadsheet take it for a formula or
+ * for the start of a quotation. */
+static inline bool report_looks_active(const char *field)
+{
+    field += strspn(field, " ");
+    return *field && strchr("=+-@\"", *field);
+}
+
 /* Comparing (compare.c, interval.c) */
 
 typedef struct report_options {
@@ -135,7 +143,8 @@ typedef struct report_result {
     report_column measure;
     int column_before, column_after;
     bool counts_loops;
-    uint32_t num_one_sided; /* shaders that only one run gives this measure for */
+    uint32_t num_one_sided;        /* shaders that only one run gives this measure for */
+    uint32_t num_unmeasured_after; /* those of them that only the first does */
     double total_before, total_after, affected_before, affected_after;
     report_changes helped, hurt;
     report_verdict verdict;

@@ -271,17 +271,22 @@ static void read_tsv_value(reader *r, header *h, unsigned index, char *field)
     h->has_numbers[index] = true;
 }
 
+static char *tsv_text(char *field)
+{
+    return unescape(field + (field[0] == '\\' && report_looks_active(field + 1)));
+}
+
 static void read_tsv_row(reader *r, char **fields, unsigned count, header *h)
 {
     if ((int)count <= UTIL_MAX(h->name, UTIL_MAX(h->stage, h->status)) || !*fields[h->name])
         return;
     const char *status = h->status < 0 ? "ok" : fields[h->status];
-    report_row row = {.name = unescape(fields[h->name]),
+    report_row row = {.name = tsv_text(fields[h->name]),
                       .stage = fields[h->stage],
                       .status = strcasecmp(status, "ok") != 0 ? status : "ok",
                       .detail = ""};
     if (h->detail >= 0 && h->detail < (int)count)
-        row.detail = unescape(fields[h->detail]);
+        row.detail = tsv_text(fields[h->detail]);
     for (unsigned i = 0; report_row_is_ok(&row) && i < h->count; i++) {
         if (h->columns[i] < 0)
             continue;
@@ -383,13 +388,25 @@ static void read_json(reader *r, char *text)
         util_fail(r->arena->trap, HONE_ERROR_INPUT, "%s: %s", r->table.source, fault);
 }
 
+/* A name in a log or in TSV may hold the same word, but not as the value of a key. */
+static bool is_json(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "\"format\"")); at++) {
+        const char *value = at + strlen("\"format\"");
+        value += strspn(value, ": \t\n");
+        if (!strncmp(value, "\"" REPORT_JSON_FORMAT "\"", sizeof REPORT_JSON_FORMAT + 1))
+            return true;
+    }
+    return false;
+}
+
 report_table report_read(util_arena *arena, const char *path, char *text)
 {
     reader r = {.arena = arena, .table.source = path};
     clear_values(&r);
     if (!text[strspn(text, " \t\r\n")])
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s: the file is empty", path);
-    (strstr(text, "\"" REPORT_JSON_FORMAT "\"") ? read_json : read_lines)(&r, text);
+    (is_json(text) ? read_json : read_lines)(&r, text);
     if (!r.table.rows.count)
         util_fail(arena->trap, HONE_ERROR_INPUT,
                   "%s: no statistics found; expected lines like 'NAME - FS shader: 12 inst, "

@@ -58,11 +58,16 @@ static void write_tsv_header(const report_table *table, util_text *out)
     util_text_printf(out, "\tdetail\n");
 }
 
+static void write_tsv_text(const char *text, util_text *out)
+{
+    if (report_looks_active(text))
+        util_text_printf(out, "\\");
+    report_escape(out, text);
+}
+
 static void write_tsv_line(const report_table *table, const report_row *row, util_text *out)
 {
-    if (row->name[0] == '"') /* would open a quoted field */
-        util_text_printf(out, "\\");
-    report_escape(out, row->name);
+    write_tsv_text(row->name, out);
     util_text_printf(out, "\t%s\t%s\t", row->stage, row->status);
     for (uint32_t i = 0; i < table->columns.count; i++) {
         if (report_row_is_ok(row) && label_of(table, row, i))
@@ -71,7 +76,7 @@ static void write_tsv_line(const report_table *table, const report_row *row, uti
             util_text_printf(out, "%.15g", row->values[i]);
         util_text_printf(out, "\t");
     }
-    report_escape(out, row->detail);
+    write_tsv_text(row->detail, out);
 }
 
 static json_t *json_of_row(util_arena *arena, const report_table *table, const report_row *row)

@@ -78,7 +78,7 @@ def test_single_shaders_are_listed(report):
 
 def test_a_changed_loop_count_sets_a_shader_aside(report):
     before, after = log(BEFORE, loops=["a"]), log(BEFORE | {"a": 500})
-    text = report(before, after, "--fail-on-hurt")
+    text = report(before, after)
     assert "total instructions in shared programs: 1900 -> 1900 (0.00%)" in text
     assert "total loops in shared programs: 1 -> 0" in text and "loops changed: 1\n" in text
     assert "2000 -> 2400" in report(before, after, "--ignore-loops", "--fail-on-hurt", status=1)
