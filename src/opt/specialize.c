@@ -1,6 +1,7 @@
 /* Freezes specialization constants, and folds the constants, and array lengths, that follow. */
 #include "ir/verify.h"
 #include "opt/passes.h"
+#include "opt/spec_check.h"
 #include "opt/spec_value.h"
 
 static const opt_spec_value *given_value(const opt_context *opt, const ir_inst *constant)
@@ -47,7 +48,8 @@ static ir_inst *fold_composite(ir_module *m, const ir_inst *inst)
     ir_inst *value = ir_arg(m, inst, inst->op == OP_CompositeInsert), *parts[IR_MAX_LANES];
     if (inst->op == OP_CompositeExtract) {
         for (unsigned i = 0; i < inst->num_lits; i++) {
-            if (!ir_is_const(value) || !value->type->count)
+            if (!ir_is_const(value) || ir_lits(inst)[i] >= value->type->count ||
+                (value->op == OP_ConstantComposite && ir_lits(inst)[i] >= value->num_args))
                 return NULL;
             value = ir_const_member(m, value, ir_lits(inst)[i]);
         }
@@ -98,6 +100,8 @@ static ir_inst *settle(opt_context *opt, ir_inst *global)
         freeze_scalar(opt, global);
     if (global->op == OP_SpecConstantComposite && has_constant_operands(m, global))
         global->op = OP_ConstantComposite;
+    if (global->op == OP_SpecConstantOp)
+        opt_mark_undefined_quotient(m, global);
     if (global->flags & IR_DECORATED)
         return global;
     if (global->op == OP_SpecConstantOp) {
@@ -119,17 +123,11 @@ static ir_inst *settle(opt_context *opt, ir_inst *global)
 /* Arrays whose lengths became equal stay two types, which SPIR-V allows. */
 static void update_type(ir_module *m, ir_inst *def)
 {
-    if (def->op == OP_TypeArray) {
-        uint64_t length;
-        const ir_inst *value = ir_arg(m, def, 1);
-        if (ir_const_scalar(value, &length) &&
-            (length == 0 ||
-             (value->type->is_signed && util_sign_extend(length, value->type->bits) < 0)))
-            util_fail(m->arena->trap, HONE_ERROR_ARGUMENT,
-                      "these specialization constants make an array's length less than 1");
-    }
+    bool had_no_length = def->op == OP_TypeArray && !def->type->count;
+    opt_check_dimensions(m, def);
     if (ir_is_aggregate(def->type))
         ir_type_describe(m, def);
+    def->mark = had_no_length && ir_is_const(ir_arg(m, def, 1));
     if (def->op == OP_TypeStruct || (def->flags & IR_DECORATED) || ir_intern(m, def) == def ||
         def->op == OP_TypeArray)
         return;
@@ -161,17 +159,23 @@ bool opt_specialize(opt_context *opt)
             update_type(m, global);
         ir_list_append(is_number ? &m->globals : &rest, global);
     }
+    bool has_resized_array = false;
     for (ir_inst *global = rest.first, *next; global; global = next) {
         next = global->next;
         for (unsigned i = 0; i < global->num_args; i++)
             ir_set_arg(global, i, ir_arg(m, global, i));
-        if (spv_is(global->op, SPV_TYPE))
+        if (spv_is(global->op, SPV_TYPE)) {
             update_type(m, global);
+            has_resized_array |= global->mark;
+        }
         ir_inst *value = settle(opt, global);
         if (value != global)
             ir_replace(m, global, value);
         else
             ir_list_append(&m->globals, global);
     }
+    opt_check_workgroup_sizes(m);
+    if (has_resized_array)
+        opt_check_resized_arrays(m);
     return true;
 }
