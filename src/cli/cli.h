@@ -35,8 +35,10 @@ typedef struct cli_flag {
 /* How to compile GLSL and HLSL. */
 typedef struct cli_source_options {
     cli_paths folders, macros; /* -I and -D, ready for glslang */
+    cli_paths shifts;          /* the words of the --shift flags, likewise */
     const char *stage, *entry, *target_env;
     bool is_opengl;
+    bool has_entry_flag; /* else `entry` is the value of --entry-point */
     bool lists_includes; /* in cli_job */
 } cli_source_options;
 
@@ -119,22 +121,48 @@ char *cli_format(util_arena *arena, const char *format, ...) UTIL_PRINTF(2, 3);
 cli_bytes cli_read_file(util_arena *arena, const char *path);
 /* The same without a byte order mark, and with LF for each CRLF. */
 cli_bytes cli_read_text(util_arena *arena, const char *path);
+
+/* Writing files (write.c) */
+
+#define CLI_MAX_RESULTS 2
+
+typedef struct cli_result {
+    const char *path;
+    const void *data;
+    size_t size;
+    const char *module; /* the file of SPIR-V that it was made from and may replace, or NULL */
+} cli_result;
+
+typedef enum cli_place {
+    CLI_ALONE,
+    CLI_IN_OLD_FOLDER, /* where links may lead two results to one file */
+    CLI_IN_NEW_FOLDER  /* which this run made, so nothing in it needs a look */
+} cli_place;
+
 /* All or nothing, even on a full disk or an interrupt. "-" is standard output; devices and pipes
- * are written in place, and links are followed. Missing folders are made. */
+ * are written in place, and links are followed. Missing folders are made. Refuses to replace source
+ * text, or a file that the command has read or written. */
+void cli_write_results(util_arena *arena, const cli_result *results, unsigned count,
+                       cli_place place);
 void cli_write_file(util_arena *arena, const char *path, const void *data, size_t size);
+/* Standard output, a device or a pipe. */
+bool cli_is_stream(const char *path);
 
 /* Finding shaders (walk.c) */
 
 typedef struct cli_file {
     const char *path;
     const char *relative; /* the end of `path`: below the folder that was named, or the base name */
-    const char *error;    /* set for a folder that could not be listed */
+    const char *error;    /* why it cannot be read, if that is known already */
     uint64_t size;        /* when it was found, or 0 */
+    uint64_t device, inode; /* likewise, of a regular file */
+    const char *rival;      /* its source, if the files' times leave open whether that was edited */
 } cli_file;
 
 typedef struct cli_files {
     UTIL_VEC(cli_file) list; /* in the order of the operands, and by path within a folder */
     bool from_folder;        /* some operand is a folder */
+    unsigned num_headers;    /* sources in folders that were passed over for want of a stage */
 } cli_files;
 
 /* The files that the paths name, and the shaders in the folders that they name. Fails if that
@@ -142,6 +170,8 @@ typedef struct cli_files {
 cli_files cli_find_shaders(cli_session *session, char *const *paths, unsigned count,
                            const char *except);
 bool cli_is_folder(const char *path);
+/* For the end of a summary: such as "; 2 sources without a stage taken for headers", or "". */
+const char *cli_note_on_headers(util_arena *arena, const cli_files *files);
 
 /* Loading shaders (load.c) */
 
@@ -165,6 +195,18 @@ const char *cli_shader_name(util_arena *arena, const cli_shader *shader);
 
 /* Working on many shaders (run.c) */
 
+typedef enum cli_language {
+    CLI_FROM_SPIRV,
+    CLI_FROM_ASSEMBLY,
+    CLI_FROM_GLSL,
+    CLI_FROM_HLSL
+} cli_language;
+
+typedef struct cli_origin {
+    cli_language language;
+    cli_paths includes; /* if the session asks for them */
+} cli_origin;
+
 /* One thread's state. Every arena here springs `context->trap`, which the runner has set. */
 struct cli_job {
     const cli_session *session;
@@ -172,7 +214,8 @@ struct cli_job {
     util_arena arena;      /* emptied before each file */
     util_arena keep;       /* lives as long as the session */
     unsigned thread;       /* from 0, below cli_thread_count */
-    cli_paths includes;    /* of the current file, if the session asks for them */
+    cli_origin origin;     /* of the current file's shaders */
+    unsigned languages;    /* a bit for each cli_language that the thread has loaded */
 
     /* For the current shader. The texts are printed in the order of the files. */
     util_text out, err;
@@ -200,7 +243,8 @@ typedef struct cli_work {
 } cli_work;
 
 /* Loads each file and works on its shaders, on all threads, with a progress bar on a terminal. The
- * outcomes and what is printed do not depend on the number of threads. */
+ * outcomes and what is printed do not depend on the number of threads. Fails before any work if no
+ * shader has one of the constants that --spec names. */
 cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work);
 unsigned cli_thread_count(const cli_session *session);
 /* Calls `body` and returns false if it sprang the trap, which is then set again as it was. */
@@ -210,13 +254,16 @@ spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shad
 
 /* Fails with spirv-val's words unless it accepts the module (front/validate.c). */
 void cli_validate(cli_job *job, spv_words words);
+/* For what was made from GLSL or HLSL, of which glslang lets some faults through. Passes what needs
+ * an optional feature or a newer spirv-val, and everything if there is none on PATH. */
+void cli_validate_compiled(cli_job *job, spv_words words);
 
 /* Where results go (output.c) */
 
 typedef struct cli_output {
     const char *path; /* what -o said */
     bool is_folder;
-    bool is_new;     /* a folder that this run made, so nothing in it needs a look */
+    cli_place place;
     bool is_discard; /* the null device */
     const cli_files *inputs;
 } cli_output;
@@ -224,17 +271,18 @@ typedef struct cli_output {
 /* The output is a folder if the inputs are several or a folder, or if `path` is one or ends in a
  * slash. Fails if two inputs would be written to one place. */
 cli_output cli_open_output(cli_session *session, const cli_files *inputs, const char *path);
-/* Writes a shader's result: to the output file, or in the output folder with `extension`, such as
- * ".spv", in the place of the input's. `suffix`, such as ".json" or "", is added to either name. */
-void cli_write_result(cli_job *job, const cli_output *output, const cli_shader *shader,
-                      const char *extension, const char *suffix, const void *data, size_t size);
+/* The path of a shader's result: the output file, or one in the output folder with `extension`,
+ * such as ".spv", in the place of the input's. */
+const char *cli_result_path(cli_job *job, const cli_output *output, const cli_shader *shader,
+                            const char *extension);
+/* Returns once a file that is changed would count as newer than the results (forms.c). */
+void cli_let_results_age(const cli_session *session);
 
 /* Dependency files (depfile.c) */
 
 /* The prerequisites of the one rule in `text`, which is changed and must outlive them. */
 cli_paths cli_parse_depfile(util_arena *arena, char *text);
-/* Writes a rule for Make or Ninja: `target` depends on every file that went into the shader. */
-void cli_write_depfile(cli_job *job, const char *path, const char *target,
-                       const cli_shader *shader);
+/* A rule for Make or Ninja: `target` depends on every file that went into the shader. */
+const char *cli_dependency_rule(cli_job *job, const char *target, const cli_shader *shader);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct request {
     const char *output_path, *target_name, *entry_point;
     const backend *target;
     backend_options options;
-    bool quiet;
+    bool quiet, has_manifest;
     cli_output output;
 } request;
 
@@ -76,16 +76,20 @@ static void compile_shader(cli_job *job, const cli_shader *shader, void *user)
     cli_shader chosen = cli_choose_entry_point(job, shader, r->entry_point);
     cli_compile(job->context, r->target, &job->session->options->values, &r->options, chosen.spirv,
                 chosen.size, &program);
-    if (r->options.wants_listing) {
-        cli_write_result(job, &r->output, shader, ".s", "", program.listing,
-                         strlen(program.listing));
+    if (r->output.is_discard)
         return;
+    bool is_listing = r->options.wants_listing;
+    const char *path = cli_result_path(job, &r->output, shader, is_listing ? ".s" : ".bin");
+    cli_result results[2] = {{path, program.code, program.size, NULL}};
+    unsigned count = 1;
+    if (is_listing) {
+        results[0] = (cli_result){path, program.listing, strlen(program.listing), NULL};
+    } else if (r->has_manifest) {
+        cli_bytes manifest = manifest_text(&job->context->arena, r->target, &program);
+        results[count++] = (cli_result){cli_format(&job->arena, "%s.json", path), manifest.data,
+                                        manifest.size, NULL};
     }
-    cli_bytes manifest = manifest_text(&job->context->arena, r->target, &program);
-    cli_write_result(job, &r->output, shader, ".bin", "", program.code, program.size);
-    /* A stream has no name to put a manifest beside. */
-    if (!r->output.is_discard && strcmp(r->output_path, "-") != 0)
-        cli_write_result(job, &r->output, shader, ".bin", ".json", manifest.data, manifest.size);
+    cli_write_results(&job->arena, results, count, r->output.place);
 }
 
 int cmd_compile(cli_session *session, int argc, char **argv)
@@ -99,10 +103,12 @@ int cmd_compile(cli_session *session, int argc, char **argv)
     cli_files inputs =
         cli_find_shaders(session, session->operands, session->num_operands, r.output_path);
     r.output = cli_open_output(session, &inputs, r.output_path);
+    r.has_manifest = !cli_is_stream(r.output_path); /* which has no name to put one beside */
     cli_outcomes outcomes =
         cli_run(session, &inputs, (cli_work){.run = compile_shader, .user = &r});
     unsigned done = outcomes.list.count - outcomes.failures;
     if (r.output.is_folder && !r.quiet)
-        printf("%u shader%s compiled, %u failed\n", done, done == 1 ? "" : "s", outcomes.failures);
+        printf("%u shader%s compiled, %u failed%s\n", done, done == 1 ? "" : "s", outcomes.failures,
+               cli_note_on_headers(&session->arena, &inputs));
     return outcomes.failures ? CLI_FAILED : CLI_DONE;
 }

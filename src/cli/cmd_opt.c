@@ -60,9 +60,20 @@ static void optimize_shader(cli_job *job, const cli_shader *shader, void *user)
     size_t size = words.count * sizeof *words.data;
     if (r->validates)
         cli_validate(job, words);
-    if (r->depfile)
-        cli_write_depfile(job, r->depfile, r->output_path, shader);
-    cli_write_result(job, &r->output, shader, ".spv", "", words.data, size);
+    else if (job->origin.language == CLI_FROM_GLSL || job->origin.language == CLI_FROM_HLSL)
+        cli_validate_compiled(job, words);
+
+    cli_result results[2];
+    unsigned count = 0;
+    if (r->depfile) {
+        const char *rule = cli_dependency_rule(job, r->output_path, shader);
+        results[count++] = (cli_result){r->depfile, rule, strlen(rule), NULL};
+    }
+    if (!r->output.is_discard)
+        results[count++] =
+            (cli_result){cli_result_path(job, &r->output, shader, ".spv"), words.data, size,
+                         job->origin.language == CLI_FROM_SPIRV ? shader->file->path : NULL};
+    cli_write_results(&job->arena, results, count, r->output.place);
     r->bytes_in += shader->size;
     r->bytes_out += size;
 }
@@ -74,13 +85,14 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static void print_summary(const request *r, const cli_outcomes *outcomes, double seconds)
+static void print_summary(const request *r, const cli_outcomes *outcomes, double seconds,
+                          const char *note)
 {
     unsigned done = outcomes->list.count - outcomes->failures;
     size_t in = r->bytes_in, out = r->bytes_out;
-    printf("%u shader%s optimized, %u failed: %zu -> %zu bytes (%+.1f%%) in %.2f s\n", done,
+    printf("%u shader%s optimized, %u failed: %zu -> %zu bytes (%+.1f%%) in %.2f s%s\n", done,
            done == 1 ? "" : "s", outcomes->failures, in, out,
-           in ? 100 * ((double)out / (double)in - 1) : 0.0, seconds);
+           in ? 100 * ((double)out / (double)in - 1) : 0.0, seconds, note);
 }
 
 int cmd_opt(cli_session *session, int argc, char **argv)
@@ -96,10 +108,14 @@ int cmd_opt(cli_session *session, int argc, char **argv)
     r.output = cli_open_output(session, &inputs, r.output_path);
     if (r.depfile && r.output.is_folder)
         cli_bad_usage(session, "--depfile takes one input file and one output file");
+    if (r.depfile && !strcmp(r.depfile, "-") && !strcmp(r.output_path, "-"))
+        cli_bad_usage(session, "the result and --depfile cannot both go to standard output");
     session->source.lists_includes = r.depfile != NULL;
     cli_outcomes outcomes =
         cli_run(session, &inputs, (cli_work){.run = optimize_shader, .user = &r});
     if (r.output.is_folder && !r.quiet)
-        print_summary(&r, &outcomes, seconds_now() - start);
+        print_summary(&r, &outcomes, seconds_now() - start,
+                      cli_note_on_headers(&session->arena, &inputs));
+    cli_let_results_age(session);
     return outcomes.failures ? CLI_FAILED : CLI_DONE;
 }

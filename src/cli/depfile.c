@@ -38,20 +38,19 @@ static void add_prerequisite(util_text *rule, const char *path)
         add_path(rule, " ", path);
 }
 
-void cli_write_depfile(cli_job *job, const char *path, const char *target, const cli_shader *shader)
+const char *cli_dependency_rule(cli_job *job, const char *target, const cli_shader *shader)
 {
     util_text rule = {.arena = &job->arena};
     add_path(&rule, "", target);
     util_text_printf(&rule, ":");
     add_prerequisite(&rule, shader->file->path);
-    for (uint32_t i = 0; i < job->includes.count; i++)
-        add_prerequisite(&rule, job->includes.data[i]);
+    for (uint32_t i = 0; i < job->origin.includes.count; i++)
+        add_prerequisite(&rule, job->origin.includes.data[i]);
     for (uint32_t i = 0; i < job->session->flags.count; i++) {
         const cli_flag *flag = &job->session->flags.data[i];
         if (flag->text.data)
             add_prerequisite(&rule, flag->value);
     }
     util_text_printf(&rule, "\n");
-    const char *text = util_text_string(&rule);
-    cli_write_file(&job->arena, path, text, strlen(text));
+    return util_text_string(&rule);
 }

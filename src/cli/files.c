@@ -1,9 +1,8 @@
-/* files.c: read a file whole, and write one all or nothing. */
+/* files.c: read a file whole. */
 #include "cli/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +10,6 @@
 #include <unistd.h>
 
 #define FIRST_READ ((size_t)60 << 10) /* holds most shaders, which then need no fstat */
-#define MAX_LINKS 40
 
 char *cli_format(util_arena *arena, const char *format, ...)
 {
@@ -88,7 +86,21 @@ cli_bytes cli_read_file(util_arena *arena, const char *path)
     int error = cli_read_path(arena, path, &bytes);
     if (error)
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s: cannot read: %s", path, strerror(error));
+    struct stat status;
+    if (cli_stat_input(path, &status))
+        cli_note_input(path, &status);
     return bytes;
+}
+
+bool cli_stat_input(const char *path, struct stat *status)
+{
+    return (strcmp(path, "-") != 0 ? stat(path, status) : fstat(STDIN_FILENO, status)) == 0;
+}
+
+bool cli_starts_as_spirv(const void *data, size_t size)
+{
+    return size >= 4 &&
+           (!memcmp(data, "\x03\x02\x23\x07", 4) || !memcmp(data, "\x07\x23\x02\x03", 4));
 }
 
 cli_bytes cli_clean_text(cli_bytes bytes)
@@ -103,9 +115,14 @@ cli_bytes cli_clean_text(cli_bytes bytes)
     return (cli_bytes){text, size};
 }
 
+bool cli_is_utf16(const char *text)
+{
+    return !strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2);
+}
+
 const char *cli_text_fault(cli_bytes bytes)
 {
-    if (!strncmp(bytes.data, "\xff\xfe", 2) || !strncmp(bytes.data, "\xfe\xff", 2))
+    if (cli_is_utf16(bytes.data))
         return "the text is UTF-16; save it as UTF-8";
     /* Shaders that were captured from a program often end in a NUL. */
     for (size_t at = strlen(bytes.data); at < bytes.size; at++) {
@@ -122,127 +139,4 @@ cli_bytes cli_read_text(util_arena *arena, const char *path)
     if (fault)
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s: %s", path, fault);
     return cli_clean_text(bytes);
-}
-
-static int write_descriptor(int descriptor, const void *data, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t count = write(descriptor, (const char *)data + done, size - done);
-        if (count < 0)
-            return errno;
-        done += (size_t)count;
-    }
-    return 0;
-}
-
-int cli_write_and_close(int descriptor, const void *data, size_t size)
-{
-    int error = write_descriptor(descriptor, data, size);
-    return close(descriptor) != 0 && !error ? errno : error;
-}
-
-int cli_make_folders(util_arena *arena, const char *path, size_t length)
-{
-    char *folder = util_copy_string(arena, path, length);
-    for (size_t end = 1; end <= length; end++) {
-        if (end < length && path[end] != '/')
-            continue;
-        folder[end] = '\0';
-        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-            return errno;
-        folder[end] = '/';
-    }
-    return 0;
-}
-
-/* Of the folder part, with its slash. */
-static size_t folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash + 1 - path) : 0;
-}
-
-/* Writes beside `path` and renames. `old` is the file that is replaced, or NULL. */
-static int replace(const char *path, const struct stat *old, const void *data, size_t size)
-{
-    /* The stack's address differs between threads, and nearly always between processes. */
-    char temporary[PATH_MAX];
-    uintptr_t unique = (uintptr_t)temporary;
-    int descriptor, error = 0;
-    cli_hold_interrupts();
-    do {
-        int length = snprintf(temporary, sizeof temporary, "%.*s.hone-%zx.tmp",
-                              (int)folder_length(path), path, (size_t)unique++);
-        errno = ENAMETOOLONG;
-        descriptor = (size_t)length >= sizeof temporary
-                         ? -1
-                         : open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (descriptor < 0 && errno == EEXIST);
-
-    if (descriptor < 0) {
-        error = errno;
-    } else {
-        if (old)
-            fchmod(descriptor, old->st_mode & 0777);
-        error = cli_write_and_close(descriptor, data, size);
-        if (!error && rename(temporary, path) != 0)
-            error = errno;
-        if (error)
-            unlink(temporary);
-    }
-    cli_release_interrupts();
-    return error;
-}
-
-static int create(util_arena *arena, const char *path, const void *data, size_t size)
-{
-    int error = replace(path, NULL, data, size);
-    if (error == ENOENT && !(error = cli_make_folders(arena, path, folder_length(path))))
-        error = replace(path, NULL, data, size);
-    return error;
-}
-
-/* The end of a chain of links, whether or not a file stands there. */
-static const char *follow_links(util_arena *arena, const char *path)
-{
-    char target[PATH_MAX];
-    ssize_t length;
-    for (int i = 0; i < MAX_LINKS && (length = readlink(path, target, sizeof target)) > 0; i++) {
-        int kept = target[0] == '/' ? 0 : (int)folder_length(path);
-        path = cli_format(arena, "%.*s%.*s", kept, path, (int)length, target);
-    }
-    return path;
-}
-
-static int write_any(util_arena *arena, const char *path, const void *data, size_t size)
-{
-    if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout")) {
-        fflush(stdout);
-        return write_descriptor(STDOUT_FILENO, data, size);
-    }
-    if (*path && !path[folder_length(path)])
-        return EISDIR;
-    struct stat old;
-    if (stat(path, &old) != 0)
-        return errno == ENOENT ? create(arena, follow_links(arena, path), data, size) : errno;
-    if (S_ISREG(old.st_mode))
-        return replace(follow_links(arena, path), &old, data, size);
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    return descriptor < 0 ? errno : cli_write_and_close(descriptor, data, size);
-}
-
-static void check_written(util_arena *arena, const char *path, int error)
-{
-    if (error)
-        util_fail(arena->trap, HONE_ERROR_INPUT, "cannot write %s: %s", path, strerror(error));
-}
-
-void cli_write_file(util_arena *arena, const char *path, const void *data, size_t size)
-{
-    check_written(arena, path, write_any(arena, path, data, size));
-}
-
-void cli_write_new_file(util_arena *arena, const char *path, const void *data, size_t size)
-{
-    check_written(arena, path, create(arena, path, data, size));
 }

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 
 #define MAX_THREADS 1024
+#define MAX_SHIFT 65534 /* glslang keeps a binding in 16 bits, and a set in 6 */
+#define MAX_SPACE 62
 
 enum {
     FIRST_SHARED_KEY = 0x1000,
@@ -29,6 +31,10 @@ enum {
     KEY_STAGE,
     KEY_ENTRY,
     KEY_OPENGL,
+    KEY_SHIFT_B,
+    KEY_SHIFT_T,
+    KEY_SHIFT_S,
+    KEY_SHIFT_U,
     KEY_USAGE
 };
 
@@ -55,6 +61,10 @@ static const struct argp_option source_options[] = {
     {"stage", KEY_STAGE, "STAGE", 0, "vert, frag, comp and so on, if a file's name lacks it", 0},
     {"entry", KEY_ENTRY, "NAME", 0, "The entry point of HLSL (default: main)", 0},
     {"opengl", KEY_OPENGL, NULL, 0, "The GLSL is OpenGL's: rewrite it, for measuring", 0},
+    {"shift-cbuffer-binding", KEY_SHIFT_B, "N[,SPACE]", 0, "Add N to HLSL's b registers", 0},
+    {"shift-texture-binding", KEY_SHIFT_T, "N[,SPACE]", 0, "Add N to its t registers", 0},
+    {"shift-sampler-binding", KEY_SHIFT_S, "N[,SPACE]", 0, "Add N to its s registers", 0},
+    {"shift-uav-binding", KEY_SHIFT_U, "N[,SPACE]", 0, "Add N to its u registers", 0},
     {0}};
 
 static const struct argp_option thread_options[] = {
@@ -191,6 +201,24 @@ static bool is_option(int key)
     return key > 0 && key <= KEY_USAGE;
 }
 
+/* glslang has the same flags, with the space as a further word. */
+static void take_shift(cli_session *session, int key, const char *value)
+{
+    util_arena *arena = &session->arena;
+    const struct argp_option *option = source_options;
+    while (option->key != key)
+        option++;
+    const char *flag = cli_format(arena, "--%s", option->name);
+    char *space = cli_format(arena, "%s", value);
+    uint64_t shift = cli_number(session, flag, strsep(&space, ","), 0, MAX_SHIFT);
+    UTIL_PUSH(arena, session->source.shifts, flag);
+    UTIL_PUSH(arena, session->source.shifts, cli_format(arena, "%" PRIu64, shift));
+    if (space)
+        UTIL_PUSH(
+            arena, session->source.shifts,
+            cli_format(arena, "%" PRIu64, cli_number(session, "a SPACE", space, 0, MAX_SPACE)));
+}
+
 static error_t take_shared_option(int key, char *value, struct argp_state *state)
 {
     if (!is_option(key))
@@ -216,6 +244,9 @@ static error_t take_shared_option(int key, char *value, struct argp_state *state
             cli_bad_usage(session, "unknown stage '%s'; try vert, frag or comp", value);
     } else if (key == KEY_ENTRY) {
         source->entry = value;
+        source->has_entry_flag = true;
+    } else if (key >= KEY_SHIFT_B && key <= KEY_SHIFT_U) {
+        take_shift(session, key, value);
     } else {
         if (key == KEY_TARGET_ENV)
             source->target_env = value;
@@ -281,6 +312,30 @@ void cli_parse(cli_session *session, const cli_syntax *syntax, int argc, char **
         UTIL_PUSH(&session->arena, session->flags,
                   (cli_flag){.key = KEY_RULES, .value = session->operands[0]});
     session->options = cli_new_options(session);
+}
+
+void cli_warn_of_idle_flags(const cli_session *session)
+{
+    const cli_source_options *source = &session->source;
+    const unsigned glsl = 1 << CLI_FROM_GLSL, hlsl = 1 << CLI_FROM_HLSL;
+    const struct {
+        const char *name;
+        bool is_given;
+        unsigned languages;
+    } flags[] = {{"-D", source->macros.count, glsl | hlsl},
+                 {"-I", source->folders.count, glsl | hlsl},
+                 {"--opengl", source->is_opengl, glsl},
+                 {"--entry", source->has_entry_flag, hlsl},
+                 {source->shifts.count ? source->shifts.data[0] : "", source->shifts.count, hlsl}};
+    unsigned loaded = cli_languages_loaded(session);
+    for (size_t i = 0; loaded && i < UTIL_COUNT(flags); i++) {
+        unsigned wanted = flags[i].languages;
+        if (flags[i].is_given && !(wanted & loaded))
+            fprintf(stderr, "hone: warning: %s had no effect, as no input is %s\n", flags[i].name,
+                    wanted == glsl   ? "GLSL"
+                    : wanted == hlsl ? "HLSL"
+                                     : "GLSL or HLSL");
+    }
 }
 
 unsigned cli_subgroup_size(const cli_session *session, const char *text)

@@ -3,12 +3,6 @@
 
 #include <errno.h>
 
-static bool starts_as_spirv(cli_bytes bytes)
-{
-    return bytes.size >= 4 && (!memcmp(bytes.data, "\x03\x02\x23\x07", 4) ||
-                               !memcmp(bytes.data, "\x07\x23\x02\x03", 4));
-}
-
 /* For standard input and unknown names. The reader explains what is wrong with a "binary". */
 static cli_kind kind_by_content(const front_task *task, cli_bytes bytes)
 {
@@ -32,14 +26,21 @@ static cli_bytes read_shader_file(cli_job *job, const cli_file *file)
     return bytes;
 }
 
-cli_shaders cli_load(cli_job *job, const cli_file *file)
+static cli_shaders load(cli_job *job, const cli_file *file)
 {
+    static const cli_language languages[] = {[CLI_BINARY] = CLI_FROM_SPIRV,
+                                             [CLI_ASSEMBLY] = CLI_FROM_ASSEMBLY,
+                                             [CLI_GLSL] = CLI_FROM_GLSL,
+                                             [CLI_HLSL] = CLI_FROM_HLSL,
+                                             [CLI_SHADER_TEST] = CLI_FROM_GLSL};
     cli_bytes bytes = read_shader_file(job, file);
     front_task task = {.job = job, .file = file, .name.kind = CLI_BINARY};
-    if (!starts_as_spirv(bytes))
+    if (!cli_starts_as_spirv(bytes.data, bytes.size))
         task.name = cli_classify(file->path);
     if (task.name.kind == CLI_UNKNOWN)
         task.name.kind = kind_by_content(&task, bytes);
+    job->origin = (cli_origin){.language = languages[task.name.kind]};
+    job->languages |= 1u << job->origin.language;
     if (task.name.kind == CLI_BINARY) {
         UTIL_PUSH(&job->arena, task.shaders.list, (cli_shader){file, "", bytes.data, bytes.size});
         return task.shaders;
@@ -53,6 +54,14 @@ cli_shaders cli_load(cli_job *job, const cli_file *file)
                                : task.name.kind == CLI_SHADER_TEST ? front_compile_shader_test
                                                                    : front_compile_source);
     return task.shaders;
+}
+
+cli_shaders cli_load(cli_job *job, const cli_file *file)
+{
+    cli_shaders shaders = load(job, file);
+    if (file->rival)
+        cli_compare_with_rival(job, file, shaders);
+    return shaders;
 }
 
 void cli_perform_load(void *argument)

@@ -92,6 +92,8 @@ static void measure_spirv(attempt *a)
     spv_words words = spv_load(&a->job->arena, a->shader->spirv, a->shader->size);
     if (options->level != HONE_LEVEL_NONE || options->strip_debug || options->specs.count)
         words = cli_optimize(a->job, a->meter->options, a->shader);
+    else if (options->max_version) /* only to refuse a module that is too new */
+        cli_optimize(a->job, a->meter->options, a->shader);
     a->result.code = copy_of(&a->job->arena, words.data, words.count * sizeof *words.data);
     words.data = (const uint32_t *)a->result.code.data;
 

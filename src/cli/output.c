@@ -29,13 +29,16 @@ cli_output cli_open_output(cli_session *session, const cli_files *inputs, const 
 
     if (is_stream)
         cli_bad_usage(session, "several shaders cannot go to standard output; name a folder");
-    if (!strcmp(inputs->list.data[0].path, "-"))
-        cli_bad_usage(session, "standard input has no name to take in a folder; name a file");
+    for (unsigned i = 0; i < session->num_operands; i++) {
+        if (!strcmp(session->operands[i], "-"))
+            cli_bad_usage(session, "standard input has no name to take in a folder; name a file");
+    }
     if (session->num_operands > 1)
         refuse_shared_names(session, inputs);
-    output.is_new = mkdir(path, 0777) == 0;
-    int error = output.is_new ? 0 : cli_make_folders(&session->arena, path, length);
-    if (!output.is_new && !cli_is_folder(path))
+    bool is_new = mkdir(path, 0777) == 0;
+    output.place = is_new ? CLI_IN_NEW_FOLDER : CLI_IN_OLD_FOLDER;
+    int error = is_new ? 0 : cli_make_folders(path, length);
+    if (!is_new && !cli_is_folder(path))
         util_fail(&session->trap, HONE_ERROR_INPUT, "cannot make the folder %s: %s", path,
                   strerror(error ? error : EEXIST));
     return output;
@@ -54,29 +57,28 @@ static void refuse_taken_name(cli_job *job, const cli_files *inputs, const char 
     }
 }
 
-void cli_write_result(cli_job *job, const cli_output *output, const cli_shader *shader,
-                      const char *extension, const char *suffix, const void *data, size_t size)
+const char *cli_result_path(cli_job *job, const cli_output *output, const cli_shader *shader,
+                            const char *extension)
 {
     util_arena *arena = &job->arena;
     if (output->is_discard)
-        return;
+        return output->path;
     if (!output->is_folder) {
         if (*shader->part)
             util_fail(arena->trap, HONE_ERROR_ARGUMENT,
                       "the file holds several shaders; name a folder, as in -o out/");
-        cli_write_file(arena, cli_format(arena, "%s%s", output->path, suffix), data, size);
-        return;
+        return output->path;
     }
 
     const char *relative = shader->file->relative;
     char *path = util_alloc(arena, strlen(output->path) + strlen(relative) + strlen(shader->part) +
-                                       strlen(extension) + strlen(suffix) + 2);
+                                       strlen(extension) + 2);
     char *stem = stpcpy(path, output->path);
     if (stem[-1] != '/')
         *stem++ = '/';
     char *end = stpcpy(mempcpy(stem, relative, cli_classify(relative).stem_length), shader->part);
     if (*shader->part)
         refuse_taken_name(job, output->inputs, stem, (size_t)(end - stem));
-    stpcpy(stpcpy(end, extension), suffix);
-    (output->is_new ? cli_write_new_file : cli_write_file)(arena, path, data, size);
+    stpcpy(end, extension);
+    return path;
 }

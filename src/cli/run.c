@@ -18,6 +18,11 @@ typedef struct slot {
     UTIL_VEC(cli_outcome) outcomes;
     util_text out, err;
     bool done;
+    /* From the search for the ids of --spec, so that no front end runs twice and no pipe is read
+     * twice. A file that failed is loaded, and has no shaders. */
+    bool is_loaded;
+    cli_shaders shaders;
+    cli_origin origin;
 } slot;
 
 typedef struct ticket {
@@ -32,6 +37,7 @@ typedef struct batch {
     ticket *queue;
     atomic_uint next;
     bool wants_huge_pages;
+    cli_missing_ids *missing_ids;
 
     pthread_mutex_t lock; /* over the rest, and the standard streams */
     uint32_t num_done, num_printed;
@@ -76,6 +82,14 @@ void cli_destroy_job(cli_job *job)
     util_arena_destroy(&job->arena);
     util_arena_destroy(&job->keep);
     hone_context_destroy(job->context);
+}
+
+unsigned cli_languages_loaded(const cli_session *session)
+{
+    unsigned languages = 0;
+    for (uint32_t i = 0; i < session->jobs.count; i++)
+        languages |= session->jobs.data[i]->languages;
+    return languages;
 }
 
 spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shader *shader)
@@ -130,15 +144,22 @@ static void record(const batch *b, cli_job *job, slot *s, const cli_shader *shad
     job->result = NULL;
 }
 
+static void begin_file(cli_job *job, const slot *s)
+{
+    util_arena_reset(&job->arena);
+    job->out = (util_text){.arena = &job->keep};
+    job->err = s->err;
+    job->err.arena = &job->keep;
+}
+
 static void do_file(const batch *b, cli_job *job, uint32_t index)
 {
     const cli_file *file = &b->files->list.data[index];
     slot *s = &b->slots[index];
-    util_arena_reset(&job->arena);
-    job->out = job->err = (util_text){.arena = &job->keep};
-
-    cli_load_call load = {.job = job, .file = file};
-    if (!cli_try(&job->context->trap, cli_perform_load, &load))
+    begin_file(job, s);
+    cli_load_call load = {job, file, s->shaders};
+    job->origin = s->origin;
+    if (!s->is_loaded && !cli_try(&job->context->trap, cli_perform_load, &load))
         record(b, job, s, &(cli_shader){.file = file, .part = ""}, false);
     for (uint32_t i = 0; i < load.shaders.list.count; i++) {
         const cli_shader *shader = &load.shaders.list.data[i];
@@ -146,6 +167,58 @@ static void do_file(const batch *b, cli_job *job, uint32_t index)
     }
     s->out = job->out;
     s->err = job->err;
+}
+
+typedef struct search {
+    const batch *batch;
+    cli_job *job;
+    uint32_t index;
+} search;
+
+static void search_file(void *argument)
+{
+    const search *call = argument;
+    cli_job *job = call->job;
+    const cli_file *file = &call->batch->files->list.data[call->index];
+    slot *s = &call->batch->slots[call->index];
+    cli_shaders shaders = cli_load(job, file);
+    for (uint32_t i = 0; i < shaders.list.count; i++)
+        cli_tick_off_spec_ids(call->batch->missing_ids, &job->arena, &shaders.list.data[i]);
+    /* A folder of modules may be larger than memory. */
+    if (job->origin.language == CLI_FROM_SPIRV && call->batch->files->list.count > 1 &&
+        file->inode && strcmp(file->path, "-") != 0)
+        return;
+    for (uint32_t i = 0; i < shaders.list.count; i++) {
+        cli_shader shader = shaders.list.data[i];
+        shader.part = cli_format(&job->keep, "%s", shader.part);
+        shader.spirv = util_copy_string(&job->keep, shader.spirv, shader.size);
+        UTIL_PUSH(&job->keep, s->shaders.list, shader);
+    }
+    s->origin.language = job->origin.language;
+    for (uint32_t i = 0; i < job->origin.includes.count; i++)
+        UTIL_PUSH(&job->keep, s->origin.includes,
+                  cli_format(&job->keep, "%s", job->origin.includes.data[i]));
+    s->is_loaded = true;
+}
+
+static void *search_for_spec_ids(void *argument)
+{
+    const worker *w = argument;
+    batch *b = w->batch;
+    for (unsigned at; !cli_has_all_spec_ids(b->missing_ids) &&
+                      (at = atomic_fetch_add(&b->next, 1)) < b->files->list.count;) {
+        slot *s = &b->slots[at];
+        begin_file(w->job, s);
+        if (!cli_try(&w->job->context->trap, search_file, &(search){b, w->job, at})) {
+            record(b, w->job, s, &(cli_shader){.file = &b->files->list.data[at], .part = ""},
+                   false);
+            s->shaders.list.count = 0;
+            s->is_loaded = true;
+        }
+        if (s->is_loaded)
+            s->err = w->job->err;
+    }
+    return NULL;
 }
 
 static int64_t now_ms(void)
@@ -239,6 +312,34 @@ static cli_outcomes gather(util_arena *arena, const batch *b)
     return all;
 }
 
+/* A thread that cannot start leaves its share to the others. */
+static void run_on_all(worker *workers, unsigned threads, void *(*run)(void *worker))
+{
+    workers->batch->next = 0;
+    for (worker *w = workers + 1; w < workers + threads; w++)
+        w->is_started = pthread_create(&w->thread, NULL, run, w) == 0;
+    run(&workers[0]);
+    for (unsigned i = 1; i < threads; i++) {
+        if (workers[i].is_started)
+            pthread_join(workers[i].thread, NULL);
+    }
+}
+
+static void require_spec_ids(cli_session *session, batch *b, worker *workers, unsigned threads)
+{
+    b->missing_ids = cli_expect_spec_ids(session);
+    run_on_all(workers, threads, search_for_spec_ids);
+    if (cli_has_all_spec_ids(b->missing_ids))
+        return;
+    cli_outcomes failures = gather(&session->arena, b);
+    if (failures.list.count == b->files->list.count)
+        return; /* nothing could be read, which is the thing to say */
+    for (uint32_t i = 0; i < failures.list.count; i++)
+        fprintf(stderr, "hone: %s: %s\n", failures.list.data[i].file->path,
+                failures.list.data[i].error);
+    cli_refuse_spec_ids(session, b->missing_ids, b->files);
+}
+
 cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work)
 {
     util_arena *arena = &session->arena;
@@ -254,14 +355,9 @@ cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work
     worker *workers = UTIL_NEW(arena, worker, threads);
     for (unsigned i = 0; i < threads; i++)
         workers[i] = (worker){.batch = &b, .job = job_of_thread(session, i)};
-    /* A thread that cannot start leaves its share to the others. */
-    for (worker *w = workers + 1; w < workers + threads; w++)
-        w->is_started = pthread_create(&w->thread, NULL, work_through_queue, w) == 0;
-    work_through_queue(&workers[0]);
-    for (unsigned i = 1; i < threads; i++) {
-        if (workers[i].is_started)
-            pthread_join(workers[i].thread, NULL);
-    }
+    if (session->options->values.specs.count)
+        require_spec_ids(session, &b, workers, threads);
+    run_on_all(workers, threads, work_through_queue);
     clear_bar(&b);
     return gather(arena, &b);
 }

@@ -1,6 +1,7 @@
 /* walk.c: find the shaders under folders. */
 #include "cli/internal.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fts.h>
 #include <stdio.h>
@@ -12,7 +13,6 @@ typedef struct walk {
     cli_files files;
     size_t root_length;
     const struct stat *except;
-    bool saw_source_without_stage;
 } walk;
 
 bool cli_is_folder(const char *path)
@@ -21,31 +21,69 @@ bool cli_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static void add_file(walk *w, const char *path, uint64_t size, const char *error)
+static void add_file(walk *w, const char *path, const struct stat *status, const char *error)
 {
     util_arena *arena = &w->session->arena;
     size_t length = strlen(path);
-    path = util_copy_string(arena, path, length);
-    UTIL_PUSH(arena, w->files.list,
-              (cli_file){path, path + UTIL_MIN(w->root_length, length), error, size});
+    cli_file file = {.path = util_copy_string(arena, path, length), .error = error};
+    file.relative = file.path + UTIL_MIN(w->root_length, length);
+    if (status) {
+        file.size = (uint64_t)status->st_size;
+        file.device = status->st_dev;
+        file.inode = status->st_ino;
+    }
+    UTIL_PUSH(arena, w->files.list, file);
+}
+
+static bool defines_function(const char *text, const char *name)
+{
+    for (const char *at = text; *name && (at = strstr(at, name)); at++) {
+        const char *after = at + strlen(name);
+        if (at > text && isspace((unsigned char)at[-1]) && after[strspn(after, " \t\r\n")] == '(')
+            return true;
+    }
+    return false;
+}
+
+static void warn_if_shader(walk *w, const FTSENT *entry, const char *advice)
+{
+    util_arena *arena = &w->session->arena;
+    util_arena_mark mark = util_arena_save(arena);
+    const char *name = w->session->source.entry ? w->session->source.entry : "main";
+    cli_bytes text;
+    if (entry->fts_info == FTS_F && cli_read_path(arena, entry->fts_path, &text) == 0 &&
+        defines_function(text.data, name))
+        fprintf(stderr, "hone: %s: warning: passed over, though it has a function '%s'; %s\n",
+                entry->fts_path, name, advice);
+    util_arena_rewind(arena, mark);
+}
+
+static bool is_hidden(const FTSENT *entry)
+{
+    return entry->fts_level != FTS_ROOTLEVEL && entry->fts_name[0] == '.';
 }
 
 /* A source file whose stage is unknown is taken for a header. */
-static bool is_shader_name(walk *w, const char *name)
+static bool is_shader(walk *w, const FTSENT *entry)
 {
-    cli_name parsed = cli_classify(name);
-    bool is_source = parsed.kind == CLI_GLSL || parsed.kind == CLI_HLSL;
-    bool lacks_stage = is_source && !parsed.stage && !w->session->source.stage;
-    w->saw_source_without_stage |= lacks_stage;
-    return parsed.kind != CLI_UNKNOWN && !lacks_stage;
+    if (is_hidden(entry))
+        return false;
+    cli_name name = cli_classify(entry->fts_name);
+    bool is_source = name.kind == CLI_GLSL || name.kind == CLI_HLSL;
+    if (is_source && !name.stage && !w->session->source.stage) {
+        w->files.num_headers++;
+        warn_if_shader(w, entry, "put its stage in its name, or give --stage");
+        return false;
+    }
+    if (name.kind == CLI_UNKNOWN && name.stage && strcmp(name.stage, "comp") != 0) /* .cs is C# */
+        warn_if_shader(w, entry, "name it on the command line");
+    return name.kind != CLI_UNKNOWN;
 }
 
 static bool stays_out_of(const walk *w, const FTSENT *folder)
 {
-    const struct stat *status = folder->fts_statp;
-    bool is_excepted =
-        w->except && status->st_dev == w->except->st_dev && status->st_ino == w->except->st_ino;
-    return folder->fts_level != FTS_ROOTLEVEL && (is_excepted || !strcmp(folder->fts_name, ".git"));
+    return is_hidden(folder) || (folder->fts_level != FTS_ROOTLEVEL && w->except &&
+                                 cli_same_file(folder->fts_statp, w->except));
 }
 
 static void visit(walk *w, FTS *tree, FTSENT *entry)
@@ -57,15 +95,14 @@ static void visit(walk *w, FTS *tree, FTSENT *entry)
         break;
     case FTS_DNR:
     case FTS_ERR:
-        add_file(w, entry->fts_path, 0,
+        add_file(w, entry->fts_path, NULL,
                  cli_format(&w->session->arena, "cannot list: %s", strerror(entry->fts_errno)));
         break;
     case FTS_F:
     case FTS_NS:
     case FTS_SLNONE: /* a broken link is listed, so that reading it says what is wrong */
-        if (is_shader_name(w, entry->fts_name))
-            add_file(w, entry->fts_path,
-                     entry->fts_info == FTS_F ? (uint64_t)entry->fts_statp->st_size : 0, NULL);
+        if (is_shader(w, entry))
+            add_file(w, entry->fts_path, entry->fts_info == FTS_F ? entry->fts_statp : NULL, NULL);
         break;
     default: break;
     }
@@ -74,54 +111,6 @@ static void visit(walk *w, FTS *tree, FTSENT *entry)
 static int compare_paths(const void *a, const void *b)
 {
     return strcmp(((const cli_file *)a)->path, ((const cli_file *)b)->path);
-}
-
-static int compare_stems(const void *left, const void *right)
-{
-    const cli_stem *a = left, *b = right;
-    int order = memcmp(a->text, b->text, UTIL_MIN(a->length, b->length));
-    if (order || a->length != b->length)
-        return order ? order : a->length < b->length ? -1 : 1;
-    return a->kind != b->kind ? (int)a->kind - (int)b->kind : a->index < b->index ? -1 : 1;
-}
-
-cli_stem *cli_sorted_stems(util_arena *arena, const cli_file *files, uint32_t count)
-{
-    cli_stem *stems = UTIL_NEW_RAW(arena, cli_stem, count);
-    for (uint32_t i = 0; i < count; i++) {
-        cli_name name = cli_classify(files[i].relative);
-        stems[i] = (cli_stem){files[i].relative, name.stem_length, name.kind, i};
-    }
-    qsort(stems, count, sizeof *stems, compare_stems);
-    return stems;
-}
-
-bool cli_same_stem(const cli_stem *a, const cli_stem *b)
-{
-    return a->length == b->length && !memcmp(a->text, b->text, a->length);
-}
-
-/* Projects keep a.frag.spv beside a.frag. That is one shader, and its results would share a name.
- */
-static uint32_t drop_other_forms(util_arena *arena, cli_file *files, uint32_t count)
-{
-    const cli_stem *stems = cli_sorted_stems(arena, files, count);
-    for (uint32_t i = 1, first = 0; i < count; i++) {
-        if (!cli_same_stem(&stems[first], &stems[i])) {
-            first = i;
-            continue;
-        }
-        cli_file *other = &files[stems[i].index];
-        fprintf(stderr, "hone: %s: skipped in favour of %s\n", other->path,
-                files[stems[first].index].path);
-        other->path = NULL;
-    }
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (files[i].path)
-            files[kept++] = files[i];
-    }
-    return kept;
 }
 
 static void walk_folder(walk *w, char *path)
@@ -142,7 +131,8 @@ static void walk_folder(walk *w, char *path)
     uint32_t count = w->files.list.count - first;
     if (count) {
         qsort(w->files.list.data + first, count, sizeof(cli_file), compare_paths);
-        w->files.list.count = first + drop_other_forms(arena, w->files.list.data + first, count);
+        w->files.list.count =
+            first + cli_drop_other_forms(w->session, w->files.list.data + first, count);
     }
 }
 
@@ -155,18 +145,34 @@ cli_files cli_find_shaders(cli_session *session, char *const *paths, unsigned co
         w.except = &excepted;
     for (unsigned i = 0; i < count; i++) {
         const char *path = paths[i], *slash = strrchr(path, '/');
-        bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
-        if (exists && S_ISDIR(status.st_mode)) {
+        bool exists = cli_stat_input(path, &status);
+        if (exists && S_ISDIR(status.st_mode) && strcmp(path, "-") != 0) {
             walk_folder(&w, paths[i]);
         } else {
             w.root_length = slash ? (size_t)(slash + 1 - path) : 0;
-            add_file(&w, path, exists ? (uint64_t)status.st_size : 0, NULL);
+            add_file(&w, path, exists && S_ISREG(status.st_mode) ? &status : NULL, NULL);
         }
     }
     if (!w.files.list.count)
         util_fail(&session->trap, HONE_ERROR_INPUT, "%s: no shaders found%s", paths[0],
-                  w.saw_source_without_stage
+                  w.files.num_headers
                       ? ", only .glsl or .hlsl files whose names give no stage; give --stage"
                       : " (.spv, .spvasm, .shader_test, .vert, .frag and the like)");
+    for (const cli_file *file = w.files.list.data; file < w.files.list.data + w.files.list.count;
+         file++) {
+        if (file->inode)
+            cli_note_input(
+                file->path,
+                &(struct stat){.st_mode = S_IFREG, .st_dev = file->device, .st_ino = file->inode});
+    }
     return w.files;
+}
+
+const char *cli_note_on_headers(util_arena *arena, const cli_files *files)
+{
+    unsigned count = files->num_headers;
+    if (!count)
+        return "";
+    return cli_format(arena, "; %u source%s without a stage taken for %s", count,
+                      count == 1 ? "" : "s", count == 1 ? "a header" : "headers");
 }

@@ -2,8 +2,10 @@
  * listings, one after another. */
 #include "cli/front/front.h"
 
+#include <stdio.h>
+#include <strings.h>
+
 #define LISTING_START "; SPIR-V\n"
-#define VERSION_LINE "; Version: "
 
 /* Where the listing after the one at `start` begins, or the end of the text. */
 static const char *end_of_listing(const char *start)
@@ -13,13 +15,40 @@ static const char *end_of_listing(const char *start)
     return next ? next + 1 : start + strlen(start);
 }
 
-static const char *environment_of(front_task *task, const char *listing)
+/* Such as "spv1.5", or NULL. */
+static const char *stated_environment(front_task *task, const char *listing)
 {
-    const char *line = strstr(listing, VERSION_LINE "1.");
-    const char *requested = task->job->session->source.target_env;
-    if (line)
-        return cli_format(&task->job->arena, "spv%.3s", line + strlen(VERSION_LINE));
-    return requested ? requested : "spv1.3";
+    for (const char *at = listing; (at = strchr(at, ';')); at++) {
+        char minor[2];
+        const char *comment = at + 1 + strspn(at + 1, " \t");
+        if (!strncasecmp(comment, "Version:", strlen("Version:")) &&
+            sscanf(comment + strlen("Version:"), " 1.%1[0-9]", minor) == 1)
+            return cli_format(&task->job->arena, "spv1.%s", minor);
+    }
+    return NULL;
+}
+
+/* spirv-as takes any instruction at any version, and the versions differ in more than those: in
+ * what an entry point lists, for one. So the validator has to tell. */
+static void find_version(front_task *task, cli_shader *shader)
+{
+    static const uint8_t minors[] = {3, 4, 5, 6, 2, 1, 0};
+    uint32_t *version = (uint32_t *)shader->spirv + 1, first = *version;
+    uint32_t limit = task->job->session->options->values.max_version;
+    cli_bytes module = {shader->spirv, shader->size};
+    const char *complaint = front_complaint_about(task, module, NULL, false);
+    if (!complaint)
+        return;
+    for (size_t i = 0; i < UTIL_COUNT(minors); i++) {
+        *version = SPV_VERSION(1, minors[i]);
+        if (*version != first && (!limit || *version <= limit) &&
+            !front_complaint_about(task, module, NULL, false))
+            return;
+    }
+    util_fail(task->job->arena.trap, HONE_ERROR_INPUT,
+              "no line such as '; Version: 1.5' gives its version, and none%s was found in which "
+              "it is valid; as 1.%u, %s",
+              limit ? " within --target-env" : "", (unsigned)(first >> 8 & 0xff), complaint);
 }
 
 void front_assemble(front_task *task)
@@ -35,14 +64,21 @@ void front_assemble(front_task *task)
         char *listing = memset(util_alloc_zero(arena, size + 1), '\n', lines_before);
         memcpy(listing + lines_before, start, (size_t)(end - start));
 
+        const char *stated = stated_environment(task, listing);
+        const char *requested = task->job->session->source.target_env;
         front_command command = {0};
-        front_add_words(task, &command, "--target-env", environment_of(task, listing), "-o",
-                        front_path(task, "out.spv"), front_put_file(task, "in", listing, size),
-                        NULL);
+        front_add_words(task, &command, "--target-env",
+                        stated      ? stated
+                        : requested ? requested
+                                    : "spv1.3",
+                        "-o", front_path(task, "out.spv"),
+                        front_put_file(task, "in", listing, size), NULL);
         front_run_tool(task, &front_spirv_as, &command);
         front_take_module(task, "out.spv",
                           has_several ? cli_format(arena, ".%u", task->shaders.list.count + 1)
                                       : "");
+        if (!stated)
+            find_version(task, &UTIL_LAST(task->shaders.list));
         for (; start < end; start++)
             lines_before += *start == '\n';
     } while (*start);

@@ -22,11 +22,48 @@ void front_compile_opengl(front_task *task, const char *stage);
 /* hlsl.c */
 void front_legalize_hlsl(front_task *task, cli_shader *shader);
 
+/* bindings.c. Parts the registers of different classes that glslang gave one binding, or fails if
+ * the user may have chosen the numbers. */
+void front_separate_bindings(front_task *task, cli_shader *shader, bool are_chosen);
+
+/* includes.c */
+
+typedef struct front_directive {
+    size_t start, end; /* of the name between the quotes */
+    uint32_t target;
+} front_directive;
+
+typedef struct front_text {
+    const char *path;
+    cli_bytes text;
+    struct stat status; /* not of the first */
+    uint32_t parent;
+    UTIL_VEC(front_directive) directives;
+} front_text;
+
+typedef struct front_texts {
+    UTIL_VEC(front_text) list;
+} front_texts;
+
+/* The shader, and then each file that it may include, whatever its conditionals say. */
+front_texts front_find_includes(util_arena *arena, const cli_source_options *options,
+                                const char *path, cli_bytes text);
+/* If glslang would stumble over how an included file was saved, puts clean copies of all in the
+ * task's folder and returns the path of the shader's. Otherwise NULL. */
+const char *front_copy_if_unclean(front_task *task, front_texts texts);
+
+/* validate.c */
+
+/* What spirv-val says against a module, or NULL. `env` may be NULL. */
+const char *front_complaint_about(front_task *task, cli_bytes module, const char *env,
+                                  bool is_optional);
+
 /* tool.c */
 
 typedef struct front_command {
     UTIL_VEC(const char *) words; /* without the program */
     bool runs_in_folder;
+    bool is_optional;                             /* nothing is done if the tool is not on PATH */
     const char *(*advise)(const char *complaint); /* gives text to follow it; may be NULL */
 } front_command;
 
@@ -46,6 +83,7 @@ void front_add_macros(front_task *task, front_command *command);
 /* Returns what the tool wrote to standard output. */
 cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_command *command);
 const char *front_path(front_task *task, const char *name);
+cli_bytes front_read_file(front_task *task, const char *name);
 /* Writes a file in the task's folder, and returns its path. */
 const char *front_put_file(front_task *task, const char *name, const char *text, size_t size);
 /* Adds the module in this file of the task's folder to the task's shaders. */

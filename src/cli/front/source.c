@@ -1,8 +1,6 @@
 /* source.c: GLSL and HLSL, through glslang with its own optimizer off. */
 #include "cli/front/front.h"
 
-#include <sys/stat.h>
-
 /* glslang spells "vulkan1.1spv1.4" as two environments, vulkan1.1 and spirv1.4. */
 static void add_target_env(front_task *task, front_command *command, const char *env)
 {
@@ -36,14 +34,34 @@ static const char *path_for_glslang(front_task *task)
 static void take_includes(front_task *task)
 {
     util_arena *arena = &task->job->arena;
-    cli_bytes rule = cli_read_file(arena, front_path(task, "out.d"));
+    cli_bytes rule = front_read_file(task, "out.d");
     cli_paths listed = cli_parse_depfile(arena, (char *)rule.data), includes = {0};
     for (uint32_t i = 0; i < listed.count; i++) {
         const char *path = listed.data[i];
         if (strcmp(path, task->file->path) != 0 && !strstr(path, task->folder))
             UTIL_PUSH(arena, includes, path);
     }
-    task->job->includes = includes;
+    task->job->origin.includes = includes;
+}
+
+static bool any_holds(front_texts texts, const char *word)
+{
+    for (uint32_t i = 0; i < texts.list.count; i++) {
+        if (strstr(texts.list.data[i].text.data, word))
+            return true;
+    }
+    return false;
+}
+
+static void add_hlsl_words(front_task *task, front_command *command)
+{
+    const cli_source_options *options = &task->job->session->source;
+    front_add_words(task, command, "-D", "--auto-map-bindings", NULL);
+    if (options->shifts.count)
+        front_add_words(task, command, "--hlsl-iomap", NULL);
+    for (uint32_t i = 0; i < options->shifts.count; i++)
+        front_add_words(task, command, options->shifts.data[i], NULL);
+    front_add_words(task, command, "-e", options->entry ? options->entry : "main", NULL);
 }
 
 static const char *suggest_opengl(const char *complaint)
@@ -69,26 +87,41 @@ void front_compile_source(front_task *task)
         return;
     }
 
+    front_texts texts =
+        front_find_includes(&task->job->arena, options, task->file->path, task->text);
+    for (uint32_t i = 1; i < texts.list.count; i++)
+        cli_note_input(texts.list.data[i].path, &texts.list.data[i].status);
+    const char *copy = front_copy_if_unclean(task, texts);
+
     front_command command = {.advise = task->name.kind == CLI_GLSL ? suggest_opengl : NULL};
-    front_add_words(task, &command, "-V", "-Od", "--quiet", "-S", stage, NULL);
+    bool is_for_opengl = task->name.kind == CLI_GLSL && options->target_env &&
+                         !strncmp(options->target_env, "opengl", strlen("opengl"));
+    front_add_words(task, &command, is_for_opengl ? "-G" : "-V", "-Od", "--quiet", "-S", stage,
+                    NULL);
     if (options->target_env || needs_vulkan_1_2(stage))
         add_target_env(task, &command, options->target_env ? options->target_env : "vulkan1.2");
     if (task->name.kind == CLI_HLSL)
-        front_add_words(task, &command, "-D", "--auto-map-bindings", "-e",
-                        options->entry ? options->entry : "main", NULL);
-    else if (strstr(task->text.data, "#include") && !strstr(task->text.data, "_include_directive"))
+        add_hlsl_words(task, &command);
+    else if ((texts.list.count > 1 || strstr(task->text.data, "#include")) &&
+             !strstr(task->text.data, "_include_directive"))
         front_add_words(task, &command, "-P#extension GL_GOOGLE_include_directive : enable", NULL);
     for (uint32_t i = 0; i < options->folders.count; i++)
         front_add_words(task, &command, options->folders.data[i], NULL);
     front_add_macros(task, &command);
     if (options->lists_includes)
         front_add_words(task, &command, "--depfile", front_path(task, "out.d"), NULL);
-    front_add_words(task, &command, "-o", front_path(task, "out.spv"), path_for_glslang(task),
-                    NULL);
+    front_add_words(task, &command, "-o", front_path(task, "out.spv"),
+                    copy ? copy : path_for_glslang(task), NULL);
     front_run_tool(task, &front_glslang, &command);
     front_take_module(task, "out.spv", "");
-    if (task->name.kind == CLI_HLSL)
-        front_legalize_hlsl(task, &UTIL_LAST(task->shaders.list));
+    if (task->name.kind == CLI_HLSL) {
+        cli_shader *shader = &UTIL_LAST(task->shaders.list);
+        front_legalize_hlsl(task, shader);
+        front_separate_bindings(task, shader,
+                                options->shifts.count || any_holds(texts, "vk::binding"));
+    }
     if (options->lists_includes)
         take_includes(task);
+    for (uint32_t i = 1; copy && i < texts.list.count; i++)
+        UTIL_PUSH(&task->job->arena, task->job->origin.includes, texts.list.data[i].path);
 }

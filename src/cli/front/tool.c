@@ -96,10 +96,20 @@ const char *front_put_file(front_task *task, const char *name, const char *text,
     return path;
 }
 
+cli_bytes front_read_file(front_task *task, const char *name)
+{
+    cli_bytes bytes = {0};
+    int error = cli_read_path(&task->job->arena, front_path(task, name), &bytes);
+    if (error)
+        util_fail(task->job->arena.trap, HONE_ERROR_INPUT, "cannot read the front end's %s: %s",
+                  name, strerror(error));
+    return bytes;
+}
+
 void front_take_module(front_task *task, const char *name, const char *part)
 {
     util_arena *arena = &task->job->arena;
-    cli_bytes module = cli_read_file(arena, front_path(task, name));
+    cli_bytes module = front_read_file(task, name);
     UTIL_PUSH(arena, task->shaders.list, (cli_shader){task->file, part, module.data, module.size});
 }
 
@@ -164,6 +174,8 @@ cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_c
         argv[0] = tool->names[i];
         error = spawn(&child, argv, out, err, command->runs_in_folder ? task->folder : NULL);
     }
+    if (error == ENOENT && command->is_optional)
+        return (cli_bytes){"", 0};
     if (error == ENOENT)
         util_fail(arena->trap, HONE_ERROR_INPUT,
                   "this needs %s, which is not on PATH; install it with %s", tool->names[0],
@@ -174,10 +186,10 @@ cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_c
     if (WIFSIGNALED(status))
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s died of signal %d", argv[0], WTERMSIG(status));
 
-    cli_bytes printed = cli_read_file(arena, out);
+    cli_bytes printed = front_read_file(task, "stdout");
     if (WEXITSTATUS(status) != 0) {
         util_text complaint = {.arena = arena};
-        add_complaint(task, command, cli_read_file(arena, err), &complaint);
+        add_complaint(task, command, front_read_file(task, "stderr"), &complaint);
         add_complaint(task, command, printed, &complaint);
         const char *text = util_text_string(&complaint);
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s failed:%s%s", argv[0], text,

@@ -1,21 +1,77 @@
-/* validate.c: have spirv-val judge a result. */
+/* validate.c: have spirv-val judge a module. */
 #include "cli/front/front.h"
 
-static void run_validator(front_task *task)
+typedef struct question {
+    front_task *task;
+    front_command command;
+} question;
+
+static void ask_validator(void *argument)
+{
+    const question *q = argument;
+    front_run_tool(q->task, &front_spirv_val, &q->command);
+}
+
+const char *front_complaint_about(front_task *task, cli_bytes module, const char *env,
+                                  bool is_optional)
+{
+    question q = {task, {.is_optional = is_optional}};
+    /* No rewrite changes a layout, so the loosest rule for layouts loses nothing. */
+    front_add_words(task, &q.command, "--scalar-block-layout", "--workgroup-scalar-block-layout",
+                    front_put_file(task, "result.spv", module.data, module.size), NULL);
+    if (env)
+        front_add_words(task, &q.command, "--target-env", env, NULL);
+    util_trap *trap = task->job->arena.trap;
+    return cli_try(trap, ask_validator, &q) ? NULL
+                                            : cli_format(&task->job->arena, "%s", trap->message);
+}
+
+static void judge_strictly(front_task *task)
 {
     const char *env = task->job->session->source.target_env;
-    front_command command = {0};
-    /* No rewrite changes a layout, so the loosest rule for layouts loses nothing. */
-    front_add_words(task, &command, "--scalar-block-layout",
-                    front_put_file(task, "result.spv", task->text.data, task->text.size), NULL);
-    if (env)
-        front_add_words(task, &command, "--target-env", env, NULL);
-    front_run_tool(task, &front_spirv_val, &command);
+    const char *complaint = front_complaint_about(task, task->text, env, false);
+    if (complaint)
+        util_fail(task->job->arena.trap, HONE_ERROR_INPUT, "%s", complaint);
+}
+
+/* Whether spirv-val only wants a device's optional feature, or is older than the module. */
+static bool is_no_fault(const char *complaint)
+{
+    static const char *const signs[] = {
+        "is allowed if you enable", "Invalid opcode",          "Invalid capability operand",
+        "is not allowed by Vulkan", "Unrecognized target env", "LocalSizeId mode is not allowed"};
+    for (size_t i = 0; i < UTIL_COUNT(signs); i++) {
+        if (strstr(complaint, signs[i]))
+            return true;
+    }
+    return !strstr(complaint, "error:");
+}
+
+static void judge_compiled(front_task *task)
+{
+    const char *env = task->job->session->source.target_env;
+    if (!env || !strncmp(env, "spv", 3))
+        env =
+            ((const uint32_t *)task->text.data)[1] > SPV_VERSION(1, 5) ? "vulkan1.3" : "vulkan1.2";
+    const char *complaint = front_complaint_about(task, task->text, env, true);
+    if (complaint && !is_no_fault(complaint))
+        util_fail(task->job->arena.trap, HONE_ERROR_INPUT, "it compiles to an invalid module; %s",
+                  complaint);
+}
+
+static void judge(cli_job *job, spv_words words, void (*how)(front_task *task))
+{
+    front_task task = {.job = job,
+                       .text = {(const char *)words.data, words.count * sizeof *words.data}};
+    front_run_in_folder(&task, how);
 }
 
 void cli_validate(cli_job *job, spv_words words)
 {
-    front_task task = {.job = job,
-                       .text = {(const char *)words.data, words.count * sizeof *words.data}};
-    front_run_in_folder(&task, run_validator);
+    judge(job, words, judge_strictly);
+}
+
+void cli_validate_compiled(cli_job *job, spv_words words)
+{
+    judge(job, words, judge_compiled);
 }

@@ -194,7 +194,8 @@ static void optimize_file(command *c)
     c->culprit = c->input;
     spv_words words = compat_run(c->context, &c->settings, c->steps, input.data, input.size);
     c->culprit = NULL;
-    cli_write_file(&c->arena, c->output, words.data, words.count * sizeof *words.data);
+    cli_result result = {c->output, words.data, words.count * sizeof *words.data, c->input};
+    cli_write_results(&c->arena, &result, 1, CLI_ALONE);
 }
 
 static int run_under_trap(command *c, arguments words)

@@ -1,0 +1,136 @@
+/* includes.c: the files that a shader includes, found without running glslang. */
+#include "cli/front/front.h"
+
+#define BLANKS " \t"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* The name in `#include "name"`, if the line is that. */
+static const char *included_name(const char *line, size_t *length)
+{
+    line += strspn(line, BLANKS BYTE_ORDER_MARK);
+    if (*line++ != '#')
+        return NULL;
+    line += strspn(line, BLANKS);
+    if (strncmp(line, "include", strlen("include")) != 0)
+        return NULL;
+    line += strlen("include");
+    line += strspn(line, BLANKS);
+    if (*line++ != '"')
+        return NULL;
+    *length = strcspn(line, "\"\r\n");
+    return line[*length] == '"' ? line : NULL;
+}
+
+static bool is_at(util_arena *arena, const char *folder, size_t length, const char *name,
+                  front_text *file)
+{
+    bool needs_slash = length && folder[length - 1] != '/';
+    char *path = cli_format(arena, "%.*s%s%s", (int)length, folder, needs_slash ? "/" : "", name);
+    for (char *at = path + length; (at = strchr(at, '\\'));)
+        *at = '/';
+    file->path = path;
+    return stat(path, &file->status) == 0 && S_ISREG(file->status.st_mode);
+}
+
+/* As glslang does: beside the includer, beside those that included that, and in the -I folders. */
+static bool look_for(util_arena *arena, const cli_source_options *options, const front_texts *texts,
+                     const char *name, front_text *file)
+{
+    if (*name == '/' && is_at(arena, "", 0, name, file))
+        return true;
+    for (const front_text *includer = &texts->list.data[file->parent];;
+         includer = &texts->list.data[includer->parent]) {
+        const char *slash = strrchr(includer->path, '/');
+        if (is_at(arena, includer->path, slash ? (size_t)(slash + 1 - includer->path) : 0, name,
+                  file))
+            return true;
+        if (includer == texts->list.data)
+            break;
+    }
+    for (uint32_t i = 0; i < options->folders.count; i++) {
+        const char *folder = options->folders.data[i] + strlen("-I");
+        if (is_at(arena, folder, strlen(folder), name, file))
+            return true;
+    }
+    return false;
+}
+
+/* Its place in the list, or 0 if it cannot be read. */
+static uint32_t add_once(util_arena *arena, front_texts *texts, front_text file)
+{
+    for (uint32_t i = 1; i < texts->list.count; i++) {
+        if (cli_same_file(&texts->list.data[i].status, &file.status))
+            return i;
+    }
+    if (cli_read_path(arena, file.path, &file.text) != 0)
+        return 0;
+    UTIL_PUSH(arena, texts->list, file);
+    return texts->list.count - 1;
+}
+
+front_texts front_find_includes(util_arena *arena, const cli_source_options *options,
+                                const char *path, cli_bytes text)
+{
+    front_texts texts = {0};
+    UTIL_PUSH(arena, texts.list, (front_text){.path = path, .text = text});
+    for (uint32_t i = 0; i < texts.list.count; i++) {
+        const char *start = texts.list.data[i].text.data;
+        for (const char *line = start; *(line += strspn(line, "\r\n"));
+             line += strcspn(line, "\r\n")) {
+            size_t length;
+            const char *name = included_name(line, &length);
+            front_text file = {.parent = i};
+            if (!name ||
+                !look_for(arena, options, &texts, util_copy_string(arena, name, length), &file))
+                continue;
+            size_t at = (size_t)(name - start);
+            uint32_t target = add_once(arena, &texts, file);
+            if (target)
+                UTIL_PUSH(arena, texts.list.data[i].directives,
+                          (front_directive){at, at + length, target});
+        }
+    }
+    return texts;
+}
+
+static bool is_unclean(cli_bytes text)
+{
+    return !strncmp(text.data, BYTE_ORDER_MARK, 3) || strlen(text.data) != text.size ||
+           cli_is_utf16(text.data);
+}
+
+static cli_bytes clean_copy(util_arena *arena, const front_text *file)
+{
+    const char *fault = cli_text_fault(file->text);
+    if (fault) /* which matters only if the conditionals lead here */
+        return (cli_bytes){cli_format(arena, "#error \"%s\"\n", fault), 0};
+    util_text copy = {.arena = arena};
+    size_t done = 0;
+    for (uint32_t i = 0; i < file->directives.count; i++) {
+        const front_directive *directive = &file->directives.data[i];
+        util_text_append(&copy, file->text.data + done, directive->start - done);
+        util_text_printf(&copy, "include%u", directive->target);
+        done = directive->end;
+    }
+    util_text_printf(&copy, "%s\n", file->text.data + done);
+    return cli_clean_text((cli_bytes){copy.chars.data, copy.chars.count});
+}
+
+const char *front_copy_if_unclean(front_task *task, front_texts texts)
+{
+    util_arena *arena = &task->job->arena;
+    bool needs_copies = false;
+    for (uint32_t i = 1; i < texts.list.count; i++)
+        needs_copies |= is_unclean(texts.list.data[i].text);
+    if (!needs_copies)
+        return NULL;
+    for (uint32_t i = 1; i < texts.list.count; i++) {
+        const front_text *file = &texts.list.data[i];
+        const char *text =
+            cli_format(arena, "#line 1 \"%.*s\"\n%s", (int)strcspn(file->path, "\"\r\n"),
+                       file->path, clean_copy(arena, file).data);
+        front_put_file(task, cli_format(arena, "include%u", i), text, strlen(text));
+    }
+    cli_bytes shader = clean_copy(arena, texts.list.data);
+    return front_put_file(task, "input", shader.data, shader.size);
+}
