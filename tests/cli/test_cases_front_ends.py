@@ -119,8 +119,8 @@ def test_flags_shift_each_class_and_space(bindings):
 
 def test_a_counter_has_a_binding_of_its_own(bindings):
     source = """Texture2D image : register(t0); ConsumeStructuredBuffer<float> list : register(u1);
-        float next(ConsumeStructuredBuffer<float> from) { return from.Consume(); }
-        float4 main() : SV_Target { return image.Load(0) * next(list); }"""
+        float next(ConsumeStructuredBuffer<float> from, uint k) { return from.Consume() + k; }
+        float4 main() : SV_Target { return image.Load(0) * next(list, 1); }"""
     assert bindings(source) == ("", {"image": (0, 0), "list": (0, 1), "list_count": (0, 2)})
 
 

@@ -104,33 +104,36 @@ static resources list_resources(ir_module *m, bool keeps_unused)
     return all;
 }
 
-static void sort_by_place(resources all)
+static bool is_stray_counter(resources all, const resource *counter)
 {
-    if (all.count)
-        qsort(all.data, all.count, sizeof(resource), compare_places);
+    if (!counter->is_bound || !strstr(counter->name, "@count"))
+        return false;
+    for (const resource *r = all.data; r < all.data + all.count; r++) {
+        if (r->set == counter->set && *r->binding == *counter->binding &&
+            strcmp(r->name, counter->name) != 0)
+            return true;
+    }
+    return false;
 }
 
-static bool is_at_same_place(const resource *a, const resource *b)
-{
-    return a->set == b->set && a->first_binding == b->first_binding;
-}
-
-/* glslang leaves a buffer's counter at binding 0 if it is used only through a parameter. */
+/* glslang leaves a buffer's counter at binding 0 if it is used only through a parameter, and may
+ * declare it twice. */
 static bool move_stray_counters(resources all)
 {
     uint32_t free_binding = 0;
     bool changed = false;
-    sort_by_place(all);
     resource *end = all.data + all.count;
     for (const resource *r = all.data; r < end; r++)
         free_binding = UTIL_MAX(free_binding, *r->binding + 1);
-    for (resource *r = all.data; r < end; r++) {
-        bool shares = (r > all.data && is_at_same_place(r, r - 1)) ||
-                      (r + 1 < end && is_at_same_place(r, r + 1));
-        if (shares && r->is_bound && strstr(r->name, "@count")) {
-            *r->binding = free_binding++;
-            changed = true;
+    for (const resource *counter = all.data; counter < end; counter++) {
+        if (!is_stray_counter(all, counter))
+            continue;
+        for (resource *r = all.data; r < end; r++) {
+            if (!strcmp(r->name, counter->name))
+                *r->binding = free_binding;
         }
+        free_binding++;
+        changed = true;
     }
     return changed;
 }
@@ -146,7 +149,7 @@ static bool may_share(const resource *a, const resource *b)
 /* Sorts the resources, and finds two that cannot have the binding that they share. */
 static bool find_clash(resources all, const resource *pair[2])
 {
-    sort_by_place(all);
+    qsort(all.data, all.count, sizeof(resource), compare_places);
     const resource *first = NULL;
     for (const resource *r = all.data; r < all.data + all.count; r++) {
         if (!r->is_bound)
@@ -220,6 +223,8 @@ void front_separate_bindings(front_task *task, cli_shader *shader, bool are_chos
         &context->arena, &context->scratch, spv_load(&context->arena, shader->spirv, shader->size),
         &(spv_read_options){.max_id_bound = options->max_id_bound, .keep_duplicates = true});
     resources all = list_resources(m, options->preserve_bindings);
+    if (!all.count)
+        return;
     bool moved_counters = move_stray_counters(all);
     if (!separate_classes(task, all, are_chosen) && !moved_counters)
         return;
