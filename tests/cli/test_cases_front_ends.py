@@ -56,7 +56,9 @@ float4 main(float2 uv : TEXCOORD0) : SV_Target {
     return sum;
 }
 """
-FRAGMENT = "#version 450\nlayout(location = 0) out float color;\n{}\nvoid main() {{ color = {}; }}\n"
+FRAGMENT = (
+    "#version 450\nlayout(location = 0) out float color;\n{}\nvoid main() {{ color = {}; }}\n"
+)
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,17 @@ def test_standard_input_is_read_once(hone, module):
         (COMPUTED, "a.comp", "vulkan1.0", 4, 0, "an array's length"),
         (VARYING, "a.vert", "vulkan1.0", 4, 5, "the variable a over the next one, at location 4"),
     ],
-    ids="size size_id member huge negative stride computed by_zero location".split(),
+    ids=[
+        "size",
+        "size_id",
+        "member",
+        "huge",
+        "negative",
+        "stride",
+        "computed",
+        "by_zero",
+        "location",
+    ],
 )
 def test_a_value_that_breaks_the_module_is_refused(
     hone, spirv_opt, tmp_path, compile_glsl, validate, source, name, env, good, bad, message
@@ -83,6 +93,8 @@ def test_code_that_never_runs_may_name_an_element_past_the_end(
     hone, tmp_path, compile_glsl, validate, level
 ):
     copy = "shared float a[N]; float[N] copy() { return a; }"
-    path = compile_glsl(COMPUTE.format(copy, "float x;", "if (N > 1) data.x = copy()[1];"), "a.comp")
+    path = compile_glsl(
+        COMPUTE.format(copy, "float x;", "if (N > 1) data.x = copy()[1];"), "a.comp"
+    )
     hone("opt", level, "--spec=0=1", path, "-o", "x")
     validate(tmp_path / "x")

@@ -33,7 +33,9 @@ def test_the_gate_misses_no_value(gate):
 
 def test_stripping_hides_no_shader_behind_another(gate):
     rows = "x/a - FS shader: {} inst\ny/a - FS shader: 5 inst\n"
-    assert "gives 'x/a' and 'y/a' one name" in gate(rows.format(1), rows.format(9), "--strip=1").stderr
+    assert (
+        "gives 'x/a' and 'y/a' one name" in gate(rows.format(1), rows.format(9), "--strip=1").stderr
+    )
 
 
 def test_names_stay_text_in_a_spreadsheet(hone, tmp_path, module):
@@ -52,6 +54,11 @@ def test_names_stay_text_in_a_spreadsheet(hone, tmp_path, module):
 def test_older_files_open_with_the_same_names(gate):
     written = {"=1.spv": "=1.spv", "'=1.spv": "'=1.spv", "\\=1.spv": "\\\\=1.spv", "a\\=": "a\\="}
     rows = [{"name": name, "stage": "frag", "status": "ok", "inst": 1} for name in written]
-    document = {"format": "hone-stats", "version": 1, "columns": [{"name": "inst"}], "shaders": rows}
+    document = {
+        "format": "hone-stats",
+        "version": 1,
+        "columns": [{"name": "inst"}],
+        "shaders": rows,
+    }
     table = HEADER + "".join(f"{name}\tfrag\tok\t1\t0\n" for name in written.values())
     gate(json.dumps(document), table, status=0)
