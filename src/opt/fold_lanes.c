@@ -14,9 +14,16 @@ static bool has_known_members(const ir_type *type)
     return type->count && type->op != OP_TypePointer;
 }
 
+/* A vector may also be built from shorter ones. */
+static bool has_member_as_part(const ir_module *m, const ir_inst *construct, uint32_t index)
+{
+    return !ir_is_vector(construct->type) || (construct->num_args == construct->type->count &&
+                                              !ir_is_vector(ir_arg(m, construct, index)->type));
+}
+
 static bool only_moves_lanes(const ir_module *m, const ir_inst *inst)
 {
-    return opt_moves_lanes(inst) && !(inst->flags & IR_DECORATED) &&
+    return opt_moves_lanes(inst) && inst->type->lanes && !(inst->flags & IR_DECORATED) &&
            (inst->op != OP_CompositeExtract || ir_arg(m, inst, 0)->type->lanes);
 }
 
@@ -81,7 +88,8 @@ static ir_inst *fold_extract(opt_builder *b, ir_inst *extract)
     unsigned length = extract->num_lits;
     for (int passed = 0; length && !value->type->lanes && has_known_members(value->type) &&
                          !(value->flags & IR_DECORATED) && passed < MAX_INSERTS_PASSED;) {
-        if (value->op == OP_CompositeConstruct || value->op == OP_ConstantComposite) {
+        if ((value->op == OP_CompositeConstruct || value->op == OP_ConstantComposite) &&
+            has_member_as_part(m, value, *path)) {
             value = ir_arg(m, value, *path++);
             length--;
         } else if (value->op == OP_ConstantNull && value->type->is_plain) {

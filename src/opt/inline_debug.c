@@ -33,9 +33,11 @@ static ir_inst *describe_call_site(ir_module *m, const ir_inst *call)
         return NULL;
     bool has_line = loc->debug_line && loc->debug_line->num_args > 2;
     bool is_nested = loc->scope->num_args > SCOPE_INLINED_AT;
-    ir_inst *args[] = {
-        m->debug_import, has_line ? ir_arg(m, loc->debug_line, 2) : ir_const_uint(m, 0),
-        ir_arg(m, loc->scope, 1), is_nested ? ir_arg(m, loc->scope, SCOPE_INLINED_AT) : NULL};
+    ir_inst *args[] = {ir_arg(m, loc->scope, 0),
+                       has_line ? ir_arg(m, loc->debug_line, 2)
+                                : ir_const_uint(m, loc->line ? ir_lits(loc->line)[0] : 0),
+                       ir_arg(m, loc->scope, 1),
+                       is_nested ? ir_arg(m, loc->scope, SCOPE_INLINED_AT) : NULL};
     ir_inst *site = ir_make(m, OP_DebugInfo, loc->scope->type, 3 + is_nested, args, 1,
                             (uint32_t[]){IR_DEBUG_INLINED_AT});
     ir_list_append(&m->globals, site);

@@ -88,6 +88,13 @@ static void rename_load(renamer *r, ir_inst *load, const promote_place *place)
     opt_replace(m, load, value);
 }
 
+/* The DebugInlinedAt of a location's scope, or NULL. */
+static const ir_inst *frame_of(const ir_module *m, uint32_t loc)
+{
+    const ir_inst *scope = m->locs.data[loc].scope;
+    return scope && scope->num_args > 2 ? ir_arg(m, scope, 2) : NULL;
+}
+
 /* `chain`, if not NULL, holds the indices of the part that has this value. */
 static void describe_value(renamer *r, const ir_inst *declaration, ir_inst *value,
                            const ir_inst *chain)
@@ -99,7 +106,9 @@ static void describe_value(renamer *r, const ir_inst *declaration, ir_inst *valu
     for (unsigned i = 0; i < num_indices; i++)
         note->words[4 + i] = chain->words[1 + i];
     ir_lits(note)[0] = IR_DEBUG_VALUE;
-    note->loc = r->loc;
+    /* A caller stores the argument, but the parameter exists only in the callee's frame. */
+    bool is_in_frame = frame_of(r->p->m, r->loc) == frame_of(r->p->m, declaration->loc);
+    note->loc = is_in_frame ? r->loc : declaration->loc;
     ir_append(r->block, note);
 }
 
