@@ -89,6 +89,13 @@ static ir_inst *look_up_defined(spv_reader *r, uint32_t id)
     return def;
 }
 
+/* A decoded operand is a ref, which may be past the bound if the reader made its constant. */
+static ir_inst *defined_arg(spv_reader *r, const ir_inst *inst, unsigned index)
+{
+    ir_inst *def = r->m->defs[inst->words[index]];
+    return def ? def : look_up_defined(r, inst->words[index]);
+}
+
 static void part_operands(spv_reader *r, ir_inst *inst, const uint32_t *at, uint32_t count)
 {
     spv_source source = {at, at + count};
@@ -239,7 +246,7 @@ bool spv_take_location(spv_reader *r, ir_inst *inst)
     else
         return false;
     for (unsigned i = 0; i < inst->num_args; i++) {
-        const ir_inst *arg = look_up_defined(r, inst->words[i]);
+        const ir_inst *arg = defined_arg(r, inst, i);
         if (arg->block || arg->mark == inst->mark || (inst->op == OP_Line && arg->op != OP_String))
             spv_reject(r, r->offset, "a line or scope has an operand of the wrong kind");
     }
@@ -294,7 +301,7 @@ static void place_untyped_variable(spv_reader *r, ir_inst *variable)
     ir_list_append(&block->body, variable);
     if (variable->num_args < 2 || r->keep_duplicates)
         return;
-    ir_inst *args[] = {variable, look_up_defined(r, variable->words[1])};
+    ir_inst *args[] = {variable, defined_arg(r, variable, 1)};
     ir_append(block, ir_make(r->m, OP_Store, NULL, 2, args, 0, NULL))->mark = r->offset;
     variable->words[1] = ir_lits(variable)[0];
     variable->num_args = 1;
