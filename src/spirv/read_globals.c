@@ -114,7 +114,8 @@ static bool may_be_global(const ir_inst *inst)
         inst->op == OP_Variable || inst->op == OP_UntypedVariableKHR || inst->op == OP_Undef ||
         inst->op == OP_PoisonKHR)
         return true;
-    return strstr(spv_op_name(inst->op), "Constant") != NULL;
+    return inst->op == OP_AsmTargetINTEL || inst->op == OP_AsmINTEL ||
+           strstr(spv_op_name(inst->op), "Constant") != NULL;
 }
 
 /* A graph of tensor operations is kept as it is. False for what is no part of one. */

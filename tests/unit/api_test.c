@@ -314,6 +314,9 @@ static void an_unknown_opcode_passes_through_with_a_warning(void **state)
 
     optimize(f);
     assert_int_equal(hone_message_count(f->context), 0);
+    assert_ok(hone_options_set_flag(f->options, HONE_STRIP_DEBUG, 1));
+    assert_refused(f, unknown, HONE_ERROR_UNSUPPORTED, "cannot strip debug information");
+    assert_ok(hone_options_set_flag(f->options, HONE_STRIP_DEBUG, 0));
     assert_ok(hone_options_set_spec_constant(f->options, GAIN_ID, "2"));
     assert_refused(f, unknown, HONE_ERROR_UNSUPPORTED, "unknown opcode 65520");
     free_module(unknown);
