@@ -28,7 +28,8 @@ void compat_warn(const compat_pass *pass, const char *format, ...)
 void compat_optimize(compat_pass *pass, uint64_t passes)
 {
     opt_options options = pass->options;
-    options.disabled |= ~passes;
+    /* Any pass may be the last, so each leaves what translators take. */
+    options.disabled |= ~(passes | COMPAT_PASS(TRANSLATORS));
     opt_context opt = opt_begin(pass->m, &options);
     opt_run(&opt);
 }

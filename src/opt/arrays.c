@@ -124,6 +124,8 @@ static bool decide(opt_context *opt, array *arrays, uint32_t index)
         a->source = read_only_source(opt->m, a);
         return a->source && opt_permit(opt, OPT_ARRAYS);
     }
+    if (a->elements && opt->options->fits_essl_100) /* which has no initializers of arrays */
+        return false;
     set_initializer(opt->m, a);
     for (uint32_t i = index; i-- > 0 && index - i <= MAX_TABLES_COMPARED;) {
         if (arrays[i].is_table && arrays[i].whole == a->whole &&

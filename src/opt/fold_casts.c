@@ -1,13 +1,30 @@
 /* Front ends cast between int and uint wherever their language does, but most of SPIR-V's integer
  * operations take and give either. This changes types and never bits, so it is no rule. */
 #include "opt/algebra.h"
+#include "opt/translators.h"
 
-static ir_inst *rebuild(opt_builder *b, const ir_inst *inst, const rules_view *view, ir_type *type)
+/* The operands from behind their casts, but for those whose signedness a translator goes by. False
+ * if it would still misread the operation. */
+static bool choose_operands(const opt_builder *b, const ir_inst *inst, const rules_view *view,
+                            const ir_type *type, ir_inst **args)
 {
-    ir_inst *args[RULES_MAX_OPERANDS];
+    opt_signs signs = {0};
+    if (opt_suits_translators(b->opt->options))
+        signs = opt_signs_of(b->m, inst, type);
+    bool is_read_right = !signs.binds_result || type->is_signed == signs.is_signed;
     unsigned mirrored = rules_op_of[inst->op] >= RULES_MIRRORED;
-    for (unsigned i = 0; i < inst->num_args; i++)
+    for (unsigned i = 0; i < inst->num_args; i++) {
         args[i] = view->operands[i ^ mirrored];
+        if (!(signs.operands >> i & 1) || args[i]->type->is_signed == signs.is_signed)
+            continue;
+        args[i] = ir_arg(b->m, inst, i);
+        is_read_right &= args[i]->type->is_signed == signs.is_signed || ir_is_const(args[i]);
+    }
+    return is_read_right;
+}
+
+static ir_inst *rebuild(opt_builder *b, const ir_inst *inst, ir_inst *const *args, ir_type *type)
+{
     uint32_t outer_flags = b->flags;
     b->flags = inst->flags & IR_INHERITED;
     ir_inst *value = opt_build(b, inst->op, type, inst->num_args, args);
@@ -20,13 +37,14 @@ static ir_inst *rebuild(opt_builder *b, const ir_inst *inst, const rules_view *v
 static ir_inst *retype(opt_builder *b, const ir_inst *cast, const ir_inst *source)
 {
     rules_view view;
+    ir_inst *args[RULES_MAX_OPERANDS];
     if (!b->is_late || source->uses > 1 || (source->flags & IR_RELAXED) ||
         source->block != b->block || !rules_is_sign_cast(b->m, cast) ||
         !rules_view_of(b->m, source, &view) ||
         (rules_ops[view.op].flags & (RULES_ONE_TYPE | RULES_UNSIGNED)) ||
-        !opt_permit(b->opt, OPT_FOLD))
+        !choose_operands(b, source, &view, cast->type, args) || !opt_permit(b->opt, OPT_FOLD))
         return NULL;
-    return rebuild(b, source, &view, cast->type);
+    return rebuild(b, source, args, cast->type);
 }
 
 ir_inst *opt_fold_bitcast(opt_builder *b, const ir_inst *cast)
@@ -53,7 +71,12 @@ ir_inst *opt_drop_operand_casts(opt_builder *b, const ir_inst *inst)
 {
     rules_view view;
     if ((inst->flags & IR_NON_UNIFORM) || !rules_view_of(b->m, inst, &view) ||
-        (rules_ops[view.op].flags & RULES_ONE_TYPE) || !opt_permit(b->opt, OPT_FOLD))
+        (rules_ops[view.op].flags & RULES_ONE_TYPE))
         return NULL;
-    return rebuild(b, inst, &view, inst->type);
+    ir_inst *args[RULES_MAX_OPERANDS];
+    choose_operands(b, inst, &view, inst->type, args);
+    bool drops = false;
+    for (unsigned i = 0; i < inst->num_args; i++)
+        drops |= args[i] != ir_arg(b->m, inst, i);
+    return drops && opt_permit(b->opt, OPT_FOLD) ? rebuild(b, inst, args, inst->type) : NULL;
 }

@@ -28,6 +28,8 @@
     X(NARROW, "narrow")                                                                            \
     X(VECTORIZE, "vectorize")                                                                      \
     X(HOIST, "hoist")                                                                              \
+    X(TRANSLATORS, "translators")                                                                  \
+    X(ESSL_100, "essl-100")                                                                        \
     X(DEAD_GLOBALS, "dead-globals")                                                                \
     X(FOLD_CONVERSIONS, "fold-conversions")                                                        \
     X(FUSE_INVERT, "fuse-invert")
@@ -60,6 +62,7 @@ typedef struct opt_options {
     bool unroll_hinted;    /* loops marked Unroll, even if they grow */
     bool freeze_all_specs; /* constants without a value in `specs` take their defaults */
     bool is_prepared;      /* the input is what these options made */
+    bool fits_essl_100;    /* set by opt_run: the input may, and so the result must */
     uint32_t max_id_bound;
     uint32_t max_version; /* of SPIR-V in the target environment; 0 is any */
     uint64_t disabled;    /* a bit for each opt_pass */

@@ -1,5 +1,6 @@
 /* The order of the passes. */
 #include "opt/passes.h"
+#include "opt/translators.h"
 
 #define MAX_EARLY_ROUNDS 6
 #define MAX_LATE_ROUNDS 3
@@ -119,13 +120,21 @@ static void simplify_prepared(opt_context *opt)
 
 static void optimize(opt_context *opt)
 {
+    const opt_options *given = opt->options;
+    opt_options options = *given;
+    options.fits_essl_100 = opt_suits_translators(given) && opt_enabled(opt, OPT_ESSL_100) &&
+                            opt_may_fit_essl_100(opt->m);
+    opt->options = &options;
+    ir_ref first_new_ref = opt->m->ref_bound;
     if (opt->options->is_prepared) {
         simplify_prepared(opt);
     } else {
         opt_simplify_calls(opt);
         simplify_all_late(opt);
     }
+    opt_after_pass(opt, "translators", opt_suit_translators(opt, first_new_ref));
     opt_after_pass(opt, "dead-globals", opt_dead_globals(opt));
+    opt->options = given;
 }
 
 void opt_run(opt_context *opt)

@@ -1,5 +1,6 @@
 /* From a pattern that fits to the rule's result: conditions, float permissions, types, building. */
 #include "opt/algebra.h"
+#include "opt/translators.h"
 
 _Static_assert((int)RULES_NNAN == IR_ALLOW_NNAN && (int)RULES_NSZ == IR_ALLOW_NSZ &&
                    (int)RULES_RECIP == IR_ALLOW_RECIP && (int)RULES_REASSOC == IR_ALLOW_REASSOC &&
@@ -317,6 +318,39 @@ static void make_leaves(plan *p)
     }
 }
 
+/* Translators */
+
+static bool is_mistranslated(const plan *p, const rules_node *node)
+{
+    switch (node->op) {
+    case RULES_FEQU: /* naga makes every comparison ordered */
+    case RULES_FNEU:
+    case RULES_FLTU:
+    case RULES_FGEU: return true;
+    default: break;
+    }
+    bool is_bitwise_or_extreme = node->op >= RULES_IMIN && node->op <= RULES_IFIND_MSB;
+    return p->b->opt->options->fits_essl_100 && is_bitwise_or_extreme &&
+           p->types[node->slot] != RULES_BOOL;
+}
+
+/* A built-in rule brings in no operation that a translator would not take. */
+static bool suits_translators(const plan *p)
+{
+    const rules_rule *rule = p->rule;
+    if (p->rewrite->index >= rules_builtin.num_rules || !opt_suits_translators(p->b->opt->options))
+        return true;
+    for (unsigned i = rule->pattern + 1u; i <= rule->result; i++) {
+        const rules_node *node = &rule->nodes[i];
+        bool is_new = is_instruction(node) && is_mistranslated(p, node);
+        for (unsigned old = 0; is_new && old <= rule->pattern; old++)
+            is_new = rule->nodes[old].op != node->op;
+        if (is_new)
+            return false;
+    }
+    return true;
+}
+
 bool opt_plan_rewrite(opt_builder *b, opt_rewrite *rewrite)
 {
     const rules_rule *rule = rewrite->rule;
@@ -329,7 +363,8 @@ bool opt_plan_rewrite(opt_builder *b, opt_rewrite *rewrite)
     resolve_types(&p);
     rewrite->flags = 0;
     if (!read_constants(&p) || !evaluate(&p, rule->result, rule->condition) || !merge_flags(&p) ||
-        !modes_permit(&p) || !evaluate(&p, rule->pattern, rule->result) || !choose_types(&p))
+        !modes_permit(&p) || !evaluate(&p, rule->pattern, rule->result) || !choose_types(&p) ||
+        !suits_translators(&p))
         return false;
     make_leaves(&p);
     return true;
