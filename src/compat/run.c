@@ -173,24 +173,6 @@ static void check_version(const run *r)
                   (unsigned)(limit >> 8 & 0xff), (unsigned)(version >> 8 & 0xff));
 }
 
-/* With it the module could only pass through, which some steps do not allow. */
-static void drop_opencl_debug(run *r, compat_steps steps)
-{
-    bool is_required = false, is_asked = false;
-    for (uint32_t i = 0; i < steps.count; i++) {
-        is_required |= (steps.data[i].flag->traits & COMPAT_REQUIRED) != 0;
-        is_asked |= steps.data[i].flag->run == compat_strip_debug;
-    }
-    size_t count = r->words.count;
-    if (is_required)
-        r->words =
-            api_without_opencl_debug(&r->context->request, r->words, r->settings->max_id_bound);
-    if (r->words.count != count && !is_asked)
-        r->settings->warn(
-            r->settings->user,
-            "hone cannot keep OpenCL.DebugInfo.100 through these passes, and removes it");
-}
-
 spv_words compat_run(hone_context *context, const compat_settings *settings, compat_steps steps,
                      const void *spirv, size_t size)
 {
@@ -209,7 +191,6 @@ spv_words compat_run(hone_context *context, const compat_settings *settings, com
     r.words = spv_load(&context->request, spirv, size);
     if (!settings->skip_validation)
         check_version(&r);
-    drop_opencl_debug(&r, steps);
 
     const compat_step *last = NULL;
     for (uint32_t i = 0; i < steps.count; last = &steps.data[i++])

@@ -1,6 +1,7 @@
 /* The order of the passes. */
 #include "opt/passes.h"
 #include "opt/translators.h"
+#include "opt/untyped.h"
 
 #define MAX_EARLY_ROUNDS 6
 #define MAX_LATE_ROUNDS 3
@@ -50,6 +51,7 @@ static bool sweep(opt_context *opt, ir_func *func, bool is_late)
 
 void opt_simplify_early(opt_context *opt, ir_func *func)
 {
+    RUN(type_locals);
     RUN(promote);
     for (int round = 0; round < MAX_EARLY_ROUNDS; round++) {
         sweep(opt, func, false);
