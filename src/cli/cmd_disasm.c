@@ -1,4 +1,5 @@
 /* hone disasm: raw machine code as text. */
+#include "cli/internal.h"
 #include "cli/targets.h"
 
 #include <stdio.h>
@@ -32,7 +33,9 @@ int cmd_disasm(cli_session *session, int argc, char **argv)
     const backend *target = cli_require_target(session, target_name);
     const char *path = session->operands[0];
     cli_bytes code = cli_read_file(&session->arena, path);
-    if (code.size >= 4 && !memcmp(code.data, "\x03\x02\x23\x07", 4))
+    if (!code.size)
+        util_fail(&session->trap, HONE_ERROR_INPUT, "%s: the file is empty", path);
+    if (cli_starts_as_spirv(code.data, code.size))
         util_fail(&session->trap, HONE_ERROR_INPUT,
                   "%s: this is SPIR-V; 'hone compile -S' shows its machine code", path);
 

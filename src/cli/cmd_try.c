@@ -168,6 +168,8 @@ int cmd_try(cli_session *session, int argc, char **argv)
     cli_parse(session, &syntax, argc, argv, &r);
     if (r.with.entry_point && !r.with.target)
         cli_bad_usage(session, "--entry-point needs --target " CLI_TARGET_NAMES);
+    if (session->options->values.level == HONE_LEVEL_NONE)
+        cli_bad_usage(session, "-O0 applies no rule, so there would be nothing to try");
     r.prose = r.report.page_path && !strcmp(r.report.page_path, "-") ? stderr : stdout;
     cli_files inputs =
         cli_find_shaders(session, session->operands + 1, session->num_operands - 1, NULL);

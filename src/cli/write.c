@@ -90,6 +90,16 @@ static _Noreturn void fail(util_arena *arena, const pending *p, const char *caus
     util_fail(arena->trap, HONE_ERROR_INPUT, "cannot write %s: %s", p->result->path, cause);
 }
 
+/* new/../a.frag names nothing until the folder is made, and then a file that may be there. */
+static void make_folders_to_climb_out_of(const char *path)
+{
+    const char *last = NULL;
+    for (const char *at = path; (at = strstr(at, "/../")); at++)
+        last = at;
+    if (last)
+        cli_make_folders(path, (size_t)(last - path));
+}
+
 static void look_at_place(util_arena *arena, pending *p)
 {
     const char *path = p->result->path;
@@ -97,15 +107,20 @@ static void look_at_place(util_arena *arena, pending *p)
         return;
     if (*path && !path[folder_length(path)])
         fail(arena, p, strerror(EISDIR));
+    make_folders_to_climb_out_of(path);
     p->replaces = lstat(path, &p->old) == 0;
     bool is_link = p->replaces && S_ISLNK(p->old.st_mode);
-    if (is_link)
+    p->target = is_link ? follow_links(arena, path) : path;
+    if (is_link) {
+        make_folders_to_climb_out_of(p->target);
         p->replaces = stat(path, &p->old) == 0;
+    }
     if (!p->replaces && errno != ENOENT)
         fail(arena, p, strerror(errno));
-    if (p->replaces && !S_ISREG(p->old.st_mode))
+    if (p->replaces && !S_ISREG(p->old.st_mode)) {
+        p->target = NULL;
         return;
-    p->target = is_link ? follow_links(arena, path) : path;
+    }
     const char *objection =
         p->replaces ? cli_object_to_replacing(arena, p->result, p->target, &p->old) : NULL;
     if (objection)

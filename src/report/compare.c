@@ -236,10 +236,11 @@ static _Noreturn void fail_unpaired(util_trap *trap, const report_comparison *c)
 {
     if (c->lost.count && c->gained.count)
         util_fail(trap, HONE_ERROR_INPUT,
-                  "%s and %s have no shader in common: one has '%s', the other '%s'; if only their "
+                  "%s and %s have no shader in common: one has '%s' (%s), the other '%s' (%s); if "
+                  "only their "
                   "leading folders differ, give --strip=N",
-                  c->before->source, c->after->source, c->lost.data[0].name,
-                  c->gained.data[0].name);
+                  c->before->source, c->after->source, c->lost.data[0].name, c->lost.data[0].stage,
+                  c->gained.data[0].name, c->gained.data[0].stage);
     util_fail(trap, HONE_ERROR_INPUT, "%s: every shader failed, so none is in common",
               c->lost.count ? c->after->source : c->before->source);
 }

@@ -215,3 +215,17 @@ def test_a_flag_that_no_input_takes_is_named(hone, tmp_path, module, flag):
 def test_measuring_as_it_is_heeds_the_environment(hone, assemble):
     errors = hone("stats", "-O0", "--target-env=vulkan1.0", assemble(OLD), status=1).stderr
     assert "stops at 1.0" in errors
+
+
+def test_a_stage_that_the_name_overrules_is_named(hone, tmp_path):
+    (tmp_path / "a.frag").write_text(FRAGMENT.format("", "1.0"))
+    assert "--stage had no effect" in hone("stats", "--stage=vert", "a.frag").stderr
+
+
+def test_wave_intrinsics_get_the_version_that_has_them(hone, tmp_path, validate):
+    (tmp_path / "a.ps.hlsl").write_text(
+        "float main(float x : X) : SV_Target { return WaveActiveSum(x); }"
+    )
+    hone("opt", "a.ps.hlsl", "-o", "a.spv")
+    validate(tmp_path / "a.spv", "vulkan1.1")
+    assert "is SPIR-V 1.3" in hone("stats", "--target-env=vulkan1.0", "a.ps.hlsl", status=1).stderr

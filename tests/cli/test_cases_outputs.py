@@ -40,6 +40,7 @@ def project(tmp_path, root, module):
     [
         ("opt a.frag -o a.frag", "a.frag"),
         ("opt a.frag -o ./a.frag", "a.frag"),
+        ("opt a.frag -o new/../a.frag", "a.frag"),
         ("opt a.frag -o link.spv", "a.frag"),
         ("opt b.frag -o link.spv", "link.spv"),
         ("opt a.frag -o hard.spv", "a.frag"),

@@ -62,3 +62,9 @@ def test_older_files_open_with_the_same_names(gate):
     }
     table = HEADER + "".join(f"{name}\tfrag\tok\t1\t0\n" for name in written.values())
     gate(json.dumps(document), table, status=0)
+
+
+def test_no_gate_passes_for_want_of_work(hone, root):
+    rules, shaders = root / "examples/idea.rules", root / "examples/shaders"
+    assert "no rule" in hone("try", "-O0", "--fail-on-hurt", rules, shaders, status=2).stderr
+    assert "empty" in hone("disasm", "--target", "a630", "-", input="", status=1).stderr

@@ -1,6 +1,9 @@
 /* source.c: GLSL and HLSL, through glslang with its own optimizer off. */
 #include "cli/front/front.h"
 
+#define HEADER_WORDS 5
+#define CAPABILITY_WORD 0x20011 /* the length and opcode of OpCapability */
+
 /* glslang spells "vulkan1.1spv1.4" as two environments, vulkan1.1 and spirv1.4. */
 static void add_target_env(front_task *task, front_command *command, const char *env)
 {
@@ -74,6 +77,17 @@ static const char *suggest_opengl(const char *complaint)
     return "";
 }
 
+/* glslang takes HLSL's wave intrinsics at any version, but SPIR-V has them only from 1.3 on. */
+static void raise_version_for_waves(const cli_shader *shader)
+{
+    uint32_t *words = (uint32_t *)shader->spirv;
+    for (size_t at = HEADER_WORDS; at + 1 < shader->size / 4 && words[at] == CAPABILITY_WORD;
+         at += 2) {
+        if (words[at + 1] == SPV_Capability_GroupNonUniform)
+            words[1] = UTIL_MAX(words[1], SPV_VERSION(1, 3));
+    }
+}
+
 void front_compile_source(front_task *task)
 {
     const cli_source_options *options = &task->job->session->source;
@@ -82,6 +96,12 @@ void front_compile_source(front_task *task)
         util_fail(task->job->arena.trap, HONE_ERROR_INPUT,
                   "the name gives no stage; use one like a.frag.%s, or give --stage",
                   task->name.kind == CLI_HLSL ? "hlsl" : "glsl");
+    const cli_session *session = task->job->session;
+    if (options->stage && strcmp(options->stage, stage) != 0 && session->num_operands == 1 &&
+        !strcmp(session->operands[0], task->file->path))
+        util_text_printf(&task->job->err,
+                         "hone: %s: warning: --stage had no effect, as the name says %s\n",
+                         task->file->path, stage);
     if (options->is_opengl && task->name.kind == CLI_GLSL) {
         front_compile_opengl(task, stage);
         return;
@@ -116,6 +136,7 @@ void front_compile_source(front_task *task)
     front_take_module(task, "out.spv", "");
     if (task->name.kind == CLI_HLSL) {
         cli_shader *shader = &UTIL_LAST(task->shaders.list);
+        raise_version_for_waves(shader);
         front_legalize_hlsl(task, shader);
         front_separate_bindings(task, shader,
                                 options->shifts.count || any_holds(texts, "vk::binding"));

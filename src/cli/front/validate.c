@@ -37,9 +37,8 @@ static void judge_strictly(front_task *task)
 /* Whether spirv-val only wants a device's optional feature, or is older than the module. */
 static bool is_no_fault(const char *complaint)
 {
-    static const char *const signs[] = {
-        "is allowed if you enable", "Invalid opcode",          "Invalid capability operand",
-        "is not allowed by Vulkan", "Unrecognized target env", "LocalSizeId mode is not allowed"};
+    static const char *const signs[] = {"is allowed if you enable", "Invalid opcode",
+                                        "Invalid capability operand"};
     for (size_t i = 0; i < UTIL_COUNT(signs); i++) {
         if (strstr(complaint, signs[i]))
             return true;
