@@ -66,7 +66,8 @@ static bool is_image_operation(const ir_module *m, const ir_inst *inst, const ir
 {
     for (unsigned i = 1; i < inst->num_args; i++) {
         const ir_type *type = ir_arg(m, inst, i)->type;
-        if (!is_number(type->op == OP_TypeArray && i > 2 ? type->element : type))
+        type = type->op == OP_TypeArray && i > 2 ? type->element : type;
+        if (!is_number(type) && type->op != OP_TypeVectorIdEXT)
             return false;
     }
     bool samples = inst->op <= OP_ImageSampleProjDrefExplicitLod || inst->op == OP_ImageGather ||

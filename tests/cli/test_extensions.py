@@ -305,3 +305,25 @@ def test_a_module_that_passes_through_is_refused_if_it_was_to_change(
     message = hone("opt", *flags, path, "-o", "out.spv", status=1).stderr
     assert "a.spv" in message and "unknown opcode 65520, so hone cannot" in message
     assert not (tmp_path / "out.spv").exists()
+
+
+def test_offsets_of_a_gather_may_be_vectors_by_id(optimize):
+    types = """
+%float = OpTypeFloat 32
+%u4 = OpConstant %uint 4
+%vec2 = OpTypeVector %float 2
+%vec4 = OpTypeVector %float 4
+%offset = OpTypeVectorIdEXT %uint %u2
+%four = OpTypeArray %offset %u4
+%offsets = OpConstantNull %four
+%where = OpConstantNull %vec2
+%image = OpTypeImage %float 2D 0 0 0 1 Unknown
+%sampled = OpTypeSampledImage %image
+%texture = OpUndef %sampled"""
+    body = """
+%texels = OpImageGather %vec4 %texture %where %u0 ConstOffsets %offsets
+%first = OpCompositeExtract %float %texels 0
+%bits = OpBitcast %uint %first
+OpStore %out %bits"""
+    head = "OpCapability ImageGatherExtended\n" + LONG_VECTORS
+    assert "ConstOffsets" in optimize(shader(body, head=head, types=types))
