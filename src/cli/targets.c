@@ -2,6 +2,7 @@
 #include "cli/targets.h"
 
 #include "adreno/adreno.h"
+#include "compat/passes.h"
 #include "midgard/midgard.h"
 
 #include <jansson.h>
@@ -40,6 +41,10 @@ void cli_compile(hone_context *context, const backend *target, const opt_options
             ~(uint64_t)(1 << OPT_INLINE | 1 << OPT_FOLD | 1 << OPT_DCE | 1 << OPT_CFG);
     }
     ir_module *m = api_optimize_module(context, &flattening, spirv, size);
+    /* A function that returned one of several images has left a phi of them. Where that cannot be
+     * mended, the back end says what is wrong with the module as it was. */
+    if (compat_trace_handles(&(compat_pass){.m = m}))
+        m = api_optimize_module(context, &flattening, spirv, size);
     opt_context opt = opt_begin(m, &flattening);
     *program = (backend_program){0};
     target->compile(&opt, target_options, program);
