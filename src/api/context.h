@@ -39,7 +39,4 @@ hone_status api_optimize(hone_context *context, const opt_options *options, cons
 ir_module *api_optimize_module(hone_context *context, const opt_options *options, const void *spirv,
                                size_t size);
 
-/* `words` themselves if they have no OpenCL.DebugInfo.100. A `max_id_bound` of 0 is the default. */
-spv_words api_without_opencl_debug(util_arena *arena, spv_words words, uint32_t max_id_bound);
-
 #endif
