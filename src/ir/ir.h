@@ -168,7 +168,7 @@ typedef struct ir_module {
     uint32_t version, generator;
     ir_list capabilities, extensions, imports;
     ir_inst *memory_model;
-    ir_list settings;     /* what follows the memory model: OpSamplerImageAddressingModeNV */
+    ir_list settings;     /* OpSamplerImageAddressingModeNV, and declarations of alias scopes */
     ir_list entry_points; /* args: function, interface; lits: model, name */
     ir_list modes;        /* args: function, ids; lits: mode, literals */
     ir_list sources;      /* OpString and OpSource* */

@@ -58,6 +58,10 @@ static bool may_be_no_value(const ir_inst *inst, unsigned index, const ir_inst *
     if (!is_known || spv_is(inst->op, SPV_DEBUG | SPV_TYPE) || inst->op == OP_SpecConstantOp ||
         inst->op == OP_NonSemantic)
         return true;
+    if (arg->op == OP_AliasScopeListDeclINTEL)
+        return inst->op == OP_Load
+                   ? index > 0
+                   : index > 1 && (inst->op == OP_Store || inst->op == OP_CopyMemory);
     return index == 0 && (inst->op == OP_FunctionCall ||
                           (starts_with_type(inst->op) && spv_is(arg->op, SPV_TYPE)));
 }

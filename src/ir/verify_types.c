@@ -214,7 +214,7 @@ const char *ir_verify_types(const ir_module *m, const ir_inst *inst)
     switch (inst->op) {
     case OP_Load:
         for (unsigned i = 1; i < inst->num_args; i++) { /* scopes, which passes do not look at */
-            if (ir_is_pointer(arg_type(m, inst, i)))
+            if (arg_type(m, inst, i) && ir_is_pointer(arg_type(m, inst, i)))
                 return MISMATCH;
         }
         return unless(points_at(first, type));

@@ -67,6 +67,7 @@ bool opt_strip_debug(opt_context *opt)
         source->mark = false;
     ir_for_list(import, m->imports)
         import->mark = !ir_is_debug_set(import);
+    strip_list(m, &m->settings);
     strip_list(m, &m->globals);
     ir_for_func(func, m) {
         strip_inst(m, func->def);

@@ -21,6 +21,9 @@ const uint8_t spv_sections[OP_COUNT] = {
     [OP_MemberDecorateString] = SPV_SECTION_ANNOTATIONS,
     [OP_DecorationGroup] = SPV_SECTION_ANNOTATIONS, [OP_GroupDecorate] = SPV_SECTION_ANNOTATIONS,
     [OP_GroupMemberDecorate] = SPV_SECTION_ANNOTATIONS,
+    [OP_AliasDomainDeclINTEL] = SPV_SECTION_ANNOTATIONS,
+    [OP_AliasScopeDeclINTEL] = SPV_SECTION_ANNOTATIONS,
+    [OP_AliasScopeListDeclINTEL] = SPV_SECTION_ANNOTATIONS,
     [OP_TypeForwardPointer] = SPV_SECTION_GLOBALS,
     [OP_Function] = SPV_SECTION_FUNCTIONS, [OP_FunctionParameter] = SPV_SECTION_FUNCTIONS,
     [OP_FunctionEnd] = SPV_SECTION_FUNCTIONS, [OP_Label] = SPV_SECTION_FUNCTIONS,
@@ -176,6 +179,14 @@ void spv_place_global(spv_reader *r, ir_inst *inst)
     case OP_Extension: ir_list_append(&m->extensions, inst); break;
     case OP_ExtInstImport: spv_take_import(r, inst); break;
     case OP_MemoryModel: m->memory_model = inst; break;
+    case OP_AliasDomainDeclINTEL:
+    case OP_AliasScopeDeclINTEL:
+    case OP_AliasScopeListDeclINTEL:
+        if (r->forward_users.count && UTIL_LAST(r->forward_users) == inst)
+            spv_reject(r, r->offset, "Op%s uses an id before its definition",
+                       spv_op_name(inst->op));
+        ir_list_append(&m->settings, inst);
+        break;
     case OP_SamplerImageAddressingModeNV: ir_list_append(&m->settings, inst); break;
     case OP_EntryPoint: ir_list_append(&m->entry_points, inst); break;
     case OP_ExecutionMode:

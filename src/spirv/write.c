@@ -319,7 +319,9 @@ spv_words spv_write_with_ids(ir_module *m, uint32_t *ids, uint32_t id_bound)
     write_list(&w, &w.imports, m->extensions);
     write_list(&w, &w.imports, m->imports);
     write_inst(&w, &w.head, m->memory_model);
-    write_list(&w, &w.head, m->settings);
+    ir_for_list(inst, m->settings)
+        write_inst(&w, inst->op == OP_SamplerImageAddressingModeNV ? &w.head : &w.annotations,
+                   inst);
     write_list(&w, &w.head, m->entry_points);
     write_list(&w, &w.head, m->modes);
     write_list(&w, &w.head, m->sources);

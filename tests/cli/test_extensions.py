@@ -327,3 +327,20 @@ def test_offsets_of_a_gather_may_be_vectors_by_id(optimize):
 OpStore %out %bits"""
     head = "OpCapability ImageGatherExtended\n" + LONG_VECTORS
     assert "ConstOffsets" in optimize(shader(body, head=head, types=types))
+
+
+def test_alias_scopes_stay_with_their_accesses(optimize, hone):
+    head = 'OpCapability MemoryAccessAliasingINTEL\nOpExtension "SPV_INTEL_memory_access_aliasing"'
+    notes = """
+%domain = OpAliasDomainDeclINTEL %label
+%scope = OpAliasScopeDeclINTEL %domain
+%list = OpAliasScopeListDeclINTEL %scope"""
+    body = """
+%x = OpLoad %uint %a AliasScopeINTELMask %list
+OpStore %out %x NoAliasINTELMask %list
+OpCopyMemory %b %a NoAliasINTELMask %list"""
+    source = shader(body, head=head, sources='%label = OpString "domain"', notes=notes)
+    for flag in ("-O", "--strip-debug"):
+        text = optimize(source, flag)
+        assert text.count("DeclINTEL") == text.count("INTELMask") == 3
+    hone("compile", "--target", "a630", "out.spv", "-o", "out.bin")
