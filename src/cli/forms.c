@@ -4,6 +4,7 @@
  * or a file that this includes, is newer. */
 #include "cli/front/front.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -60,12 +61,22 @@ static freshness compare_times(const struct stat *built, const struct stat *sour
                                                                               : UP_TO_DATE;
 }
 
+static bool is_in_word(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
 static bool names_a_given_macro(const cli_source_options *options, cli_bytes text)
 {
+    const char *end = text.data + text.size;
     for (uint32_t i = 0; i < options->macros.count; i++) {
         const char *name = options->macros.data[i] + strlen("-D");
-        if (memmem(text.data, text.size, name, strcspn(name, "=(")))
-            return true;
+        size_t length = strcspn(name, "=(");
+        for (const char *at = text.data;
+             length && (at = memmem(at, (size_t)(end - at), name, length)); at++) {
+            if ((at == text.data || !is_in_word(at[-1])) && !is_in_word(at[length]))
+                return true;
+        }
     }
     return false;
 }
@@ -76,7 +87,9 @@ static freshness freshness_of(cli_session *session, const cli_file *built, const
     util_arena_mark mark = util_arena_save(arena);
     struct stat built_status, source_status;
     cli_bytes text;
-    if (stat(built->path, &built_status) != 0)
+    bool is_asked_for = cli_classify(source->path).kind == CLI_HLSL &&
+                        (session->source.has_entry_flag || session->source.shifts.count);
+    if (is_asked_for || stat(built->path, &built_status) != 0)
         return STALE;
     if (stat(source->path, &source_status) != 0)
         return UP_TO_DATE;

@@ -48,6 +48,13 @@ def test_so_is_one_whose_macro_is_given(folder, color):
     assert [color("sh", f"-DVALUE={value}.0") for value in (1, 2)] == [1, 2]
 
 
+def test_so_is_hlsl_for_another_entry_point(hone, folder, disassemble):
+    (folder / "a.ps.hlsl").write_text(PIXEL + PIXEL.replace("main", "other"))
+    hone("opt", "sh", "-o", "sh")
+    hone("opt", "--entry=other", "sh", "-o", "sh")
+    assert "OpEntryPoint Fragment %other" in disassemble(folder / "a.ps.spv")
+
+
 def test_so_is_an_edited_shader_test(folder, color):
     vertex = "[vertex shader]\n#version 450\nvoid main() {}\n[fragment shader]\n"
     for value in (1, 2):
@@ -58,7 +65,7 @@ def test_so_is_an_edited_shader_test(folder, color):
 def test_a_module_that_is_newer_than_its_source_is_read(folder, color, compile_glsl):
     (folder / "a.frag").write_text(FRAGMENT.format("VALUE"))
     compile_glsl(FRAGMENT.format("3.0"), "sh/a.frag")
-    assert color("out") == 3
+    assert color("out", "-DVAL") == 3
 
 
 def test_a_source_with_an_old_time_is_compared(hone, folder, color):
