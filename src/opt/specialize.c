@@ -98,6 +98,9 @@ static ir_inst *settle(opt_context *opt, ir_inst *global)
     if (global->op == OP_SpecConstant || global->op == OP_SpecConstantTrue ||
         global->op == OP_SpecConstantFalse)
         freeze_scalar(opt, global);
+    else if ((global->flags & IR_DECORATED) && given_value(opt, global))
+        util_fail(m->arena->trap, HONE_ERROR_UNSUPPORTED, "the value of an Op%s cannot be set",
+                  spv_op_name(global->op));
     if (global->op == OP_SpecConstantComposite && has_constant_operands(m, global))
         global->op = OP_ConstantComposite;
     if (global->op == OP_SpecConstantOp)
@@ -146,7 +149,9 @@ bool opt_specialize(opt_context *opt)
     ir_module *m = opt->m;
     bool has_spec_constant = false;
     ir_for_list(global, m->globals)
-        has_spec_constant |= spv_is(global->op, SPV_SPEC_CONSTANT);
+        has_spec_constant |= spv_is(global->op, SPV_SPEC_CONSTANT) ||
+                             global->op == OP_SpecConstantDataKHR ||
+                             global->op == OP_SpecConstantStringAMDX;
     if (!has_spec_constant)
         return false;
     /* Folding may need a plain number type that is declared later, so those move to the front. */
