@@ -26,10 +26,9 @@ static void attach(spv_reader *r, uint32_t id, uint32_t flags, ir_inst *note)
     ir_module *m = r->m;
     m->decoration_flags |= flags;
     if (m->defs[id]) { /* a string, an import or a group */
-        if (note && (flags & IR_NAMED))
+        if (note)
             ir_add_note(m, m->defs[id], note);
-        else
-            spv_reject(r, r->offset, "id %u cannot be decorated here", (unsigned)id);
+        m->defs[id]->flags |= flags;
         return;
     }
     spv_pending *pending = &r->pending[id];
@@ -76,6 +75,20 @@ static void drop_repeats(util_arena *scratch, ir_inst **link)
     util_arena_rewind(scratch, mark);
 }
 
+/* These are for structs and their members. In a group they may reach any id, where they mean
+ * nothing, but spelled out they may not. */
+static void drop_struct_decorations(ir_inst **link)
+{
+    for (ir_inst *note; (note = *link);) {
+        uint32_t decoration = note->op == OP_Decorate ? ir_lits(note)[0] : 0;
+        if (decoration >= SPV_Decoration_Block && decoration <= SPV_Decoration_CPacked &&
+            decoration != SPV_Decoration_ArrayStride)
+            *link = note->next;
+        else
+            link = &note->next;
+    }
+}
+
 void spv_claim_notes(spv_reader *r, ir_inst *inst)
 {
     inst->flags |= r->pending[inst->ref].flags;
@@ -88,6 +101,8 @@ void spv_claim_notes(spv_reader *r, ir_inst *inst)
     }
     if (r->num_group_notes)
         drop_repeats(r->m->scratch, &in_order);
+    if (r->num_group_notes && inst->op != OP_TypeStruct && inst->op != OP_DecorationGroup)
+        drop_struct_decorations(&in_order);
     r->m->notes[inst->ref] = in_order;
 }
 
@@ -135,11 +150,13 @@ static void spell_out_group(spv_reader *r, const ir_inst *use)
                 continue;
             if (++r->num_group_notes > r->words.count * 16)
                 spv_give_up(r, "too many decorations from", "groups");
-            if (on_member && note->op != OP_Decorate)
+            if (on_member && note->op == OP_DecorateId)
                 spv_give_up(r, "unsupported decoration of a member by", "a group");
-            take_single(r, id,
-                        on_member ? as_member_note(m, member, ir_lits(note), note->num_lits)
-                                  : ir_clone(m, note));
+            ir_inst *copy = on_member ? as_member_note(m, member, ir_lits(note), note->num_lits)
+                                      : ir_clone(m, note);
+            if (on_member && note->op == OP_DecorateString)
+                copy->op = OP_MemberDecorateString;
+            take_single(r, id, copy);
         }
     }
 }

@@ -344,3 +344,13 @@ OpCopyMemory %b %a NoAliasINTELMask %list"""
         text = optimize(source, flag)
         assert text.count("DeclINTEL") == text.count("INTELMask") == 3
     hone("compile", "--target", "a630", "out.spv", "-o", "out.bin")
+
+
+def test_a_group_may_hold_what_its_targets_cannot(optimize):
+    notes = """
+OpDecorate %group RowMajor
+%group = OpDecorationGroup
+OpDecorate %group Aliased
+OpGroupDecorate %group %a"""
+    text = optimize(shader("", notes=notes), "-O0")
+    assert "OpDecorate %a Aliased" in text and "RowMajor" not in text
