@@ -82,6 +82,37 @@ static bool is_known_mode(const ir_inst *mode)
     }
 }
 
+static bool asks_for_samples(const ir_module *m, const ir_inst *decorated)
+{
+    ir_for_note(note, m, decorated) {
+        if (note->op != OP_Decorate && note->op != OP_MemberDecorate)
+            continue;
+        const uint32_t *lits = ir_lits(note) + (note->op == OP_MemberDecorate);
+        if (lits[0] == SPV_Decoration_Sample ||
+            (lits[0] == SPV_Decoration_BuiltIn &&
+             (lits[1] == SPV_BuiltIn_SampleId || lits[1] == SPV_BuiltIn_SamplePosition)))
+            return true;
+    }
+    return false;
+}
+
+/* An input turns sample shading on by being in the interface, whether or not it is read. */
+static bool runs_per_sample(const lower_translator *t)
+{
+    const ir_inst *entry = t->shader->entry_point;
+    for (unsigned i = 1; i < entry->num_args; i++) {
+        const ir_inst *variable = ir_arg(t->m, entry, i);
+        if (variable->op != OP_Variable || variable->type->storage != SPV_StorageClass_Input)
+            continue;
+        const ir_type *type = variable->type->element;
+        while (type->op == OP_TypeArray)
+            type = type->element;
+        if (asks_for_samples(t->m, variable) || asks_for_samples(t->m, type->def))
+            return true;
+    }
+    return false;
+}
+
 void lower_describe_entry_point(lower_translator *t)
 {
     find_entry_point(t);
@@ -93,6 +124,7 @@ void lower_describe_entry_point(lower_translator *t)
         lower_refuse(t, "an entry point without a body");
     t->shader->early_fragment_tests =
         ir_execution_mode(t->m, t->func->def, SPV_ExecutionMode_EarlyFragmentTests);
+    t->shader->per_sample = t->shader->stage == LOWER_FRAGMENT && runs_per_sample(t);
     if (t->shader->stage == LOWER_COMPUTE)
         find_workgroup_size(t);
 }
@@ -115,10 +147,21 @@ static const char *name_of(const lower_translator *t, const ir_inst *inst)
 static bool has_throughout(const lower_translator *t, const ir_inst *variable, const ir_type *type,
                            uint32_t decoration)
 {
-    bool on_members = type->op == OP_TypeStruct;
-    for (uint32_t i = 0; on_members && i < type->count; i++)
-        on_members = ir_member_decoration(t->m, type, i, decoration);
-    return on_members || ir_decoration(t->m, variable, decoration);
+    if (ir_decoration(t->m, variable, decoration))
+        return true;
+    if (type->op != OP_TypeStruct)
+        return false;
+    uint64_t *has = util_bitset_new(t->b->scratch, type->count);
+    uint32_t missing = type->count;
+    ir_for_note(note, t->m, type->def) {
+        const uint32_t *lits = ir_lits(note);
+        if (note->op == OP_MemberDecorate && lits[1] == decoration && lits[0] < type->count &&
+            !util_bit_test(has, lits[0])) {
+            util_bit_set(has, lits[0]);
+            missing--;
+        }
+    }
+    return !missing;
 }
 
 static lower_resource_kind kind_of_resource(const lower_translator *t, const ir_inst *variable,
@@ -155,7 +198,7 @@ void lower_add_resource(lower_translator *t, lower_variable *variable)
                                .count = 1};
     ir_type *type = def->type->element;
     for (; type->op == OP_TypeArray || type->op == OP_TypeRuntimeArray; type = type->element)
-        resource.count *= type->count;
+        resource.count = (uint32_t)UTIL_MIN((uint64_t)resource.count * type->count, UINT32_MAX);
     resource.kind = kind_of_resource(t, def, type);
     if (type->op == OP_TypeStruct) {
         variable->space = resource.kind == LOWER_UNIFORM_BUFFER ? LOWER_UNIFORM : LOWER_BUFFER;
@@ -216,6 +259,21 @@ static void list_vectors(lower_translator *t, ir_type *type, lower_varying *next
     }
 }
 
+static void list_members(lower_translator *t, const ir_type *block, lower_varying *next,
+                         varying_list *list)
+{
+    for (uint32_t i = 0; i < block->count; i++) {
+        lower_varying member = *next;
+        ir_for_note(note, t->m, block->def) {
+            if (note->op == OP_MemberDecorate && ir_lits(note)[0] == i)
+                apply_decoration(t, &member, ir_lits(note) + 1);
+        }
+        list_vectors(t, ir_member_type(t->m, block, i), &member, list);
+        next->location = member.location;
+        next->first_scalar = member.first_scalar;
+    }
+}
+
 static varying_list list_varyings(lower_translator *t, const ir_inst *def)
 {
     varying_list list = {0};
@@ -228,18 +286,14 @@ static varying_list list_varyings(lower_translator *t, const ir_inst *def)
         if (note->op == OP_Decorate)
             apply_decoration(t, &whole, ir_lits(note));
     }
-    if (type->op != OP_TypeStruct)
+    uint32_t words = lower_count_words(t, type);
+    const ir_type *block = type;
+    while (block->op == OP_TypeArray)
+        block = block->element;
+    if (block->op != OP_TypeStruct)
         list_vectors(t, type, &whole, &list);
-    for (uint32_t i = 0; type->op == OP_TypeStruct && i < type->count; i++) {
-        lower_varying member = whole;
-        ir_for_note(note, t->m, type->def) {
-            if (note->op == OP_MemberDecorate && ir_lits(note)[0] == i)
-                apply_decoration(t, &member, ir_lits(note) + 1);
-        }
-        list_vectors(t, ir_member_type(t->m, type, i), &member, &list);
-        whole.location = member.location;
-        whole.first_scalar = member.first_scalar;
-    }
+    while (block->op == OP_TypeStruct && whole.first_scalar < words)
+        list_members(t, block, &whole, &list);
     return list;
 }
 
@@ -248,12 +302,8 @@ void lower_add_inputs(lower_translator *t, lower_variable *variable)
     varying_list list = list_varyings(t, variable->def);
     variable->home = LOWER_IN_INPUTS;
     variable->start = t->shader->inputs.count;
-    for (uint32_t i = 0; i < list.count; i++) {
-        t->shader->per_sample |= list.data[i].sampling == LOWER_AT_SAMPLE ||
-                                 list.data[i].builtin == SPV_BuiltIn_SampleId ||
-                                 list.data[i].builtin == SPV_BuiltIn_SamplePosition;
+    for (uint32_t i = 0; i < list.count; i++)
         UTIL_PUSH(t->b->arena, t->shader->inputs, list.data[i]);
-    }
 }
 
 static lower_src emit_input(lower_translator *t, lower_inst *inst)

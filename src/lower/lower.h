@@ -398,6 +398,11 @@ typedef struct lower_options {
     /* GlobalInvocationId comes from WorkgroupId and LocalInvocationId. LocalInvocationIndex always
      * comes from LocalInvocationId. */
     bool derive_global_id;
+    /* An input attachment is an array, read at Layer + ViewIndex: a pipeline leaves one of the two
+     * at zero. Otherwise the driver binds the layer that is being drawn. */
+    bool layered_attachments;
+    /* BUFFER_SIZE is rounded up to whole words, so an array of smaller steps has no length. */
+    bool sizes_in_words;
     bool has_fsign, has_mul24, has_mul_high, has_bit_reverse, has_projection;
     /* What is refused by name if false. 8- and 64-bit integers become 32-bit arithmetic. */
     bool allow_int8, allow_16bit, allow_int64, allow_addresses, allow_descriptor_indexing;
@@ -413,6 +418,9 @@ typedef struct lower_options {
     uint32_t max_select_elements;
     /* A branch whose sides cost up to this many instructions in all becomes selects. */
     uint32_t max_flatten_cost;
+    /* Local variables that need more bytes of memory are refused before any code is made. 0 is no
+     * limit. */
+    uint32_t max_scratch_size;
 } lower_options;
 
 /* Lowers a module that was optimized with inline_all and freeze_all_specs. What the target lacks

@@ -136,6 +136,8 @@ static void array_length(lower_translator *t)
     }
     if (!offset || !stride)
         lower_refuse(t, "the length of an array outside a storage buffer");
+    if (t->options->sizes_in_words && (*offset | *stride) % 4)
+        lower_refuse(t, "the length of an array of 8- or 16-bit data that may end within a word");
     lower_inst *query = lower_inst_new(b, LOWER_BUFFER_SIZE, 32, 1);
     query->mem.bits = 32;
     lower_address(t, p, 0, query);

@@ -62,6 +62,35 @@ static uint32_t enter_element(const lower_translator *t, lower_pointer *p)
     return p->is_row_major ? lane_size(t, p, p->type->element) : p->matrix_stride;
 }
 
+/* What its decorations say of each member of a struct, kept as the type's `pointer`. The one past
+ * the last has the `first` of the member that starts last. */
+static const lower_pointer *members_of(const lower_translator *t, const ir_type *type)
+{
+    lower_pointer **members = &t->values[type->def->ref].pointer;
+    if (*members)
+        return *members;
+    *members = UTIL_NEW(t->b->scratch, lower_pointer, type->count + 1);
+    lower_pointer *last = &(*members)[type->count];
+    ir_for_note(note, t->m, type->def) {
+        const uint32_t *lits = ir_lits(note);
+        if (note->op != OP_MemberDecorate || lits[0] >= type->count)
+            continue;
+        lower_pointer *member = &(*members)[lits[0]];
+        member->is_row_major |= lits[1] == SPV_Decoration_RowMajor;
+        member->is_volatile |=
+            lits[1] == SPV_Decoration_Volatile || lits[1] == SPV_Decoration_Coherent;
+        if (lits[1] == SPV_Decoration_MatrixStride)
+            member->matrix_stride = lits[2];
+        if (lits[1] != SPV_Decoration_Offset)
+            continue;
+        member->layout = LOWER_DECORATED;
+        member->offset = lits[2];
+        if (member->offset >= last->offset)
+            *last = (lower_pointer){.offset = member->offset, .first = lits[0]};
+    }
+    return *members;
+}
+
 static void enter_member(const lower_translator *t, lower_pointer *p, uint32_t member)
 {
     const ir_type *whole = p->type;
@@ -72,20 +101,11 @@ static void enter_member(const lower_translator *t, lower_pointer *p, uint32_t m
                                                : 4 * shape->member_words[member];
         return;
     }
-    const uint32_t *offset = NULL;
-    p->is_row_major = false;
-    ir_for_note(note, t->m, whole->def) {
-        const uint32_t *lits = ir_lits(note);
-        if (note->op != OP_MemberDecorate || lits[0] != member)
-            continue;
-        if (lits[1] == SPV_Decoration_Offset)
-            offset = &lits[2];
-        else if (lits[1] == SPV_Decoration_MatrixStride)
-            p->matrix_stride = lits[2];
-        p->is_row_major |= lits[1] == SPV_Decoration_RowMajor;
-        p->is_volatile |= lits[1] == SPV_Decoration_Volatile || lits[1] == SPV_Decoration_Coherent;
-    }
-    p->offset += decorated(t, offset);
+    const lower_pointer *layout = &members_of(t, whole)[member];
+    p->is_row_major = layout->is_row_major;
+    p->is_volatile |= layout->is_volatile;
+    p->matrix_stride = layout->matrix_stride;
+    p->offset += decorated(t, layout->layout == LOWER_DECORATED ? &layout->offset : NULL);
 }
 
 /* Access chains */
@@ -323,28 +343,14 @@ void lower_find_value_leaves(lower_translator *t, ir_type *type)
     lower_find_leaves(t, &(lower_pointer){.type = type, .layout = LOWER_BY_WORDS});
 }
 
-/* Members cannot overlap, so the one that starts last ends last. */
-static void enter_last_member(const lower_translator *t, lower_pointer *p)
-{
-    uint32_t last = 0, last_offset = 0;
-    ir_for_note(note, t->m, p->type->def) {
-        const uint32_t *lits = ir_lits(note);
-        if (note->op == OP_MemberDecorate && lits[1] == SPV_Decoration_Offset &&
-            lits[0] < p->type->count && lits[2] >= last_offset) {
-            last = lits[0];
-            last_offset = lits[2];
-        }
-    }
-    enter_member(t, p, last);
-}
-
 uint32_t lower_decorated_size(lower_translator *t, ir_type *type)
 {
     lower_pointer p = {.type = type, .layout = LOWER_DECORATED};
     while (p.type->count && p.type->op != OP_TypePointer) {
         uint32_t count = p.type->count;
         if (p.type->op == OP_TypeStruct) {
-            enter_last_member(t, &p);
+            /* Members cannot overlap, so the one that starts last ends last. */
+            enter_member(t, &p, members_of(t, p.type)[count].first);
         } else {
             uint32_t stride = enter_element(t, &p);
             p.offset += (count - 1) * stride;

@@ -64,6 +64,19 @@ static unsigned count_axes(const lower_tex *tex)
     return tex->dim == SPV_Dim_3D || tex->dim == SPV_Dim_Cube ? 3 : 2;
 }
 
+static void move_to_fragment(lower_translator *t, lower_inst *inst)
+{
+    lower_src pixel = lower_slice(lower_builtin(t, SPV_BuiltIn_FragCoord, 32, 4), 0, 2);
+    inst->src[LOWER_TEX_COORD] = lower_op2(t->b, LOWER_IADD, inst->src[LOWER_TEX_COORD],
+                                           lower_convert(t->b, LOWER_F2I, 32, pixel));
+    if (!t->options->layered_attachments)
+        return;
+    lower_src layer = lower_builtin(t, SPV_BuiltIn_Layer, 32, 1);
+    inst->tex.is_array = true;
+    inst->src[LOWER_TEX_LAYER] =
+        lower_op2(t->b, LOWER_IADD, layer, lower_builtin(t, SPV_BuiltIn_ViewIndex, 32, 1));
+}
+
 static void set_coordinates(lower_translator *t, lower_inst *inst, lower_src coordinates)
 {
     unsigned axes = count_axes(&inst->tex);
@@ -72,11 +85,8 @@ static void set_coordinates(lower_translator *t, lower_inst *inst, lower_src coo
     if (inst->tex.is_array && inst->op != LOWER_QUERY_LOD &&
         !(is_image && inst->tex.dim == SPV_Dim_Cube))
         inst->src[LOWER_TEX_LAYER] = lower_lane(coordinates, axes);
-    if (inst->tex.dim == SPV_Dim_SubpassData) {
-        lower_src pixel = lower_slice(lower_builtin(t, SPV_BuiltIn_FragCoord, 32, 4), 0, 2);
-        inst->src[LOWER_TEX_COORD] = lower_op2(t->b, LOWER_IADD, inst->src[LOWER_TEX_COORD],
-                                               lower_convert(t->b, LOWER_F2I, 32, pixel));
-    }
+    if (inst->tex.dim == SPV_Dim_SubpassData)
+        move_to_fragment(t, inst);
 }
 
 static void project(lower_translator *t, lower_inst *inst, lower_src coordinates)

@@ -1,10 +1,14 @@
 /* Decides where each variable lives. A survey of its accesses sends a local variable to SSA values
  * if its indices are constant or have few choices, to the constant table if every word only ever
  * has one constant value, and otherwise to scratch memory. */
+#include "lower/intervals.h"
 #include "lower/translate.h"
 
-/* Each block that writes a slot copies them all, so their number is bounded. */
+/* Each block that writes a slot copies them all, and each edge may bring an operand for each. So
+ * their number is bounded, and the more blocks there are, the lower. */
 #define MAX_SLOTS 1024
+#define MIN_SLOTS 16
+#define MAX_SLOTS_TIMES_BLOCKS (1u << 17)
 /* A table this small is cheaper as selects than as a load. */
 #define SMALL_TABLE_CHOICES 4
 
@@ -13,6 +17,7 @@ typedef struct surveyed {
     lower_variable *variable;
     uint32_t first; /* word, if there is one choice */
     uint32_t choices;
+    uint32_t first_use, last_use; /* of a variable, in steps of the survey */
 } surveyed;
 
 static uint32_t storage_of(const ir_inst *pointer)
@@ -42,7 +47,7 @@ static lower_variable *record_of(lower_translator *t, const ir_inst *def)
 static surveyed find(lower_translator *t, const surveyed *known, const ir_inst *pointer)
 {
     if (pointer->op == OP_Variable && is_local(pointer))
-        return (surveyed){record_of(t, pointer), 0, 1};
+        return (surveyed){.variable = record_of(t, pointer), .choices = 1};
     return known[pointer->ref];
 }
 
@@ -121,6 +126,38 @@ static void survey_instruction(lower_translator *t, surveyed *known, const ir_in
         t->writes_buffers |= storage_of(pointer) != SPV_StorageClass_Workgroup;
 }
 
+static void note_uses(lower_translator *t, surveyed *known, const ir_inst *inst, uint32_t step)
+{
+    if (ir_is_access_chain(inst))
+        return;
+    for (unsigned i = 0; i < inst->num_args && i < 2; i++) {
+        const lower_variable *variable = find(t, known, ir_arg(t->m, inst, i)).variable;
+        if (!variable)
+            continue;
+        surveyed *uses = &known[variable->def->ref];
+        uses->first_use = uses->first_use ? uses->first_use : step;
+        uses->last_use = step;
+    }
+}
+
+/* A value may last from one trip to the next, so all of a loop is one step. */
+static void survey_instructions(lower_translator *t, surveyed *known)
+{
+    uint32_t step = 1;
+    ir_for_block(block, t->func) {
+        if (!block->reachable)
+            continue;
+        const lower_block *lowered = t->blocks[block->index];
+        ir_for_inst(inst, block) {
+            if (spv_is(inst->op, SPV_DEBUG))
+                continue;
+            survey_instruction(t, known, inst, lowered->index);
+            note_uses(t, known, inst, step);
+            step += !lowered->loop_depth;
+        }
+    }
+}
+
 static uint32_t reserve(lower_translator *t, uint32_t *total, uint32_t size, uint32_t align)
 {
     uint32_t start = (*total + align - 1) / align * align;
@@ -140,18 +177,28 @@ static void place_in_table(lower_translator *t, lower_variable *variable, uint32
         UTIL_PUSH(t->b->arena, shader->constants,
                   is_set ? lower_const_lane(variable->constants[i], 0) : 0);
     }
-    /* Inlining leaves many copies of one table. */
-    size_t size = 4 * shader->constants.count - variable->start;
-    IR_FOR_EACH(lower_variable, other, t->variables) {
-        if (other != variable && other->is_placed && other->home == LOWER_IN_MEMORY &&
-            other->space == LOWER_CONSTANT && other->start + size <= variable->start &&
-            !memcmp(shader->constants.data + other->start / 4,
-                    shader->constants.data + variable->start / 4, size)) {
-            shader->constants.count = variable->start / 4;
-            variable->start = other->start;
+}
+
+/* Inlining leaves many copies of one table. `tables` is a hash table with room to spare, and the
+ * variable's words are the last of the constants. */
+static void share_table(lower_translator *t, lower_variable *variable, lower_variable **tables,
+                        uint32_t room)
+{
+    const uint32_t *all = t->shader->constants.data, *words = all + variable->start / 4;
+    uint32_t count = t->shader->constants.count - variable->start / 4;
+    uint64_t hash = count;
+    for (uint32_t i = 0; i < count; i++)
+        hash = util_hash(hash, words[i]);
+    uint32_t at = (uint32_t)(hash >> 32) % room;
+    for (; tables[at]; at = (at + 1) % room) {
+        const uint32_t *other = all + tables[at]->start / 4;
+        if (other + count <= words && !memcmp(other, words, count * sizeof *words)) {
+            t->shader->constants.count -= count;
+            variable->start = tables[at]->start;
             return;
         }
     }
+    tables[at] = variable;
 }
 
 static void place_local(lower_translator *t, lower_variable *variable)
@@ -159,18 +206,38 @@ static void place_local(lower_translator *t, lower_variable *variable)
     uint32_t words = lower_count_words(t, variable->def->type->element);
     uint32_t most =
         variable->varies ? UTIL_MAX(t->options->max_select_elements, 4) : SMALL_TABLE_CHOICES;
+    uint32_t room = UTIL_MAX(MAX_SLOTS_TIMES_BLOCKS / t->shader->blocks.count, MIN_SLOTS);
     if (storage_of(variable->def) == SPV_StorageClass_Output ||
-        (variable->choices <= most && t->slots.count + words <= MAX_SLOTS)) {
+        (variable->choices <= most && t->slots.count + words <= UTIL_MIN(room, MAX_SLOTS))) {
         lower_add_slots(t, variable);
         return;
     }
     variable->home = LOWER_IN_MEMORY;
-    if (variable->varies) {
+    if (variable->varies)
         variable->space = LOWER_SCRATCH;
-        variable->start = reserve(t, &t->shader->scratch_size, 4 * words, 16);
-    } else {
+    else
         place_in_table(t, variable, words);
+}
+
+/* Variables that are not in use at the same time, as those of two inlined calls, share memory. */
+static void lay_out_scratch(lower_translator *t, const surveyed *known)
+{
+    UTIL_VEC(lower_interval) lives = {0};
+    IR_FOR_EACH(lower_variable, variable, t->variables) {
+        if (variable->home != LOWER_IN_MEMORY || variable->space != LOWER_SCRATCH)
+            continue;
+        const ir_inst *def = variable->def;
+        uint32_t words = lower_count_words(t, def->type->element);
+        lower_interval life = {.from = def->num_args ? 0 : known[def->ref].first_use,
+                               .to = known[def->ref].last_use,
+                               .size = (words + 3) / 4 * 16,
+                               .owner = def->ref};
+        UTIL_PUSH(t->b->scratch, lives, life);
     }
+    uint64_t size = lower_place_intervals(t->b->scratch, lives.data, lives.count, 0);
+    reserve(t, &t->shader->scratch_size, (uint32_t)UTIL_MIN(size, UINT32_MAX), 16);
+    for (uint32_t i = 0; i < lives.count; i++)
+        t->values[lives.data[i].owner].variable->start = (uint32_t)lives.data[i].start;
 }
 
 /* Blocks of shared memory with an explicit layout all start at 0. */
@@ -184,7 +251,8 @@ static void place_shared(lower_translator *t, lower_variable *variable)
         return;
     }
     variable->layout = LOWER_PACKED;
-    variable->start = reserve(t, &t->shader->shared_size, lower_shape_of(t, type)->size, 16);
+    const lower_shape *shape = lower_shape_of(t, type);
+    variable->start = reserve(t, &t->shader->shared_size, shape->size, shape->align);
 }
 
 lower_variable *lower_variable_of(lower_translator *t, const ir_inst *def)
@@ -248,21 +316,20 @@ void lower_survey_variables(lower_translator *t)
             variable->num_args)
             record_of(t, variable);
     }
-    ir_for_block(block, t->func) {
-        ir_for_inst(inst, block) {
-            if (block->reachable && !spv_is(inst->op, SPV_DEBUG))
-                survey_instruction(t, known, inst, t->blocks[block->index]->index);
-        }
-    }
+    survey_instructions(t, known);
+    uint32_t room = 2 * t->variables.count + 1;
+    lower_variable **tables = UTIL_NEW(t->b->scratch, lower_variable *, room);
     IR_FOR_EACH(lower_variable, variable, t->variables) {
         const ir_inst *def = variable->def;
         if (def->num_args && is_local(def)) {
             /* The entry block is in no loop, so this store need not be in order. */
             uint32_t stores = variable->stores.count;
-            note_store(t, (surveyed){variable, 0, 1}, ir_arg(t->m, def, 0), 0);
+            note_store(t, (surveyed){.variable = variable, .choices = 1}, ir_arg(t->m, def, 0), 0);
             variable->stores.count = stores;
         }
-        lower_variable_of(t, def);
+        if (lower_variable_of(t, def)->home == LOWER_IN_MEMORY && variable->space == LOWER_CONSTANT)
+            share_table(t, variable, tables, room);
     }
+    lay_out_scratch(t, known);
     run_initializers(t);
 }
