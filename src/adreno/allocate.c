@@ -26,50 +26,13 @@ typedef enum strategy {
 
 typedef struct allocator {
     a6xx_shader *s;
-    a6xx_lifetimes l; /* the spans of a web are with its root */
-    uint32_t *parent;
+    a6xx_lifetimes l;
     a6xx_value *roots; /* a copy of the values, whose groups and slots change as webs merge */
     a6xx_group *groups;
     UTIL_VEC(item) items;
     uint64_t *busy; /* for each half register, a bit for each position */
     size_t words;
 } allocator;
-
-static uint32_t web_of(const allocator *a, uint32_t value)
-{
-    while (a->parent[value] != value)
-        value = a->parent[value] = a->parent[a->parent[value]];
-    return value;
-}
-
-static bool overlap(const allocator *a, uint32_t web, uint32_t other)
-{
-    const a6xx_span *spans = a->l.spans.data;
-    for (uint32_t i = a->l.first[web], j = a->l.first[other]; i && j;) {
-        if (spans[i].to < spans[j].from)
-            i = spans[i].next;
-        else if (spans[j].to < spans[i].from)
-            j = spans[j].next;
-        else
-            return true;
-    }
-    return false;
-}
-
-static void merge_webs(allocator *a, uint32_t into, uint32_t other)
-{
-    a6xx_span *spans = a->l.spans.data;
-    uint32_t *link = &a->l.first[into], rest = a->l.first[other];
-    for (; rest; link = &spans[*link].next) {
-        if (!*link || spans[rest].from < spans[*link].from) {
-            uint32_t displaced = *link;
-            *link = rest;
-            rest = displaced;
-        }
-    }
-    a->l.first[other] = 0;
-    a->parent[other] = into;
-}
 
 static bool is_pinned(const allocator *a, uint32_t group)
 {
@@ -89,13 +52,13 @@ static void merge_groups(allocator *a, const a6xx_value *web, const a6xx_value *
         is_pinned(a, other->group) || end - first > UTIL_MAX(widest, WIDEST_MERGED_GROUP))
         return;
     for (int slot = from->first; slot < from->end; slot++) {
-        if (overlap(a, into->slots[slot + shift], from->slots[slot]))
+        if (a6xx_webs_overlap(&a->l, into->slots[slot + shift], from->slots[slot]))
             return;
     }
     for (int slot = from->first; slot < from->end; slot++) {
         uint32_t moved = from->slots[slot], *place = &into->slots[slot + shift];
         if (moved && *place) {
-            merge_webs(a, *place, moved);
+            a6xx_merge_webs(&a->l, *place, moved);
         } else if (moved) {
             *place = moved;
             a->roots[moved].group = group;
@@ -107,27 +70,32 @@ static void merge_groups(allocator *a, const a6xx_value *web, const a6xx_value *
     from->end = from->first;
 }
 
-static void coalesce(allocator *a, a6xx_operand dst, a6xx_operand src)
+/* Returns whether the two are then one web. */
+static bool coalesce(allocator *a, a6xx_operand dst, a6xx_operand src)
 {
-    if (src.kind != A6XX_VALUE)
-        return;
-    uint32_t web = web_of(a, dst.value), other = web_of(a, src.value);
+    uint32_t web = a6xx_web_of(&a->l, dst.value), other = a6xx_web_of(&a->l, src.value);
     if (web == other)
-        return;
+        return true;
     if (a->roots[web].group && a->roots[other].group)
         merge_groups(a, &a->roots[web], &a->roots[other]);
-    else if (!overlap(a, web, other))
-        merge_webs(a, a->roots[other].group ? other : web, a->roots[other].group ? web : other);
+    else if (!a6xx_webs_overlap(&a->l, web, other))
+        a6xx_merge_webs(&a->l, a->roots[other].group ? other : web,
+                        a->roots[other].group ? web : other);
+    return a6xx_web_of(&a->l, web) == a6xx_web_of(&a->l, other);
 }
 
+/* Last first, so that each source's spans go at the head of the web's list. */
 static void coalesce_phis(allocator *a, bool on_back_edges)
 {
-    a6xx_for_block(block, a->s) {
+    for (uint32_t b = a->s->blocks.count; b-- > 0;) {
+        const a6xx_block *block = a->s->blocks.data[b];
         a6xx_for_node(phi, block->phis) {
-            /* Last first, so that each source's spans go at the head of the web's list. */
+            uint32_t tried = 0;
             for (uint32_t i = phi->num_srcs; i-- > 0;) {
-                if ((block->preds.data[i]->index >= block->index) == on_back_edges)
-                    coalesce(a, phi->inst.dst, phi->srcs[i]);
+                a6xx_operand src = phi->srcs[i];
+                if ((block->preds.data[i]->index >= b) == on_back_edges && src.kind == A6XX_VALUE &&
+                    src.value != tried && !coalesce(a, phi->inst.dst, src))
+                    tried = src.value;
             }
         }
     }
@@ -138,10 +106,10 @@ static void coalesce_phis(allocator *a, bool on_back_edges)
 static void reserve_for_copies(allocator *a, const a6xx_block *block)
 {
     a6xx_for_node(phi, block->phis) {
-        uint32_t web = web_of(a, phi->inst.dst.value);
+        uint32_t web = a6xx_web_of(&a->l, phi->inst.dst.value);
         for (uint32_t i = 0; i < phi->num_srcs; i++) {
             uint32_t at = a->l.block_end[block->preds.data[i]->index];
-            if (phi->srcs[i].kind == A6XX_VALUE && web_of(a, phi->srcs[i].value) != web) {
+            if (phi->srcs[i].kind == A6XX_VALUE && a6xx_web_of(&a->l, phi->srcs[i].value) != web) {
                 UTIL_PUSH(a->s->scratch, a->l.spans, (a6xx_span){at, at, a->l.first[web]});
                 a->l.first[web] = a->l.spans.count - 1;
             }
@@ -155,7 +123,7 @@ static void build_webs(allocator *a)
     coalesce_phis(a, false);
     a6xx_for_block(block, a->s) {
         a6xx_for_node(node, block->nodes) {
-            if (a6xx_is_copy(node))
+            if (a6xx_is_copy(node) && node->srcs[0].kind == A6XX_VALUE)
                 coalesce(a, node->inst.dst, node->srcs[0]);
         }
     }
@@ -184,8 +152,8 @@ static void gather_items(allocator *a)
         add_item(a, group->slots + group->first, group->end - group->first, is_pinned(a, g));
     }
     for (uint32_t v = 1; v < a->s->values.count; v++) {
-        if (a->parent[v] == v && !a->roots[v].group)
-            add_item(a, &a->parent[v], 1, false);
+        if (a->l.parent[v] == v && !a->roots[v].group)
+            add_item(a, &a->l.parent[v], 1, false);
     }
 }
 
@@ -298,9 +266,6 @@ static unsigned assign(allocator *a, unsigned most)
     unsigned needed = registers_needed(s, &a->l), used = 0;
     if (needed > most)
         return 0;
-    a->parent = UTIL_NEW_RAW(s->scratch, uint32_t, s->values.count);
-    for (uint32_t v = 0; v < s->values.count; v++)
-        a->parent[v] = v;
     a->roots = copy_of(s->scratch, s->values.data, s->values.count * sizeof(a6xx_value));
     a->groups = copy_of(s->scratch, s->groups.data, s->groups.count * sizeof(a6xx_group));
     a->words = UTIL_BITSET_WORDS(a->l.positions);
@@ -311,7 +276,7 @@ static unsigned assign(allocator *a, unsigned most)
     for (strategy how = ROTATE; how < STRATEGY_COUNT && !used; how++)
         used = place_all(a, how, UTIL_MIN(needed + (how == ROTATE), most), most);
     for (uint32_t v = 1; v < s->values.count; v++)
-        s->values.data[v].reg = a->roots[web_of(a, v)].reg;
+        s->values.data[v].reg = a->roots[a6xx_web_of(&a->l, v)].reg;
     return used;
 }
 

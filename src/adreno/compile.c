@@ -17,6 +17,8 @@ static lower_shader *lower(const opt_context *opt)
         .float_exact = opt->options->float_exact,
         .inputs_first = true,
         .derive_global_id = true,
+        .layered_attachments = true,
+        .sizes_in_words = true,
         .has_fsign = true,
         .has_mul24 = true,
         .has_bit_reverse = true,
@@ -31,7 +33,8 @@ static lower_shader *lower(const opt_context *opt)
             {[LOWER_UNIFORM] = 4, [LOWER_PUSH] = 2, [LOWER_CONSTANT] = 4, [LOWER_BUFFER] = 2},
         .subgroup_size = A6XX_SUBGROUP_SIZE,
         .max_select_elements = 8,
-        .max_flatten_cost = 16};
+        .max_flatten_cost = 16,
+        .max_scratch_size = A6XX_MOST_PRIVATE_BYTES};
     return lower_module(opt->m, &options);
 }
 
@@ -182,7 +185,10 @@ static unsigned schedule_and_assign(a6xx_shader *s, unsigned most)
 static unsigned allocate(a6xx_shader *s, unsigned asked)
 {
     unsigned ceiling = most_registers(s), most = asked ? UTIL_MIN(asked, ceiling) : ceiling;
+    if (a6xx_spill_distant(s))
+        a6xx_group_vectors(s);
     for (unsigned limit = 8 * most;;) {
+        a6xx_check_private_memory(s);
         unsigned used = schedule_and_assign(s, most);
         if (used)
             return used;

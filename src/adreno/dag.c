@@ -6,6 +6,7 @@ enum {
     RESOURCE_A0 = A6XX_MEMORY_KINDS,
     RESOURCE_A1,
     RESOURCE_SHARED,
+    RESOURCE_PRESENCE, /* who is there: what is pinned stays on its side of a kill that leaves */
     RESOURCE_P0,
     RESOURCE_COUNT = RESOURCE_P0 + 4
 };
@@ -52,11 +53,14 @@ static void order_resources(a6xx_shader *s, a6xx_dag *dag, history *histories,
 {
     unsigned writes = node->writes | resource_of(node->inst.dst);
     unsigned reads = node->reads | (node->inst.flags & A6XX_USES_A1 ? 1u << RESOURCE_A1 : 0);
+    writes |= (unsigned)node->leaves << RESOURCE_PRESENCE;
+    reads |= (unsigned)node->is_pinned << RESOURCE_PRESENCE;
     a6xx_for_src(src, node)
         reads |= resource_of(*src);
     for (unsigned r = 0; (reads | writes) >> r; r++) {
         history *h = &histories[r];
-        bool is_delayed = r >= RESOURCE_A0 && r != RESOURCE_SHARED && (reads >> r & 1);
+        bool is_delayed =
+            r >= RESOURCE_A0 && r != RESOURCE_SHARED && r != RESOURCE_PRESENCE && (reads >> r & 1);
         if (((reads | writes) >> r & 1) && h->writer)
             add_edge(s, dag, h->writer - 1, is_delayed ? A6XX_DELAY_OTHER : 0, 0);
         if (writes >> r & 1) {

@@ -110,6 +110,9 @@ a6xx_lifetimes a6xx_find_lifetimes(a6xx_shader *s)
 {
     a6xx_lifetimes l = {.first = UTIL_NEW(s->scratch, uint32_t, s->values.count),
                         .block_end = UTIL_NEW(s->scratch, uint32_t, s->blocks.count)};
+    l.parent = UTIL_NEW_RAW(s->scratch, uint32_t, s->values.count);
+    for (uint32_t v = 0; v < s->values.count; v++)
+        l.parent[v] = v;
     UTIL_RESERVE(s->scratch, l.spans, s->values.count);
     UTIL_PUSH(s->scratch, l.spans, (a6xx_span){0});
     a6xx_for_block(block, s) {
@@ -147,4 +150,40 @@ int *a6xx_find_pressure(a6xx_shader *s, const a6xx_lifetimes *l)
     for (uint32_t at = 1; at < l->positions; at++)
         pressure[at] += pressure[at - 1];
     return pressure;
+}
+
+uint32_t a6xx_web_of(const a6xx_lifetimes *l, uint32_t value)
+{
+    while (l->parent[value] != value)
+        value = l->parent[value] = l->parent[l->parent[value]];
+    return value;
+}
+
+bool a6xx_webs_overlap(const a6xx_lifetimes *l, uint32_t web, uint32_t other)
+{
+    const a6xx_span *spans = l->spans.data;
+    for (uint32_t i = l->first[web], j = l->first[other]; i && j;) {
+        if (spans[i].to < spans[j].from)
+            i = spans[i].next;
+        else if (spans[j].to < spans[i].from)
+            j = spans[j].next;
+        else
+            return true;
+    }
+    return false;
+}
+
+void a6xx_merge_webs(a6xx_lifetimes *l, uint32_t into, uint32_t other)
+{
+    a6xx_span *spans = l->spans.data;
+    uint32_t *link = &l->first[into], rest = l->first[other];
+    for (; rest; link = &spans[*link].next) {
+        if (!*link || spans[rest].from < spans[*link].from) {
+            uint32_t displaced = *link;
+            *link = rest;
+            rest = displaced;
+        }
+    }
+    l->first[other] = 0;
+    l->parent[other] = into;
 }

@@ -8,7 +8,6 @@ void a6xx_shader_init(a6xx_shader *s, opt_context *opt)
     UTIL_PUSH(s->arena, s->values, (a6xx_value){0});
     for (unsigned i = 0; i <= A6XX_MAIN_BLOCK; i++) {
         s->cursor = a6xx_new_block(s);
-        s->cursor->always_runs = true;
         if (i)
             a6xx_link(s, s->blocks.data[i - 1], s->cursor);
     }
@@ -129,4 +128,12 @@ uint32_t a6xx_reserve_constants(a6xx_shader *s, uint32_t words, uint32_t alignme
         return UINT32_MAX;
     s->const_words = place + words;
     return place;
+}
+
+void a6xx_check_private_memory(const a6xx_shader *s)
+{
+    if (s->manifest->private_bytes > A6XX_MOST_PRIVATE_BYTES)
+        util_fail(s->arena->trap, HONE_ERROR_UNSUPPORTED,
+                  "a630 lacks private memory of over %d bytes an invocation, and this needs %u",
+                  A6XX_MOST_PRIVATE_BYTES, s->manifest->private_bytes);
 }

@@ -29,8 +29,8 @@ typedef struct a6xx_node {
     uint32_t loc;
     uint32_t mark;         /* free for any pass */
     uint8_t reads, writes; /* A6XX_MEMORY_ bits */
-    bool is_pinned;        /* its result depends on where it runs, so it never leaves its block */
-    bool leaves;           /* a kill that must also branch to the end */
+    bool is_pinned; /* it depends on where it runs, or is guarded, so it stays in its block */
+    bool leaves;    /* a kill that must also branch to the end */
 } a6xx_node;
 
 typedef UTIL_VEC(a6xx_node *) a6xx_nodes;
@@ -46,7 +46,6 @@ struct a6xx_block {
     uint32_t pred_index; /* its place among the preds of its successor, if it has just one */
     uint32_t loop_depth;
     uint32_t mark;
-    bool always_runs;
 };
 
 #define A6XX_GROUP_SLOTS 24
@@ -70,6 +69,7 @@ typedef struct a6xx_value {
  * and a word in the low half. */
 typedef struct a6xx_uniform_block {
     uint32_t base, slot;
+    uint32_t sure_bytes; /* it is at least this long, as every invocation reads that far */
     bool is_bindless;
 } a6xx_uniform_block;
 
@@ -79,6 +79,9 @@ typedef struct a6xx_range {
 } a6xx_range;
 
 #define A6XX_RANGE_WORDS 16 /* Mesa copies in these units, from and to multiples of them */
+
+/* The register for an invocation's share counts to 255, in 512 bytes (MEMSIZEPERITEM, a6xx.xml). */
+#define A6XX_MOST_PRIVATE_BYTES (255 * 512)
 
 /* The blocks that every shader starts with. */
 enum {
@@ -187,6 +190,9 @@ a6xx_node *a6xx_load_uniform(a6xx_shader *s, a6xx_uniform_block block, a6xx_oper
 /* The first of `words` words of the constant file, or UINT32_MAX if `spare` more would not fit. */
 uint32_t a6xx_reserve_constants(a6xx_shader *s, uint32_t words, uint32_t alignment, uint32_t spare);
 
+/* Refuses a shader that needs more than there is. */
+void a6xx_check_private_memory(const a6xx_shader *s);
+
 /* print.c. Not after a6xx_apply_registers. */
 const char *a6xx_print_shader(const a6xx_shader *s);
 
@@ -212,6 +218,9 @@ unsigned a6xx_schedule(a6xx_shader *s, unsigned limit);
 unsigned a6xx_assign_registers(a6xx_shader *s, unsigned most);
 /* Brings the need toward `limit` half registers. False if nothing more can be spilled. */
 bool a6xx_spill(a6xx_shader *s, unsigned limit);
+/* If far more values live through the blocks than the registers could hold, spills those that go
+ * far, without the cost of finding their liveness. */
+bool a6xx_spill_distant(a6xx_shader *s);
 /* Leaves SSA: values become registers, and phis copies. */
 void a6xx_apply_registers(a6xx_shader *s);
 void a6xx_fill_branch_delays(a6xx_shader *s);
@@ -225,7 +234,8 @@ typedef struct a6xx_span {
 
 typedef struct a6xx_lifetimes {
     UTIL_VEC(a6xx_span) spans;
-    uint32_t *first;     /* by value */
+    uint32_t *first;     /* by value; the spans of a web are with its root */
+    uint32_t *parent;    /* by value, toward that root */
     uint32_t *block_end; /* by block: where the copies for phis happen */
     uint32_t positions;
 } a6xx_lifetimes;
@@ -234,6 +244,11 @@ typedef struct a6xx_lifetimes {
 a6xx_lifetimes a6xx_find_lifetimes(a6xx_shader *s);
 /* The half registers in use at each position. */
 int *a6xx_find_pressure(a6xx_shader *s, const a6xx_lifetimes *l);
+
+/* A web is values that are never live together and share a place. Each starts in its own. */
+uint32_t a6xx_web_of(const a6xx_lifetimes *l, uint32_t value);
+bool a6xx_webs_overlap(const a6xx_lifetimes *l, uint32_t web, uint32_t other);
+void a6xx_merge_webs(a6xx_lifetimes *l, uint32_t into, uint32_t other);
 
 /* Final code (layout.c, legalize.c, statistics.c) */
 

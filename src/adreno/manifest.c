@@ -58,7 +58,7 @@ static const field upload_fields[] = {NAMED(a6xx_upload, meaning, a6xx_meaning_n
 static const field binding_fields[] = {
     NUMBER(a6xx_binding, set, UINT32_MAX),   NUMBER(a6xx_binding, binding, UINT32_MAX),
     NAMED(a6xx_binding, kind, kind_names),   NUMBER(a6xx_binding, base, 7),
-    NUMBER(a6xx_binding, slot, UINT32_MAX),  NUMBER(a6xx_binding, stride, 255),
+    NUMBER(a6xx_binding, slot, UINT32_MAX),  NUMBER(a6xx_binding, stride, UINT32_MAX),
     NUMBER(a6xx_binding, count, UINT32_MAX), {0}};
 
 static const field prefetch_fields[] = {NUMBER(a6xx_prefetch, varying, 255),

@@ -1,7 +1,8 @@
 /* The preamble: code that one invocation runs once a draw, and that leaves results in the
  * constants.
  *
- * Whatever is computed from constants alone moves there. The words of uniform blocks that the rest
+ * Whatever is computed from constants alone moves there, but for guarded accesses, which selection
+ * has pinned. The words of uniform blocks that the rest
  * still reads are copied in with ldc.k, or loaded where they are used if the constants are full.
  * The shape (shps, getone, stc, shpe) is that of Mesa's output. */
 #include "adreno/machine.h"
@@ -25,18 +26,10 @@ typedef struct hoister {
     uint32_t first_place;
 } hoister;
 
-/* Whether running it with any operands, although the shader might not have, is harmless. */
-static bool is_speculatable(const a6xx_node *node)
-{
-    if (node->inst.op == A6XX_LDC)
-        return node->srcs[1].kind == A6XX_IMMEDIATE;
-    return a6xx_form_of(node->inst.op) <= A6XX_FORM_SFU;
-}
-
 static bool is_uniform(const a6xx_shader *s, const a6xx_node *node)
 {
     if (node->inst.dst.kind != A6XX_VALUE || node->is_pinned || node->reads || node->writes ||
-        (node->inst.flags & A6XX_USES_A1) || !(node->block->always_runs || is_speculatable(node)))
+        (node->inst.flags & A6XX_USES_A1))
         return false;
     a6xx_for_src(src, node) {
         const a6xx_node *def = a6xx_def_of(s, *src);

@@ -4,7 +4,6 @@
 enum {
     MOST_INVOCATIONS = 1024,
     MOST_SHARED_BYTES = 32 * 1024,
-    MOST_PRIVATE_BYTES = 1 << 20,
     /* Any two stages then fit in the 640 that a pipeline has (ir3_compiler.c). */
     GRAPHICS_CONSTANTS = 320,
     COMPUTE_CONSTANTS = 256
@@ -83,6 +82,7 @@ a6xx_operand a6xx_with_constant(a6xx_selector *sel, a6xx_op op, a6xx_operand a, 
         switch (op) {
         case A6XX_ADD_U: return a6xx_immediate(a.value + b, half);
         case A6XX_AND_B: return a6xx_immediate(a.value & b, half);
+        case A6XX_OR_B: return a6xx_immediate(a.value | b, half);
         case A6XX_SHL_B: return a6xx_immediate(a.value << b, half);
         case A6XX_SHR_B: return a6xx_immediate(a.value >> b, half);
         default: break;
@@ -154,16 +154,13 @@ static void select_barrier(a6xx_selector *sel, lower_barrier barrier)
     sel->s->has_barrier |= barrier.waits;
 }
 
-/* kill only makes the pixel a helper. One that was discarded must not reach a loop, which it might
- * never leave (ir3_legalize.c), or a subgroup operation. Branches have p0.x and p0.y, and kills
- * take turns with the rest. */
+/* Branches have p0.x and p0.y, and kills take turns with the rest. */
 static void select_kill(a6xx_selector *sel, const lower_inst *inst)
 {
     a6xx_operand predicate = a6xx_predicate(sel, inst->src[0], 2 + sel->kills++ % 2);
     a6xx_node *node = a6xx_append(sel->s, a6xx_new_node(sel->s, A6XX_KILL, 1, &predicate));
     node->writes = A6XX_MEMORY_GLOBAL | A6XX_MEMORY_VARYINGS;
-    node->leaves = inst->op == LOWER_DISCARD &&
-                   (inst->block->index < sel->last_loop_end || sel->s->source->uses_subgroups);
+    node->leaves = util_bit_test(sel->leaves, inst->index);
 }
 
 static void select_inst(a6xx_selector *sel, const lower_inst *inst)
@@ -220,7 +217,6 @@ static run select_block(a6xx_selector *sel, const lower_block *source)
     a6xx_shader *s = sel->s;
     a6xx_block *block = s->cursor = source->index ? a6xx_new_block(s) : UTIL_LAST(s->blocks);
     block->loop_depth = source->loop_depth;
-    block->always_runs = lower_dominates(source, UTIL_LAST(s->source->blocks));
     sel->a0 = sel->a1 = A6XX_NOTHING;
     UTIL_RESERVE(s->arena, block->nodes, source->insts.count);
     IR_FOR_EACH(lower_inst, phi, source->phis) {
@@ -312,8 +308,7 @@ static void describe_shader(a6xx_selector *sel)
         a6xx_refuse(sel, "workgroups of over 1024 invocations");
     if (m->shared_bytes > MOST_SHARED_BYTES)
         a6xx_refuse(sel, "workgroup memory of over 32 KiB");
-    if (m->private_bytes > MOST_PRIVATE_BYTES)
-        a6xx_refuse(sel, "private memory of over 1 MiB");
+    a6xx_check_private_memory(s);
     if (source->push_size) {
         a6xx_upload push = {.meaning = A6XX_MEANS_PUSH_CONSTANTS,
                             .words = (source->push_size + 3) / 4};
@@ -334,8 +329,7 @@ void a6xx_select(a6xx_shader *s)
     describe_shader(sel);
     a6xx_lay_out_descriptors(sel);
     a6xx_count_adding_uses(sel);
-    IR_FOR_EACH(lower_block, block, source->blocks)
-        sel->last_loop_end = block->loop_depth ? block->index + 1 : sel->last_loop_end;
+    a6xx_find_guards(sel);
 
     run *runs = UTIL_NEW_RAW(s->arena, run, source->blocks.count);
     IR_FOR_EACH(lower_block, block, source->blocks)

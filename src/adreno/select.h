@@ -19,7 +19,9 @@ typedef struct a6xx_selector {
     a6xx_node *recent[A6XX_RECENT_NODES];
     a6xx_operand a0, a1; /* what each holds, within the block */
     unsigned kills;
-    uint32_t last_loop_end; /* as a lowered block's index, plus 1 */
+    /* Sets of lower_inst.index: what every invocation runs, and the discards that must branch to
+     * the end. */
+    uint64_t *is_sure, *leaves;
 } a6xx_selector;
 
 /* select.c */
@@ -64,7 +66,7 @@ void a6xx_select_builtin(a6xx_selector *sel, const lower_inst *inst);
 void a6xx_select_output(a6xx_selector *sel, const lower_inst *inst);
 a6xx_node *a6xx_select_end(a6xx_selector *sel);
 
-/* select_memory.c */
+/* select_descriptors.c */
 
 void a6xx_lay_out_descriptors(a6xx_selector *sel);
 /* The slot of an element of a resource, `extra` slots on. */
@@ -73,9 +75,31 @@ a6xx_operand a6xx_descriptor(a6xx_selector *sel, uint32_t resource, uint32_t ele
 /* Makes the node one that reaches this resource through its descriptor. */
 void a6xx_bind(const a6xx_selector *sel, a6xx_node *node, const lower_inst *inst,
                uint32_t resource);
+
+/* select_guards.c */
+
+/* Also lists the shader's uniform blocks. Needs the descriptors' layout. */
+void a6xx_find_guards(a6xx_selector *sel);
+/* Whether it is an access that may not run where the shader would not have run it. */
+bool a6xx_is_guarded(const a6xx_selector *sel, const lower_inst *inst);
+a6xx_uniform_block a6xx_uniform_block_of(const a6xx_selector *sel, const lower_mem *mem);
+/* Its index in `uniform_blocks`, for a load whose descriptor is known. */
+uint32_t a6xx_find_uniform_block(const a6xx_selector *sel, const lower_mem *mem);
+
+/* select_memory.c */
+
 void a6xx_order_access(a6xx_node *node, const lower_inst *inst, unsigned memory);
 void a6xx_set_atomic(a6xx_shader *s, a6xx_node *node, lower_atomic atomic);
+/* Of an access to a buffer, `extra` bytes on: where that byte lies in its word, and a load, store
+ * or atomic from that word on, still without its size and its result. */
+a6xx_operand a6xx_byte_in_word(a6xx_selector *sel, const lower_inst *inst, uint32_t extra);
+a6xx_node *a6xx_access_words(a6xx_selector *sel, const lower_inst *inst, lower_op op,
+                             uint32_t extra, const a6xx_operand *data, unsigned count);
 void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst);
+
+/* select_narrow.c */
+
+void a6xx_select_narrow(a6xx_selector *sel, const lower_inst *inst);
 
 /* select_wave.c */
 

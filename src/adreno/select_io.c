@@ -2,8 +2,14 @@
  */
 #include "adreno/select.h"
 
-#define MOST_LOCATIONS 32
-#define MOST_COLOUR_TARGETS 8
+/* From tu_device.cc. */
+enum {
+    MOST_ATTRIBUTES = 32,
+    MOST_VERTEX_COMPONENTS = 128,
+    MOST_FRAGMENT_COMPONENTS = 124,
+    MOST_DISTANCES = 8,
+    MOST_COLOUR_TARGETS = 8
+};
 
 static _Noreturn void refuse_builtin(const a6xx_selector *sel, uint32_t builtin)
 {
@@ -130,14 +136,43 @@ static void move_barycentrics(a6xx_selector *sel, const lower_inst *inst, bool l
     s->manifest->needs_quads = true;
 }
 
+static void check_distances(const a6xx_selector *sel, const a6xx_ports *ports)
+{
+    uint32_t lengths[2] = {0};
+    for (const a6xx_port *port = ports->data; port != ports->data + ports->count; port++) {
+        uint32_t *length = &lengths[port->meaning == A6XX_MEANS_CULL_DISTANCE];
+        if (port->meaning == A6XX_MEANS_CLIP_DISTANCE || port->meaning == A6XX_MEANS_CULL_DISTANCE)
+            *length = UTIL_MAX(*length, port->location + 1);
+    }
+    if (lengths[0] + lengths[1] > MOST_DISTANCES)
+        a6xx_refuse(sel, "room for over 8 clip and cull distances");
+}
+
+static unsigned components_of(const a6xx_port *varying)
+{
+    return varying->meaning == A6XX_MEANS_LOCATION      ? 4
+           : varying->meaning == A6XX_MEANS_POINT_COORD ? 2
+                                                        : 1;
+}
+
+/* Puts the newest varying after the others. */
+static void place_varying(const a6xx_selector *sel, a6xx_port *port)
+{
+    const a6xx_ports *varyings = &sel->s->manifest->varyings;
+    port->place = port == varyings->data ? 0 : port[-1].place + components_of(port - 1);
+    if (port->place + components_of(port) > MOST_FRAGMENT_COMPONENTS)
+        a6xx_refuse(sel, "room for over 124 components of fragment inputs");
+    check_distances(sel, varyings);
+}
+
 /* Reads the instruction's lanes from the varying storage. `ij` is NULL for a flat one. */
 static void read_varying(a6xx_selector *sel, const lower_inst *inst, a6xx_meaning meaning,
                          const a6xx_operand *ij)
 {
     a6xx_shader *s = sel->s;
     a6xx_port *port = find_port(s, &s->manifest->varyings, meaning, inst->io.location);
-    if (s->manifest->varyings.count > MOST_LOCATIONS)
-        a6xx_refuse(sel, "room for over 128 components of varyings");
+    if (!port->mask)
+        place_varying(sel, port);
     port->is_flat = !ij;
     port->type = ij ? A6XX_F32 : A6XX_U32;
     s->holds_varyings |= inst->block->index || sel->kills;
@@ -173,7 +208,7 @@ void a6xx_select_input(a6xx_selector *sel, const lower_inst *inst)
     const lower_varying *varying = &s->source->inputs.data[inst->io.varying];
     uint32_t location = inst->io.location;
     if (s->source->stage == LOWER_VERTEX) {
-        if (location >= MOST_LOCATIONS)
+        if (location >= MOST_ATTRIBUTES)
             a6xx_refuse(sel, "vertex attributes past location 31");
         if (sel->attributes[location].kind == A6XX_NONE) {
             a6xx_port port = {
@@ -259,6 +294,11 @@ void a6xx_select_builtin(a6xx_selector *sel, const lower_inst *inst)
     }
 }
 
+static _Noreturn void refuse_outputs(const a6xx_selector *sel)
+{
+    a6xx_refuse(sel, "room for over 128 components of outputs, the built-in ones included");
+}
+
 void a6xx_select_output(a6xx_selector *sel, const lower_inst *inst)
 {
     a6xx_shader *s = sel->s;
@@ -266,6 +306,8 @@ void a6xx_select_output(a6xx_selector *sel, const lower_inst *inst)
     bool is_colour = s->source->stage == LOWER_FRAGMENT && varying->builtin == LOWER_NONE;
     if (is_colour && inst->io.location >= MOST_COLOUR_TARGETS)
         a6xx_refuse(sel, "colour outputs past location 7");
+    if (varying->blend_index && inst->io.location)
+        a6xx_refuse(sel, "dual-source blending past location 0");
     a6xx_meaning meaning =
         varying->blend_index ? A6XX_MEANS_SECOND_SOURCE : meaning_of(sel, varying->builtin);
     for (unsigned lane = 0; lane < inst->src[0].lanes; lane++) {
@@ -273,6 +315,8 @@ void a6xx_select_output(a6xx_selector *sel, const lower_inst *inst)
         if (value.kind == A6XX_NONE)
             continue;
         a6xx_port *port = find_port(s, &s->manifest->outputs, meaning, inst->io.location);
+        if (s->manifest->outputs.count > MOST_VERTEX_COMPONENTS)
+            refuse_outputs(sel);
         while (sel->outputs.count < 4 * s->manifest->outputs.count)
             UTIL_PUSH(s->arena, sel->outputs, A6XX_NOTHING);
         /* Only a colour can leave from half registers, and only if all of it does. */
@@ -290,13 +334,13 @@ void a6xx_select_output(a6xx_selector *sel, const lower_inst *inst)
 a6xx_node *a6xx_select_end(a6xx_selector *sel)
 {
     const a6xx_ports *ports = &sel->s->manifest->outputs;
-    unsigned count = 0, locations = 0;
+    unsigned count = 0;
     for (uint32_t i = 0; i < ports->count; i++) {
-        locations += ports->data[i].meaning == A6XX_MEANS_LOCATION;
         for (unsigned lane = 0; lane < a6xx_lanes_of(ports->data[i].mask); lane++)
             sel->outputs.data[count++] = sel->outputs.data[4 * i + lane];
     }
-    if (locations > MOST_LOCATIONS)
-        a6xx_refuse(sel, "room for over 128 components of varyings");
+    if (count > MOST_VERTEX_COMPONENTS)
+        refuse_outputs(sel);
+    check_distances(sel, ports);
     return a6xx_new_node(sel->s, A6XX_END, count, sel->outputs.data);
 }

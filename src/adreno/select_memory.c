@@ -1,68 +1,15 @@
-/* Buffers, shared and private memory, and the descriptors that name resources. The operands of each
- * instruction are as in Mesa's ir3_a6xx.c and its output. */
+/* Uniform and storage buffers, and shared and private memory. The operands of each instruction are
+ * as in Mesa's ir3_a6xx.c and its output. */
 #include "adreno/select.h"
+#include "lower/build.h"
 
 enum {
-    LAST_BASE = 3, /* the Adreno 630 has four descriptor sets */
-    UNSIZED_DESCRIPTORS = 1024,
     MOST_OFFSET = 4095, /* of ldg, ldl, ldp and their stores */
+    /* What an A6XX_UNIFORM operand can name. */
+    UNIFORM_BLOCKS = 1 << 16,
     UNIFORM_WORDS = 1 << 14,
     MOST_RELATIVE_PLACE = 511
 };
-
-static uint64_t order_of(const a6xx_shader *s, uint32_t index)
-{
-    const lower_resource *r = &s->source->resources.data[index];
-    return (uint64_t)((r->count ? 0 : 128) + UTIL_MIN(r->set, 127)) << 56 |
-           (uint64_t)r->binding << 24 | index;
-}
-
-/* Within a set, descriptors follow in the order of their bindings, but for arrays of unknown
- * length. Those come last, and the very last has no bound. */
-void a6xx_lay_out_descriptors(a6xx_selector *sel)
-{
-    a6xx_shader *s = sel->s;
-    uint32_t count = s->source->resources.count;
-    for (uint32_t i = 0; i < count; i++) {
-        const lower_resource *r = &s->source->resources.data[i];
-        a6xx_binding binding = {.set = r->set,
-                                .binding = r->binding,
-                                .kind = r->kind,
-                                .base = UTIL_MIN(r->set, LAST_BASE),
-                                .stride = r->kind == LOWER_COMBINED_SAMPLER ? 2 : 1,
-                                .count = r->count ? r->count : UNSIZED_DESCRIPTORS};
-        UTIL_PUSH(s->arena, s->manifest->bindings, binding);
-    }
-    a6xx_binding *bindings = s->manifest->bindings.data;
-    for (uint32_t i = 0; i < count; i++) {
-        bool is_last = true;
-        for (uint32_t j = 0; j < count; j++) {
-            if (bindings[j].base == bindings[i].base && order_of(s, j) < order_of(s, i))
-                bindings[i].slot += bindings[j].stride * bindings[j].count;
-            is_last &= bindings[j].base != bindings[i].base || order_of(s, j) <= order_of(s, i);
-        }
-        if (is_last && !s->source->resources.data[i].count)
-            bindings[i].count = 0;
-    }
-}
-
-a6xx_operand a6xx_descriptor(a6xx_selector *sel, uint32_t resource, uint32_t element,
-                             lower_src index, unsigned extra)
-{
-    const a6xx_binding *binding = &sel->s->manifest->bindings.data[resource];
-    a6xx_operand slot = index.def ? a6xx_source(sel, index) : a6xx_immediate(0, false);
-    slot = a6xx_with_constant(sel, A6XX_SHL_B, slot, binding->stride - 1);
-    return a6xx_with_constant(sel, A6XX_ADD_U, slot,
-                              binding->slot + element * binding->stride + extra);
-}
-
-void a6xx_bind(const a6xx_selector *sel, a6xx_node *node, const lower_inst *inst, uint32_t resource)
-{
-    node->inst.base = sel->s->manifest->bindings.data[resource].base;
-    node->inst.flags |= A6XX_BINDLESS;
-    if (node->inst.src[2].count && (inst->flags & LOWER_NON_UNIFORM))
-        node->inst.flags |= A6XX_NONUNIFORM;
-}
 
 void a6xx_order_access(a6xx_node *node, const lower_inst *inst, unsigned memory)
 {
@@ -122,26 +69,6 @@ static a6xx_operand byte_within(a6xx_selector *sel, const lower_inst *inst, unsi
     return a6xx_with_constant(sel, A6XX_AND_B, index_of(sel, inst, 0, extra), mask);
 }
 
-static a6xx_uniform_block uniform_block_of(const a6xx_selector *sel, const lower_mem *mem)
-{
-    if (mem->space == LOWER_CONSTANT)
-        return (a6xx_uniform_block){0};
-    const a6xx_binding *binding = &sel->s->manifest->bindings.data[mem->resource];
-    return (a6xx_uniform_block){binding->base, binding->slot + mem->element, true};
-}
-
-static uint32_t index_of_block(a6xx_shader *s, a6xx_uniform_block block)
-{
-    for (uint32_t i = 0; i < s->uniform_blocks.count; i++) {
-        const a6xx_uniform_block *known = &s->uniform_blocks.data[i];
-        if (known->base == block.base && known->slot == block.slot &&
-            known->is_bindless == block.is_bindless)
-            return i;
-    }
-    UTIL_PUSH(s->arena, s->uniform_blocks, block);
-    return s->uniform_blocks.count - 1;
-}
-
 /* Has the preamble copy all that the access may touch, if that is little. Gives the constant at
  * which word 0 of the block would then be. */
 static bool place_range(a6xx_selector *sel, const lower_mem *mem, uint32_t *origin)
@@ -149,7 +76,7 @@ static bool place_range(a6xx_selector *sel, const lower_mem *mem, uint32_t *orig
     a6xx_shader *s = sel->s;
     if (mem->end / 4 > UNIFORM_WORDS)
         return false;
-    a6xx_range wanted = {.block = index_of_block(s, uniform_block_of(sel, mem)),
+    a6xx_range wanted = {.block = a6xx_find_uniform_block(sel, mem),
                          .first = mem->first / 4 / A6XX_RANGE_WORDS * A6XX_RANGE_WORDS};
     wanted.words = (mem->end + 3) / 4 - wanted.first + A6XX_RANGE_WORDS - 1;
     wanted.words -= wanted.words % A6XX_RANGE_WORDS;
@@ -187,7 +114,8 @@ static a6xx_operand load_group(a6xx_selector *sel, const lower_inst *inst, uint3
     a6xx_operand index = index_of(sel, inst, 4, extra), slot = a6xx_immediate(0, false);
     if (mem->space == LOWER_UNIFORM)
         slot = a6xx_descriptor(sel, mem->resource, mem->element, inst->src[LOWER_MEM_BASE], 0);
-    a6xx_node *node = a6xx_load_uniform(sel->s, uniform_block_of(sel, mem), index, first, lanes);
+    a6xx_node *node =
+        a6xx_load_uniform(sel->s, a6xx_uniform_block_of(sel, mem), index, first, lanes);
     node->srcs[1] = slot;
     if (mem->space == LOWER_UNIFORM)
         a6xx_bind(sel, node, inst, mem->resource);
@@ -219,19 +147,22 @@ static void load_groups(a6xx_selector *sel, const lower_inst *inst)
 static void select_uniform(a6xx_selector *sel, const lower_inst *inst)
 {
     const lower_mem *mem = &inst->mem;
-    bool is_indexed = inst->src[LOWER_MEM_OFFSET].def, is_known = !inst->src[LOWER_MEM_BASE].def;
+    bool is_indexed = inst->src[LOWER_MEM_OFFSET].def;
+    bool may_copy = mem->space != LOWER_PUSH && !inst->src[LOWER_MEM_BASE].def &&
+                    !a6xx_is_guarded(sel, inst) &&
+                    a6xx_find_uniform_block(sel, mem) < UNIFORM_BLOCKS;
     uint32_t word = mem->offset / 4, origin = 0;
     if (mem->space == LOWER_PUSH && !is_indexed) {
         bool exists = word + inst->lanes <= (sel->s->source->push_size + 3) / 4;
         a6xx_set_results(sel, inst,
                          a6xx_operand_of(exists ? A6XX_CONST : A6XX_IMMEDIATE, word, false),
                          inst->lanes);
-    } else if (is_known && !is_indexed && word < UNIFORM_WORDS) {
-        uint32_t block = index_of_block(sel->s, uniform_block_of(sel, mem));
+    } else if (may_copy && !is_indexed && word < UNIFORM_WORDS) {
+        uint32_t block = a6xx_find_uniform_block(sel, mem);
         a6xx_set_results(sel, inst, a6xx_operand_of(A6XX_UNIFORM, block << 16 | word, false),
                          inst->lanes);
     } else if (mem->space == LOWER_PUSH ||
-               (is_known && is_indexed && mem->shift < 4 && !(inst->flags & LOWER_PER_DRAW) &&
+               (may_copy && is_indexed && mem->shift < 4 && !(inst->flags & LOWER_PER_DRAW) &&
                 place_range(sel, mem, &origin))) {
         load_relative(sel, inst, origin);
     } else {
@@ -287,44 +218,9 @@ static a6xx_node *buffer_node(a6xx_selector *sel, const lower_inst *inst, a6xx_o
     return node;
 }
 
-/* Buffers have no 8-bit accesses. A load takes the 16 bits around the byte. */
-static void load_bytes(a6xx_selector *sel, const lower_inst *inst)
+static a6xx_op buffer_op(lower_op op)
 {
-    a6xx_operand pair = A6XX_NOTHING;
-    for (unsigned lane = 0; lane < inst->lanes; lane++) {
-        a6xx_operand shift =
-            a6xx_with_constant(sel, A6XX_SHL_B, byte_within(sel, inst, 1, lane), 3);
-        bool is_known = shift.kind == A6XX_IMMEDIATE;
-        if (!lane || !is_known || !shift.value) {
-            a6xx_operand srcs[2] = {index_of(sel, inst, 1, lane)};
-            a6xx_node *node = buffer_node(sel, inst, A6XX_LDIB_B, srcs, 0);
-            node->inst.type = A6XX_U16;
-            pair = a6xx_define(sel->s, node, 1, true);
-        }
-        if (is_known)
-            sel->lanes[inst->index][lane] = shift.value
-                                                ? a6xx_with_constant(sel, A6XX_SHR_B, pair, 8)
-                                                : a6xx_with_constant(sel, A6XX_AND_B, pair, 255);
-        else
-            sel->lanes[inst->index][lane] =
-                a6xx_alu(sel->s, A6XX_SHRM, a6xx_shared_convert(sel, A6XX_U32, A6XX_U16, shift),
-                         pair, a6xx_immediate(255, true));
-    }
-}
-
-/* A store clears and sets its byte atomically, as other invocations may own the rest of the word.
- */
-static void store_byte(a6xx_selector *sel, const lower_inst *inst, unsigned lane, a6xx_operand data)
-{
-    a6xx_operand shift = a6xx_with_constant(sel, A6XX_SHL_B, byte_within(sel, inst, 2, lane), 3);
-    a6xx_operand byte =
-        a6xx_with_constant(sel, A6XX_AND_B, a6xx_widen(sel, data, LOWER_TYPE_UINT), 255);
-    a6xx_operand mask = a6xx_shared_alu(sel, A6XX_SHL_B, a6xx_immediate(255, false), shift);
-    a6xx_operand clear[3] = {index_of(sel, inst, 2, lane),
-                             a6xx_shared_alu(sel, A6XX_NOT_B, mask, A6XX_NOTHING)};
-    a6xx_operand set[3] = {clear[0], a6xx_shared_alu(sel, A6XX_SHL_B, byte, shift)};
-    a6xx_set_atomic(sel->s, buffer_node(sel, inst, A6XX_ATOMIC_B, clear, 1), LOWER_ATOMIC_AND);
-    a6xx_set_atomic(sel->s, buffer_node(sel, inst, A6XX_ATOMIC_B, set, 1), LOWER_ATOMIC_OR);
+    return op == LOWER_LOAD ? A6XX_LDIB_B : op == LOWER_STORE ? A6XX_STIB_B : A6XX_ATOMIC_B;
 }
 
 static void select_buffer(a6xx_selector *sel, const lower_inst *inst)
@@ -336,19 +232,9 @@ static void select_buffer(a6xx_selector *sel, const lower_inst *inst)
         a6xx_operand words =
             a6xx_define(sel->s, buffer_node(sel, inst, A6XX_RESINFO_B, srcs, 0), 3, false);
         sel->lanes[inst->index][0] = a6xx_with_constant(sel, A6XX_SHL_B, words, 2);
-    } else if (inst->mem.bits == 8 && inst->op == LOWER_LOAD) {
-        load_bytes(sel, inst);
-    } else if (inst->mem.bits == 8) {
-        for (unsigned lane = 0; lane < lanes; lane++) {
-            if (srcs[1 + lane].kind != A6XX_NONE)
-                store_byte(sel, inst, lane, srcs[1 + lane]);
-        }
     } else {
-        a6xx_op op = inst->op == LOWER_LOAD    ? A6XX_LDIB_B
-                     : inst->op == LOWER_STORE ? A6XX_STIB_B
-                                               : A6XX_ATOMIC_B;
-        srcs[0] = index_of(sel, inst, inst->mem.bits / 16, 0);
-        finish_access(sel, inst, buffer_node(sel, inst, op, srcs, lanes), lanes);
+        srcs[0] = index_of(sel, inst, 2, 0);
+        finish_access(sel, inst, buffer_node(sel, inst, buffer_op(inst->op), srcs, lanes), lanes);
     }
 }
 
@@ -360,15 +246,20 @@ static void add_to_address(a6xx_selector *sel, a6xx_operand *address, uint32_t o
     address[1] = a6xx_shared_alu(sel, A6XX_ADD_U, address[1], carry);
 }
 
-/* Memory that is reached by an address in bytes, with a small offset in the instruction. */
-static void select_addressed(a6xx_selector *sel, const lower_inst *inst)
+static a6xx_op addressed_op(lower_space space, lower_op op)
 {
     static const uint8_t ops[][3] = {{A6XX_LDG, A6XX_STG, A6XX_ATOMIC_G},
                                      {A6XX_LDL, A6XX_STL, A6XX_ATOMIC_L},
                                      {A6XX_LDP, A6XX_STP, A6XX_NOP}};
+    return ops[space - LOWER_GLOBAL][op - LOWER_LOAD];
+}
+
+/* Memory that is reached by an address in bytes, with a small offset in the instruction. */
+static void select_addressed(a6xx_selector *sel, const lower_inst *inst)
+{
     static const uint8_t memories[] = {A6XX_MEMORY_GLOBAL, A6XX_MEMORY_SHARED, A6XX_MEMORY_PRIVATE};
     const lower_mem *mem = &inst->mem;
-    a6xx_op op = ops[mem->space - LOWER_GLOBAL][inst->op - LOWER_LOAD];
+    a6xx_op op = addressed_op(mem->space, inst->op);
     if (op == A6XX_NOP)
         a6xx_refuse(sel, "atomics on private memory");
     bool is_just_before = mem->space != LOWER_GLOBAL && ~mem->offset < MOST_OFFSET;
@@ -387,13 +278,53 @@ static void select_addressed(a6xx_selector *sel, const lower_inst *inst)
     unsigned lanes = gather_data(sel, inst, srcs + address_lanes);
     a6xx_node *node = a6xx_vector_node(sel, op, srcs, address_lanes, lanes, 0);
     node->inst.offset = (int32_t)near;
+    node->is_pinned = a6xx_is_guarded(sel, inst);
     a6xx_order_access(node, inst, memories[mem->space - LOWER_GLOBAL]);
     finish_access(sel, inst, node, lanes);
 }
 
+static a6xx_operand address_lane(a6xx_selector *sel, const lower_inst *inst, unsigned lane)
+{
+    return a6xx_source(sel, lower_lane(inst->src[LOWER_MEM_BASE], lane));
+}
+
+a6xx_operand a6xx_byte_in_word(a6xx_selector *sel, const lower_inst *inst, uint32_t extra)
+{
+    if (inst->mem.space != LOWER_GLOBAL)
+        return byte_within(sel, inst, 2, extra);
+    a6xx_operand low =
+        a6xx_with_constant(sel, A6XX_ADD_U, address_lane(sel, inst, 0), inst->mem.offset + extra);
+    return a6xx_with_constant(sel, A6XX_AND_B, low, 3);
+}
+
+a6xx_node *a6xx_access_words(a6xx_selector *sel, const lower_inst *inst, lower_op op,
+                             uint32_t extra, const a6xx_operand *data, unsigned count)
+{
+    bool is_global = inst->mem.space == LOWER_GLOBAL;
+    a6xx_operand srcs[6];
+    for (unsigned i = 0; i < count; i++)
+        srcs[1 + is_global + i] = data[i];
+    if (!is_global) {
+        srcs[0] = index_of(sel, inst, 2, extra);
+        return buffer_node(sel, inst, buffer_op(op), srcs, count);
+    }
+    for (unsigned i = 0; i < 2; i++)
+        srcs[i] = address_lane(sel, inst, i);
+    if (inst->mem.offset + extra)
+        add_to_address(sel, srcs, inst->mem.offset + extra);
+    srcs[0] = a6xx_with_constant(sel, A6XX_AND_B, srcs[0], ~3u);
+    a6xx_node *node = a6xx_vector_node(sel, addressed_op(LOWER_GLOBAL, op), srcs, 2, count, 0);
+    node->inst.type = A6XX_U32;
+    node->is_pinned = a6xx_is_guarded(sel, inst);
+    a6xx_order_access(node, inst, A6XX_MEMORY_GLOBAL);
+    return node;
+}
+
 void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst)
 {
-    if (inst->mem.space == LOWER_BUFFER)
+    if (inst->mem.bits < 32 && inst->mem.space <= LOWER_GLOBAL)
+        a6xx_select_narrow(sel, inst);
+    else if (inst->mem.space == LOWER_BUFFER)
         select_buffer(sel, inst);
     else if (inst->mem.space < LOWER_BUFFER)
         select_uniform(sel, inst);

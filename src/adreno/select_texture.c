@@ -89,7 +89,7 @@ static a6xx_operand texture_node(a6xx_selector *sel, const lower_inst *inst, a6x
                             (inst->src[LOWER_TEX_COMPARE].def ? A6XX_SHADOW : 0) |
                             (inst->src[LOWER_TEX_OFFSET].def ? A6XX_OFFSET : 0);
     }
-    node->is_pinned = lower_needs_quad(inst) || op == A6XX_SAMGQ;
+    node->is_pinned |= lower_needs_quad(inst) || op == A6XX_SAMGQ;
     return a6xx_define(sel->s, node, 4, a6xx_type_is_half(type));
 }
 
@@ -109,7 +109,8 @@ static bool try_prefetch(a6xx_selector *sel, const lower_inst *inst, const opera
 {
     a6xx_shader *s = sel->s;
     int varying = centre_varying(sel, list->lanes[0]);
-    if (list->count != 2 || inst->tex.dim != SPV_Dim_2D || inst->block->index || varying < 0 ||
+    if (list->count != 2 || inst->tex.dim != SPV_Dim_2D || inst->block->index ||
+        a6xx_is_guarded(sel, inst) || varying < 0 ||
         centre_varying(sel, list->lanes[1]) != varying + 1 ||
         s->manifest->prefetches.count == MOST_PREFETCHES)
         return false;
@@ -295,6 +296,8 @@ void a6xx_select_texture(a6xx_selector *sel, const lower_inst *inst)
     bool is_storage = sel->s->source->resources.data[inst->tex.image].kind == LOWER_STORAGE_IMAGE;
     if (is_storage && inst->tex.is_multisampled)
         a6xx_refuse(sel, "multisampled storage images");
+    if (inst->tex.dim == SPV_Dim_SubpassData && inst->src[LOWER_TEX_IMAGE_INDEX].def)
+        a6xx_refuse(sel, "indexing arrays of input attachments by a variable"); /* tu_device.cc */
     if (inst->op >= LOWER_QUERY_SIZE && inst->op <= LOWER_QUERY_SAMPLES)
         select_query(sel, inst, is_storage);
     else if (is_storage)

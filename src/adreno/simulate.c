@@ -198,6 +198,7 @@ void a6xx_simulate(void *program, interp_run *run)
     m->manifest = ((const backend_program *)program)->layout;
     if (m->manifest->wave_size != 64 && m->manifest->wave_size != A6XX_MOST_FIBERS)
         a6xx_fault(m, INTERP_STOP_FAULT, "a wave has 64 or 128 fibers");
+    m->found_slots = UTIL_NEW(interp_arena(run), a6xx_found_slot, A6XX_FOUND_SLOTS);
     decode_all(m, program);
     a6xx_upload_constants(m);
     /* Vertices and pixels go in small waves, so that the later ones skip the preamble. */

@@ -8,19 +8,41 @@ typedef struct place {
     uint8_t *bytes;
     uint32_t size;
     uint64_t address;
+    bool is_buffer;
 } place;
+
+/* Arrays may be interleaved, and then a slot belongs to the element that starts nearest before it.
+ */
+static const a6xx_binding *find_binding(const a6xx_machine *m, uint32_t base, uint32_t slot)
+{
+    const a6xx_binding *best = NULL;
+    for (uint32_t i = 0; i < m->manifest->bindings.count; i++) {
+        const a6xx_binding *b = &m->manifest->bindings.data[i];
+        if (b->base != base || slot < b->slot || !b->stride ||
+            (b->count && (slot - b->slot) / b->stride >= b->count))
+            continue;
+        if (!best || (slot - b->slot) % b->stride < (slot - best->slot) % best->stride)
+            best = b;
+    }
+    if (!best)
+        a6xx_fault(m, INTERP_STOP_ASTRAY, "a descriptor that the manifest does not list");
+    return best;
+}
 
 interp_address a6xx_resolve(const a6xx_machine *m, uint32_t base, uint32_t slot, uint32_t *kind)
 {
-    for (uint32_t i = 0; i < m->manifest->bindings.count; i++) {
-        const a6xx_binding *b = &m->manifest->bindings.data[i];
-        if (b->base == base && slot >= b->slot && b->stride &&
-            (!b->count || (slot - b->slot) / b->stride < b->count)) {
-            *kind = b->kind;
-            return interp_resource(m->run, b->set, b->binding, (slot - b->slot) / b->stride);
-        }
-    }
-    a6xx_fault(m, INTERP_STOP_ASTRAY, "a descriptor that the manifest does not list");
+    a6xx_found_slot *found = &m->found_slots[slot % A6XX_FOUND_SLOTS];
+    if (!found->binding || found->slot != slot || found->binding->base != base)
+        *found = (a6xx_found_slot){find_binding(m, base, slot), slot};
+    const a6xx_binding *b = found->binding;
+    *kind = b->kind;
+    return interp_resource(m->run, b->set, b->binding, (slot - b->slot) / b->stride);
+}
+
+void a6xx_require_words(const a6xx_machine *m)
+{
+    if (a6xx_type_bytes(m->inst->type) < 4)
+        a6xx_fault(m, INTERP_STOP_FAULT, "this GPU has no 8- or 16-bit access to buffers");
 }
 
 /* A load out of bounds may be one that the compiler has moved out of a branch. */
@@ -80,6 +102,8 @@ static void transfer(const a6xx_machine *m, a6xx_fiber *f, place at)
 {
     const a6xx_inst *inst = m->inst;
     unsigned size = a6xx_type_bytes(inst->type);
+    if (at.is_buffer)
+        a6xx_require_words(m);
     if (inst->dst.kind && inst->src[1].kind) {
         run_atomic(m, f, at);
         return;
@@ -97,11 +121,12 @@ static place addressed_place(const a6xx_machine *m, a6xx_fiber *f)
     unsigned op = m->inst->op;
     uint32_t low = source(m, f, 0, 0), near = low + (uint32_t)m->inst->offset;
     if (op == A6XX_LDP || op == A6XX_STP)
-        return (place){f->private_memory, m->manifest->private_bytes, near};
+        return (place){f->private_memory, m->manifest->private_bytes, near, false};
     if (op == A6XX_LDL || op == A6XX_STL || op == A6XX_ATOMIC_L)
-        return (place){m->local_memory, m->manifest->shared_bytes, near};
+        return (place){m->local_memory, m->manifest->shared_bytes, near, false};
     return (place){.address = (low | (uint64_t)source(m, f, 0, 1) << 32) +
-                              (uint64_t)(int64_t)m->inst->offset};
+                              (uint64_t)(int64_t)m->inst->offset,
+                   .is_buffer = true};
 }
 
 static void write_constant(a6xx_machine *m, a6xx_fiber *f, uint32_t word, uint32_t bits)
@@ -191,7 +216,7 @@ void a6xx_run_memory(a6xx_machine *m, a6xx_fiber *f)
             run_image(m, f, resource);
         else
             transfer(m, f,
-                     (place){.address = resource + (uint32_t)(source(m, f, 0, 0) *
-                                                              a6xx_type_bytes(inst->type))});
+                     (place){.address = resource + (uint32_t)(4 * source(m, f, 0, 0)),
+                             .is_buffer = true});
     }
 }

@@ -71,6 +71,24 @@ static unsigned axes_of(const a6xx_inst *inst)
     return inst->flags & A6XX_3D ? 3 : 2;
 }
 
+/* An input attachment shows a fragment its own layer, or under multiview its view's. The other of
+ * the two is zero in any pipeline, and code that was made for one pipeline does not list it. */
+static void check_attachment_layer(const reader *r, uint32_t layer)
+{
+    const a6xx_ports *varyings = &r->m->manifest->varyings;
+    bool knows_layer = false;
+    for (uint32_t i = 0; i < varyings->count; i++) {
+        const a6xx_port *port = &varyings->data[i];
+        if (port->meaning == A6XX_MEANS_LAYER || port->meaning == A6XX_MEANS_VIEW_INDEX) {
+            layer -= a6xx_read_varying(r->m, r->f->invocation, port->place);
+            knows_layer = true;
+        }
+    }
+    if (!(r->m->inst->flags & A6XX_ARRAYED) || !knows_layer || layer)
+        a6xx_fault(r->m, INTERP_STOP_FAULT,
+                   "an input attachment is not read at the fragment's layer");
+}
+
 static void fetch(reader *r, interp_address image, uint32_t *result)
 {
     const a6xx_inst *inst = r->m->inst;
@@ -81,6 +99,10 @@ static void fetch(reader *r, interp_address image, uint32_t *result)
                                    (inst->flags & A6XX_OFFSET ? next_word(r, 1, false) : 0));
     if ((inst->flags & A6XX_ARRAYED) && !(inst->flags & A6XX_3D))
         texel.coord[dim == SPV_Dim_1D ? 1 : 2] = (int32_t)next_word(r, 0, false);
+    if (dim == SPV_Dim_SubpassData) {
+        check_attachment_layer(r, (uint32_t)texel.coord[2]);
+        texel.coord[2] = 0;
+    }
     texel.sample = inst->op == A6XX_ISAMM ? next_word(r, 0, false) : 0;
     texel.level = inst->op == A6XX_ISAML ? next_word(r, 1, false) : 0;
     interp_image_read(r->m->run, &texel, result);
@@ -89,10 +111,9 @@ static void fetch(reader *r, interp_address image, uint32_t *result)
 /* Mesa reads buffers that nothing writes through the texture cache. */
 static void fetch_from_buffer(reader *r, interp_address buffer, uint32_t *result)
 {
-    a6xx_type type = r->m->inst->type;
-    unsigned size = a6xx_type_bytes(type);
-    uint32_t offset = next_word(r, 0, false) * size;
-    result[0] = a6xx_from_type(type, (uint32_t)interp_load(r->m->run, buffer + offset, size));
+    a6xx_require_words(r->m);
+    uint32_t offset = 4 * next_word(r, 0, false);
+    result[0] = (uint32_t)interp_load(r->m->run, buffer + offset, 4);
 }
 
 static void read_gradients(reader *r, interp_sampling *sampling, unsigned axes)

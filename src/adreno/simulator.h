@@ -45,6 +45,14 @@ typedef struct a6xx_wave {
     bool has_released_varyings;
 } a6xx_wave;
 
+/* Every fiber of a wave asks for the same few slots, and a manifest may list thousands. */
+#define A6XX_FOUND_SLOTS 64
+
+typedef struct a6xx_found_slot {
+    const a6xx_binding *binding;
+    uint32_t slot;
+} a6xx_found_slot;
+
 typedef struct a6xx_machine {
     interp_run *run;
     const a6xx_manifest *manifest;
@@ -54,6 +62,7 @@ typedef struct a6xx_machine {
     uint32_t constants[A6XX_CONST_WORDS];
     uint64_t is_constant_set[UTIL_BITSET_WORDS(A6XX_CONST_WORDS)];
     uint8_t *local_memory;
+    a6xx_found_slot *found_slots;
     uint64_t steps;
     bool has_run_preamble, in_preamble;
 
@@ -90,6 +99,8 @@ uint32_t a6xx_from_type(a6xx_type type, uint32_t bits);
 /* simulate_memory.c */
 void a6xx_run_memory(a6xx_machine *m, a6xx_fiber *f);
 interp_address a6xx_resolve(const a6xx_machine *m, uint32_t base, uint32_t slot, uint32_t *kind);
+/* Faults unless the running access to a buffer has lanes of 32 bits. */
+void a6xx_require_words(const a6xx_machine *m);
 
 /* simulate_texture.c: these take the whole wave, as fibers see each other's registers. */
 void a6xx_run_texture(const a6xx_machine *m);

@@ -1,0 +1,291 @@
+/* Which values are spilled, and where to. Those go that are live where registers are short, and
+ * that have the longest life for each use. The values that phis join go together, to one home, so
+ * that an edge costs nothing for a variable that it leaves alone. */
+#include "adreno/spill.h"
+#include "lower/intervals.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+/* Of values times the blocks that they live through, beyond which liveness is too dear to find. */
+#define MOST_CROSSINGS (1u << 22)
+#define DISTANT_BLOCKS 32
+#define FEW_PHI_EDGES 8
+
+/* The pressure at each position, as a tree whose leaves start at `size`. */
+typedef struct pressures {
+    int *peak;  /* within the node, as if nothing had been added to those above it */
+    int *added; /* to all of the node */
+    uint32_t size;
+} pressures;
+
+typedef struct candidate {
+    uint32_t web;
+    float benefit;
+} candidate;
+
+static pressures build_pressures(a6xx_shader *s, const a6xx_lifetimes *l)
+{
+    pressures p = {.size = 2};
+    while (p.size < l->positions + 2)
+        p.size *= 2;
+    p.peak = UTIL_NEW(s->scratch, int, 2 * (size_t)p.size);
+    p.added = UTIL_NEW(s->scratch, int, 2 * (size_t)p.size);
+    /* A spare leaf at each end lets a walk start just outside any span. */
+    memcpy(p.peak + p.size + 1, a6xx_find_pressure(s, l), l->positions * sizeof(int));
+    for (size_t node = p.size - 1; node; node--)
+        p.peak[node] = UTIL_MAX(p.peak[2 * node], p.peak[2 * node + 1]);
+    return p;
+}
+
+/* Adds to the pressure throughout the span, and returns its peak there. Two walks go up from just
+ * outside the span, and the nodes between them cover it. */
+static int add_pressure(const pressures *p, a6xx_span span, int amount)
+{
+    size_t walks[2] = {p->size + span.from, p->size + span.to + 2};
+    int peaks[2] = {INT_MIN / 2, INT_MIN / 2};
+    while (walks[0] > 1) {
+        bool are_apart = walks[0] / 2 != walks[1] / 2;
+        for (unsigned side = 0; side < 2; side++) {
+            size_t inner = walks[side] ^ 1, parent = walks[side] / 2;
+            if (are_apart && walks[side] % 2 == side) {
+                p->added[inner] += amount;
+                p->peak[inner] += amount;
+                peaks[side] = UTIL_MAX(peaks[side], p->peak[inner]);
+            }
+            p->peak[parent] = UTIL_MAX(p->peak[walks[side]], p->peak[inner]) + p->added[parent];
+            peaks[side] += p->added[parent];
+            walks[side] = parent;
+        }
+    }
+    return UTIL_MAX(peaks[0], peaks[1]);
+}
+
+/* Takes the web out of the pressure, if it adds to an excess. */
+static bool relieve(const a6xx_lifetimes *l, const pressures *p, uint32_t web, int size, int limit)
+{
+    bool helps = false;
+    for (uint32_t i = l->first[web]; i && !helps; i = l->spans.data[i].next)
+        helps = add_pressure(p, l->spans.data[i], 0) > limit;
+    for (uint32_t i = l->first[web]; i && helps; i = l->spans.data[i].next)
+        add_pressure(p, l->spans.data[i], -size);
+    return helps;
+}
+
+static bool may_join(const a6xx_shader *s, a6xx_operand operand)
+{
+    return operand.kind == A6XX_VALUE && !a6xx_value_of(s, operand.value)->is_spill_temporary &&
+           !a6xx_makes_constant(a6xx_def_of(s, operand));
+}
+
+/* Last first, so that each source's spans go at the head of the web's list. */
+static void join_phis(const a6xx_shader *s, a6xx_lifetimes *l)
+{
+    for (uint32_t b = s->blocks.count; b-- > 0;) {
+        a6xx_for_node(phi, s->blocks.data[b]->phis) {
+            uint32_t web = a6xx_web_of(l, phi->inst.dst.value), tried = web;
+            for (uint32_t i = phi->num_srcs; i-- > 0;) {
+                uint32_t other =
+                    may_join(s, phi->srcs[i]) ? a6xx_web_of(l, phi->srcs[i].value) : web;
+                if (other == web || other == tried)
+                    continue;
+                if (a6xx_webs_overlap(l, web, other))
+                    tried = other;
+                else
+                    a6xx_merge_webs(l, web, other);
+            }
+        }
+    }
+}
+
+static float weight_of(const a6xx_block *block)
+{
+    return (float)(1 << 2 * UTIL_MIN(block->loop_depth, 8));
+}
+
+static void weigh_phi(const a6xx_lifetimes *l, float *weights, const a6xx_node *phi)
+{
+    uint32_t web = a6xx_web_of(l, phi->inst.dst.value);
+    for (uint32_t i = 0; i < phi->num_srcs; i++) {
+        if (phi->srcs[i].kind != A6XX_VALUE || a6xx_web_of(l, phi->srcs[i].value) == web)
+            continue;
+        weights[web] += weight_of(phi->block->preds.data[i]);
+        weights[a6xx_web_of(l, phi->srcs[i].value)] += weight_of(phi->block->preds.data[i]);
+    }
+}
+
+/* The loads and stores that spilling each web would add. */
+static float *weigh_webs(a6xx_shader *s, const a6xx_lifetimes *l)
+{
+    float *weights = UTIL_NEW(s->scratch, float, s->values.count);
+    a6xx_for_block(block, s) {
+        float weight = weight_of(block);
+        a6xx_for_node(phi, block->phis)
+            weigh_phi(l, weights, phi);
+        a6xx_for_node(node, block->nodes) {
+            a6xx_for_src(src, node) {
+                if (src->kind == A6XX_VALUE)
+                    weights[a6xx_web_of(l, src->value)] += weight;
+            }
+            for (unsigned lane = 0; lane < a6xx_num_results(node) && !a6xx_makes_constant(node);
+                 lane++)
+                weights[a6xx_web_of(l, node->inst.dst.value + lane)] += weight;
+        }
+    }
+    return weights;
+}
+
+static int compare_candidates(const void *a, const void *b)
+{
+    const candidate *x = a, *y = b;
+    if (x->benefit != y->benefit)
+        return x->benefit > y->benefit ? -1 : 1;
+    return x->web < y->web ? -1 : 1;
+}
+
+static uint32_t rank_candidates(a6xx_shader *s, const a6xx_lifetimes *l, candidate *candidates)
+{
+    const float *weights = weigh_webs(s, l);
+    uint32_t count = 0;
+    for (uint32_t v = 1; v < s->values.count; v++) {
+        uint32_t length = 0;
+        for (uint32_t i = l->first[v]; i; i = l->spans.data[i].next)
+            length += l->spans.data[i].to - l->spans.data[i].from + 1;
+        bool is_phi = length && s->values.data[v].def->inst.op == A6XX_PHI;
+        if ((length > 4 || is_phi) && !s->values.data[v].is_spill_temporary)
+            candidates[count++] = (candidate){v, (float)length / (weights[v] + 1)};
+    }
+    qsort(candidates, count, sizeof *candidates, compare_candidates);
+    return count;
+}
+
+static void extend(lower_interval *interval, uint32_t from, uint32_t to)
+{
+    interval->from = UTIL_MIN(interval->from, from);
+    interval->to = UTIL_MAX(interval->to, to);
+}
+
+/* Until then, a spilled web's address is its index in `lives`. */
+static void find_addresses(a6xx_shader *s, const a6xx_lifetimes *l, a6xx_home *homes,
+                           lower_interval *lives, uint32_t count)
+{
+    for (uint32_t n = 0; n < count; n++) {
+        for (uint32_t i = l->first[lives[n].owner]; i; i = l->spans.data[i].next)
+            extend(&lives[n], l->spans.data[i].from, l->spans.data[i].to);
+    }
+    /* A phi's home is written at the ends of its predecessors. */
+    a6xx_for_block(block, s) {
+        a6xx_for_node(phi, block->phis) {
+            const a6xx_home *home = &homes[a6xx_web_of(l, phi->inst.dst.value)];
+            for (uint32_t i = 0; home->is_spilled && i < block->preds.count; i++) {
+                uint32_t end = l->block_end[block->preds.data[i]->index];
+                extend(&lives[home->address], end, end);
+            }
+        }
+    }
+    s->manifest->private_bytes =
+        (uint32_t)lower_place_intervals(s->scratch, lives, count, s->manifest->private_bytes);
+    for (uint32_t n = 0; n < count; n++)
+        homes[lives[n].owner].address = (uint32_t)lives[n].start;
+    for (uint32_t v = 1; v < s->values.count; v++)
+        homes[v] = homes[a6xx_web_of(l, v)];
+}
+
+bool a6xx_choose_spills(a6xx_shader *s, a6xx_home *homes, unsigned limit)
+{
+    a6xx_lifetimes l = a6xx_find_lifetimes(s);
+    pressures p = build_pressures(s, &l);
+    join_phis(s, &l);
+    candidate *candidates = UTIL_NEW_RAW(s->scratch, candidate, s->values.count);
+    uint32_t count = rank_candidates(s, &l, candidates);
+    UTIL_VEC(lower_interval) lives = {0};
+    bool any = false;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t web = candidates[i].web;
+        if (!relieve(&l, &p, web, (int)a6xx_size_of(s, web), (int)limit))
+            continue;
+        homes[web] = (a6xx_home){any = true, lives.count};
+        if (!a6xx_makes_constant(s->values.data[web].def))
+            UTIL_PUSH(s->scratch, lives,
+                      (lower_interval){.from = UINT32_MAX, .size = 4, .owner = web});
+    }
+    find_addresses(s, &l, homes, lives.data, lives.count);
+    return any;
+}
+
+uint32_t a6xx_new_private_word(a6xx_shader *s)
+{
+    s->manifest->private_bytes += 4;
+    return s->manifest->private_bytes - 4;
+}
+
+/* How far a value's life goes, in blocks, as far as that can be told without liveness. */
+typedef struct extent {
+    uint32_t last_block, phi_edges;
+} extent;
+
+static void note_use(const a6xx_shader *s, extent *extents, const uint32_t *loop_end,
+                     a6xx_operand src, const a6xx_block *block)
+{
+    const a6xx_node *def = a6xx_def_of(s, src);
+    if (!def)
+        return;
+    bool enters_loop = loop_end[def->block->index] != loop_end[block->index] ||
+                       def->block->loop_depth < block->loop_depth;
+    uint32_t last = enters_loop ? loop_end[block->index] : block->index;
+    extents[src.value].last_block = UTIL_MAX(extents[src.value].last_block, last);
+}
+
+static const extent *find_extents(const a6xx_shader *s)
+{
+    extent *extents = UTIL_NEW(s->scratch, extent, s->values.count);
+    uint32_t *loop_end = UTIL_NEW_RAW(s->scratch, uint32_t, s->blocks.count);
+    for (uint32_t b = s->blocks.count; b-- > 0;) {
+        bool goes_on = s->blocks.data[b]->loop_depth && b + 1 < s->blocks.count &&
+                       s->blocks.data[b + 1]->loop_depth;
+        loop_end[b] = goes_on ? loop_end[b + 1] : b;
+    }
+    a6xx_for_block(block, s) {
+        a6xx_for_node(phi, block->phis) {
+            extents[phi->inst.dst.value].phi_edges += phi->num_srcs;
+            for (uint32_t i = 0; i < phi->num_srcs; i++) {
+                note_use(s, extents, loop_end, phi->srcs[i], block->preds.data[i]);
+                extents[phi->srcs[i].kind == A6XX_VALUE ? phi->srcs[i].value : 0].phi_edges++;
+            }
+        }
+        a6xx_for_node(node, block->nodes) {
+            a6xx_for_src(src, node)
+                note_use(s, extents, loop_end, *src, block);
+        }
+    }
+    return extents;
+}
+
+static uint32_t blocks_crossed(const a6xx_shader *s, const extent *extents, uint32_t value)
+{
+    uint32_t first = s->values.data[value].def->block->index;
+    return UTIL_MAX(extents[value].last_block, first) - first;
+}
+
+/* A value on many edges of phis is left for a6xx_choose_spills, which saves the copies there. */
+bool a6xx_choose_distant_spills(a6xx_shader *s, a6xx_home *homes)
+{
+    if ((uint64_t)s->values.count * s->blocks.count <= MOST_CROSSINGS)
+        return false;
+    const extent *extents = find_extents(s);
+    uint64_t crossings = 0;
+    for (uint32_t v = 1; v < s->values.count; v++)
+        crossings += blocks_crossed(s, extents, v);
+    /* Where the registers could hold them all, liveness is linear in the blocks. */
+    if (crossings <= UTIL_MAX(MOST_CROSSINGS, (uint64_t)A6XX_GENERAL_REGISTERS * s->blocks.count))
+        return false;
+    bool any = false;
+    for (uint32_t v = 1; v < s->values.count; v++) {
+        if (blocks_crossed(s, extents, v) <= DISTANT_BLOCKS || extents[v].phi_edges > FEW_PHI_EDGES)
+            continue;
+        homes[v].is_spilled = any = true;
+        if (!a6xx_makes_constant(s->values.data[v].def))
+            homes[v].address = a6xx_new_private_word(s);
+    }
+    return any;
+}
