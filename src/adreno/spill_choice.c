@@ -10,7 +10,6 @@
 /* Of values times the blocks that they live through, beyond which liveness is too dear to find. */
 #define MOST_CROSSINGS (1u << 22)
 #define DISTANT_BLOCKS 32
-#define FEW_PHI_EDGES 8
 
 /* The pressure at each position, as a tree whose leaves start at `size`. */
 typedef struct pressures {
@@ -219,69 +218,105 @@ uint32_t a6xx_new_private_word(a6xx_shader *s)
     return s->manifest->private_bytes - 4;
 }
 
-/* How far a value's life goes, in blocks, as far as that can be told without liveness. */
-typedef struct extent {
-    uint32_t last_block, phi_edges;
-} extent;
+/* How far each value's life goes, in blocks, as far as that can be told without liveness. */
+typedef struct extents {
+    uint32_t *last_block; /* by value */
+    uint32_t *loop_end;   /* by header */
+    a6xx_words headers;   /* of the loops around the block at hand, from the outermost */
+} extents;
 
-static void note_use(const a6xx_shader *s, extent *extents, const uint32_t *loop_end,
-                     a6xx_operand src, const a6xx_block *block)
+/* A value lives through all of each loop that uses it and that starts after it is made. */
+static void note_use(const a6xx_shader *s, extents *e, a6xx_operand src, const a6xx_block *block)
 {
     const a6xx_node *def = a6xx_def_of(s, src);
     if (!def)
         return;
-    bool enters_loop = loop_end[def->block->index] != loop_end[block->index] ||
-                       def->block->loop_depth < block->loop_depth;
-    uint32_t last = enters_loop ? loop_end[block->index] : block->index;
-    extents[src.value].last_block = UTIL_MAX(extents[src.value].last_block, last);
+    uint32_t first = 0;
+    for (uint32_t end = e->headers.count; first < end;) {
+        uint32_t middle = (first + end) / 2;
+        if (e->headers.data[middle] <= def->block->index)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    uint32_t last = first < e->headers.count ? e->loop_end[e->headers.data[first]] : block->index;
+    e->last_block[src.value] = UTIL_MAX(e->last_block[src.value], last);
 }
 
-static const extent *find_extents(const a6xx_shader *s)
+static void note_block(const a6xx_shader *s, extents *e, const a6xx_block *block)
 {
-    extent *extents = UTIL_NEW(s->scratch, extent, s->values.count);
-    uint32_t *loop_end = UTIL_NEW_RAW(s->scratch, uint32_t, s->blocks.count);
-    for (uint32_t b = s->blocks.count; b-- > 0;) {
-        bool goes_on = s->blocks.data[b]->loop_depth && b + 1 < s->blocks.count &&
-                       s->blocks.data[b + 1]->loop_depth;
-        loop_end[b] = goes_on ? loop_end[b + 1] : b;
+    while (e->headers.count && e->loop_end[UTIL_LAST(e->headers)] < block->index)
+        e->headers.count--;
+    if (e->loop_end[block->index])
+        UTIL_PUSH(s->scratch, e->headers, block->index);
+    if (block->succ[0]) {
+        a6xx_for_node(phi, block->succ[0]->phis)
+            note_use(s, e, phi->srcs[block->pred_index], block);
     }
-    a6xx_for_block(block, s) {
-        a6xx_for_node(phi, block->phis) {
-            extents[phi->inst.dst.value].phi_edges += phi->num_srcs;
-            for (uint32_t i = 0; i < phi->num_srcs; i++) {
-                note_use(s, extents, loop_end, phi->srcs[i], block->preds.data[i]);
-                extents[phi->srcs[i].kind == A6XX_VALUE ? phi->srcs[i].value : 0].phi_edges++;
-            }
-        }
-        a6xx_for_node(node, block->nodes) {
-            a6xx_for_src(src, node)
-                note_use(s, extents, loop_end, *src, block);
-        }
+    a6xx_for_node(node, block->nodes) {
+        a6xx_for_src(src, node)
+            note_use(s, e, *src, block);
     }
-    return extents;
 }
 
-static uint32_t blocks_crossed(const a6xx_shader *s, const extent *extents, uint32_t value)
+static extents find_extents(const a6xx_shader *s)
+{
+    extents e = {.last_block = UTIL_NEW(s->scratch, uint32_t, s->values.count),
+                 .loop_end = UTIL_NEW(s->scratch, uint32_t, s->blocks.count)};
+    a6xx_for_block(block, s) {
+        if (block->succ[0] && block->succ[0]->index <= block->index)
+            e.loop_end[block->succ[0]->index] = block->index;
+    }
+    a6xx_for_block(block, s)
+        note_block(s, &e, block);
+    return e;
+}
+
+static uint32_t blocks_crossed(const a6xx_shader *s, const extents *e, uint32_t value)
 {
     uint32_t first = s->values.data[value].def->block->index;
-    return UTIL_MAX(extents[value].last_block, first) - first;
+    return UTIL_MAX(e->last_block[value], first) - first;
 }
 
-/* A value on many edges of phis is left for a6xx_choose_spills, which saves the copies there. */
+/* Joins all that phis join, and charges each set for the copies that its phis would become. */
+static void join_blindly(const a6xx_shader *s, a6xx_lifetimes *sets, int64_t *gains)
+{
+    for (uint32_t v = 0; v < s->values.count; v++)
+        sets->parent[v] = v;
+    a6xx_for_block(block, s) {
+        a6xx_for_node(phi, block->phis) {
+            uint32_t set = a6xx_web_of(sets, phi->inst.dst.value);
+            gains[set] -= (int64_t)DISTANT_BLOCKS * phi->num_srcs;
+            a6xx_for_src(src, phi) {
+                uint32_t other = src->kind == A6XX_VALUE ? a6xx_web_of(sets, src->value) : set;
+                gains[set] += other == set ? 0 : gains[other];
+                sets->parent[other] = set;
+            }
+        }
+    }
+}
+
+/* Without liveness no two values can share a home. So what has many phis for its length is left
+ * for a6xx_choose_spills. */
 bool a6xx_choose_distant_spills(a6xx_shader *s, a6xx_home *homes)
 {
     if ((uint64_t)s->values.count * s->blocks.count <= MOST_CROSSINGS)
         return false;
-    const extent *extents = find_extents(s);
+    extents e = find_extents(s);
+    int64_t *gains = UTIL_NEW(s->scratch, int64_t, s->values.count);
     uint64_t crossings = 0;
-    for (uint32_t v = 1; v < s->values.count; v++)
-        crossings += blocks_crossed(s, extents, v);
+    for (uint32_t v = 1; v < s->values.count; v++) {
+        crossings += blocks_crossed(s, &e, v);
+        gains[v] = (int64_t)blocks_crossed(s, &e, v) - DISTANT_BLOCKS;
+    }
     /* Where the registers could hold them all, liveness is linear in the blocks. */
     if (crossings <= UTIL_MAX(MOST_CROSSINGS, (uint64_t)A6XX_GENERAL_REGISTERS * s->blocks.count))
         return false;
+    a6xx_lifetimes sets = {.parent = UTIL_NEW_RAW(s->scratch, uint32_t, s->values.count)};
+    join_blindly(s, &sets, gains);
     bool any = false;
     for (uint32_t v = 1; v < s->values.count; v++) {
-        if (blocks_crossed(s, extents, v) <= DISTANT_BLOCKS || extents[v].phi_edges > FEW_PHI_EDGES)
+        if (gains[a6xx_web_of(&sets, v)] <= 0)
             continue;
         homes[v].is_spilled = any = true;
         if (!a6xx_makes_constant(s->values.data[v].def))

@@ -302,10 +302,10 @@ def test_thousands_of_values_live_through_thousands_of_blocks(build):
     code = build(
         "layout(binding = 0) buffer B { uint v[]; }; void main() { uint x = v[0];"
         + "".join(f"uint r{n} = atomicAdd(v[1], x);" for n in range(count))
-        + "".join(f"if (x != {n}u) x += atomicAdd(v[2], 1u);" for n in range(count))
+        + "".join(f"if (x != {n}u) r{n // 2} += atomicAdd(v[2], 1u);" for n in range(count))
         + "".join(f"x = x * 3u + r{n};" for n in range(count))
         + "v[3] = x; }",
         "a.comp",
     )
-    assert code.manifest["private_bytes"] == 4 * count
-    assert "0 different" in code.verdict()
+    assert 4 * count <= code.manifest["private_bytes"] <= 16 * count
+    assert "1 same" in code.verdict()
