@@ -199,7 +199,9 @@ static void follow_index(lower_translator *t, lower_pointer *p, const ir_inst *i
         lower_src outer = lower_opi(t->b, LOWER_IMUL, p->base, count);
         p->base = lower_op2(t->b, LOWER_IADD, outer, lower_value32(t, index, false));
         p->type = p->type->element;
-        p->is_non_uniform |= index->flags & IR_NON_UNIFORM;
+        /* Front ends put NonUniform on any of several values, and the optimizer may drop those. */
+        p->is_non_uniform =
+            !lower_is_const(p->base) && ir_has_capability(t->m, SPV_Capability_ShaderNonUniform);
         if (!lower_is_const(p->base) && !t->options->allow_descriptor_indexing)
             lower_refuse(t, "indexing arrays of descriptors by a variable");
     } else if (!p->variable) {
@@ -215,7 +217,6 @@ void lower_translate_access_chain(lower_translator *t)
     const ir_inst *chain = t->inst, *base = lower_ir_arg(t, 0);
     lower_pointer *p = UTIL_NEW_RAW(t->b->scratch, lower_pointer, 1);
     *p = *lower_pointer_of(t, base);
-    p->is_non_uniform |= chain->flags & IR_NON_UNIFORM;
     if (p->texel)
         lower_refuse(t, "pointers into texels");
     unsigned first = 1;

@@ -181,6 +181,16 @@ def test_no_two_descriptors_share_a_place(build):
     assert "1 same" in code.verdict()
 
 
+def test_a_buffer_is_marked_non_uniform_wherever_the_decoration_was(build):
+    code = build(
+        f"{UNSIZED}layout(binding = 0) buffer B {{ uint v; }} b[];"
+        "void main() { uint id = gl_LocalInvocationID.x; b[id].v = b[nonuniformEXT(id)].v + 1u; }"
+        "layout(local_size_x = 2) in;",
+        "a.comp",
+    )
+    assert re.findall(r"(?:ldib|stib)\S*\.(nonuniform|uniform)", code.listing) == ["nonuniform"] * 2
+
+
 def test_shared_variables_are_not_padded(build):
     names = [f"s{n}" for n in range(2500)]
     declarations = "".join(f"shared uint {name};" for name in names)
