@@ -295,7 +295,8 @@ def test_a_switch_spills_only_what_each_case_changes(build, stats):
     count = 240
     cases = "".join(f"case {n}u: r{n} = r{(n + 1) % count} * 7u; break;" for n in range(count))
     code = build(
-        "layout(binding = 0) buffer B { uint v[8]; }; void main() { uint x = v[gl_WorkGroupID.x & 3u];"
+        "layout(binding = 0) buffer B { uint v[8]; };"
+        "void main() { uint x = v[gl_WorkGroupID.x & 3u];"
         + "".join(f"uint r{n} = x ^ {n}u;" for n in range(count))
         + f"for (uint i = 0u; i < (x & 3u); i++) switch (v[i] % {count}u) {{ {cases} }}"
         + "".join(f"x = x * 3u + r{n};" for n in range(count))
