@@ -85,6 +85,17 @@ static bool must_keep_parameters(const opt_context *opt, const opt_node *node)
     return false;
 }
 
+static void count_paths(const opt_call_graph *graph)
+{
+    for (uint32_t i = graph->order.count; i-- > 0;) {
+        opt_node *node = graph->order.data[i];
+        uint64_t count = node->is_pinned;
+        for (uint32_t c = 0; c < node->calls.count; c++)
+            count += graph->nodes[node->calls.data[c]->block->func->mark].num_paths;
+        node->num_paths = (uint32_t)UTIL_MIN(count, UINT32_MAX);
+    }
+}
+
 opt_call_graph opt_build_call_graph(opt_context *opt)
 {
     ir_module *m = opt->m;
@@ -104,6 +115,7 @@ opt_call_graph opt_build_call_graph(opt_context *opt)
         if (graph.nodes[i].is_pinned && !graph.nodes[i].is_live)
             visit_from(m, &graph, &graph.nodes[i]);
     }
+    count_paths(&graph);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < m->funcs.count; i++) {
         graph.nodes[i].is_pinned |=

@@ -16,6 +16,10 @@
 /* Instructions that copies may add, beyond a multiple of the module's own. */
 #define COPY_BUDGET 100000
 #define COPY_BUDGET_FOR_BACK_ENDS 1000000
+/* A function of this size, whose copies would take this many budgets, is not worth a try. Smaller
+ * ones are, as a tree of calls may fold away on the way up. */
+#define LARGE_FUNCTION 16384
+#define HOPELESS_BUDGETS 16
 #define FREE_DEBUG_BUDGET 4096
 #define DEBUG_BUDGET_BY_ID 2
 
@@ -28,7 +32,7 @@ typedef struct inliner {
     UTIL_VEC(ir_block *) blocks;  /* of one function, whose calls are still to be met */
     UTIL_VEC(opt_node *) callers; /* likewise */
     bool is_unanalyzed;           /* that function */
-    bool is_first_round;
+    bool is_first_round, is_over_budget, is_too_deep;
     bool changed;
 } inliner;
 
@@ -63,12 +67,16 @@ static void ensure_one_return(inliner *in, opt_node *node)
 
 static bool should_inline(inliner *in, const ir_block *site, const opt_node *callee)
 {
-    if (!callee->is_inlined || site->depth + callee->max_depth > in->max_depth)
+    if (!callee->is_inlined || (opt_is_in_continue(site) && may_not_return(callee->func)))
         return false;
-    if (opt_is_in_continue(site) && may_not_return(callee->func))
+    if (site->depth + callee->max_depth > in->max_depth) {
+        in->is_too_deep = true;
         return false;
-    if (!callee->is_moved && (in->copy_budget -= callee->func->size) < 0)
+    }
+    if (!callee->is_moved && (in->copy_budget -= callee->func->size) < 0) {
+        in->is_over_budget = true;
         return false;
+    }
     return opt_permit(in->opt, OPT_INLINE);
 }
 
@@ -291,6 +299,11 @@ static void visit(inliner *in, opt_node *node)
                        (is_all || opt->options->inline_eagerly ||
                         opt_inlining_pays(opt, node, !in->is_first_round && !node->passing)) &&
                        can_have_one_return(in, node);
+    if (node->is_inlined && func->size >= LARGE_FUNCTION &&
+        (uint64_t)func->size * node->num_paths > HOPELESS_BUDGETS * COPY_BUDGET_FOR_BACK_ENDS) {
+        node->is_inlined = false;
+        in->is_over_budget = true;
+    }
     if (!node->is_inlined)
         break_from_cases(opt, node);
 }
@@ -328,6 +341,25 @@ static inliner begin(opt_context *opt)
     return in;
 }
 
+/* Calls that met a limit may have gone since, with a branch that is never taken. */
+static void refuse_remaining_calls(const inliner *in)
+{
+    opt_call_graph graph = opt_build_call_graph(in->opt);
+    util_trap *trap = in->opt->m->arena->trap;
+    for (uint32_t i = 0; i < graph.order.count; i++) {
+        const opt_node *node = graph.order.data[i];
+        if (!node->calls.count || node->is_pinned || opt_is_kill_wrapper(node->func))
+            continue;
+        if (in->is_over_budget)
+            util_fail(trap, HONE_ERROR_UNSUPPORTED,
+                      "inlining every call would add more than the limit of %d instructions",
+                      COPY_BUDGET_FOR_BACK_ENDS);
+        util_fail(trap, HONE_ERROR_UNSUPPORTED,
+                  "inlining every call would nest control flow deeper than the limit of %d",
+                  MAX_DEPTH_FOR_BACK_ENDS);
+    }
+}
+
 void opt_simplify_calls(opt_context *opt)
 {
     ir_module *m = opt->m;
@@ -351,4 +383,6 @@ void opt_simplify_calls(opt_context *opt)
             in.graph = opt_build_call_graph(opt);
         in.is_first_round = false;
     }
+    if (opt->options->inline_all && (in.is_over_budget || in.is_too_deep))
+        refuse_remaining_calls(&in);
 }

@@ -20,6 +20,7 @@ typedef struct opt_node {
     uint8_t *passing;            /* by parameter; NULL if calls stay as they are */
     uint32_t call_flags;         /* IR_NO_EFFECT and IR_NO_READ */
     uint32_t max_depth;
+    uint32_t num_paths; /* of calls that lead here, saturating */
     bool is_live, is_visiting;
     bool is_pinned;       /* used by more than calls, so it keeps its signature */
     bool is_inlined;      /* wherever that is allowed */
