@@ -315,9 +315,48 @@ def shared_labels(scale: int) -> Iterator[str]:
 
 
 def folding_loops(scale: int) -> Iterator[str]:
-    """Many loops of 64 trips that fold to a constant."""
-    loop = "{ uint t = 0u; for (uint i = 0u; i < 64u; i++) t = (i ^ 5u) * (i + %du);"
-    return entry_point(loop % n + " x = x * t + y; }" for n in range(300 * scale))
+    """Many loops of 64 trips whose copies fold to one operation each."""
+    terms = " + ".join(f"(i ^ {n}u) * (i + {n}u)" for n in range(1, 24))
+    return entry_point(
+        f"for (uint i = 0u; i < 64u; i++) x *= {terms} + {n}u;" for n in range(30 * scale)
+    )
+
+
+def counted_nest(scale: int) -> Iterator[str]:
+    """Loops inside one another that all have a known number of trips."""
+    depth = min(100 * scale, MAX_NESTING)
+    body = [f"for (uint i{n} = 0u; i{n} < 1u; i{n}++) {{ x = x * y + {n}u;" for n in range(depth)]
+    return entry_point([*body, "}" * depth])
+
+
+def wide_callee(scale: int) -> Iterator[str]:
+    """A function of few instructions, one of them a wide switch, with many calls."""
+    yield "void f(uint v) { switch (v) {"
+    yield from (f"case {salt(n)}:" for n in range(min(1000 * scale, MAX_CASES)))
+    yield "dst[gl_LocalInvocationIndex] = 1u; } }"
+    yield from entry_point(f"f(x + {n}u);" for n in range(200 * scale))
+
+
+def many_parameters(scale: int) -> Iterator[str]:
+    """A function with as many outputs as SPIR-V allows, many returns and many calls."""
+    names = [f"v{n}" for n in range(250)]
+    yield f"void f(uint k, {', '.join(f'inout uint {name}' for name in names)}) {{"
+    yield from (f"v{n % 250} += k; if (k == {n}u) return;" for n in range(300 * scale))
+    yield "}"
+    body = [f"uint {name} = x;" for name in names]
+    body += [f"f(y + {n}u, {', '.join(names)});" for n in range(2 * scale)]
+    yield from entry_point([*body, f"x = {' + '.join(names)};"])
+
+
+def nested_returns(scale: int) -> Iterator[str]:
+    """A return at each level of deep loops."""
+    depth = min(45 * scale, MAX_NESTING // 2)
+    yield "uint f(uint v) {"
+    for n in range(depth):
+        yield f"for (uint i{n} = 0u; i{n} < min(v, 1u); i{n}++) {{"
+        yield f"v = v * {salt(n)} + 1u; if (v == {n}u) return v;"
+    yield "}" * depth + " return v + 1u; }"
+    yield from entry_point(["x = f(x);"])
 
 
 def wide_shared(scale: int) -> Iterator[str]:
@@ -384,6 +423,10 @@ SHAPES: tuple[Callable[[int], Iterator[str]], ...] = (
     empty_cases,
     shared_labels,
     folding_loops,
+    counted_nest,
+    wide_callee,
+    many_parameters,
+    nested_returns,
     wide_shared,
     many_wide_locals,
     many_privates,

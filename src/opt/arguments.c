@@ -9,6 +9,7 @@
 
 #define MAX_LEAVES 32
 #define MAX_PARAMETERS 254
+#define FREE_OUTPUT_LOADS 1024
 
 /* A pointer parameter's `uses` while it is examined, and a caller's variable's. */
 enum {
@@ -176,6 +177,15 @@ static unsigned count_parameters(const ir_func *func)
     return count;
 }
 
+/* Each return loads every output, which must not outgrow the function. */
+static uint32_t count_affordable_outputs(const ir_func *func)
+{
+    uint32_t num_returns = 0;
+    ir_for_block(block, func)
+        num_returns += block->exit->op == OP_Return || block->exit->op == OP_ReturnValue;
+    return (FREE_OUTPUT_LOADS + func->size) / UTIL_MAX(num_returns, 1);
+}
+
 bool opt_pass_by_value(opt_context *opt, opt_call_graph *graph, opt_node *node)
 {
     ir_module *m = opt->m;
@@ -195,13 +205,17 @@ bool opt_pass_by_value(opt_context *opt, opt_call_graph *graph, opt_node *node)
         return false;
     ir_visit_func(func, examine_use, m);
     node->passing = UTIL_NEW(m->arena, uint8_t, count);
+    uint32_t outputs_left = count_affordable_outputs(func);
     ir_for_list(param, func->params) {
-        if (!(param->uses & ESCAPES))
-            node->passing[index] =
-                (param->uses & IS_WRITTEN) && some_caller_observes(m, graph, node, index + 1)
-                    ? OPT_PASS_IN_OUT
-                    : OPT_PASS_IN;
-        index++;
+        uint8_t *passing = &node->passing[index++];
+        if (param->uses & ESCAPES)
+            continue;
+        if (!(param->uses & IS_WRITTEN) || !some_caller_observes(m, graph, node, index)) {
+            *passing = OPT_PASS_IN;
+        } else if (outputs_left) {
+            *passing = OPT_PASS_IN_OUT;
+            outputs_left--;
+        }
     }
     copy_in_and_out(m, func, node->passing);
     return true;

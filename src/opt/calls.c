@@ -73,7 +73,7 @@ static bool should_inline(inliner *in, const ir_block *site, const opt_node *cal
         in->is_too_deep = true;
         return false;
     }
-    if (!callee->is_moved && (in->copy_budget -= callee->func->size) < 0) {
+    if (!callee->is_moved && (in->copy_budget -= callee->size) < 0) {
         in->is_over_budget = true;
         return false;
     }
@@ -293,14 +293,15 @@ static void visit(inliner *in, opt_node *node)
         in->changed = true;
     }
     simplify(opt, func);
+    node->size = opt_size_of_copy(func);
     node->call_flags = find_call_flags(opt->m, func);
     /* Until its calls are adapted, their arguments do not match the parameters. */
     node->is_inlined = may_inline &&
                        (is_all || opt->options->inline_eagerly ||
                         opt_inlining_pays(opt, node, !in->is_first_round && !node->passing)) &&
                        can_have_one_return(in, node);
-    if (node->is_inlined && func->size >= LARGE_FUNCTION &&
-        (uint64_t)func->size * node->num_paths > HOPELESS_BUDGETS * COPY_BUDGET_FOR_BACK_ENDS) {
+    if (node->is_inlined && node->size >= LARGE_FUNCTION &&
+        (uint64_t)node->size * node->num_paths > HOPELESS_BUDGETS * COPY_BUDGET_FOR_BACK_ENDS) {
         node->is_inlined = false;
         in->is_over_budget = true;
     }

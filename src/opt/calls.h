@@ -20,6 +20,7 @@ typedef struct opt_node {
     uint8_t *passing;            /* by parameter; NULL if calls stay as they are */
     uint32_t call_flags;         /* IR_NO_EFFECT and IR_NO_READ */
     uint32_t max_depth;
+    uint32_t size;      /* of a copy, once the function is simplified */
     uint32_t num_paths; /* of calls that lead here, saturating */
     bool is_live, is_visiting;
     bool is_pinned;       /* used by more than calls, so it keeps its signature */
@@ -103,6 +104,8 @@ void opt_finish_call(ir_module *m, ir_block *block, const ir_inst *old_call, ir_
 /* Points the calls of each function at an equal one, if there is one. The graph is then stale. */
 bool opt_merge_twins(opt_context *opt, const opt_call_graph *graph);
 
+/* In instructions, where a wide one, such as a long switch, counts as many. */
+uint32_t opt_size_of_copy(ir_func *func);
 /* Whether the function is smaller inlined at every call than kept. */
 bool opt_inlining_pays(opt_context *opt, const opt_node *node, bool arguments_are_known);
 

@@ -9,6 +9,22 @@
 /* What a copy usually saves beyond that, by meeting the caller's lanes and values. */
 #define USUAL_SAVING 2
 #define MAX_ESTIMATE_WORK 20000
+#define WORDS_OF_WIDE_INSTRUCTION 64
+#define WORDS_OF_INSTRUCTION 4
+
+static void weigh(void *extra, ir_inst *inst)
+{
+    unsigned words = (unsigned)inst->num_args + inst->num_lits;
+    if (words > WORDS_OF_WIDE_INSTRUCTION && !spv_is(inst->op, SPV_DEBUG))
+        *(uint32_t *)extra += words / WORDS_OF_INSTRUCTION;
+}
+
+uint32_t opt_size_of_copy(ir_func *func)
+{
+    uint32_t size = func->size;
+    ir_visit_func(func, weigh, &size);
+    return size;
+}
 
 /* Loads and stores of Private variables and through parameters, which promotion could remove. */
 static uint32_t count_trapped_accesses(const ir_module *m, const ir_func *func)
@@ -95,7 +111,7 @@ bool opt_inlining_pays(opt_context *opt, const opt_node *node, bool arguments_ar
     const ir_func *func = node->func;
     if (needs_legalizing(func))
         return true;
-    int64_t calls = node->calls.count, size = func->size;
+    int64_t calls = node->calls.count, size = node->size;
     int64_t trapped = count_trapped_accesses(opt->m, func);
     int64_t kept = size + calls + trapped * calls / 2;
     int64_t inlined = calls * (size - 1 - USUAL_SAVING - trapped);

@@ -13,6 +13,7 @@ typedef struct opt_context {
     ir_ref first_new_ref; /* from here on, values are the passes' own */
     uint64_t pass_counts[OPT_PASS_COUNT];
     uint64_t *rule_counts; /* by index in the rule set; NULL if nobody asks */
+    uint64_t num_unrolled; /* instructions that unrolling has copied */
     bool is_single_pass;   /* one of spirv-opt's, so no other pass's work is done on the way */
     bool calls_are_stale;  /* signatures are changing, so the module is not whole */
     bool may_test_nan;     /* some sweep has met a test for NaN or infinity */

@@ -8,6 +8,9 @@
 
 #include "opt/passes.h"
 
+/* What a phi itself counts as, in the budget of inputs. */
+#define PROMOTE_INPUTS_LIKE_A_PHI 2
+
 typedef struct promote_variable {
     ir_inst *inst;
     const ir_inst *declaration; /* DebugDeclare */

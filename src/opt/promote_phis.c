@@ -101,7 +101,7 @@ static bool find_sites(placer *s, const promote_variable *variable, uint32_t ind
             if (s->has_phi[join->index] == index + 1 || join->index >= slot->live_until ||
                 (slot->killer && (join == slot->killer || !ir_dominates(slot->killer, join))))
                 continue;
-            s->num_inputs += join->num_preds;
+            s->num_inputs += join->num_preds + PROMOTE_INPUTS_LIKE_A_PHI;
             if (join->num_preds > MAX_PHI_INPUTS || !promote_can_afford(p, variable, s->num_inputs))
                 return false;
             s->has_phi[join->index] = index + 1;

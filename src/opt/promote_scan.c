@@ -126,7 +126,7 @@ static void scan_block(promoter *p, ir_block *block)
     ir_for_phi(phi, block) {
         phi->mark = 0;
         /* Phis earn nothing, or each round could afford more than the last. */
-        p->budget -= block->num_preds + BUDGET_BY_INSTRUCTION;
+        p->budget -= block->num_preds + PROMOTE_INPUTS_LIKE_A_PHI + BUDGET_BY_INSTRUCTION;
     }
     for (ir_inst **link = &block->body.first; *link; link = &(*link)->next) {
         if ((*link)->op == OP_CopyMemory && is_plain_local_copy(p, *link))

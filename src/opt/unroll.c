@@ -11,6 +11,10 @@
 #define MAX_COPIED 8192
 #define MAX_ASKED_TRIPS 1024 /* legal HLSL may depend on its [unroll] */
 #define MAX_ASKED_COPIED 32768
+/* What a module's loops may copy together, beyond the size of the function at hand. */
+#define BUDGET 100000
+#define BUDGET_IF_ASKED 1000000
+#define MAX_NESTING 32 /* inside the loop, so that few loops look at each block */
 #define MAX_EXPRESSION_DEPTH 3
 /* How much larger the result may be: in general, and when it takes an array out of memory. */
 #define SLACK 2
@@ -128,6 +132,8 @@ static estimate estimate_copies(const ir_module *m, const loop *l)
     estimate e = {.size = 1};
     for (uint32_t i = l->header->index; i < l->merge->index && e.size <= MAX_ASKED_COPIED; i++) {
         const ir_block *block = l->header->func->blocks.data[i];
+        if (block->depth > l->header->depth + MAX_NESTING)
+            e.size += MAX_ASKED_COPIED;
         ir_for_phi(phi, block) {
             phi->mark = block == l->header && is_counter(m, phi);
             e.size++;
@@ -144,7 +150,7 @@ static estimate estimate_copies(const ir_module *m, const loop *l)
     return e;
 }
 
-static bool unrolling_pays(const opt_context *opt, loop *l)
+static bool unrolling_pays(opt_context *opt, loop *l)
 {
     ir_module *m = opt->m;
     if (!count_trips(m, l, 0) && l->trips == 0)
@@ -161,8 +167,13 @@ static bool unrolling_pays(const opt_context *opt, loop *l)
                                           MAX_COPIED / e.size);
     if (opt->is_single_pass && !is_asked)
         return false;
+    if (opt->num_unrolled > (is_asked ? BUDGET_IF_ASKED : BUDGET) + (uint64_t)l->header->func->size)
+        copies = 0;
     /* A test at the bottom runs the whole body once more than it loops. */
-    return count_trips(m, l, copies && l->test == l->latch ? copies - 1 : copies);
+    if (!count_trips(m, l, copies && l->test == l->latch ? copies - 1 : copies))
+        return false;
+    opt->num_unrolled += (uint64_t)l->trips * e.size;
+    return true;
 }
 
 static void map_to_itself(const ir_module *m, const ir_inst *inst)
