@@ -216,6 +216,9 @@ void lower_sweep(lower_builder *b);
 /* Joins neighbouring loads, and stores, into vectors (combine.c). Returns whether it did; a sweep
  * must then follow. */
 bool lower_combine_accesses(lower_builder *b);
+/* Moves the loads of long copies to their stores (interleave.c). Needs lower_recount, also after it
+ * if it returns true. */
+bool lower_interleave_copies(lower_builder *b);
 /* lower_emit for an instruction with `mem`. */
 lower_src lower_emit_access(lower_builder *b, lower_inst *inst);
 /* Removes constant branches, turns small ones into selects and joins blocks (flatten.c). Returns

@@ -176,14 +176,21 @@ static void visit_load(lower_builder *b, combiner *c, lower_inst **entry)
     c->loads[c->next++ % WINDOW] = entry;
 }
 
+/* Whether a later load must not join this one across the effect. A discard may be its guard. */
+static bool stops_joining(const lower_inst *effect, const lower_inst *load)
+{
+    if (effect->op == LOWER_DISCARD || effect->op == LOWER_DEMOTE)
+        return load->mem.space != LOWER_PUSH && load->mem.space != LOWER_CONSTANT;
+    return !(load->flags & LOWER_READ_ONLY) &&
+           (effect->op != LOWER_STORE || alias_class(load) == alias_class(effect));
+}
+
 static void visit_effect(lower_builder *b, combiner *c, lower_inst **entry)
 {
     lower_inst *inst = *entry;
     bool is_fence = inst->op != LOWER_STORE;
     for (unsigned i = 0; i < WINDOW; i++) {
-        const lower_inst *load = c->loads[i] ? *c->loads[i] : NULL;
-        if (load && !(load->flags & LOWER_READ_ONLY) &&
-            (is_fence || alias_class(load) == alias_class(inst)))
+        if (c->loads[i] && stops_joining(inst, *c->loads[i]))
             c->loads[i] = NULL;
     }
     if (is_fence) {

@@ -8,6 +8,8 @@
 /* Steps of all the walks together, for each block. Only a switch of hundreds of cases needs more.
  */
 #define STEPS_PER_BLOCK 256
+/* Divergence gets one phi further round a loop in each pass, so a long chain of them needs many. */
+#define MAX_PASSES 32
 
 typedef struct block_state {
     uint32_t walk, label; /* the label counts only in that walk */
@@ -40,6 +42,7 @@ static void diverge_loop(analysis *a, const lower_block *header)
 {
     uint32_t count = a->shader->blocks.count, last = header->loop_end->index;
     a->states[header->index].loses_invocations = true;
+    a->steps += last - header->index;
     for (uint32_t i = header->index; i <= last; i++) {
         lower_block *block = a->shader->blocks.data[i];
         block->is_divergent = true;
@@ -200,7 +203,10 @@ void lower_analyze_divergence(lower_builder *b)
         IR_FOR_EACH(lower_inst, inst, block->insts)
             inst->flags |= is_per_draw(inst) ? LOWER_PER_DRAW : 0;
     }
-    for (bool changed = true; changed;) {
+    bool changed = true;
+    for (unsigned pass = 0; changed; pass++) {
+        if (pass == MAX_PASSES)
+            assume_the_worst(&a);
         changed = false;
         IR_FOR_EACH(lower_block, block, shader->blocks)
             changed |= update_block(&a, block);

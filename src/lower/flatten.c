@@ -4,17 +4,23 @@
  * Blocks are pushed on a stack in order, and each tries to absorb the branch on top of the stack,
  * so inner constructs are flat by the time that the outer ones are weighed. */
 #include "lower/build.h"
+#include "lower/guards.h"
 
 #define TOO_COSTLY (UINT32_MAX / 4)
 /* Each bypass copies the edges of the last, so a bound keeps deep nests linear. */
 #define MAX_BYPASSED_EDGES 8
+
+typedef struct flattener {
+    lower_builder *b;
+    const lower_bound *bound;
+} flattener;
 
 static bool is_discard(const lower_inst *inst)
 {
     return inst->op == LOWER_DISCARD || inst->op == LOWER_DEMOTE;
 }
 
-static uint32_t cost_of(const lower_inst *inst)
+static uint32_t cost_of(const flattener *f, const lower_inst *inst)
 {
     switch (inst->op) {
     case LOWER_VEC:
@@ -23,23 +29,20 @@ static uint32_t cost_of(const lower_inst *inst)
     case LOWER_BUILTIN: return 0;
     case LOWER_FDOT:
     case LOWER_ANY:
-    case LOWER_ALL:
-    case LOWER_INPUT: return 1;
-    case LOWER_LOAD: /* an index may be out of bounds where the branch is not taken */
-        return inst->mem.space <= LOWER_CONSTANT && !inst->src[LOWER_MEM_OFFSET].def &&
-                       !inst->src[LOWER_MEM_BASE].def
-                   ? 0
-                   : TOO_COSTLY;
+    case LOWER_ALL: return 1;
+    /* The branch may be what keeps a sample's number in range, or an unbound buffer unread. */
+    case LOWER_INPUT: return inst->src[0].def ? TOO_COSTLY : 1;
+    case LOWER_LOAD: return lower_is_bound(f->bound, inst) ? 0 : TOO_COSTLY;
     default: return lower_is(inst, LOWER_LANEWISE) || is_discard(inst) ? 1 : TOO_COSTLY;
     }
 }
 
 /* Stops counting once it is over the limit. */
-static uint32_t cost_of_block(const lower_builder *b, const lower_block *block)
+static uint32_t cost_of_block(const flattener *f, const lower_block *block)
 {
     uint32_t cost = 0;
-    for (uint32_t i = 0; i < block->insts.count && cost <= b->options->max_flatten_cost; i++)
-        cost += cost_of(block->insts.data[i]);
+    for (uint32_t i = 0; i < block->insts.count && cost <= f->b->options->max_flatten_cost; i++)
+        cost += cost_of(f, block->insts.data[i]);
     return cost;
 }
 
@@ -78,17 +81,18 @@ static void keep_one_successor(lower_block *block, unsigned side)
     block->condition = LOWER_ABSENT;
 }
 
-static bool only_discards(const lower_builder *b, const lower_block *block)
+static bool only_discards(const flattener *f, const lower_block *block)
 {
+    const lower_builder *b = f->b;
     if (block->preds.count != 1 || block->succ[1] || !block->insts.count)
         return false;
     const lower_inst *last = UTIL_LAST(block->insts);
     return last->op == LOWER_DISCARD && !last->src[0].def &&
            block->succ[0] == UTIL_LAST(b->shader->blocks) &&
-           cost_of_block(b, block) <= UTIL_MAX(b->options->max_flatten_cost, 1);
+           cost_of_block(f, block) <= UTIL_MAX(b->options->max_flatten_cost, 1);
 }
 
-static bool simplify_branch(lower_builder *b, lower_block *block)
+static bool simplify_branch(const flattener *f, lower_block *block)
 {
     uint32_t value;
     if (!block->succ[1])
@@ -98,8 +102,8 @@ static bool simplify_branch(lower_builder *b, lower_block *block)
         return true;
     }
     for (unsigned side = 0; side < 2; side++) {
-        if (only_discards(b, block->succ[side])) {
-            hoist(b, block, block->succ[side]);
+        if (only_discards(f, block->succ[side])) {
+            hoist(f->b, block, block->succ[side]);
             keep_one_successor(block, 1 - side);
             return true;
         }
@@ -135,7 +139,7 @@ static void replace_with_selects(lower_builder *b, lower_block *head, lower_bloc
 }
 
 /* Returns how many blocks, from the top of the stack, it has emptied. */
-static unsigned flatten_branch(lower_builder *b, lower_block **stack, uint32_t height,
+static unsigned flatten_branch(const flattener *f, lower_block **stack, uint32_t height,
                                lower_block *join)
 {
     if (height < 2 || stack[height - 1]->preds.count != 1)
@@ -149,21 +153,22 @@ static unsigned flatten_branch(lower_builder *b, lower_block **stack, uint32_t h
             return 0;
         ends[side] = target == join ? head : target;
         sides += target != join;
-        cost += target == join ? 0 : cost_of_block(b, target);
+        cost += target == join ? 0 : cost_of_block(f, target);
     }
     if (height <= sides || stack[height - 1 - sides] != head ||
         (sides == 2 && !is_side(stack[height - 2], head, join)) ||
-        cost > b->options->max_flatten_cost)
+        cost > f->b->options->max_flatten_cost)
         return 0;
-    replace_with_selects(b, head, ends, join);
+    replace_with_selects(f->b, head, ends, join);
     return sides;
 }
 
 /* if (a) { if (c) X } is if (a && c) X, where c is cheap and both skip to one place alike. */
-static bool join_conditions(lower_builder *b, lower_block *head, lower_block *inner)
+static bool join_conditions(const flattener *f, lower_block *head, lower_block *inner)
 {
+    lower_builder *b = f->b;
     if (!head->succ[1] || !inner->succ[1] || inner->preds.count != 1 ||
-        inner->preds.data[0] != head || cost_of_block(b, inner) > b->options->max_flatten_cost / 2)
+        inner->preds.data[0] != head || cost_of_block(f, inner) > b->options->max_flatten_cost / 2)
         return false;
     unsigned entered = head->succ[1] == inner;
     lower_block *skip = head->succ[1 - entered];
@@ -259,14 +264,14 @@ static bool is_reachable(const lower_block *block)
 }
 
 /* Returns whether any branch or block went. */
-static bool remove_dead_paths(lower_builder *b)
+static bool remove_dead_paths(const flattener *f)
 {
-    lower_shader *shader = b->shader;
+    lower_shader *shader = f->b->shader;
     uint32_t count = 0;
     bool changed = false;
     IR_FOR_EACH(lower_block, block, shader->blocks) {
         if (is_reachable(block) || !block->succ[0]) {
-            changed |= simplify_branch(b, block);
+            changed |= simplify_branch(f, block);
             shader->blocks.data[count++] = block;
             continue;
         }
@@ -285,12 +290,13 @@ bool lower_flatten(lower_builder *b)
 {
     b->is_numbering = false;
     b->flags = 0;
-    bool changed = remove_dead_paths(b);
+    flattener f = {b, lower_find_bound(b->shader, b->scratch)};
+    bool changed = remove_dead_paths(&f);
     lower_block **stack = b->shader->blocks.data;
     uint32_t count = b->shader->blocks.count, height = 1;
     for (uint32_t i = 1; i < count; i++) {
         lower_block *block = stack[i];
-        for (unsigned emptied; (emptied = flatten_branch(b, stack, height, block));)
+        for (unsigned emptied; (emptied = flatten_branch(&f, stack, height, block));)
             height -= emptied;
         lower_block *top = stack[height - 1];
         if (top->succ[0] == block && !top->succ[1] && block->preds.count == 1)
@@ -299,7 +305,7 @@ bool lower_flatten(lower_builder *b)
             bypass(b, top, stack[height - 1] = block);
         else
             stack[height++] = block;
-        while (height > 1 && join_conditions(b, stack[height - 2], stack[height - 1]))
+        while (height > 1 && join_conditions(&f, stack[height - 2], stack[height - 1]))
             height--;
     }
     b->shader->blocks.count = height;

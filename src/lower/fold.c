@@ -41,13 +41,24 @@ static bool selects_constants(lower_builder *b, lower_src src)
            lower_is_const(lower_inner(b, src, 2));
 }
 
-/* An operation on a choice between constants is a choice between its results. */
+static bool never_rounds(lower_op op)
+{
+    return (op >= LOWER_FMIN && op <= LOWER_FROUND_EVEN) || (op >= LOWER_FEQ && op <= LOWER_FGE) ||
+           op == LOWER_SELECT;
+}
+
+/* An operation on a choice between constants is a choice between its results. The GPU may round
+ * otherwise than we do, and whether a branch became a select depends on what else was in it. So an
+ * exact operation that rounds is left to the GPU. */
 static lower_src fold_into_select(lower_builder *b, lower_op op, unsigned bits,
                                   const lower_src *src)
 {
     unsigned count = lower_ops[op].num_srcs, at = count == 2 && lower_is_const(src[0]);
     if ((count == 2 && !lower_is_const(src[1 - at])) || !selects_constants(b, src[at]) ||
         (lower_ops[op].traits & LOWER_CONVERGENT))
+        return LOWER_ABSENT;
+    if ((b->flags & LOWER_EXACT) && (lower_ops[op].traits & LOWER_FLOAT_ALU) == LOWER_FLOAT_ALU &&
+        !never_rounds(op))
         return LOWER_ABSENT;
     lower_src results[2];
     for (unsigned side = 0; side < 2; side++) {
@@ -164,12 +175,6 @@ static lower_src fold_to_half(lower_builder *b, lower_op op, unsigned bits, cons
     }
     lower_src result = lower_alu(b, op, bits == 1 ? 1 : 16, halves, NULL);
     return bits == 1 ? result : lower_convert(b, LOWER_F2F, 32, result);
-}
-
-static bool never_rounds(lower_op op)
-{
-    return (op >= LOWER_FMIN && op <= LOWER_FROUND_EVEN) || (op >= LOWER_FEQ && op <= LOWER_FGE) ||
-           op == LOWER_SELECT;
 }
 
 lower_src lower_fold(lower_builder *b, lower_op op, unsigned bits, const lower_src *src)

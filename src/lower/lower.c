@@ -21,6 +21,8 @@ static void clean_up(lower_builder *b)
         lower_sweep(b);
         lower_recount(shader);
     }
+    if (lower_interleave_copies(b))
+        lower_recount(shader);
 }
 
 static void note_instruction(lower_shader *shader, const lower_inst *inst)

@@ -142,8 +142,8 @@ static void narrow_output(lower_builder *b, lower_inst *inst)
     if (b->shader->stage != LOWER_FRAGMENT || output->builtin != LOWER_NONE ||
         output->type != LOWER_TYPE_FLOAT || lower_is_const(lower_resolve(b, inst->src[0])))
         return;
-    lower_src half =
-        lower_as_half(b, inst->src[0], output->is_relaxed && b->options->relaxed_to_half);
+    bool may_round = output->is_relaxed && b->options->relaxed_to_half && !b->options->float_exact;
+    lower_src half = lower_as_half(b, inst->src[0], may_round);
     if (half.def)
         inst->src[0] = half;
 }

@@ -2,7 +2,10 @@
  * the instructions in order, then the operands of phis. */
 #include "lower/translate.h"
 
+#include "opt/opt.h"
+
 #include <math.h>
+#include <stdio.h>
 
 _Noreturn void lower_refuse(const lower_translator *t, const char *feature)
 {
@@ -247,7 +250,11 @@ static void translate_instruction(lower_translator *t)
     case OP_IsHelperInvocationEXT:
         lower_set_result(t, lower_builtin(t, SPV_BuiltIn_HelperInvocation, 1, 1));
         break;
-    case OP_FunctionCall: lower_refuse(t, "function calls that cannot be inlined");
+    case OP_FunctionCall:
+        if (!opt_is_kill_wrapper(ir_func_of(lower_ir_arg(t, 0))))
+            lower_refuse(t, "function calls that cannot be inlined");
+        lower_emit(t->b, lower_inst_new(t->b, LOWER_DISCARD, 0, 0));
+        break;
     case OP_NonSemantic:
     case OP_ExtInst: lower_refuse(t, ir_string(lower_ir_arg(t, 0), 0));
     default: lower_refuse(t, spv_op_name(inst->op));
@@ -270,6 +277,16 @@ static void translate_block(lower_translator *t, const ir_block *source)
     translate_exit(t, source);
 }
 
+static void check_scratch_size(const lower_translator *t)
+{
+    uint32_t most = t->options->max_scratch_size;
+    if (!most || t->shader->scratch_size <= most)
+        return;
+    char feature[64];
+    snprintf(feature, sizeof feature, "more than %u KiB of local variables", most >> 10);
+    lower_refuse(t, feature);
+}
+
 void lower_translate(lower_builder *b)
 {
     lower_shader *shader = b->shader;
@@ -283,7 +300,9 @@ void lower_translate(lower_builder *b)
     b->block = shader->blocks.data[0];
     lower_restart_numbering(b);
     lower_describe_globals(t);
+    lower_merge_copies(t);
     lower_survey_variables(t);
+    check_scratch_size(t);
 
     IR_FOR_EACH(lower_block, block, shader->blocks) {
         b->block = block;

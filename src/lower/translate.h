@@ -84,8 +84,17 @@ typedef struct lower_slot {
     bool is_written;
 } lower_slot;
 
+/* How to get a value back whose words an insertion has taken over. */
+typedef struct lower_undo {
+    const ir_inst *successor;
+    uint32_t first, count;
+    const lower_src *words; /* that the insertion replaced */
+} lower_undo;
+
 typedef struct lower_value {
     lower_src *words;
+    const lower_undo *undo;
+    bool owns_words; /* nothing else points at them */
     lower_pointer *pointer;
     lower_variable *variable;
     lower_shape *shape; /* of a type */
@@ -215,6 +224,11 @@ void lower_store(lower_translator *t, const lower_pointer *pointer, const lower_
 /* Decides where each variable lives, and runs the initializers. */
 void lower_survey_variables(lower_translator *t);
 lower_variable *lower_variable_of(lower_translator *t, const ir_inst *def);
+
+/* copies.c */
+
+/* Replaces each local variable that only copies another. Comes before the survey. */
+void lower_merge_copies(lower_translator *t);
 
 /* slots.c */
 

@@ -1,6 +1,9 @@
 /* The words of IR values: the shapes of types, constants, and instructions that only move words. */
 #include "lower/translate.h"
 
+/* An insertion into a value of this many words takes them over, where it would else copy them. */
+#define MIN_WORDS_IN_PLACE 32
+
 static uint32_t saturate(uint64_t count, uint32_t greatest)
 {
     return (uint32_t)UTIL_MIN(count, (uint64_t)greatest + 1);
@@ -174,15 +177,42 @@ static void translate_composite_constant(lower_translator *t, const ir_inst *who
     }
 }
 
+/* Copies some words of a value that has been translated, whether or not it still has them. Each
+ * word is what the first later insertion there replaced, or else is still in place. */
+static void copy_words(const lower_translator *t, const lower_value *value, uint32_t first,
+                       uint32_t count, lower_src *words)
+{
+    uint32_t left = count;
+    memset(words, 0, count * sizeof *words);
+    for (; left && !value->words; value = &t->values[value->undo->successor->ref]) {
+        const lower_undo *undo = value->undo;
+        uint32_t end = UTIL_MIN(first + count, undo->first + undo->count);
+        for (uint32_t i = UTIL_MAX(first, undo->first); i < end; i++) {
+            if (!words[i - first].def) {
+                words[i - first] = undo->words[i - undo->first];
+                left--;
+            }
+        }
+    }
+    for (uint32_t i = 0; left && i < count; i++)
+        words[i] = words[i].def ? words[i] : value->words[first + i];
+}
+
 lower_src *lower_words(lower_translator *t, const ir_inst *value)
 {
-    if (!t->values[value->ref].words) {
-        if (value->op == OP_ConstantComposite)
-            translate_composite_constant(t, value);
-        else
-            translate_constant(t, value);
+    lower_value *entry = &t->values[value->ref];
+    entry->owns_words = false;
+    if (entry->words)
+        return entry->words;
+    if (entry->undo) {
+        lower_value taken = *entry;
+        copy_words(t, &taken, 0, lower_count_words(t, value->type), new_words(t, value));
+    } else if (value->op == OP_ConstantComposite) {
+        translate_composite_constant(t, value);
+    } else {
+        translate_constant(t, value);
     }
-    return t->values[value->ref].words;
+    return entry->words;
 }
 
 void lower_describe_globals(lower_translator *t)
@@ -273,14 +303,38 @@ static uint32_t find_part(const lower_translator *t, const ir_type *type)
     return first;
 }
 
+static void extract(lower_translator *t)
+{
+    const ir_inst *whole = lower_ir_arg(t, 0);
+    const lower_value *from = &t->values[whole->ref];
+    uint32_t first = find_part(t, whole->type);
+    if (from->owns_words || from->undo)
+        copy_words(t, from, first, lower_count_words(t, t->inst->type), lower_new_result(t));
+    else
+        t->values[t->inst->ref].words = lower_words(t, whole) + first;
+}
+
+/* A chain of insertions works in place, or it would be quadratic. */
 static void insert(lower_translator *t)
 {
     const ir_inst *part = lower_ir_arg(t, 0), *whole = lower_ir_arg(t, 1);
-    const lower_src *old = lower_words(t, whole);
-    lower_src *words = lower_new_result(t);
-    memcpy(words, old, lower_count_words(t, whole->type) * sizeof *words);
-    memcpy(words + find_part(t, whole->type), lower_words(t, part),
-           lower_count_words(t, part->type) * sizeof *words);
+    lower_value *old = &t->values[whole->ref], *result = &t->values[t->inst->ref];
+    const lower_src *inserted = lower_words(t, part);
+    uint32_t first = find_part(t, whole->type), count = lower_count_words(t, part->type);
+    uint32_t total = lower_count_words(t, whole->type);
+    if (old->owns_words) {
+        lower_undo *undo = UTIL_NEW_RAW(t->b->scratch, lower_undo, 1);
+        lower_src *replaced = UTIL_NEW_RAW(t->b->scratch, lower_src, count);
+        memcpy(replaced, old->words + first, count * sizeof *replaced);
+        *undo = (lower_undo){t->inst, first, count, replaced};
+        result->words = old->words;
+        *old = (lower_value){.undo = undo};
+    } else {
+        const lower_src *words = lower_words(t, whole);
+        memcpy(lower_new_result(t), words, total * sizeof *words);
+    }
+    memcpy(result->words + first, inserted, count * sizeof *inserted);
+    result->owns_words = total >= MIN_WORDS_IN_PLACE;
 }
 
 static void shuffle(lower_translator *t)
@@ -335,10 +389,7 @@ bool lower_translate_composite(lower_translator *t)
     case OP_Undef: translate_constant(t, inst); return true;
     case OP_CompositeConstruct:
     case OP_SampledImage: concatenate(t, inst); return true;
-    case OP_CompositeExtract:
-        result->words = lower_words(t, lower_ir_arg(t, 0));
-        result->words += find_part(t, lower_ir_arg(t, 0)->type);
-        return true;
+    case OP_CompositeExtract: extract(t); return true;
     case OP_CompositeInsert: insert(t); return true;
     case OP_VectorShuffle: shuffle(t); return true;
     case OP_VectorExtractDynamic:

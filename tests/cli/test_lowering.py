@@ -135,3 +135,26 @@ def test_a_huge_switch_stays_right_when_the_divergence_analysis_gives_up(lower):
     cases = "".join(f"case {k}: color = textureLod(map, x.xy, {k}); break;" for k in range(1200))
     text = lower(f"color = x; switch (i) {{ {cases} }}", "--vector")
     assert text.startswith("b0: [divergent]")
+
+
+def test_a_guarded_uniform_keeps_its_branch(lower):
+    assert "branch" in lower("color = x; if (i > 0) color *= b;")
+    assert "branch" in lower("color = x * a; if (i > 0) color *= b;")
+    assert "branch" not in lower("color = x * b; if (i > 0) color *= a;")
+
+
+def test_loads_are_not_joined_across_a_discard(lower):
+    text = lower("if (x.w < a) discard; color = x * b;", "--vector")
+    assert [op for op in operations(text) if op in ("load", "discard")] == [
+        "load",
+        "discard",
+        "load",
+    ]
+
+
+def test_divergence_reaches_the_end_of_a_long_chain_of_phis(lower):
+    start = "".join(f"float v{n} = {n}.0;" for n in range(80))
+    shift = "".join(f"v{n} = v{n + 1};" for n in range(79))
+    loop = f"for (int k = 0; k < 90 + int(a > 0.0); k++) {{ {shift} v79 = x.x; }}"
+    text = lower(f"{start} {loop} color = vec4(v0);")
+    assert len(re.findall(r"= phi .*divergent", text)) >= 80

@@ -1,0 +1,38 @@
+#include "lower/guards.h"
+
+/* An indexed load reads at least the first word of its array. */
+static uint32_t least_reach(const lower_inst *load)
+{
+    return load->src[LOWER_MEM_OFFSET].def ? load->mem.first + 4 : load->mem.end;
+}
+
+const lower_bound *lower_find_bound(const lower_shader *shader, util_arena *arena)
+{
+    lower_bound *bound = UTIL_NEW(arena, lower_bound, shader->resources.count);
+    IR_FOR_EACH(lower_block, block, shader->blocks) {
+        bool always_runs = lower_dominates(block, UTIL_LAST(shader->blocks));
+        IR_FOR_EACH(lower_inst, inst, block->insts) {
+            if (inst->op == LOWER_DISCARD || inst->op == LOWER_DEMOTE)
+                return bound; /* it guards all that follows */
+            if (!always_runs || inst->op != LOWER_LOAD || inst->mem.space != LOWER_UNIFORM ||
+                inst->src[LOWER_MEM_BASE].def)
+                continue;
+            lower_bound *known = &bound[inst->mem.resource];
+            if (!known->bytes || known->element == inst->mem.element)
+                *known =
+                    (lower_bound){inst->mem.element, UTIL_MAX(known->bytes, least_reach(inst))};
+        }
+    }
+    return bound;
+}
+
+bool lower_is_bound(const lower_bound *bound, const lower_inst *load)
+{
+    const lower_mem *mem = &load->mem;
+    if (mem->space > LOWER_CONSTANT || load->src[LOWER_MEM_OFFSET].def ||
+        load->src[LOWER_MEM_BASE].def)
+        return false;
+    return mem->space != LOWER_UNIFORM ||
+           (bound[mem->resource].element == mem->element && mem->first < mem->end &&
+            mem->end <= bound[mem->resource].bytes);
+}

@@ -1,0 +1,21 @@
+/* Which loads of uniforms may leave their guards.
+ *
+ * A descriptor needs to be bound, and its buffer needs to be long enough, only if some invocation
+ * reads it. So a load may run where the shader would not run it only if every invocation reads at
+ * least as far into that buffer anyway. */
+#ifndef HONE_LOWER_GUARDS_H
+#define HONE_LOWER_GUARDS_H
+
+#include "lower/lower.h"
+
+/* The first `bytes` of this element of a resource are known to be there. */
+typedef struct lower_bound {
+    uint32_t element, bytes;
+} lower_bound;
+
+/* By resource. Needs dominators. */
+const lower_bound *lower_find_bound(const lower_shader *shader, util_arena *arena);
+/* Whether a LOWER_LOAD is of uniforms, at a fixed place that is known to be there. */
+bool lower_is_bound(const lower_bound *bound, const lower_inst *load);
+
+#endif
