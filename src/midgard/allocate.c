@@ -265,11 +265,14 @@ static bool place_all(allocator *a, strategy order, bool *to_spill)
 
 bool mir_allocate(mir_program *program, unsigned registers, bool *to_spill)
 {
+    util_arena_mark mark = util_arena_save(program->arena);
     allocator a = {.program = program,
                    .registers = registers,
                    .weight = UTIL_NEW(program->arena, uint64_t, program->regs.count)};
     find_candidates(&a);
     a.used = UTIL_NEW_RAW(program->arena, usage, a.moments);
-    return place_all(&a, WIDEST_FIRST, NULL) || place_all(&a, EARLIEST_FIRST, NULL) ||
-           (to_spill && place_all(&a, DEAREST_FIRST, to_spill));
+    bool fits = place_all(&a, WIDEST_FIRST, NULL) || place_all(&a, EARLIEST_FIRST, NULL) ||
+                (to_spill && place_all(&a, DEAREST_FIRST, to_spill));
+    util_arena_rewind(program->arena, mark);
+    return fits;
 }

@@ -149,6 +149,12 @@ static mir_src group_source(mir_value value, unsigned group)
     return src;
 }
 
+void mir_begin_block(mir_builder *b)
+{
+    b->block->succ[0] = mir_block_new(b->program, b->block->loop_depth);
+    b->block = b->block->succ[0];
+}
+
 mir_inst *mir_append(mir_builder *b, mir_inst *inst)
 {
     inst->loc = b->loc;

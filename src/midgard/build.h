@@ -57,6 +57,8 @@ bool mir_is_splat(mir_value value, uint32_t bits);
 /* Whether its lanes hold their bits as they are, with no modifier or conversion to come. */
 bool mir_is_settled(const mir_program *program, mir_value value);
 
+/* Goes on in a new block, which the current one flows into. */
+void mir_begin_block(mir_builder *b);
 mir_inst *mir_append(mir_builder *b, mir_inst *inst);
 mir_src mir_source(mir_builder *b, mir_value value, bool as_float);
 /* Moves each defined lane of the value to the same lane of `reg`. */

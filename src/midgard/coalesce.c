@@ -16,6 +16,7 @@ typedef struct coalescer {
     uint32_t *location; /* by surviving lane: 4 * register + lane, where it is now */
     uint32_t *occupant; /* the reverse; 0 for a free lane */
     mir_range **ranges; /* by surviving lane */
+    uint32_t *num_ranges;
 } coalescer;
 
 static uint32_t find(const coalescer *c, uint32_t lane)
@@ -44,11 +45,13 @@ static bool interfere(const coalescer *c, uint32_t a, uint32_t b)
 {
     const mir_range *next[2] = {c->ranges[a], c->ranges[b]};
     uint32_t live_until[2] = {0, 0};
-    for (unsigned seen = 0; next[0] || next[1]; seen++) {
+    if (c->num_ranges[a] + c->num_ranges[b] > MAX_RANGES)
+        return true;
+    while (next[0] || next[1]) {
         unsigned side = !next[0] || (next[1] && next[1]->begin < next[0]->begin);
         const mir_range *range = next[side], *other = next[!side];
         bool overlaps = range->begin < live_until[!side] || (other && other->begin == range->begin);
-        if (seen == MAX_RANGES || (overlaps && disturbs(c, range, a, b)))
+        if (overlaps && disturbs(c, range, a, b))
             return true;
         live_until[side] = UTIL_MAX(live_until[side], range->end);
         next[side] = range->next;
@@ -67,6 +70,7 @@ static void join(coalescer *c, uint32_t a, uint32_t b)
         next[side] = *tail;
     }
     *tail = next[0] ? next[0] : next[1];
+    c->num_ranges[a] += c->num_ranges[b];
     c->parent[b] = a;
     c->occupant[c->location[b]] = 0;
 }
@@ -181,12 +185,17 @@ static bool is_phi_copy(const mir_program *program, const mir_inst *inst)
 void mir_coalesce(mir_program *program)
 {
     uint32_t lanes = 4 * program->regs.count, deepest = 0;
-    coalescer c = {program, UTIL_NEW_RAW(program->arena, uint32_t, lanes),
+    coalescer c = {program,
                    UTIL_NEW_RAW(program->arena, uint32_t, lanes),
-                   UTIL_NEW_RAW(program->arena, uint32_t, lanes), number_and_find_ranges(program)};
+                   UTIL_NEW_RAW(program->arena, uint32_t, lanes),
+                   UTIL_NEW_RAW(program->arena, uint32_t, lanes),
+                   number_and_find_ranges(program),
+                   UTIL_NEW(program->arena, uint32_t, lanes)};
     for (uint32_t lane = 0; lane < lanes; lane++) {
         c.parent[lane] = c.location[lane] = lane;
         c.occupant[lane] = c.ranges[lane] ? lane : 0;
+        for (const mir_range *range = c.ranges[lane]; range; range = range->next)
+            c.num_ranges[lane]++;
     }
     mir_for_block(block, program)
         deepest = UTIL_MAX(deepest, block->loop_depth);

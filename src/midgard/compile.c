@@ -25,7 +25,8 @@ static lower_shader *lower(const opt_context *opt)
                              .angles = LOWER_HALF_TURNS,
                              .max_shift = {7, 7, 7, 7, 0, 7, 7},
                              .max_select_elements = 8,
-                             .max_flatten_cost = 32};
+                             .max_flatten_cost = 32,
+                             .max_scratch_size = MIDGARD_SCRATCH_SIZE};
     return lower_module(opt->m, &options);
 }
 
@@ -77,6 +78,7 @@ static mir_program *select_and_simplify(opt_context *opt, const lower_shader *sh
     mir_fold_moves(program);
     mir_legalize(program);
     trace(&t, "t860 moves and conditions");
+    mir_spill_crowds(program, MIR_IN_BLOCKS);
     mir_hoist_phi_copies(program);
     mir_order_for_pressure(program);
     trace(&t, "t860 order");
@@ -105,6 +107,7 @@ static bool fit(mir_program *program, unsigned registers)
 
 static void fit_by_spilling(mir_program *program, unsigned registers)
 {
+    mir_spill_crowds(program, MIR_IN_INSTRUCTIONS);
     for (unsigned round = 0; round < MAX_SPILL_ROUNDS; round++) {
         unsigned eighths = round < 2 ? 6 : round < 4 ? 4 : 0;
         bool *to_spill = UTIL_NEW(program->arena, bool, program->regs.count);

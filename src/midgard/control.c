@@ -4,7 +4,9 @@
 static bool holds_only_phi_copies(const mir_program *program, const mir_block *block)
 {
     mir_for_inst(inst, block) {
-        if (!mir_reg_at(program, inst->dest)->is_phi || !midgard_alu_is(inst->op, MIDGARD_MOVES))
+        const mir_reg *dest = mir_reg_at(program, inst->dest);
+        if (!dest->is_phi || dest->is_preset || !midgard_alu_is(inst->op, MIDGARD_MOVES) ||
+            mir_is_guarded(program, &inst->src[1]))
             return false;
     }
     return block->insts.count && block->preds.count == 1;

@@ -5,6 +5,11 @@
 #include "lower/lower.h"
 
 #define MIDGARD_UNIFORM_WORDS 64
+/* In bytes, from pan_screen.c. */
+#define MIDGARD_UNIFORM_BUFFER_SIZE (64u << 10)
+#define MIDGARD_SHARED_SIZE (32u << 10)
+/* For each thread: 16 bytes, shifted by a field of four bits (panfrost-job.h). */
+#define MIDGARD_SCRATCH_SIZE (16u << 15)
 #define MIDGARD_SECOND_SOURCE 64 /* the location of the second colour of dual-source blending */
 
 /* One descriptor of the module. */
@@ -35,6 +40,7 @@ typedef enum midgard_system_kind {
     MIDGARD_BASE_INSTANCE,
     MIDGARD_DRAW_INDEX,
     MIDGARD_NUM_WORKGROUPS,
+    MIDGARD_CONSTANTS, /* the address of the constant tables, in xy */
     /* These are about `binding`. */
     MIDGARD_STORAGE_BUFFER, /* its address in xy, its size in z */
     MIDGARD_IMAGE_SIZE,     /* of level 0: its own axes, then its layers */

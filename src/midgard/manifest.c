@@ -14,17 +14,10 @@ static const char *const stages[] = {"vert", "frag", "comp", NULL};
 static const char *const types[] = {"float", "int", "uint", NULL};
 static const char *const buffer_kinds[] = {"uniform", "push_constants", "constants",
                                            "system_values", NULL};
-static const char *const system_kinds[] = {"viewport_scale",
-                                           "viewport_offset",
-                                           "base_vertex",
-                                           "base_instance",
-                                           "draw_index",
-                                           "num_workgroups",
-                                           "storage_buffer",
-                                           "image_size",
-                                           "image_levels",
-                                           "image_samples",
-                                           NULL};
+static const char *const system_kinds[] = {"viewport_scale", "viewport_offset", "base_vertex",
+                                           "base_instance",  "draw_index",      "num_workgroups",
+                                           "constants",      "storage_buffer",  "image_size",
+                                           "image_levels",   "image_samples",   NULL};
 static const uint32_t builtins[] = {SPV_BuiltIn_Position, SPV_BuiltIn_PointSize,
                                     SPV_BuiltIn_FragCoord, SPV_BuiltIn_PointCoord,
                                     SPV_BuiltIn_FrontFacing};

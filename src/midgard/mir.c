@@ -15,7 +15,10 @@ mir_program *mir_program_copy(const mir_program *program)
 {
     util_arena *arena = program->arena;
     mir_program *copy = UTIL_NEW(arena, mir_program, 1);
-    *copy = (mir_program){.arena = arena, .layout = program->layout, .loops = program->loops};
+    *copy = (mir_program){.arena = arena,
+                          .layout = program->layout,
+                          .loops = program->loops,
+                          .bound_bytes = program->bound_bytes};
     UTIL_RESERVE(arena, copy->regs, program->regs.count + 16);
     copy->regs.count = program->regs.count;
     memcpy(copy->regs.data, program->regs.data, program->regs.count * sizeof(mir_reg));
@@ -172,4 +175,20 @@ mir_inst *mir_uniform_load(mir_program *program, unsigned buffer, uint32_t byte)
                      .select = {0, 1, 2, 3},
                      .ldst = word};
     return mir_inst_copy(program, &load);
+}
+
+bool mir_is_guarded(const mir_program *program, const mir_src *src)
+{
+    mir_for_lane(i, src->kind == MIR_UNIFORM ? src->read : 0) {
+        uint32_t word = src->lane[i];
+        if (MIDGARD_WORD_BYTE(word) >= program->bound_bytes[MIDGARD_WORD_BUFFER(word)])
+            return true;
+    }
+    return false;
+}
+
+const mir_access *mir_read_only_access(const mir_program *program)
+{
+    static const mir_access follows_discards = {.touches = MIR_QUAD};
+    return program->layout.discards ? &follows_discards : NULL;
 }

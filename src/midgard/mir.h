@@ -45,6 +45,7 @@ typedef struct mir_reg {
     uint8_t file, shape;
     bool half;
     bool is_phi;
+    bool is_preset; /* a phi that some edges leave as it is */
     bool from_spill, never_spill;
     /* From scheduling and allocation. A place counts in lanes of the register's own width. */
     bool placed;
@@ -162,6 +163,8 @@ typedef struct mir_program {
     UTIL_VEC(mir_reg) regs;
     midgard_layout layout;
     uint32_t loops;
+    /* By uniform buffer: the bytes that are known to be there (see lower/guards.h). */
+    const uint32_t *bound_bytes;
 } mir_program;
 
 /* Basics (mir.c) */
@@ -194,6 +197,11 @@ typedef struct mir_constants {
 bool mir_add_constants(mir_constants *constants, const mir_inst *inst);
 /* A load of the words at `byte` and after, where lane i takes word select[i]. */
 mir_inst *mir_uniform_load(mir_program *program, unsigned buffer, uint32_t byte);
+
+/* Whether it reads uniforms that may be missing, and so have to be loaded under their guard. */
+bool mir_is_guarded(const mir_program *program, const mir_src *src);
+/* For a load of what nothing writes: it stays behind any discard, which may be its guard. */
+const mir_access *mir_read_only_access(const mir_program *program);
 
 static inline mir_reg *mir_reg_at(const mir_program *program, uint32_t reg)
 {
@@ -276,6 +284,11 @@ const char *mir_print(const mir_program *program);
 
 /* The passes */
 
+typedef enum mir_measure {
+    MIR_IN_BLOCKS,
+    MIR_IN_INSTRUCTIONS
+} mir_measure;
+
 mir_program *midgard_select(const lower_shader *shader);
 void mir_propagate_copies(mir_program *program);
 void mir_fold_reductions(mir_program *program);
@@ -286,6 +299,8 @@ bool mir_invert_result(mir_inst *inst);
 void mir_fold_moves(mir_program *program);
 /* Gives each condition its own writer in r31, and makes constants fit. */
 void mir_legalize(mir_program *program);
+/* Spills the longest lives if, by this measure, there are so many that later passes would crawl. */
+void mir_spill_crowds(mir_program *program, mir_measure measure);
 void mir_hoist_phi_copies(mir_program *program);
 void mir_order_for_pressure(mir_program *program);
 void mir_coalesce(mir_program *program);

@@ -1,7 +1,4 @@
-/* Instruction selection: arithmetic and control flow.
- *
- * A phi becomes a register of its own, which each predecessor copies its value to and the block
- * copies from, so that no two copies disturb each other. mir_coalesce removes most of them. */
+/* Instruction selection: arithmetic and control flow. */
 #include "midgard/select.h"
 
 #include "util/half.h"
@@ -235,17 +232,6 @@ static mir_value select_inst(selector *s, const lower_inst *inst)
                                          : select_lanewise(s, inst);
 }
 
-/* The register that carries a phi across edges is kept in its mark, and a block's place among the
- * predecessors of a block with phis in the block's. No edge is critical, so there is only one. */
-static void copy_to_phis(selector *s, const lower_block *from, const lower_block *to)
-{
-    IR_FOR_EACH(lower_inst, phi, to->phis) {
-        mir_value value = midgard_operand(s, phi->src[to->preds.count > 1 ? from->mark : 0]);
-        /* A lane that nothing wrote would be live from the start of the program. */
-        mir_copy_to(&s->b, phi->mark, mir_pad_with_zeros(value, value.count));
-    }
-}
-
 static bool needs_demoted_pixels(const lower_shader *shader)
 {
     bool has_demoted = false, loop_needs_quad = false;
@@ -268,29 +254,69 @@ static void prepare_demotion(selector *s)
 {
     if (!needs_demoted_pixels(s->shader))
         return;
-    if (s->shader->writes_memory)
-        midgard_refuse(s, "derivatives after demoting, in a shader that writes memory");
     s->demoted = mir_reg_new(s->b.program, MIR_WORK, false);
     mir_reg_at(s->b.program, s->demoted)->is_phi = true;
     mir_copy_to(&s->b, s->demoted, mir_splat(0, 1));
 }
 
-static void select_block(selector *s, const lower_block *block)
+static bool writes_memory(const lower_inst *inst)
+{
+    if (inst->op == LOWER_STORE || inst->op == LOWER_ATOMIC)
+        return inst->mem.space == LOWER_BUFFER || inst->mem.space == LOWER_GLOBAL;
+    return inst->op == LOWER_IMAGE_STORE || inst->op == LOWER_IMAGE_ATOMIC;
+}
+
+/* The hardware lets helper pixels write (midgard_compile.c), so they branch around the run of
+ * writes from `insts` on, which ends with the first whose result is used. Returns its length. */
+static uint32_t select_pixel_writes(selector *s, lower_inst *const *insts, uint32_t available)
 {
     mir_program *program = s->b.program;
-    IR_FOR_EACH(lower_inst, phi, block->phis) {
-        uint32_t reg = mir_reg_new(program, MIR_WORK, phi->bits == 16);
-        mir_copy_to(&s->b, reg, mir_value_of(program, phi->mark, phi->lanes));
-        s->values[phi->index] = mir_value_of(program, reg, phi->lanes);
+    uint32_t count = 1, result = 0;
+    while (count < available && !insts[count - 1]->read_mask && writes_memory(insts[count]))
+        count++;
+    const lower_inst *last = insts[count - 1];
+    if (last->read_mask) {
+        result = mir_reg_new(program, MIR_WORK, false);
+        mir_reg_at(program, result)->is_phi = true;
+        mir_copy_to(&s->b, result, mir_splat(0, 1));
     }
-    IR_FOR_EACH(lower_inst, inst, block->insts) {
+    mir_value coverage = midgard_coverage(s);
+    if (s->demoted)
+        coverage =
+            mir_binary_op(&s->b, MIDGARD_IANDNOT, coverage, mir_value_of(program, s->demoted, 1));
+    append_branch(s, MIR_BRANCH, mir_binary_op(&s->b, MIDGARD_INE, coverage, mir_splat(0, 1)));
+    mir_block *test = s->b.block;
+    mir_begin_block(&s->b);
+    for (uint32_t i = 0; i < count; i++) {
+        s->b.loc = insts[i]->loc;
+        s->values[insts[i]->index] = select_inst(s, insts[i]);
+    }
+    if (result)
+        mir_copy_to(&s->b, result, s->values[last->index]);
+    mir_begin_block(&s->b);
+    test->succ[1] = s->b.block;
+    if (result)
+        s->values[last->index] = midgard_read_phi(s, result, 1);
+    return count;
+}
+
+static void select_block(selector *s, const lower_block *block)
+{
+    IR_FOR_EACH(lower_inst, phi, block->phis)
+        s->values[phi->index] = midgard_read_phi(s, phi->mark, phi->lanes);
+    for (uint32_t i = 0; i < block->insts.count;) {
+        const lower_inst *inst = block->insts.data[i];
         s->b.loc = inst->loc;
         if (lower_is(inst, LOWER_CONVERGENT) && inst->flags & LOWER_FINE)
             midgard_refuse(s, "fine derivatives");
-        s->values[inst->index] = select_inst(s, inst);
+        if (s->shader->stage == LOWER_FRAGMENT && writes_memory(inst)) {
+            i += select_pixel_writes(s, block->insts.data + i, block->insts.count - i);
+        } else {
+            s->values[inst->index] = select_inst(s, inst);
+            i++;
+        }
     }
-    for (unsigned i = 0; i < 2 && block->succ[i]; i++)
-        copy_to_phis(s, block, block->succ[i]);
+    midgard_copy_to_phis(s, block);
     if (block->succ[1])
         append_branch(s, MIR_BRANCH, midgard_operand(s, block->condition));
 }
@@ -305,6 +331,15 @@ static void check_float_modes(const selector *s)
         if (mode->flush_denorms)
             midgard_refuse(s, "the execution mode DenormFlushToZero");
     }
+}
+
+/* From pan_screen.c. */
+static void check_memory(const selector *s)
+{
+    if (s->shader->shared_size > MIDGARD_SHARED_SIZE)
+        midgard_refuse(s, "more than 32 KiB of workgroup memory");
+    if (s->shader->stage == LOWER_VERTEX && s->shader->writes_memory)
+        midgard_refuse(s, "stores and atomics in vertex shaders");
 }
 
 static void describe(const lower_shader *shader, midgard_layout *layout)
@@ -323,27 +358,31 @@ static void describe(const lower_shader *shader, midgard_layout *layout)
     layout->per_sample = shader->per_sample;
 }
 
-/* Gives each block its place, which is that of the block before if control only flows from there.
- */
-static mir_block **make_blocks(mir_program *program, const lower_shader *shader)
+/* Whether control only flows into it from the block before, so that the two can be one. */
+static bool continues(const lower_block *block)
 {
-    mir_block **blocks = UTIL_NEW_RAW(program->arena, mir_block *, shader->blocks.count);
-    const lower_block *before = NULL;
+    const lower_block *pred = block->preds.count == 1 ? block->preds.data[0] : NULL;
+    return pred && pred->index + 1 == block->index && !pred->succ[1];
+}
+
+static void select_blocks(selector *s)
+{
+    mir_program *program = s->b.program;
+    const lower_shader *shader = s->shader;
+    mir_block **first = UTIL_NEW_RAW(program->arena, mir_block *, shader->blocks.count);
+    mir_block **last = UTIL_NEW_RAW(program->arena, mir_block *, shader->blocks.count);
     IR_FOR_EACH(lower_block, block, shader->blocks) {
-        bool continues =
-            block->preds.count == 1 && block->preds.data[0] == before && !before->succ[1];
-        blocks[block->index] =
-            continues ? blocks[before->index] : mir_block_new(program, block->loop_depth);
+        if (block->index && !continues(block))
+            s->b.block = mir_block_new(program, block->loop_depth);
         program->loops += block->loop_end != NULL;
-        for (uint32_t i = 0; block->preds.count > 1 && i < block->preds.count; i++)
-            block->preds.data[i]->mark = i;
-        IR_FOR_EACH(lower_inst, phi, block->phis) {
-            phi->mark = mir_reg_new(program, MIR_WORK, phi->bits == 16);
-            mir_reg_at(program, phi->mark)->is_phi = true;
-        }
-        before = block;
+        first[block->index] = s->b.block;
+        select_block(s, block);
+        last[block->index] = s->b.block;
     }
-    return blocks;
+    IR_FOR_EACH(lower_block, block, shader->blocks) {
+        for (unsigned i = 0; i < 2 && block->succ[i] && !continues(block->succ[i]); i++)
+            last[block->index]->succ[i] = first[block->succ[i]->index];
+    }
 }
 
 mir_program *midgard_select(const lower_shader *shader)
@@ -356,19 +395,17 @@ mir_program *midgard_select(const lower_shader *shader)
     s->layout = &program->layout;
     s->values = UTIL_NEW_RAW(arena, mir_value, shader->num_values);
     s->has_half_type = ir_has_capability(shader->m, SPV_Capability_Float16);
+    s->bound = lower_find_bound(shader, arena);
+    program->bound_bytes = s->bound_bytes;
     check_float_modes(s);
+    check_memory(s);
     describe(shader, s->layout);
     midgard_assign_slots(s);
 
-    mir_block **blocks = make_blocks(program, shader);
-    s->b.block = blocks[0];
+    midgard_prepare_phis(s);
+    s->b.block = mir_block_new(program, 0);
     prepare_demotion(s);
-    IR_FOR_EACH(lower_block, block, shader->blocks) {
-        s->b.block = blocks[block->index];
-        select_block(s, block);
-        for (unsigned i = 0; i < 2; i++)
-            s->b.block->succ[i] = block->succ[i] ? blocks[block->succ[i]->index] : NULL;
-    }
+    select_blocks(s);
     if (s->demoted)
         append_branch(s, MIR_DISCARD, mir_value_of(program, s->demoted, 1));
     midgard_store_outputs(s);

@@ -2,9 +2,18 @@
 #ifndef HONE_MIDGARD_SELECT_H
 #define HONE_MIDGARD_SELECT_H
 
+#include "lower/guards.h"
 #include "midgard/build.h"
 
 #define MIDGARD_MAX_TARGETS 8
+#define MIDGARD_MAX_TABLE 255
+
+/* A value that a phi gets ahead of time, so that the edges which bring it need no copy. */
+typedef struct midgard_preset {
+    const lower_inst *phi;
+    lower_src value;
+    struct midgard_preset *next;
+} midgard_preset;
 
 typedef struct selector {
     mir_builder b;
@@ -13,6 +22,10 @@ typedef struct selector {
     mir_value *values;  /* by index of the lowered instruction */
     mir_value *outputs; /* by varying or target; they are stored at the very end */
     mir_value depth;
+    midgard_preset **presets; /* by the block at whose end they are copied */
+    const lower_src **usual;  /* by index of a phi: its preset value, or NULL */
+    const lower_bound *bound;
+    uint32_t bound_bytes[MIDGARD_MAX_TABLE]; /* the program's */
     bool has_half_type; /* the module has 16-bit floats of its own, which must be rounded */
     uint32_t demoted;   /* the register of the flag, if demoting does not discard at once */
 } selector;
@@ -22,6 +35,13 @@ mir_value midgard_operand(const selector *s, lower_src src);
 /* Between 16 and 32 bits. */
 mir_value midgard_resize_int(selector *s, mir_value value, bool half, bool is_signed);
 mir_value midgard_resize_as(selector *s, mir_value value, bool half, lower_type type);
+
+/* Phis (select_phis.c) */
+
+void midgard_prepare_phis(selector *s);
+/* At the end of a block, before its branch. */
+void midgard_copy_to_phis(selector *s, const lower_block *from);
+mir_value midgard_read_phi(selector *s, uint32_t carrier, unsigned lanes);
 
 /* The driver's tables, and memory (select_memory.c) */
 
@@ -38,6 +58,8 @@ mir_value midgard_select_memory(selector *s, const lower_inst *inst);
 
 /* What to add to the opcode of a typed load or store. */
 unsigned midgard_type_offset(lower_type type);
+/* 0 in a helper pixel. */
+mir_value midgard_coverage(selector *s);
 void midgard_assign_slots(selector *s);
 mir_value midgard_select_input(selector *s, const lower_inst *inst);
 void midgard_select_output(selector *s, const lower_inst *inst);

@@ -8,7 +8,7 @@
 
 enum {
     MAX_ATTRIBUTES = 16,
-    MAX_VARYINGS = 256 /* what the instruction can name */
+    MAX_VARYINGS = 32 /* besides built-ins (pan_screen.c) */
 };
 
 #define RECIPROCAL_LIMIT 32768.0f /* Mesa's driver keeps 1 / w within this */
@@ -24,7 +24,9 @@ static _Noreturn void refuse_builtin(const selector *s, uint32_t builtin)
 static uint32_t slot_index(selector *s, midgard_slots *slots, midgard_slot wanted)
 {
     wanted.location = wanted.builtin == LOWER_NONE ? wanted.location : 0;
+    uint32_t located = wanted.builtin == LOWER_NONE;
     for (uint32_t i = 0; i < slots->count; i++) {
+        located += slots->data[i].builtin == LOWER_NONE;
         if (slots->data[i].location == wanted.location &&
             slots->data[i].builtin == wanted.builtin) {
             slots->data[i].mask |= wanted.mask;
@@ -33,8 +35,8 @@ static uint32_t slot_index(selector *s, midgard_slots *slots, midgard_slot wante
     }
     if (slots == &s->layout->attributes && slots->count == MAX_ATTRIBUTES)
         midgard_refuse(s, "more than 16 vertex attributes");
-    if (slots->count == MAX_VARYINGS)
-        midgard_refuse(s, "more than 256 varyings");
+    if (located > MAX_VARYINGS)
+        midgard_refuse(s, "more than 32 varyings");
     UTIL_PUSH(s->b.program->arena, *slots, wanted);
     return slots->count - 1;
 }
@@ -132,6 +134,11 @@ static mir_value load_index(selector *s, unsigned slot, midgard_system_kind base
     return mir_binary_op(&s->b, MIDGARD_IADD, count, draw_value(s, base, inst));
 }
 
+mir_value midgard_coverage(selector *s)
+{
+    return load_slot(s, MIDGARD_LD_SPECIAL + MIDGARD_U32, MIDGARD_SPECIAL_COVERAGE, 0, 0, 1);
+}
+
 static mir_value load_builtin(selector *s, const lower_inst *inst)
 {
     const unsigned special = MIDGARD_LD_SPECIAL + MIDGARD_U32;
@@ -140,11 +147,9 @@ static mir_value load_builtin(selector *s, const lower_inst *inst)
     case SPV_BuiltIn_PointCoord:
     case SPV_BuiltIn_FrontFacing: return load_fragment_builtin(s, inst);
     case SPV_BuiltIn_SampleId: return load_slot(s, special, MIDGARD_SPECIAL_SAMPLE, 0, 0, 1);
-    case SPV_BuiltIn_SampleMask: return load_slot(s, special, MIDGARD_SPECIAL_COVERAGE, 0, 0, 1);
+    case SPV_BuiltIn_SampleMask: return midgard_coverage(s);
     case SPV_BuiltIn_HelperInvocation:
-        return mir_binary_op(&s->b, MIDGARD_IEQ,
-                             load_slot(s, special, MIDGARD_SPECIAL_COVERAGE, 0, 0, 1),
-                             mir_splat(0, 1));
+        return mir_binary_op(&s->b, MIDGARD_IEQ, midgard_coverage(s), mir_splat(0, 1));
     case SPV_BuiltIn_VertexIndex:
         return load_index(s, MIDGARD_ATTRIBUTE_VERTEX, MIDGARD_BASE_VERTEX, inst);
     case SPV_BuiltIn_InstanceIndex:
@@ -188,8 +193,9 @@ void midgard_select_output(selector *s, const lower_inst *inst)
     check_output(s, varying);
     mir_value value = midgard_resize_as(s, midgard_operand(s, inst->src[0]), false, varying->type);
     if (varying->builtin == SPV_BuiltIn_FragDepth) {
-        s->depth = value;
-        s->layout->writes_depth = true;
+        /* After early tests it has no effect, but the hardware's writeout would store it. */
+        s->layout->writes_depth = !s->layout->early_tests;
+        s->depth = s->layout->writes_depth ? value : (mir_value){0};
         return;
     }
     mir_value *output = &s->outputs[slot_of(s, varying, true)];
@@ -263,12 +269,6 @@ static mir_inst *prepare_writeout(selector *s, mir_value colour, unsigned target
     return mir_inst_copy(s->b.program, &writeout);
 }
 
-static void begin_block(selector *s)
-{
-    s->b.block->succ[0] = mir_block_new(s->b.program, 0);
-    s->b.block = s->b.block->succ[0];
-}
-
 /* The depth, or the four lanes of the second colour, if there is either. */
 static mir_value extra_output(const selector *s)
 {
@@ -305,7 +305,7 @@ static void write_out(selector *s)
     }
     for (unsigned i = 0; i < count; i++) {
         if (i)
-            begin_block(s);
+            mir_begin_block(&s->b);
         mir_append(&s->b, writeouts[i]);
     }
 }

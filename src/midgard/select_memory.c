@@ -5,7 +5,6 @@
 #include "midgard/select.h"
 
 enum {
-    MAX_TABLE = 256,
     UNIFORM_REACH = 1 << 15, /* of an immediate offset, either way */
     MEMORY_REACH = 1 << 17
 };
@@ -16,7 +15,7 @@ uint32_t midgard_table_index(selector *s, midgard_table *table, midgard_entry en
         if (!memcmp(&table->data[i], &entry, sizeof entry))
             return i;
     }
-    if (table->count == MAX_TABLE - 1)
+    if (table->count == MIDGARD_MAX_TABLE)
         midgard_refuse(s, "more than 255 descriptors of one kind");
     UTIL_PUSH(s->b.program->arena, *table, entry);
     return table->count - 1;
@@ -36,12 +35,35 @@ static mir_value uniform_words(uint32_t buffer, uint32_t byte, unsigned count)
     return value;
 }
 
+/* One that the driver provides, and that is always there. */
+static uint32_t own_buffer(selector *s, midgard_buffer_kind kind)
+{
+    uint32_t buffer = midgard_table_index(s, &s->layout->buffers, (midgard_entry){.kind = kind});
+    s->bound_bytes[buffer] = UINT32_MAX;
+    return buffer;
+}
+
+static uint32_t buffer_of(selector *s, const lower_mem *mem)
+{
+    if (mem->space != LOWER_UNIFORM)
+        return own_buffer(s, mem->space == LOWER_PUSH ? MIDGARD_BUFFER_PUSH
+                                                      : MIDGARD_BUFFER_CONSTANTS);
+    if (mem->end > MIDGARD_UNIFORM_BUFFER_SIZE && mem->end != UINT32_MAX)
+        midgard_refuse(s, "uniform buffers of more than 64 KiB");
+    midgard_entry entry = {MIDGARD_BUFFER_UNIFORM,
+                           midgard_binding_of(s, mem->resource, mem->element)};
+    uint32_t buffer = midgard_table_index(s, &s->layout->buffers, entry);
+    const lower_bound *bound = &s->bound[mem->resource];
+    if (bound->element == mem->element) /* two variables may name one descriptor */
+        s->bound_bytes[buffer] = UTIL_MAX(s->bound_bytes[buffer], bound->bytes);
+    return buffer;
+}
+
 mir_value midgard_system_value(selector *s, midgard_system_kind kind, midgard_binding binding)
 {
-    midgard_entry system = {.kind = MIDGARD_BUFFER_SYSTEM};
     uint32_t row =
         midgard_table_index(s, &s->layout->system_values, (midgard_entry){kind, binding});
-    return uniform_words(midgard_table_index(s, &s->layout->buffers, system), 16 * row, 4);
+    return uniform_words(own_buffer(s, MIDGARD_BUFFER_SYSTEM), 16 * row, 4);
 }
 
 mir_inst *midgard_ldst_new(selector *s, unsigned op, midgard_ldst word)
@@ -86,12 +108,7 @@ static void attach_address(selector *s, mir_inst *inst, const address *at)
 
 static mir_value load_uniform(selector *s, const lower_inst *inst)
 {
-    midgard_entry entry = {.kind = inst->mem.space == LOWER_PUSH ? MIDGARD_BUFFER_PUSH
-                                                                 : MIDGARD_BUFFER_CONSTANTS};
-    if (inst->mem.space == LOWER_UNIFORM)
-        entry = (midgard_entry){MIDGARD_BUFFER_UNIFORM,
-                                midgard_binding_of(s, inst->mem.resource, inst->mem.element)};
-    uint32_t buffer = midgard_table_index(s, &s->layout->buffers, entry);
+    uint32_t buffer = buffer_of(s, &inst->mem);
     if (!inst->src[LOWER_MEM_OFFSET].def && inst->mem.offset < UNIFORM_REACH - 16)
         return uniform_words(buffer, inst->mem.offset, inst->lanes);
     address at = index_and_offset(s, inst, UNIFORM_REACH);
@@ -99,6 +116,7 @@ static mir_value load_uniform(selector *s, const lower_inst *inst)
     midgard_ldst word = *load->ldst;
     word.shift = at.word.shift;
     load = midgard_ldst_new(s, load->op, word);
+    load->access = mir_read_only_access(s->b.program);
     attach_address(s, load, &at);
     return mir_load(&s->b, load, 0, inst->lanes);
 }
@@ -119,6 +137,9 @@ static address memory_address(selector *s, const lower_inst *inst)
         at.base = midgard_operand(s, inst->src[LOWER_MEM_BASE]);
     } else if (inst->mem.space == LOWER_BUFFER) {
         at.base = mir_slice(buffer_descriptor(s, inst), 0, 2);
+    } else if (inst->mem.space == LOWER_CONSTANT) {
+        mir_value table = midgard_system_value(s, MIDGARD_CONSTANTS, (midgard_binding){0});
+        at.base = mir_slice(table, 0, 2);
     } else {
         at.word.arg_reg = MIDGARD_ARG_STORAGE;
         at.word.arg_lane = inst->mem.space == LOWER_SHARED ? 2 : 0;
@@ -131,7 +152,7 @@ static const mir_access *describe_access(selector *s, const lower_inst *inst, un
     const lower_mem *mem = &inst->mem;
     const lower_src *index = &inst->src[LOWER_MEM_OFFSET];
     if (inst->flags & LOWER_READ_ONLY)
-        return NULL;
+        return mir_read_only_access(s->b.program);
     mir_access *access = UTIL_NEW(s->b.program->arena, mir_access, 1);
     access->writes = inst->op != LOWER_LOAD || inst->flags & LOWER_VOLATILE;
     access->touches = mem->space == LOWER_SHARED    ? MIR_SHARED
@@ -228,8 +249,9 @@ static mir_value load_memory(selector *s, const lower_inst *inst)
     address at = memory_address(s, inst);
     const mir_access *access = describe_access(s, inst, inst->lanes);
     mir_value result = {.count = inst->lanes};
-    unsigned step = lanes_at_once(inst, inst->lanes);
-    for (unsigned first = 0; first < inst->lanes; first += step) {
+    for (unsigned first = 0, step; first < inst->lanes; first += step) {
+        /* No load has three words, and a fourth may lie past the end (midgard_compile.c). */
+        step = lanes_at_once(inst, inst->lanes - first == 3 ? 2 : inst->lanes - first);
         mir_value part = mir_load(&s->b, transfer(s, inst, at, first, access), 0, step);
         memcpy(result.lane + first, part.lane, step * sizeof(mir_lane));
     }
@@ -253,6 +275,14 @@ static void store_memory(selector *s, const lower_inst *inst)
     }
 }
 
+/* Constant tables that a uniform buffer cannot hold are reached through their address. */
+static bool is_in_uniform_buffer(const selector *s, const lower_inst *inst)
+{
+    if (inst->mem.space != LOWER_CONSTANT)
+        return inst->mem.space < LOWER_CONSTANT;
+    return 4 * s->shader->constants.count <= MIDGARD_UNIFORM_BUFFER_SIZE;
+}
+
 mir_value midgard_select_memory(selector *s, const lower_inst *inst)
 {
     if (inst->src[LOWER_MEM_BASE].def && inst->mem.space != LOWER_GLOBAL)
@@ -261,7 +291,6 @@ mir_value midgard_select_memory(selector *s, const lower_inst *inst)
     case LOWER_BUFFER_SIZE: return mir_slice(buffer_descriptor(s, inst), 2, 1);
     case LOWER_ATOMIC: return select_atomic(s, inst);
     case LOWER_STORE: store_memory(s, inst); return (mir_value){0};
-    default:
-        return inst->mem.space <= LOWER_CONSTANT ? load_uniform(s, inst) : load_memory(s, inst);
+    default: return is_in_uniform_buffer(s, inst) ? load_uniform(s, inst) : load_memory(s, inst);
     }
 }

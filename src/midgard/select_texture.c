@@ -261,12 +261,29 @@ static mir_value select_size(selector *s, const lower_inst *inst)
     return midgard_resize_int(s, size, inst->bits == 16, false);
 }
 
-/* Coordinates are 16 bits each, in one word or, from three on, in two. */
+/* A coordinate that 16 bits cannot hold must not wrap into the image. It gets bit 15, which puts
+ * it outside, as no image is longer than 32,768 (pan_screen.c). */
+static mir_value narrow_coordinate(selector *s, const lower_inst *inst, lower_tex_src which)
+{
+    mir_builder *b = &s->b;
+    mir_value value = operand32(s, inst, which, LOWER_TYPE_INT);
+    if (!value.count || inst->src[which].def->ones <= UINT16_MAX)
+        return value;
+    mir_value outside = mir_splat(0x8000, value.count);
+    outside =
+        mir_binary_op(b, MIDGARD_IAND, mir_binary_op(b, MIDGARD_UMIN, value, outside), outside);
+    return mir_binary_op(b, MIDGARD_IOR, value, outside);
+}
+
+/* Coordinates are 16 bits each, in one word or, from three on, in two. A lone one keeps its upper
+ * half as the row, of which its image has only the first. */
 static mir_value pack_coordinates(selector *s, const lower_inst *inst)
 {
     mir_builder *b = &s->b;
-    mir_value axes = operand32(s, inst, LOWER_TEX_COORD, LOWER_TYPE_INT);
-    mir_value layer = operand32(s, inst, LOWER_TEX_LAYER, LOWER_TYPE_INT);
+    if (inst->src[LOWER_TEX_COORD].lanes == 1 && !inst->src[LOWER_TEX_LAYER].def)
+        return operand32(s, inst, LOWER_TEX_COORD, LOWER_TYPE_INT);
+    mir_value axes = narrow_coordinate(s, inst, LOWER_TEX_COORD);
+    mir_value layer = narrow_coordinate(s, inst, LOWER_TEX_LAYER);
     if (layer.count)
         axes.lane[axes.count++] = layer.lane[0];
     mir_value halves = midgard_resize_int(s, mir_pad_with_zeros(axes, axes.count), true, false);
@@ -324,7 +341,9 @@ static mir_value select_image(selector *s, const lower_inst *inst)
     bool stores = inst->op == LOWER_IMAGE_STORE, ordered = stores || inst->flags & LOWER_VOLATILE;
     unsigned op = (stores ? MIDGARD_ST_IMAGE : MIDGARD_LD_IMAGE) + midgard_type_offset(type);
     mir_inst *access = image_instruction(s, inst, op, words);
-    access->access = ordered ? &writes : inst->flags & LOWER_READ_ONLY ? NULL : &reads;
+    access->access = ordered                         ? &writes
+                     : inst->flags & LOWER_READ_ONLY ? mir_read_only_access(s->b.program)
+                                                     : &reads;
     access->flags = ordered ? MIR_EFFECT : 0;
     if (!stores)
         return midgard_resize_as(s, mir_load(&s->b, access, 0, inst->lanes), inst->bits == 16,

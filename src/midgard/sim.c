@@ -3,6 +3,8 @@
 #include "midgard/sim.h"
 
 #define NOWHERE UINT32_MAX
+/* Helpers may spin on the undefined result of an atomic, so they are only followed this far. */
+#define HELPER_STEPS (1u << 14)
 #define GARBAGE 0x7b5d3c91u /* what a register holds that nothing has written */
 
 void midgard_sim_stop(const simulator *sim, const sim_thread *thread, interp_stop_kind kind,
@@ -78,6 +80,10 @@ static void run_arithmetic(const simulator *sim, sim_thread *thread, const midga
     midgard_sim_run_units(thread, step);
     bool is_taken =
         branch->op && branch->condition >> (thread->reg[MIDGARD_R_CONDITION].word[3] & 1) & 1;
+    if (is_taken && branch->op >= MIDGARD_DISCARD && thread->is_helper) {
+        thread->is_done = true;
+        return;
+    }
     if (is_taken && branch->op == MIDGARD_WRITEOUT)
         is_taken = tile_is_busy(sim, thread, &step->bundle);
     if (!is_taken) {
@@ -98,6 +104,10 @@ static void run_alone(simulator *sim, sim_thread *thread)
     while (!thread->is_done && thread->waits_at == NOWHERE) {
         const midgard_step *step = &sim->code.steps.data[thread->step];
         const midgard_bundle *bundle = &step->bundle;
+        if (thread->is_helper && (thread->helpers_ended || !sim->steps_left)) {
+            thread->is_done = true;
+            return;
+        }
         if (!sim->steps_left--)
             midgard_sim_stop(sim, thread, INTERP_STOP_ASTRAY, "the program runs on and on");
         if (bundle->tag >= MIDGARD_TAG_ALU) {
@@ -143,6 +153,41 @@ static bool resume(const simulator *sim, sim_thread *threads, uint32_t count)
     return true;
 }
 
+static void run_group(simulator *sim, sim_thread *threads, uint32_t count)
+{
+    do {
+        for (uint32_t i = 0; i < count; i++)
+            run_alone(sim, &threads[i]);
+    } while (resume(sim, threads, count));
+}
+
+static bool may_write_memory(const midgard_code *code)
+{
+    for (uint32_t i = 0; i < code->steps.count; i++) {
+        const midgard_bundle *bundle = &code->steps.data[i].bundle;
+        for (unsigned slot = 0; slot < 2 && bundle->tag == MIDGARD_TAG_LOAD_STORE; slot++) {
+            const midgard_ldst_info *info = &midgard_ldst_ops[bundle->ldst[slot].op];
+            if (info->stores || info->form == MIDGARD_FORM_ATOMIC)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* No pixel of the interpreter's starts as a helper. So a quad first runs with no coverage, to see
+ * that it then leaves memory alone. */
+static void run_helpers(simulator *sim, sim_thread *quad, uint32_t first)
+{
+    uint64_t steps_left = sim->steps_left;
+    sim->steps_left = HELPER_STEPS;
+    for (uint32_t i = 0; i < 4; i++) {
+        start(sim, &quad[i], first + i);
+        quad[i].is_helper = true;
+    }
+    run_group(sim, quad, 4);
+    sim->steps_left = steps_left;
+}
+
 static void check_launch(const simulator *sim, const interp_launch *launch)
 {
     static const uint32_t models[] = {[LOWER_VERTEX] = SPV_ExecutionModel_Vertex,
@@ -153,6 +198,9 @@ static void check_launch(const simulator *sim, const interp_launch *launch)
                     sim->code.fault);
     if (launch->model != models[sim->layout->stage])
         interp_stop(sim->run, INTERP_STOP_FAULT, "the code is for another stage");
+    if (sim->layout->shared_size > MIDGARD_SHARED_SIZE)
+        interp_stop(sim->run, INTERP_STOP_FAULT,
+                    "the code needs more than 32 KiB of shared memory");
     /* midgard_ra.c */
     unsigned registers = sim->layout->work_registers;
     bool together = sim->layout->shared_size;
@@ -178,13 +226,13 @@ void midgard_simulate(void *user, interp_run *run)
     sim_thread *threads = UTIL_NEW(arena, sim_thread, launch->group_size);
     for (uint32_t i = 0; i < launch->group_size; i++)
         threads[i].scratch = UTIL_NEW_RAW(arena, uint8_t, layout->scratch_size);
+    bool has_helpers = layout->stage == LOWER_FRAGMENT && may_write_memory(&sim.code);
     for (uint32_t first = 0; first < launch->invocations; first += launch->group_size) {
         memset(sim.shared, 0x5b, layout->shared_size);
+        if (has_helpers)
+            run_helpers(&sim, threads, first);
         for (uint32_t i = 0; i < launch->group_size; i++)
             start(&sim, &threads[i], first + i);
-        do {
-            for (uint32_t i = 0; i < launch->group_size; i++)
-                run_alone(&sim, &threads[i]);
-        } while (resume(&sim, threads, launch->group_size));
+        run_group(&sim, threads, launch->group_size);
     }
 }

@@ -5,6 +5,11 @@
 
 #include "midgard/midgard.h"
 
+/* The upper words of addresses of the simulator's own, far from any resource's. */
+#define SIM_SCRATCH_BASE 0xfff10000u
+#define SIM_SHARED_BASE 0xfff20000u
+#define SIM_CONSTANTS_BASE 0xfff30000u
+
 typedef struct sim_register {
     uint32_t word[4];
 } sim_register;
@@ -18,6 +23,7 @@ typedef struct sim_thread {
     uint32_t waits_at; /* a bundle of the texture pipe, or the last one of a loop */
     uint8_t *scratch;
     bool is_done;
+    bool is_helper;     /* a pixel with no coverage */
     bool has_retried;   /* the writeout that it is at */
     bool helpers_ended; /* so nothing may need the quad any more */
 } sim_thread;

@@ -36,6 +36,8 @@ uint32_t midgard_sim_system_value(const simulator *sim, const sim_thread *thread
         return exists ? interp_builtin(sim->run, thread->invocation, builtins[entry->kind], lane)
                       : 0;
     }
+    if (entry->kind == MIDGARD_CONSTANTS)
+        return lane == 1 ? SIM_CONSTANTS_BASE : 0;
     interp_address address = midgard_sim_resource(sim, entry);
     if (entry->kind == MIDGARD_STORAGE_BUFFER)
         return lane < 2 ? (uint32_t)(address >> 32 * lane) : interp_buffer_size(sim->run, address);
@@ -102,6 +104,8 @@ sim_register midgard_sim_load_slot(const simulator *sim, const sim_thread *threa
     if ((word->op & ~3u) == MIDGARD_LD_SPECIAL) {
         if (index != MIDGARD_SPECIAL_COVERAGE && index != MIDGARD_SPECIAL_SAMPLE)
             midgard_sim_stop(sim, thread, INTERP_STOP_UNSUPPORTED, "an unknown special value");
+        if (index == MIDGARD_SPECIAL_COVERAGE && thread->is_helper)
+            return (sim_register){{0}};
         return one_builtin(sim, thread,
                            index == MIDGARD_SPECIAL_SAMPLE ? SPV_BuiltIn_SampleId
                                                            : SPV_BuiltIn_SampleMask,

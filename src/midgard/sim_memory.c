@@ -3,10 +3,6 @@
 
 #include "util/half.h"
 
-/* Addresses of the simulator's own, far from any resource's. */
-#define SCRATCH_BASE 0xfff10000u
-#define SHARED_BASE 0xfff20000u
-
 static sim_register argument(const simulator *sim, const sim_thread *thread, unsigned reg)
 {
     static const uint32_t builtins[] = {[MIDGARD_ARG_LOCAL_ID] = SPV_BuiltIn_LocalInvocationId,
@@ -16,7 +12,7 @@ static sim_register argument(const simulator *sim, const sim_thread *thread, uns
     if (reg < 2)
         return thread->reg[MIDGARD_R_LOAD_STORE + reg];
     if (reg == MIDGARD_ARG_STORAGE)
-        return (sim_register){{0, SCRATCH_BASE, 0, SHARED_BASE}};
+        return (sim_register){{0, SIM_SCRATCH_BASE, 0, SIM_SHARED_BASE}};
     if (reg < MIDGARD_ARG_STORAGE || reg > MIDGARD_ARG_ZERO)
         midgard_sim_stop(sim, thread, INTERP_STOP_UNSUPPORTED, "the stack pointer");
     for (unsigned i = 0; i < 3 && reg != MIDGARD_ARG_ZERO; i++)
@@ -45,37 +41,66 @@ static uint64_t address_of(const simulator *sim, const sim_thread *thread, const
            (uint64_t)(int64_t)word->offset;
 }
 
-/* NULL for the memory that the interpreter keeps. */
+static uint32_t region_of(uint64_t address)
+{
+    return (uint32_t)((address + ((uint64_t)1 << 47)) >> 48) << 16;
+}
+
+static bool is_own_memory(uint64_t address)
+{
+    return region_of(address) == SIM_SCRATCH_BASE || region_of(address) == SIM_SHARED_BASE;
+}
+
+/* NULL if a helper goes astray, as it may with the undefined result of an atomic. */
 static uint8_t *own_memory(const simulator *sim, const sim_thread *thread, uint64_t address,
                            unsigned size)
 {
-    uint32_t region = (uint32_t)((address + ((uint64_t)1 << 47)) >> 48) << 16;
-    if (region != SCRATCH_BASE && region != SHARED_BASE)
-        return NULL;
-    uint64_t offset = address - ((uint64_t)region << 32);
-    uint64_t limit = region == SHARED_BASE ? sim->layout->shared_size : sim->layout->scratch_size;
-    if (offset > limit || offset + size > limit)
+    bool is_shared = region_of(address) == SIM_SHARED_BASE;
+    uint64_t offset = address - ((uint64_t)region_of(address) << 32);
+    uint64_t limit = is_shared ? sim->layout->shared_size : sim->layout->scratch_size;
+    if (offset <= limit && offset + size <= limit)
+        return (is_shared ? sim->shared : thread->scratch) + offset;
+    if (!thread->is_helper)
         midgard_sim_stop(sim, thread, INTERP_STOP_ASTRAY,
                          "an access beyond shared or scratch memory");
-    return (region == SHARED_BASE ? sim->shared : thread->scratch) + offset;
+    return NULL;
+}
+
+static uint32_t constant_word(const midgard_layout *layout, uint32_t byte)
+{
+    return byte / 4 < layout->constants.count ? layout->constants.data[byte / 4] : 0;
 }
 
 static uint32_t load(const simulator *sim, const sim_thread *thread, uint64_t address,
                      unsigned size)
 {
+    if (region_of(address) == SIM_CONSTANTS_BASE)
+        return constant_word(sim->layout, (uint32_t)address);
+    if (!is_own_memory(address))
+        return (uint32_t)interp_load(sim->run, address, size);
     const uint8_t *bytes = own_memory(sim, thread, address, size);
-    uint32_t value = bytes ? 0 : (uint32_t)interp_load(sim->run, address, size);
+    uint32_t value = 0;
     for (unsigned i = 0; bytes && i < size; i++)
         value |= (uint32_t)bytes[i] << 8 * i;
     return value;
 }
 
+/* The hardware would carry the write out (midgard_compile.c). */
+static void check_writer(const simulator *sim, const sim_thread *thread)
+{
+    if (thread->is_helper)
+        midgard_sim_stop(sim, thread, INTERP_STOP_FAULT, "a helper pixel writes memory");
+}
+
 static void store(const simulator *sim, const sim_thread *thread, uint64_t address, unsigned size,
                   uint32_t value)
 {
-    uint8_t *bytes = own_memory(sim, thread, address, size);
-    if (!bytes)
+    if (!is_own_memory(address)) {
+        check_writer(sim, thread);
         interp_store(sim->run, address, size, value & util_mask(8 * size));
+        return;
+    }
+    uint8_t *bytes = own_memory(sim, thread, address, size);
     for (unsigned i = 0; bytes && i < size; i++)
         bytes[i] = (uint8_t)(value >> 8 * i);
 }
@@ -85,25 +110,29 @@ uint32_t midgard_sim_uniform_word(const simulator *sim, const sim_thread *thread
 {
     const midgard_layout *layout = sim->layout;
     const midgard_entry *entry = midgard_sim_entry(sim, thread, &layout->buffers, buffer);
+    if (byte >= MIDGARD_UNIFORM_BUFFER_SIZE)
+        return 0; /* no descriptor reaches that far */
     switch (entry->kind) {
     case MIDGARD_BUFFER_SYSTEM:
         return midgard_sim_system_value(
             sim, thread, midgard_sim_entry(sim, thread, &layout->system_values, byte / 16),
             byte % 16 / 4);
-    case MIDGARD_BUFFER_CONSTANTS:
-        return byte / 4 < layout->constants.count ? layout->constants.data[byte / 4] : 0;
+    case MIDGARD_BUFFER_CONSTANTS: return constant_word(layout, byte);
     case MIDGARD_BUFFER_PUSH:
         return (uint32_t)interp_load(sim->run, INTERP_PUSH_CONSTANTS + byte, 4);
     default: return (uint32_t)interp_load(sim->run, midgard_sim_resource(sim, entry) + byte, 4);
     }
 }
 
-/* Only the words that reach a register are read, so that the rest may lie out of bounds. */
+/* A load reads all its words, so they must all be in bounds, whichever reach a register. */
 static sim_register load_words(const simulator *sim, const sim_thread *thread,
                                const midgard_ldst *word)
 {
     const midgard_ldst_info *info = &midgard_ldst_ops[word->op];
     sim_register value = {{0}};
+    uint64_t address = info->form == MIDGARD_FORM_ADDRESS ? address_of(sim, thread, word) : 0;
+    if (is_own_memory(address))
+        own_memory(sim, thread, address, info->bytes);
     for (unsigned i = 0; i < 4; i++) {
         unsigned at = midgard_swizzle_lane(word->swizzle, i);
         if (!(word->mask >> i & 1))
@@ -112,8 +141,7 @@ static sim_register load_words(const simulator *sim, const sim_thread *thread,
             midgard_sim_stop(sim, thread, INTERP_STOP_FAULT,
                              "takes a word beyond those that are loaded");
         if (info->form == MIDGARD_FORM_ADDRESS) {
-            value.word[at] =
-                load(sim, thread, address_of(sim, thread, word) + 4 * at, UTIL_MIN(info->bytes, 4));
+            value.word[at] = load(sim, thread, address + 4 * at, UTIL_MIN(info->bytes, 4));
             continue;
         }
         uint32_t index = (uint32_t)scalar(sim, thread, word->index_reg, word->index_lane, false);
@@ -168,6 +196,10 @@ static interp_texel texel_of(const simulator *sim, const sim_thread *thread,
                               sim, midgard_sim_entry(sim, thread, &sim->layout->images, slot))};
     for (unsigned axis = 0; axis < 3; axis++)
         texel.coord[axis] = (int32_t)(packed >> 16 * axis & 0xffff);
+    /* The interpreter's images have no end, so further rows of a line are more of that line. */
+    interp_image_info info = interp_image_query(sim->run, texel.image, 0);
+    if (midgard_sim_image_axes(&info) == 1 && !info.arrayed)
+        texel.coord[0] = (int32_t)packed;
     return texel;
 }
 
@@ -252,6 +284,7 @@ void midgard_sim_run_transfer(simulator *sim, sim_thread *thread, const midgard_
                                   data);
     } else {
         interp_texel texel = texel_of(sim, thread, word);
+        check_writer(sim, thread);
         interp_image_write(sim->run, &texel, data.word);
     }
 }

@@ -1,4 +1,4 @@
-/* Keeping registers in the thread's own memory, 16 bytes each, as Mesa's driver does.
+/* Keeping registers in the thread's own memory, 4, 8 or 16 bytes each.
  *
  * Each write is followed by a store, and a read is preceded by a load, unless one just before it
  * serves. A register that one load fills is not stored at all: that load is repeated. The
@@ -6,11 +6,14 @@
 #include "midgard/mir.h"
 
 enum {
-    REUSE_DISTANCE = 10 /* in instructions */
+    REUSE_DISTANCE = 10, /* in instructions */
+    ROW = 16,
+    OFFSET_REACH = 1 << 17
 };
 
 typedef struct spilled {
     uint32_t writers;
+    uint8_t lanes;
     const mir_inst *load; /* that can be repeated */
     const mir_access *slot;
     /* The load whose result is at hand. */
@@ -24,6 +27,7 @@ typedef struct spiller {
     spilled *regs;
     const mir_block *block;
     mir_list out, cluster;
+    uint32_t next_slot[3]; /* of each size */
 } spiller;
 
 static uint32_t temporary(const spiller *s, bool half, bool is_last_resort)
@@ -34,20 +38,39 @@ static uint32_t temporary(const spiller *s, bool half, bool is_last_resort)
     return reg;
 }
 
-static mir_inst *transfer(const spiller *s, uint32_t reg, bool stores)
+/* Slots of one size share a row of 16 bytes. */
+static uint32_t take_room(spiller *s, uint32_t size)
+{
+    uint32_t *next = &s->next_slot[size / 8];
+    if (*next % ROW == 0) {
+        *next = s->program->layout.scratch_size;
+        s->program->layout.scratch_size += ROW;
+    }
+    if (*next >= MIDGARD_SCRATCH_SIZE)
+        util_fail(s->program->arena->trap, HONE_ERROR_UNSUPPORTED,
+                  "t860 does not support more than 512 KiB of local variables and spills");
+    *next += size;
+    return *next - size;
+}
+
+static void append(spiller *s, mir_inst *inst)
+{
+    UTIL_PUSH(s->program->arena, s->out, inst);
+}
+
+/* Appends the index, if the offset needs one. The caller appends the transfer next. */
+static mir_inst *transfer(spiller *s, uint32_t reg, bool stores)
 {
     util_arena *arena = s->program->arena;
     spilled *state = &s->regs[reg];
     if (!state->slot) {
         mir_access *slot = UTIL_NEW(arena, mir_access, 2);
-        uint32_t first = s->program->layout.scratch_size;
-        s->program->layout.scratch_size += 16;
-        slot[0] = slot[1] = (mir_access){.touches = MIR_SCRATCH, .first = first, .end = first + 16};
+        uint32_t size = state->lanes < 2 ? 4 : state->lanes < 4 ? 8 : 16;
+        uint32_t first = take_room(s, size);
+        slot[0] = slot[1] =
+            (mir_access){.touches = MIR_SCRATCH, .first = first, .end = first + size};
         slot[1].writes = true;
         state->slot = slot;
-        if (first >= 1 << 17)
-            util_fail(arena->trap, HONE_ERROR_LIMIT,
-                      "t860: more than 128 KiB of spills and arrays");
     }
     midgard_ldst *word = UTIL_NEW_RAW(arena, midgard_ldst, 1);
     *word = (midgard_ldst){.arg_reg = MIDGARD_ARG_STORAGE,
@@ -61,12 +84,15 @@ static mir_inst *transfer(const spiller *s, uint32_t reg, bool stores)
                      .select = {0, 1, 2, 3},
                      .access = &state->slot[stores],
                      .ldst = word};
+    if (word->offset >= OFFSET_REACH) {
+        uint32_t index = mir_reg_new(s->program, MIR_FOR_LOAD_STORE, false);
+        mir_src offset = {.kind = MIR_CONSTANT, .read = 1, .lane = {state->slot->first}};
+        append(s, mir_move(s->program, index, offset));
+        inst.src[MIR_SRC_INDEX] = mir_src_of(index, 1);
+        word->format = MIDGARD_INDEX_S32;
+        word->offset = 0;
+    }
     return mir_inst_copy(s->program, &inst);
-}
-
-static void append(spiller *s, mir_inst *inst)
-{
-    UTIL_PUSH(s->program->arena, s->out, inst);
 }
 
 /* Lanes of 16 bits are stored as 32, so that each can be written alone. */
@@ -149,10 +175,15 @@ void mir_spill(mir_program *program, const bool *to_spill)
     mir_for_block(block, program) {
         mir_for_inst(inst, block) {
             /* Nothing stores to a slot between a fill and the reads that share it. */
+            bool is_fill = inst->flags & MIR_SPILL && mir_reg_at(program, inst->dest)->from_spill &&
+                           !inst->src[MIR_SRC_INDEX].kind;
             bool repeats =
-                inst->kind == MIR_LOAD_STORE && inst->flags & (MIR_REPEATABLE | MIR_SPILL);
+                inst->kind == MIR_LOAD_STORE && (is_fill || inst->flags & MIR_REPEATABLE);
             s.regs[inst->dest].load = repeats && !s.regs[inst->dest].writers ? inst : NULL;
             s.regs[inst->dest].writers++;
+            s.regs[inst->dest].lanes |= inst->mask;
+            mir_for_src(src, inst)
+                s.regs[src->kind == MIR_REG ? src->reg : 0].lanes |= mir_lanes_read(src);
         }
     }
     mir_for_block(block, program)

@@ -2,7 +2,8 @@
  *
  * The driver fills each word of the uniform registers from any word of any buffer (Mesa's
  * panfrost_ubo_push), so only the words in use take room, and a source may gather words from
- * several rows, as the column of a row-major matrix does. */
+ * several rows, as the column of a row-major matrix does. It does so for every draw, so a word that
+ * the shader only reads under a guard is loaded there instead. */
 #include "midgard/mir.h"
 
 #include <stdlib.h>
@@ -87,7 +88,7 @@ static word_sets find_sets(const mir_program *program)
         mir_for_inst(inst, block) {
             use++;
             mir_for_src(src, inst) {
-                if (src->kind == MIR_UNIFORM)
+                if (src->kind == MIR_UNIFORM && !mir_is_guarded(program, src))
                     UTIL_PUSH(program->arena, sets,
                               set_of(src, block, MIR_SRCS * use + (uint32_t)(src - inst->src)));
             }
@@ -170,6 +171,8 @@ static mir_inst *load_row(const loader *l, uint32_t word, uint32_t dest)
     mir_inst *load = mir_uniform_load(l->program, MIDGARD_WORD_BUFFER(word),
                                       MIDGARD_WORD_BYTE(word) / ROW * ROW);
     load->dest = dest;
+    if (l->program->bound_bytes[MIDGARD_WORD_BUFFER(word)] <= MIDGARD_WORD_BYTE(word) / ROW * ROW)
+        load->access = mir_read_only_access(l->program);
     return load;
 }
 

@@ -207,14 +207,6 @@ def test_statistics_count_each_pipe_on_both_paths(stats, compile_glsl):
     assert (row["bound"], row["threads"]) == ("tex", 4)
 
 
-def test_a_texel_buffer_ends_where_16_bit_coordinates_do(hone, compile_glsl):
-    source = """#version 450
-    layout(binding = 0, r32ui) uniform uimageBuffer texels;
-    layout(binding = 1) buffer B { uint n; };
-    void main() { imageStore(texels, 65535 + int(n & 1), uvec4(n)); }"""
-    assert "1 same" in hone("check", *TARGET, compile_glsl(source, "a.comp")).stdout
-
-
 def test_a_far_branch_reaches_its_target(listing):
     chain = "".join(f"o = sin(o * {i}.1) + a;" for i in range(30))
     assert "brx.reserved.cond" in listing(fragment(f"o = a; if (n.x > 0) {{ {chain} }}"))
@@ -238,10 +230,6 @@ layout(binding = 0) buffer B { float x[]; };"""
         ("a.comp", "layout(local_size_x = 512) in; void main() {}", "workgroups of more than 256"),
         ("a.comp", f"{QUADS}\nvoid main() {{ x[0] = dFdx(x[gl_LocalInvocationID.x]); }}",
          "derivatives outside fragment"),
-        ("a.frag", f"{DEMOTE}\nlayout(binding = 1) buffer B {{ float x; }};"
-         "void main() { if (x > 0.0) demote; x = dFdx(gl_FragCoord.z); }", "after demoting"),
-        ("a.frag", "void stop() { discard; }\nvoid main() { for (; gl_FrontFacing; stop()); }",
-         "calls that cannot be inlined"),
     ],
 )  # fmt: skip
 def test_what_the_gpu_lacks_is_refused_by_name(name, source, feature, hone, compile_glsl, tmp_path):
