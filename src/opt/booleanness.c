@@ -501,8 +501,12 @@ bool opt_booleanness(opt_context *opt, ir_func *func)
 {
     pass p = {.opt = opt, .m = opt->m};
     bool worthwhile = false;
-    ir_for_block(block, func)
+    ir_for_block(block, func) {
+        /* It may put work into a loop's header, where GLSL ES 1.00 has room for the test alone. */
+        if (block->loop && opt->options->fits_essl_100)
+            return false;
         worthwhile = worthwhile || has_seed(&p, &block->phis) || has_seed(&p, &block->body);
+    }
     if (!worthwhile || !opt_enabled(opt, OPT_BOOLEANNESS))
         return false;
     util_arena_mark mark = util_arena_save(p.m->scratch);

@@ -118,28 +118,12 @@ static void spell_out(opt_context *opt, speller *s, ir_inst *inst)
     }
 }
 
-static bool differs_in_precision(const ir_module *m, const ir_inst *inst, const ir_inst *counter)
-{
-    if (!(counter->flags & IR_RELAXED))
-        return inst->flags & IR_RELAXED;
-    for (unsigned i = 0; i < inst->num_args; i++) {
-        const ir_inst *operand = ir_arg(m, inst, i);
-        if (operand->block && !(operand->flags & IR_RELAXED))
-            return inst->flags & IR_RELAXED;
-    }
-    return !(inst->flags & IR_RELAXED);
-}
-
 /* SPIRV-Cross would copy the counter to the other precision in the header, which ends the `for`. */
 static void copy_counters(opt_context *opt, speller *s, ir_inst *inst)
 {
-    if (!inst->type || inst->type->kind == IR_BOOL || !inst->type->lanes ||
-        !spv_is(inst->op, SPV_PURE) ||
-        (inst->op >= OP_VectorExtractDynamic && inst->op <= OP_Transpose))
-        return;
     for (unsigned i = 0; i < inst->num_args; i++) {
         ir_inst *counter = ir_arg(s->m, inst, i);
-        if (is_counter(counter) && differs_in_precision(s->m, inst, counter) &&
+        if (is_counter(counter) && opt_changes_precision(inst, counter) &&
             opt_permit(opt, OPT_ESSL_100))
             ir_set_arg(inst, i, insert(s, opt_make_copy(s->m, counter)));
     }

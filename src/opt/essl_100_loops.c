@@ -11,7 +11,7 @@
 
 typedef struct for_loop {
     ir_block *header, *latch, *merge;
-    ir_inst *counter, *test, *step;
+    ir_inst *counter, *twin, *test, *step;
     uint32_t first_slot, num_slots;
     bool is_refused, shares_test;
 } for_loop;
@@ -21,7 +21,6 @@ typedef struct for_loop {
 typedef struct slot {
     ir_inst *held, *result;
     ir_inst *variable, *inside, *behind;
-    ir_block *merge;
     bool is_used_behind;
 } slot;
 
@@ -111,25 +110,29 @@ static bool fits_variable(const ir_inst *phi)
     return phi->type->is_plain && !(phi->flags & (IR_DECORATED | IR_NON_UNIFORM));
 }
 
+static void add_carried(restorer *r, for_loop *l, ir_inst *phi)
+{
+    l->is_refused |= !fits_variable(phi);
+    phi->mark = r->slots.count;
+    UTIL_PUSH(r->m->scratch, r->slots, (slot){.held = phi});
+}
+
 static void add_loop(restorer *r, ir_block *header)
 {
     ir_module *m = r->m;
     for_loop l = {.header = header, .first_slot = r->slots.count};
     if (!has_shape(m, &l))
         return;
+    /* The counter ends with the loop, so a twin stands in for it behind. */
+    l.twin = ir_clone(m, l.counter);
+    add_carried(r, &l, l.twin);
     ir_for_phi(phi, header) {
-        if (phi == l.counter)
-            continue;
-        l.is_refused |=
-            !fits_variable(phi) ||
-            (l.latch->num_preds > 1 && ir_arg(m, phi, 2) == l.step && l.step->block == l.latch);
-        phi->mark = r->slots.count;
-        UTIL_PUSH(m->scratch, r->slots, (slot){.held = phi, .merge = l.merge});
+        if (phi != l.counter)
+            add_carried(r, &l, phi);
     }
     ir_for_phi(phi, l.merge) {
-        const ir_inst *held = ir_arg(m, phi, 0);
-        l.is_refused |= !fits_variable(phi) || held == l.counter || held == l.test;
-        UTIL_PUSH(m->scratch, r->slots, (slot){.result = phi, .merge = l.merge});
+        l.is_refused |= !fits_variable(phi) || ir_arg(m, phi, 0) == l.test;
+        UTIL_PUSH(m->scratch, r->slots, (slot){.result = phi});
     }
     l.num_slots = r->slots.count - l.first_slot;
     header->label->mark = r->loops.count;
@@ -154,6 +157,7 @@ static void note_uses(void *user, ir_inst *inst)
         l->shares_test |= value == l->test && inst != l->header->exit;
         if (block_of_use(r->m, inst, i)->index < l->merge->index)
             continue;
+        value = value == l->counter ? l->twin : value;
         if (slot_of(r, value))
             slot_of(r, value)->is_used_behind = true;
         else
@@ -164,10 +168,14 @@ static void note_uses(void *user, ir_inst *inst)
 /* A result takes over the variable of the phi that it is if the loop runs to its end. */
 static void share_slots(const restorer *r, const for_loop *l)
 {
-    for (slot *s = r->slots.data + l->first_slot, *end = s + l->num_slots; s < end; s++) {
+    slot *twin = &r->slots.data[l->first_slot];
+    bool needs_twin = twin->is_used_behind;
+    for (slot *s = twin; s < twin + l->num_slots; s++) {
         if (s->held)
             continue;
         ir_inst *held = ir_arg(r->m, s->result, 0);
+        needs_twin |= held == l->counter;
+        held = held == l->counter ? l->twin : held;
         slot *shared = held->block == l->header ? slot_of(r, held) : NULL;
         if (shared && !shared->result && !shared->is_used_behind &&
             !((held->flags ^ s->result->flags) & IR_RELAXED)) {
@@ -177,6 +185,7 @@ static void share_slots(const restorer *r, const for_loop *l)
             s->held = held;
         }
     }
+    twin->held = needs_twin ? twin->held : NULL;
 }
 
 /* Edges */
@@ -186,7 +195,7 @@ static ir_inst *value_on_edge(const ir_module *m, const for_loop *l, const slot 
                               const ir_block *to, uint32_t pred)
 {
     ir_inst *value = NULL;
-    if (to == l->merge && s->result) {
+    if (to == l->merge && s->result && to->preds[pred] != l->header) {
         value = ir_arg(m, s->result, 2 * pred);
     } else if (to == l->latch && s->held && s->held->block == l->header) {
         value = ir_arg(m, s->held, 2);
@@ -204,7 +213,8 @@ static bool has_work(const restorer *r, const for_loop *l, const ir_block *to, u
     }
     if (to != l->latch || to->num_preds > 1)
         return false;
-    return !holds_only(to, l->step) || (to->preds[0] == l->header && l->num_slots);
+    return !holds_only(to, l->step) ||
+           (to->preds[0] == l->header && (l->num_slots > 1 || l->shares_test));
 }
 
 static void split_edge(ir_module *m, ir_block *to, uint32_t pred)
@@ -270,16 +280,26 @@ static void make_variable(const restorer *r, const for_loop *l, slot *s)
         s->behind = load_at_top(m, l->merge, s->variable, s->result ? s->result : s->held);
 }
 
+static void move_to_top(ir_inst *moved, ir_block *to)
+{
+    ir_block *from = moved->block;
+    for (ir_inst *inst = ir_list_take(&from->body), *next; inst; inst = next) {
+        next = inst->next;
+        if (inst != moved)
+            ir_append(from, inst);
+    }
+    opt_link_at(to, &to->body.first, moved);
+}
+
 /* The test and the step must have one use each, or SPIRV-Cross gives them variables. */
 static void renew_test_and_step(ir_module *m, const for_loop *l)
 {
     if (l->shares_test) {
-        ir_block *body = first_of_body(m, l);
-        ir_inst *test = ir_clone(m, l->test), *shared = ir_resize(m, l->test, 2, 0);
-        l->header->body = (ir_list){0};
-        ir_set_arg(l->header->exit, 0, ir_append(l->header, test));
-        opt_link_at(body, &body->body.first, shared);
+        move_to_top(l->test, first_of_body(m, l));
+        ir_set_arg(l->header->exit, 0, ir_append(l->header, ir_clone(m, l->test)));
     }
+    if (l->step->block == l->latch && l->latch->num_preds > 1)
+        move_to_top(l->step, first_of_body(m, l));
     ir_inst *step = ir_clone(m, l->step);
     step->flags = (step->flags & ~(uint32_t)IR_RELAXED) | (l->counter->flags & IR_RELAXED);
     if (ir_arg(m, step, 0) != l->counter) {
@@ -309,11 +329,14 @@ static void use_loads(void *user, ir_inst *inst)
     const restorer *r = user;
     for (unsigned i = 0; inst->op != OP_Function && i < inst->num_args; i++) {
         ir_inst *phi = ir_arg(r->m, inst, i);
-        const slot *s = slot_of(r, phi);
-        if (!s || !s->inside)
+        const for_loop *l = phi->op == OP_Phi ? loop_of(r, phi) : NULL;
+        if (!l || l->is_refused)
             continue;
         const ir_block *block = block_of_use(r->m, inst, i);
-        bool is_behind = block->index >= s->merge->index;
+        bool is_behind = block->index >= l->merge->index;
+        if (phi == l->counter && !is_behind)
+            continue;
+        const slot *s = &r->slots.data[phi == l->counter ? l->first_slot : phi->mark];
         /* Only debug information asks elsewhere. */
         if (block == phi->block || (is_behind && !s->is_used_behind))
             ir_set_arg(inst, i, ir_undef(r->m, phi->type));

@@ -9,6 +9,45 @@ static void clear_variable_marks(const ir_module *m)
         global->mark = 0;
 }
 
+typedef struct copier {
+    opt_context *opt;
+    bool changed;
+} copier;
+
+/* A parameter's `mark` is the ref of its copy, or zero. */
+static void use_copies(void *user, ir_inst *inst)
+{
+    copier *c = user;
+    ir_module *m = c->opt->m;
+    for (unsigned i = 0; i < inst->num_args; i++) {
+        ir_inst *param = ir_arg(m, inst, i);
+        if (param->op != OP_FunctionParameter || !opt_changes_precision(inst, param))
+            continue;
+        if (!param->mark && opt_permit(c->opt, OPT_TRANSLATORS)) {
+            ir_block *entry = inst->block->func->blocks.data[0];
+            ir_inst *copy = opt_make_copy(m, param);
+            opt_link_at(entry, &entry->body.first, copy);
+            param->mark = copy->ref;
+            c->changed = true;
+        }
+        inst->words[i] = param->mark ? param->mark : param->ref;
+    }
+}
+
+/* SPIRV-Cross names a copy of a parameter at the other precision, and never declares it. */
+static bool copy_parameters(opt_context *opt, ir_func *func)
+{
+    copier c = {.opt = opt};
+    bool has_number = false;
+    ir_for_list(param, func->params) {
+        param->mark = 0;
+        has_number |= param->type->is_plain;
+    }
+    if (has_number)
+        ir_visit_func(func, use_copies, &c);
+    return c.changed;
+}
+
 static bool suit_function(opt_context *opt, ir_func *func, bool *has_cleared_marks)
 {
     bool changed = false, may_delay_reads = false;
@@ -20,6 +59,7 @@ static bool suit_function(opt_context *opt, ir_func *func, bool *has_cleared_mar
         if (changed)
             opt_dce(opt, func);
     }
+    changed |= copy_parameters(opt, func);
     changed |= opt_suit_naga(opt, func, &may_delay_reads);
     if (!may_delay_reads)
         return changed;

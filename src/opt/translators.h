@@ -38,6 +38,15 @@ typedef struct opt_signs {
 /* For the instruction, were it to have this result type. */
 opt_signs opt_signs_of(const ir_module *m, const ir_inst *inst, const ir_type *result);
 
+/* Whether SPIRV-Cross may want a copy of the operand at the precision of this operation. */
+static inline bool opt_changes_precision(const ir_inst *inst, const ir_inst *operand)
+{
+    bool computes = (inst->op >= OP_ConvertFToU && inst->op <= OP_Dot && inst->op != OP_Bitcast) ||
+                    (inst->op >= OP_DPdx && inst->op <= OP_FwidthCoarse) ||
+                    (inst->op >= OP_GlslRound && inst->op <= OP_GlslNClamp);
+    return computes && ((inst->flags ^ operand->flags) & IR_RELAXED) && operand->type->is_plain;
+}
+
 /* Links a new instruction in at a link of the block's body, and returns the link behind it. */
 static inline ir_inst **opt_link_at(ir_block *block, ir_inst **link, ir_inst *inst)
 {

@@ -1,8 +1,16 @@
 #version 310 es
-// Counters that are read at another precision than their own.
+// Counters and parameters that are read at another precision than their own.
 #extension GL_GOOGLE_include_directive : require
 precision mediump float;
 #include "prelude.glsl"
+
+float widen(float x, highp float y) {
+    highp float exact = x;
+    float rough = y;
+    for (int i = 0; i < 24; i++)
+        exact = exact * 0.5 + u.weights[i].x + sin(rough * 2.0);
+    return fract(exact) + cos(exact) * tan(rough);
+}
 
 void main() {
     highp float wide = 0.0;
@@ -20,5 +28,5 @@ void main() {
         highp float exact = x;
         wide += exact * exact;
     }
-    color = sum + wide;
+    color = sum + wide + widen(uv.x, wide) + widen(uv.y, uv.x) + widen(sum.x, sum.y);
 }

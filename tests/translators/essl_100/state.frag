@@ -35,5 +35,22 @@ void main() {
             break;
         a = last;
     }
+    int done = 0, stop = 0, is_hit = 0;
+    for (int i = 0; i < 20; i++) {
+        done = i + 1;
+        if (is_hit == 0)
+            a += u.weights[i].x;
+        is_hit = a > u.limit ? 1 : 0;
+        color.b += float(is_hit * i);
+    }
+    for (int i = 0; i < 20; i++) {
+        stop = i + 1;
+        if (u.weights[i].y < 0.0)
+            continue;
+        if (u.weights[i].z > a)
+            break;
+        a += 0.25;
+    }
+    color.g += float(done + stop * 32 + is_hit * u.count);
     color.a = a + last + float(all(seen)) + ray.strength;
 }
