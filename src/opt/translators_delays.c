@@ -140,10 +140,15 @@ static bool is_stale(const pinner *p, const ir_inst *value, const ir_block *used
             return true;
     }
     const ir_block *defined = value->block;
-    if (!r->places || defined == used)
+    if (defined == used)
+        return false;
+    bool is_header = defined->loop == defined;
+    /* A phi that seems unused behind its loop is declared in the `for`. */
+    if (is_header && r->lost_phis && used->index >= ir_merge_block(p->m, defined)->index)
+        return true;
+    if (!r->places)
         return false;
     /* A `for` has its continue block in the text before its body. */
-    bool is_header = defined->loop == defined;
     if (is_header && used->in_continue && (defined->mark & r->places))
         return true;
     const ir_block *entered = NULL;

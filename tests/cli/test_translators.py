@@ -27,7 +27,7 @@ def versions(hone, validate, tmp_path):
     def run(source):
         modules = [tmp_path / f"{name}.spv" for name in ["original", "speed", "size"]]
         tool("glslang", "-V", "-Od", source, "-o", modules[0])
-        for level, module in zip(LEVELS, modules[1:]):
+        for level, module in zip(LEVELS, modules[1:], strict=True):
             hone("opt", level, modules[0], "-o", module)
             validate(module)
         return modules

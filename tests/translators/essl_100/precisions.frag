@@ -8,8 +8,8 @@ float widen(float x, highp float y) {
     highp float exact = x;
     float rough = y;
     for (int i = 0; i < 24; i++)
-        exact = exact * 0.5 + u.weights[i].x + sin(rough * 2.0);
-    return fract(exact) + cos(exact) * tan(rough);
+        exact = exact * 0.5 + u.weights[i].x + min(rough * 2.0, 1.0);
+    return min(exact, 4.0) + max(exact, 0.0) * min(rough, 3.0);
 }
 
 void main() {
