@@ -136,6 +136,7 @@ static bool rewrite_call(inliner *in, opt_node *caller, cursor *at, ir_inst *ins
         changed = callee->passing || (callee->call_flags & ~call->flags);
         call->flags |= callee->call_flags;
         callee->is_still_called = true;
+        caller->calls_hopeless |= callee->is_hopeless;
         ir_append(at->block, call);
         if (callee->is_moved) /* its own calls have waited for this one */
             UTIL_PUSH(m->scratch, in->callers, callee);
@@ -272,6 +273,13 @@ static void break_from_cases(opt_context *opt, opt_node *node)
     opt_dce(opt, func); /* the flag that said it has returned */
 }
 
+static bool is_hopeless(const opt_node *node)
+{
+    uint64_t size = node->size + (node->calls_hopeless ? LARGE_FUNCTION : 0);
+    return size >= LARGE_FUNCTION &&
+           size * node->num_paths > (uint64_t)HOPELESS_BUDGETS * COPY_BUDGET_FOR_BACK_ENDS;
+}
+
 static void visit(inliner *in, opt_node *node)
 {
     opt_context *opt = in->opt;
@@ -300,11 +308,9 @@ static void visit(inliner *in, opt_node *node)
                        (is_all || opt->options->inline_eagerly ||
                         opt_inlining_pays(opt, node, !in->is_first_round && !node->passing)) &&
                        can_have_one_return(in, node);
-    if (node->is_inlined && node->size >= LARGE_FUNCTION &&
-        (uint64_t)node->size * node->num_paths > HOPELESS_BUDGETS * COPY_BUDGET_FOR_BACK_ENDS) {
-        node->is_inlined = false;
-        in->is_over_budget = true;
-    }
+    node->is_hopeless = node->is_inlined && is_hopeless(node);
+    node->is_inlined &= !node->is_hopeless;
+    in->is_over_budget |= node->is_hopeless;
     if (!node->is_inlined)
         break_from_cases(opt, node);
 }

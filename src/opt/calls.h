@@ -29,7 +29,8 @@ typedef struct opt_node {
     bool is_still_called; /* some call was not inlined */
     bool is_in_continue;  /* some continue construct leads here; only while kills are wrapped */
     bool has_lost_debug;  /* copies of its debug records would have been too many */
-    bool has_one_return, has_scanned_locals;
+    bool is_hopeless;     /* its copies would be far over any budget */
+    bool calls_hopeless, has_one_return, has_scanned_locals;
 } opt_node;
 
 typedef struct opt_call_graph {
