@@ -1,5 +1,6 @@
 /* GLSL ES 1.00, the language of WebGL 1 and OpenGL ES 2, has no bitwise operations, no minimum of
  * integers and no array that is a value. A module that does without them stays so. */
+#include "opt/edit.h"
 #include "opt/translators.h"
 
 #define MAX_SPILLED_DEPTH 8
@@ -35,59 +36,66 @@ static bool is_beyond_essl_100(const ir_module *m, const ir_inst *inst)
     }
 }
 
-static bool may_fit(const ir_module *m, const ir_func *func)
+/* SPIRV-Cross writes only the functions that its entry point calls. A function that an earlier
+ * entry point led to, as its `mark` tells, is taken to fit. */
+static bool may_fit(const ir_module *m, ir_func **queue, ir_func *entry)
 {
-    ir_for_block(block, func) {
-        ir_for_inst(inst, block) {
-            if (is_beyond_essl_100(m, inst))
-                return false;
-        }
-    }
-    return true;
-}
-
-static void note_callees(const ir_module *m, const ir_func *func, ir_func **queue, uint32_t *count)
-{
-    ir_for_block(block, func) {
-        ir_for_inst(inst, block) {
-            ir_func *callee = inst->op == OP_FunctionCall ? ir_func_of(ir_arg(m, inst, 0)) : NULL;
-            if (callee && !callee->mark) {
-                callee->mark = true;
-                queue[(*count)++] = callee;
+    queue[0] = entry;
+    uint32_t count = !entry->mark;
+    entry->mark = true;
+    for (uint32_t i = 0; i < count; i++) {
+        ir_for_block(block, queue[i]) {
+            ir_for_inst(inst, block) {
+                if (is_beyond_essl_100(m, inst))
+                    return false;
+                ir_func *callee =
+                    inst->op == OP_FunctionCall ? ir_func_of(ir_arg(m, inst, 0)) : NULL;
+                if (callee && !callee->mark) {
+                    callee->mark = true;
+                    queue[count++] = callee;
+                }
             }
         }
-    }
-}
-
-/* SPIRV-Cross writes only the functions that its entry point calls. */
-static bool all_called_may_fit(const ir_module *m, ir_func *entry)
-{
-    if (m->funcs.count == 1)
-        return may_fit(m, entry);
-    ir_for_func(func, m)
-        func->mark = func == entry;
-    ir_func **queue = UTIL_NEW_RAW(m->scratch, ir_func *, m->funcs.count);
-    queue[0] = entry;
-    for (uint32_t i = 0, count = 1; i < count; i++) {
-        if (!may_fit(m, queue[i]))
-            return false;
-        note_callees(m, queue[i], queue, &count);
     }
     return true;
 }
 
 bool opt_may_fit_essl_100(const ir_module *m)
 {
-    ir_func *only = NULL;
+    ir_func **queue = UTIL_NEW_RAW(m->scratch, ir_func *, m->funcs.count);
+    ir_for_func(func, m)
+        func->mark = false;
     ir_for_list(entry, m->entry_points) {
         uint32_t model = ir_lits(entry)[0];
-        if (model != SPV_ExecutionModel_Vertex && model != SPV_ExecutionModel_Fragment)
-            continue;
-        if (only)
+        if ((model == SPV_ExecutionModel_Vertex || model == SPV_ExecutionModel_Fragment) &&
+            may_fit(m, queue, ir_func_of(ir_arg(m, entry, 0))))
             return true;
-        only = ir_func_of(ir_arg(m, entry, 0));
     }
-    return only && all_called_may_fit(m, only);
+    return false;
+}
+
+/* SPIRV-Cross makes a chain of `if`s of a switch, but writes `case` for one that has no block. */
+bool opt_fill_empty_cases(opt_context *opt, ir_func *func)
+{
+    ir_module *m = opt->m;
+    uint32_t count = func->blocks.count;
+    for (uint32_t i = 0; i < count; i++) {
+        const ir_block *header = func->blocks.data[i];
+        if (header->exit->op != OP_Switch || !header->merge)
+            continue;
+        const ir_block *merge = ir_merge_block(m, header);
+        if (!merge->num_preds || merge->preds[0] != header ||
+            ir_target(m, header->exit, 1) == merge || !opt_permit(opt, OPT_ESSL_100))
+            continue;
+        ir_block *empty = ir_block_new(m, func);
+        ir_set_jump(m, empty, merge);
+        opt_retarget(m, header->exit, merge, empty);
+        opt_rename_pred(m, header, empty);
+    }
+    if (func->blocks.count == count)
+        return false;
+    ir_analyze_cfg(m, func);
+    return true;
 }
 
 /* Arrays that promotion put together for a call go back into a variable. */

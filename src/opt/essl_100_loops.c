@@ -9,6 +9,10 @@
 #include "opt/edit.h"
 #include "opt/translators.h"
 
+/* Each variable may be written on each edge. No GPU of that age runs a loop that comes near this.
+ */
+#define MAX_STORES 16384
+
 typedef struct for_loop {
     ir_block *header, *latch, *merge;
     ir_inst *counter, *twin, *test, *step;
@@ -135,6 +139,7 @@ static void add_loop(restorer *r, ir_block *header)
         UTIL_PUSH(m->scratch, r->slots, (slot){.result = phi});
     }
     l.num_slots = r->slots.count - l.first_slot;
+    l.is_refused |= (uint64_t)l.num_slots * (l.latch->num_preds + l.merge->num_preds) > MAX_STORES;
     header->label->mark = r->loops.count;
     UTIL_PUSH(m->scratch, r->loops, l);
 }

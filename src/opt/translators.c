@@ -58,6 +58,7 @@ static bool suit_function(opt_context *opt, ir_func *func, bool *has_cleared_mar
         changed |= opt_spill_array_arguments(opt, func);
         if (changed)
             opt_dce(opt, func);
+        changed |= opt_fill_empty_cases(opt, func);
     }
     changed |= copy_parameters(opt, func);
     changed |= opt_suit_naga(opt, func, &may_delay_reads);

@@ -19,6 +19,7 @@ bool opt_respell_non_finite(opt_context *opt, ir_ref first_new_ref);
 bool opt_restore_for_loops(opt_context *opt, ir_func *func);
 void opt_spell_out_indices(opt_context *opt, ir_func *func);
 bool opt_spill_array_arguments(opt_context *opt, ir_func *func);
+bool opt_fill_empty_cases(opt_context *opt, ir_func *func);
 /* Also tells whether the function needs opt_pin_delayed_reads. */
 bool opt_suit_naga(opt_context *opt, ir_func *func, bool *may_delay_reads);
 /* The `mark` of each global variable must be zero before the first call. */
