@@ -25,15 +25,17 @@ void lower_remove_pred(lower_block *block, const lower_block *pred)
     }
 }
 
-static lower_block *common_dominator(lower_block *x, lower_block *y)
+/* Of the join's dominator so far and one more predecessor. Blocks that an earlier predecessor has
+ * passed are marked, or a long row of breaks would each climb the whole row. */
+static lower_block *common_dominator(const lower_block *join, lower_block *pred)
 {
-    while (x != y) {
-        if (x->index > y->index)
-            x = x->idom;
-        else
-            y = y->idom;
+    lower_block *known = join->idom;
+    while (pred != known && pred->mark != join->index) {
+        lower_block **later = known->index > pred->index ? &known : &pred;
+        (*later)->mark = join->index;
+        *later = (*later)->idom;
     }
-    return x;
+    return known;
 }
 
 static void number_dominator_tree(lower_shader *shader)
@@ -57,13 +59,13 @@ void lower_analyze_cfg(lower_shader *shader)
     lower_block *loop = NULL;
     IR_FOR_EACH(lower_block, block, shader->blocks) {
         block->idom = block->loop_end = NULL;
-        block->dom_last = 0;
+        block->dom_last = block->mark = 0;
         for (uint32_t i = block->preds.count; i-- > 0;) {
             lower_block *pred = block->preds.data[i];
             if (pred->index >= block->index)
                 block->loop_end = pred;
             else
-                block->idom = block->idom ? common_dominator(block->idom, pred) : pred;
+                block->idom = block->idom ? common_dominator(block, pred) : pred;
         }
         if (!block->idom && block->index) /* the exit of a shader that never ends */
             block->idom = shader->blocks.data[0];

@@ -8,19 +8,20 @@
 /* Times count instructions, in the order of the blocks. */
 typedef struct local {
     const ir_inst *def;
-    ir_inst *filling;        /* the store of the whole that comes before every other use, or NULL */
-    const lower_block *home; /* of `filling` */
+    ir_inst *filling;     /* the store of the whole that comes before every other use, or NULL */
+    const ir_block *home; /* of `filling` */
     uint32_t first, last;
     UTIL_VEC(uint32_t) writes;
     struct local *becomes;
 } local;
 
 typedef struct copies {
-    lower_translator *t;
+    ir_module *m;
     local **behind;           /* by ref of a pointer */
     uint32_t *read_at;        /* by ref of a load */
     uint32_t *uses;           /* by ref */
     UTIL_VEC(local *) locals; /* by `first` */
+    uint32_t *starts;         /* by block: the time before its first instruction */
     uint32_t now;
 } copies;
 
@@ -30,27 +31,27 @@ static local *local_behind(copies *c, const ir_inst *pointer)
     if (!*entry && pointer->op == OP_Variable && !pointer->num_args &&
         pointer->type->storage == SPV_StorageClass_Function &&
         ir_is_aggregate(pointer->type->element)) {
-        *entry = UTIL_NEW(c->t->b->scratch, local, 1);
+        *entry = UTIL_NEW(c->m->scratch, local, 1);
         (*entry)->def = pointer;
     }
     return *entry;
 }
 
-/* `ends` has the time at which each block ends. A use in a loop that the filling is not in
- * lasts to the end of that loop. */
-static void note_use(local *used, const lower_block *block, uint32_t now, const uint32_t *ends)
+/* A use in a loop that the filling is not in lasts to the end of that loop. */
+static void note_use(const copies *c, local *used, const ir_block *block)
 {
-    if (used->filling && !lower_dominates(used->home, block))
+    if (used->filling && !ir_dominates(used->home, block))
         used->filling = NULL;
-    used->last = UTIL_MAX(used->last, now);
-    for (const lower_block *loop = block->loop;
-         used->filling && loop && loop->index > used->home->index; loop = loop->outer_loop)
-        used->last = UTIL_MAX(used->last, ends[loop->loop_end->index]);
+    used->last = UTIL_MAX(used->last, c->now);
+    for (const ir_block *loop = block->loop;
+         used->filling && loop && loop->index > used->home->index;
+         loop = loop->construct ? loop->construct->loop : NULL)
+        used->last = UTIL_MAX(used->last, c->starts[ir_merge_block(c->m, loop)->index]);
 }
 
-static void survey(copies *c, ir_inst *inst, const lower_block *block, const uint32_t *ends)
+static void survey(copies *c, ir_inst *inst, const ir_block *block)
 {
-    const ir_module *m = c->t->m;
+    const ir_module *m = c->m;
     if (ir_is_access_chain(inst) || inst->op == OP_CopyObject) {
         c->behind[inst->ref] = local_behind(c, ir_arg(m, inst, 0));
         c->uses[ir_arg(m, inst, 0)->ref]++;
@@ -70,29 +71,12 @@ static void survey(copies *c, ir_inst *inst, const lower_block *block, const uin
             used->filling = fills ? inst : NULL;
             used->home = block;
             used->first = c->now;
-            UTIL_PUSH(c->t->b->scratch, c->locals, used);
+            UTIL_PUSH(c->m->scratch, c->locals, used);
         }
-        note_use(used, block, c->now, ends);
+        note_use(c, used, block);
         if (inst->op != OP_Load)
-            UTIL_PUSH(c->t->b->scratch, used->writes, c->now);
+            UTIL_PUSH(c->m->scratch, used->writes, c->now);
     }
-}
-
-/* By block: the time of its last instruction, or of the last before it. */
-static const uint32_t *find_ends(const lower_translator *t)
-{
-    uint32_t count = t->shader->blocks.count, now = 0;
-    uint32_t *ends = UTIL_NEW(t->b->scratch, uint32_t, count);
-    ir_for_block(block, t->func) {
-        if (!block->reachable)
-            continue;
-        ir_for_inst(inst, block)
-            now++;
-        ends[t->blocks[block->index]->index] = now;
-    }
-    for (uint32_t i = 1; i < count; i++)
-        ends[i] = UTIL_MAX(ends[i], ends[i - 1]);
-    return ends;
 }
 
 static bool is_written_between(const local *variable, uint32_t first, uint32_t last)
@@ -111,21 +95,15 @@ static bool is_written_between(const local *variable, uint32_t first, uint32_t l
 /* The local that holds the same as `copy` for all its life, or NULL. */
 static local *original_of(const copies *c, const local *copy)
 {
-    const ir_inst *value = ir_arg(c->t->m, copy->filling, 1);
+    const ir_inst *value = ir_arg(c->m, copy->filling, 1);
     if (copy->writes.count != 1 || value->op != OP_Load || value->block != copy->filling->block)
         return NULL;
-    const ir_inst *pointer = ir_arg(c->t->m, value, 0);
+    const ir_inst *pointer = ir_arg(c->m, value, 0);
     local *original = pointer->op == OP_Variable ? c->behind[pointer->ref] : NULL;
     if (original && original->becomes)
         original = original->becomes;
     return original && !is_written_between(original, c->read_at[value->ref], copy->last) ? original
                                                                                          : NULL;
-}
-
-static void erase(ir_inst *inst)
-{
-    inst->op = OP_Nop;
-    inst->num_args = inst->num_lits = 0;
 }
 
 static void forward_copies(const copies *c)
@@ -134,23 +112,14 @@ static void forward_copies(const copies *c)
         copy->becomes = copy->filling ? original_of(c, copy) : NULL;
         if (!copy->becomes)
             continue;
-        ir_inst *load = ir_arg(c->t->m, copy->filling, 1);
-        erase(copy->filling);
+        ir_inst *load = ir_arg(c->m, copy->filling, 1);
+        lower_erase(copy->filling);
         if (!--c->uses[load->ref])
-            erase(load);
+            lower_erase(load);
     }
-}
-
-static void rename_variables(const copies *c)
-{
-    ir_for_block(block, c->t->func) {
-        ir_for_inst(inst, block) {
-            for (unsigned i = 0; i < inst->num_args; i++) {
-                const local *used = c->behind[inst->words[i]];
-                if (used && used->becomes && used->def->ref == inst->words[i])
-                    inst->words[i] = used->becomes->def->ref;
-            }
-        }
+    IR_FOR_EACH(local, copy, c->locals) {
+        if (copy->becomes)
+            ir_replace(c->m, copy->def, ir_def(c->m, copy->becomes->def->ref));
     }
 }
 
@@ -163,31 +132,33 @@ static bool has_aggregate_locals(const ir_func *func)
     return false;
 }
 
-void lower_merge_copies(lower_translator *t)
+void lower_merge_copies(ir_module *m, ir_func *func)
 {
-    if (!has_aggregate_locals(t->func))
+    if (!has_aggregate_locals(func))
         return;
-    util_arena *scratch = t->b->scratch;
-    util_arena_mark mark = util_arena_save(scratch);
-    copies c = {.t = t,
-                .behind = UTIL_NEW(scratch, local *, t->m->ref_bound),
-                .read_at = UTIL_NEW(scratch, uint32_t, t->m->ref_bound),
-                .uses = UTIL_NEW(scratch, uint32_t, t->m->ref_bound)};
-    const uint32_t *ends = find_ends(t);
-    ir_for_block(block, t->func) {
-        if (!block->reachable)
-            continue;
+    util_arena_mark mark = util_arena_save(m->scratch);
+    copies c = {.m = m,
+                .behind = UTIL_NEW(m->scratch, local *, m->ref_bound),
+                .read_at = UTIL_NEW(m->scratch, uint32_t, m->ref_bound),
+                .uses = UTIL_NEW(m->scratch, uint32_t, m->ref_bound),
+                .starts = UTIL_NEW_RAW(m->scratch, uint32_t, func->blocks.count)};
+    ir_for_block(block, func) {
+        c.starts[block->index] = c.now;
+        ir_for_inst(inst, block)
+            c.now++;
+    }
+    c.now = 0;
+    ir_for_block(block, func) {
         ir_for_phi(phi, block) {
             for (unsigned i = 0; i < phi->num_args; i++)
-                c.uses[phi->words[i]]++;
+                c.uses[ir_arg(m, phi, i)->ref]++;
         }
         ir_for_inst(inst, block) {
             c.now++;
             if (!spv_is(inst->op, SPV_DEBUG))
-                survey(&c, inst, t->blocks[block->index], ends);
+                survey(&c, inst, block);
         }
     }
     forward_copies(&c);
-    rename_variables(&c);
-    util_arena_rewind(scratch, mark);
+    util_arena_rewind(m->scratch, mark);
 }

@@ -292,15 +292,17 @@ void lower_translate(lower_builder *b)
     lower_shader *shader = b->shader;
     lower_translator translator = {.b = b, .m = shader->m, .shader = shader, .options = b->options};
     lower_translator *t = &translator;
-    t->values = UTIL_NEW(b->scratch, lower_value, t->m->ref_bound);
     lower_describe_entry_point(t);
     ir_analyze_cfg(t->m, t->func);
+    lower_merge_copies(t->m, t->func);
+    if (lower_split_long_arrays(t->m, t->func))
+        ir_analyze_cfg(t->m, t->func);
+    t->values = UTIL_NEW(b->scratch, lower_value, t->m->ref_bound);
     const ir_block **sources = build_blocks(t);
     t->states = UTIL_NEW(b->scratch, lower_src *, shader->blocks.count);
     b->block = shader->blocks.data[0];
     lower_restart_numbering(b);
     lower_describe_globals(t);
-    lower_merge_copies(t);
     lower_survey_variables(t);
     check_scratch_size(t);
 

@@ -225,10 +225,19 @@ void lower_store(lower_translator *t, const lower_pointer *pointer, const lower_
 void lower_survey_variables(lower_translator *t);
 lower_variable *lower_variable_of(lower_translator *t, const ir_inst *def);
 
-/* copies.c */
+/* copies.c and long_arrays.c rewrite the module before it is translated. */
 
-/* Replaces each local variable that only copies another. Comes before the survey. */
-void lower_merge_copies(lower_translator *t);
+/* Replaces each local variable that only copies another. Needs ir_analyze_cfg. */
+void lower_merge_copies(ir_module *m, ir_func *func);
+/* Loads long arrays by the element. If it returns true, there may be new blocks. */
+bool lower_split_long_arrays(ir_module *m, ir_func *func);
+
+static inline void lower_erase(ir_inst *inst)
+{
+    inst->op = OP_Nop;
+    inst->type = NULL;
+    inst->num_args = inst->num_lits = 0;
+}
 
 /* slots.c */
 

@@ -94,6 +94,8 @@ static bool choose(const mir_program *program, mir_measure measure, bool *to_spi
         const mir_reg *described = mir_reg_at(program, reg);
         if (!lives[reg].first_block || described->file != MIR_WORK || described->never_spill)
             continue;
+        if (measure == MIR_IN_BLOCKS && described->is_phi && !described->is_preset)
+            continue; /* it lives on edges alone */
         uint32_t length = length_of(program, loops, &lives[reg]);
         magnitude[reg] = 31 - __builtin_clz(length | 1);
         total[magnitude[reg]] += length;

@@ -23,7 +23,7 @@ typedef struct selector {
     mir_value *outputs; /* by varying or target; they are stored at the very end */
     mir_value depth;
     midgard_preset **presets; /* by the block at whose end they are copied */
-    const lower_src **usual;  /* by index of a phi: its preset value, or NULL */
+    bool **is_served;         /* by index of a phi and by edge: whether a preset does for it */
     const lower_bound *bound;
     uint32_t bound_bytes[MIDGARD_MAX_TABLE]; /* the program's */
     bool has_half_type; /* the module has 16-bit floats of its own, which must be rounded */

@@ -204,11 +204,31 @@ def test_a_copy_that_is_needed_goes_through_few_registers(body, build):
     assert manifest["scratch_bytes"] == 800
 
 
+@pytest.mark.parametrize("target", ["t860", "a630"])
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "b = a;",
+        "if ((y & 1u) != 0u) { b = a; x++; } else { y += 2u; b = a; a[1] = y; }",
+        "for (uint i = 0u; i < 1u + (y & 1u); i++) { b = a; a[i] = y; y += b[1]; }",
+        "b = a; uint held[2000] = b; b[3] = y; x += held[3]; a = b;",
+    ],
+)
+def test_a_very_long_copy_is_a_loop(target, copy, hone, stats, compile_glsl):
+    body = f"""uint a[2000], b[2000]; for (uint i = 0u; i < 2000u; i++) a[i] = x + i;
+    {copy} b[x % 2000u] = 0u; y += a[x % 2000u] + b[y % 2000u] + b[1999];"""
+    path = compile_glsl(f"{COMPUTE} void main() {{ {body} }}", "a.comp")
+    assert "1 same" in hone("check", "--target", target, path).stdout
+    (row,) = stats("--target", target, path)
+    assert row["loops"] > 1
+    assert row["instrs"] < 500
+
+
 def test_a_long_copy_needs_no_spills(build):
-    body = """uint a[800]; for (uint i = 0u; i < 800u; i++) a[i] = x + i;
-    uint b[800] = a; b[x % 800u] = 0u; y = a[x % 800u] + b[y % 800u];"""
+    body = """uint a[400]; for (uint i = 0u; i < 400u; i++) a[i] = x + i;
+    uint b[400] = a; b[x % 400u] = 0u; y = a[x % 400u] + b[y % 400u];"""
     _, manifest = build(f"{COMPUTE} void main() {{ {body} }}", "a.comp")
-    assert manifest["scratch_bytes"] == 6400
+    assert manifest["scratch_bytes"] == 3200
 
 
 def crowd(count, between):
@@ -284,3 +304,15 @@ def test_a_switch_costs_no_copy_for_each_variable_in_each_case(stats, compile_gl
     build(machine(90), "a.comp")
     (row,) = stats(*TARGET, compile_glsl(machine(90), "a.comp"))
     assert row["instrs"] < 40 * 90
+
+
+def test_a_row_of_breaks_costs_no_copy_for_each_variable_at_each(stats, compile_glsl, build):
+    count = 60
+    start = "".join(f"uint v{n} = x + {n}u;" for n in range(count))
+    row = "".join(f"v{n} += y; if ((words[i] + y) % 97u == {n}u) break;" for n in range(count))
+    end = "".join(f"y = y * 3u + v{n};" for n in range(count))
+    loop = f"for (uint i = 0u; i < 3u + (x & 1u); i++) {{ {row} }}"
+    source = f"{COMPUTE} void main() {{ {start} {loop} {end} }}"
+    build(source, "a.comp")
+    (measured,) = stats(*TARGET, compile_glsl(source, "a.comp"))
+    assert measured["instrs"] < 30 * count
