@@ -87,9 +87,7 @@ static bool dissolve_loop(opt_context *opt, ir_block *header)
     if (header->exit->op != OP_Branch)
         return make_selection(opt, header);
     bool is_left_once = has_no_breaks(m, header);
-    /* Some drivers crash on a switch with one case, and whoever picks single passes may know. */
-    if ((!is_left_once && (opt->is_single_pass || breaks_from_inner_switch(m, header))) ||
-        !opt_permit(opt, OPT_CFG))
+    if ((!is_left_once && breaks_from_inner_switch(m, header)) || !opt_permit(opt, OPT_CFG))
         return false;
     const ir_block *merge = ir_merge_block(m, header);
     header->merge = NULL;
@@ -146,6 +144,9 @@ static bool dissolve_constructs(opt_context *opt, ir_func *func)
     bool changed = false;
     for (uint32_t i = 0, count = func->blocks.count; i < count; i++) {
         ir_block *block = func->blocks.data[i];
+        /* Whoever picks single passes may be avoiding a form that a driver gets wrong. */
+        if (opt->is_single_pass && block->exit->op != OP_Switch)
+            continue;
         if (ir_is_loop_header(block))
             changed |= dissolve_loop(opt, block);
         else if (block->merge)
@@ -281,7 +282,7 @@ bool opt_cfg(opt_context *opt, ir_func *func)
     for (int round = 0; round < MAX_ROUNDS; round++) {
         bool again = run_step(opt, func, skip_empty_arms);
         again |= run_step(opt, func, dissolve_constructs);
-        again |= run_step(opt, func, fold_breaks);
+        again |= !opt->is_single_pass && run_step(opt, func, fold_breaks);
         changed |= again;
         if (!again || !(run_step(opt, func, join_blocks) || round == 0))
             break;
