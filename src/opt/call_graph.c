@@ -1,4 +1,3 @@
-#include "opt/alias.h"
 #include "opt/calls.h"
 
 static void note_uses(ir_module *m, opt_call_graph *graph, opt_node *user, ir_inst *inst)
@@ -58,33 +57,6 @@ static void visit_from(ir_module *m, opt_call_graph *graph, opt_node *root)
     }
 }
 
-/* Whether a parameter is Volatile or Coherent and its argument is not, which inlining would lose.
- */
-static bool orders_more_than_argument(const ir_module *m, const ir_inst *call)
-{
-    unsigned arg = 1;
-    ir_for_list(param, ir_func_of(ir_arg(m, call, 0))->params) {
-        ir_inst *argument = ir_arg(m, call, arg++);
-        ir_for_note(note, m, param) {
-            if ((ir_note_forbids(note) & SPV_FORBIDS_REORDERING) &&
-                !ir_decoration(m, opt_root(m, argument), ir_lits(note)[0]))
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool must_keep_parameters(const opt_context *opt, const opt_node *node)
-{
-    if (!opt->m->has_volatile || opt->options->inline_all || opt->m->has_loose_types)
-        return false;
-    for (uint32_t i = 0; i < node->calls.count; i++) {
-        if (orders_more_than_argument(opt->m, node->calls.data[i]))
-            return true;
-    }
-    return false;
-}
-
 static void count_paths(const opt_call_graph *graph)
 {
     for (uint32_t i = graph->order.count; i-- > 0;) {
@@ -116,10 +88,10 @@ opt_call_graph opt_build_call_graph(opt_context *opt)
             visit_from(m, &graph, &graph.nodes[i]);
     }
     count_paths(&graph);
+    opt_keep_parameters_ordered(opt, &graph);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < m->funcs.count; i++) {
-        graph.nodes[i].is_pinned |=
-            !graph.nodes[i].func->blocks.count || must_keep_parameters(opt, &graph.nodes[i]);
+        graph.nodes[i].is_pinned |= !graph.nodes[i].func->blocks.count;
         if (graph.nodes[i].is_live)
             m->funcs.data[kept++] = graph.nodes[i].func;
     }

@@ -41,6 +41,9 @@ typedef struct opt_call_graph {
 /* In the module's arena, as it outlasts passes. Also drops the functions that nothing uses. */
 opt_call_graph opt_build_call_graph(opt_context *opt);
 
+/* Sees to it that inlining loses no Volatile or Coherent of a parameter. */
+void opt_keep_parameters_ordered(const opt_context *opt, const opt_call_graph *graph);
+
 static inline opt_node *opt_callee(const ir_module *m, const opt_call_graph *graph,
                                    const ir_inst *call)
 {

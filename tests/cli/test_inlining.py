@@ -76,6 +76,15 @@ def test_legalization_leaves_no_phi_of_images(hone, assemble, transform, root):
     hone("check", module, "out.spv")
 
 
+def test_legalization_keeps_the_coherence_of_a_parameter(compile_glsl, transform):
+    source = """RWStructuredBuffer<uint> counts : register(u0);
+        void set(globallycoherent RWStructuredBuffer<uint> to) { to[0] = 1; to[0] = 2; }
+        [numthreads(1, 1, 1)] void main() { set(counts); }"""
+    text = transform(compile_glsl(source, "a.comp", "-D", "-e", "main"), "--legalize-hlsl")
+    assert "OpDecorate %counts Coherent" in text and "OpFunctionCall" not in text
+    assert text.count("OpStore") == 2
+
+
 def test_merging_returns_makes_no_variable_of_an_image(assemble, spirv_opt, disassemble, root):
     module = assemble((root / "tests/hazards/returned_image.spvasm").read_text(), env="spv1.4")
     assert b"keeps its returns" in spirv_opt("--merge-return", module, "-o", "out.spv").stderr
