@@ -41,7 +41,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     case KEY_FULL_PRECISION: o->full_precision = true; break;
     case KEY_DEFAULT_SPECS: o->default_specs = true; break;
     case KEY_SEED:
-        o->first_seed = cli_number(session, "--seed", value, 0, INT32_MAX);
+        o->first_seed = cli_number(session, "--seed", value, 0, INT64_MAX);
         o->seeds += !o->seeds;
         break;
     case KEY_SEEDS: o->seeds = cli_number(session, "--seeds", value, 1, INT32_MAX); break;
@@ -305,11 +305,7 @@ int cmd_check(cli_session *session, int argc, char **argv)
     cli_outcomes outcomes =
         cli_run(session, &files, (cli_work){check_shader, &r, .silent_failures = true});
     tally t = {0};
-    unsigned failed_shaders = 0;
-    for (uint32_t i = 0; i < outcomes.list.count; i++) {
+    for (uint32_t i = 0; i < outcomes.list.count; i++)
         take_outcome(&t, &r, &outcomes.list.data[i]);
-        failed_shaders += outcomes.list.data[i].error != NULL;
-    }
-    /* Other failures are of the command as a whole, and are reported already. */
-    return print_summary(&t, &r) && outcomes.failures <= failed_shaders ? CLI_DONE : CLI_FAILED;
+    return print_summary(&t, &r) ? CLI_DONE : CLI_FAILED;
 }

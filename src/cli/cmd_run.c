@@ -31,8 +31,8 @@ enum {
 typedef struct request {
     const char *inputs_path, *png_path, *entry_point;
     bool shows_inputs, as_json, is_raw;
-    uint32_t size[2], groups[3], invocation, seed, subgroup_size;
-    uint64_t steps;
+    uint32_t size[2], groups[3], invocation, subgroup_size;
+    uint64_t seed, steps;
     json_t *inputs;
 } request;
 
@@ -77,7 +77,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     case KEY_INVOCATION:
         r->invocation = cli_number(session, "--invocation", value, 0, MAX_INVOCATIONS - 1);
         break;
-    case KEY_SEED: r->seed = cli_number(session, "--seed", value, 0, INT32_MAX); break;
+    case KEY_SEED: r->seed = cli_number(session, "--seed", value, 0, INT64_MAX); break;
     case KEY_STEPS: r->steps = cli_number(session, "--steps", value, 1, 1ull << 48); break;
     default: r->entry_point = value; break;
     }
@@ -282,7 +282,7 @@ static void run_shader(cli_job *job, const cli_shader *shader, void *user)
                  &(spv_read_options){.max_id_bound = values->max_id_bound});
     const ir_inst *entry = interp_find_entry_point(arena->trap, m, r->entry_point);
     interp_decoding how = {.is_exact = true,
-                           .is_strict = values->float_exact,
+                           .keeps_specials = values->float_exact || interp_has_fast_math(m),
                            .specs = values->specs.data,
                            .num_specs = values->specs.count,
                            .bindings = interp_bindings_new(arena),

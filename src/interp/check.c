@@ -1,21 +1,27 @@
 /* Chooses seeds and specialization constants, runs both sides, and reaches a verdict. */
 #include "interp/check.h"
 
-#include "interp/compare.h"
+#include "interp/coverage.h"
 #include "interp/interface.h"
+#include "interp/invariance.h"
 #include "spirv/spirv.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 /* Seeds go on while they reach new code, until the steps of the original pass the budget. */
 #define STEP_BUDGET 4000000
+#define LARGE_STEP_BUDGET 8000000
 #define MIN_ANSWERS 4
 #define MAX_SEEDS 600
 #define SEEDS_WITHOUT_NEWS 128
 #define FIRST_STEP_LIMIT 300000
 #define LAST_STEP_LIMIT 40000000
 #define SEEDS_PER_VARIANT 4
+#define MACHINE_STEPS 4 /* that are as good as one of the interpreter's */
+#define SPARE_STEPS 60000
+#define LONG_RUN_STEPS 1500000
 
 typedef struct checker {
     util_trap trap;
@@ -27,14 +33,20 @@ typedef struct checker {
     interp_bindings *bindings;
     interp_hints *hints;
     UTIL_VEC(const ir_inst *) free_specs;
+    const bool *invariants[2];
+    bool has_liberties; /* the second module might take some that the original does not grant */
     interp_result result;
 
     /* Of the entry point being checked. */
     const ir_inst *entry, *candidate_entry;
     interp_program *programs[2];
     const char *variant_text;
-    bool is_decoded, *reached;
-    uint32_t seed, variant, answers, last_news;
+    bool is_decoded, is_coarse;
+    interp_coverage coverage;
+    interp_goal parent; /* of the current seed; zeros for a plain one */
+    uint32_t tried, plain_seeds, answers, last_news;
+    uint64_t seed, variant, steps_at_news;
+    uint64_t steps_lost; /* in runs that were extended in vain */
     uint64_t steps, step_limit, longest, agreed, excused;
     bool has_evidence;  /* of the shader's work: a value agreed */
     char obstacle[256]; /* why a seed gave no answer */
@@ -81,12 +93,27 @@ static uint32_t spec_id(const ir_module *m, const ir_inst *inst)
     return id ? *id : INTERP_NONE;
 }
 
+static uint32_t all_flags(const ir_module *m)
+{
+    uint32_t flags = 0;
+    for (ir_ref ref = 1; ref < m->ref_bound; ref++)
+        flags |= m->defs[ref] ? m->defs[ref]->flags : 0;
+    return flags;
+}
+
 static void prepare(checker *c)
 {
     c->bindings = interp_bindings_new(&c->arena);
     c->hints = interp_find_hints(&c->arena, c->original);
     interp_find_entry_point(&c->trap, c->original, c->options.entry_point);
-    if (!c->candidate || c->options.default_specs)
+    if (!c->candidate)
+        return;
+    c->invariants[0] = interp_find_invariants(&c->arena, c->original);
+    c->invariants[1] = interp_find_invariants(&c->arena, c->candidate);
+    c->has_liberties = (all_flags(c->candidate) & IR_RELAXED) ||
+                       (all_flags(c->original) & IR_NO_CONTRACTION) ||
+                       interp_has_fast_math(c->original);
+    if (c->options.default_specs)
         return;
     ir_for_list(inst, c->original->globals) {
         uint32_t id = spec_id(c->original, inst);
@@ -98,11 +125,38 @@ static void prepare(checker *c)
     }
 }
 
-/* Every third group of seeds has the defaults. */
-static uint32_t variant_of(const checker *c, uint32_t seed)
+/* Every third group of plain seeds has the defaults. */
+static uint32_t base_variant(const seed_lineage *lineage)
 {
-    uint32_t group = seed / SEEDS_PER_VARIANT;
-    return c->free_specs.count && group % 3 ? group : 0;
+    uint32_t group = lineage->base / SEEDS_PER_VARIANT;
+    return group % 3 ? group : 0;
+}
+
+/* Equal for seeds with the same specialization constants, and 0 for the defaults. */
+static uint64_t variant_of(const checker *c, uint64_t seed)
+{
+    seed_lineage lineage = seed_lineage_of(seed);
+    uint64_t variant = base_variant(&lineage);
+    for (unsigned i = 0; i < lineage.count; i++)
+        variant = lineage.changes[i].kind == CHANGE_SPECS ? lineage.changes[i].key : variant;
+    return c->free_specs.count ? variant : 0;
+}
+
+/* 0 leaves the constant at its default. */
+static uint64_t spec_dice(const seed_lineage *lineage, uint32_t id)
+{
+    for (unsigned i = lineage->count; i-- > 0;) {
+        const seed_change *change = &lineage->changes[i];
+        if (change->kind == CHANGE_SPECS && seed_change_hits(change, id))
+            return interp_mix(change->key, id);
+    }
+    return base_variant(lineage) ? interp_mix(base_variant(lineage), id) : 0;
+}
+
+/* In every fourth group, the second module takes its liberties. */
+static bool is_coarse_seed(const checker *c, uint64_t seed)
+{
+    return c->has_liberties && seed_lineage_of(seed).base / SEEDS_PER_VARIANT % 4 == 1;
 }
 
 static uint64_t vary_spec(const checker *c, const ir_inst *spec, uint64_t dice)
@@ -126,19 +180,22 @@ static void choose_specs(checker *c, interp_decoding *how)
     util_arena *arena = &c->variant_arena;
     UTIL_VEC(opt_spec_value) specs = {0};
     util_text text = {.arena = arena};
+    seed_lineage lineage = seed_lineage_of(c->seed);
     for (uint32_t i = 0; i < c->options.num_specs; i++)
         UTIL_PUSH(arena, specs, c->options.specs[i]);
     for (uint32_t i = 0; c->variant && i < c->free_specs.count; i++) {
         const ir_inst *spec = c->free_specs.data[i];
         opt_spec_value value = {.id = spec_id(c->original, spec)};
-        uint64_t dice = interp_mix(c->variant, value.id);
-        if (spec->type->kind != IR_BOOL && dice >> 62 == 0)
+        uint64_t dice = spec_dice(&lineage, value.id);
+        if (!dice || (spec->type->kind != IR_BOOL && dice >> 62 == 0))
             continue;
         value.bits = vary_spec(c, spec, dice) & util_mask(spec->type->bits);
         UTIL_PUSH(arena, specs, value);
         util_text_printf(&text, "%s --spec %u=", text.chars.count ? "" : ", with", value.id);
         interp_append_value(&text, spec->type, value.bits, UTIL_MAX(spec->type->bits / 8, 1));
     }
+    if (c->is_coarse)
+        util_text_printf(&text, ", with the least precision that the second module allows");
     how->specs = specs.data;
     how->num_specs = specs.count;
     c->variant_text = util_text_string(&text);
@@ -156,20 +213,24 @@ static interp_program *decode_entry(checker *c, const ir_module *m, const ir_ins
 static void decode_variant(checker *c)
 {
     util_arena_reset(&c->variant_arena);
-    interp_decoding how = {.bindings = c->bindings};
+    bool has_fast_math = c->candidate && interp_has_fast_math(c->original);
+    interp_decoding how = {.bindings = c->bindings,
+                           .keeps_specials = c->options.float_exact || has_fast_math,
+                           .obeys_fast_math = has_fast_math};
     choose_specs(c, &how);
     interp_decoding reference = how;
-    reference.is_strict = c->options.float_exact;
-    reference.is_exact = c->options.float_exact && !c->simulate; /* no GPU divides exactly */
+    reference.is_strict = c->options.float_exact && !c->is_coarse;
+    reference.is_exact = reference.is_strict && !c->simulate; /* no GPU divides exactly */
     reference.has_bounds = !reference.is_exact;
     reference.is_foreign = c->simulate;
-    reference.ignores_relaxed = c->options.full_precision;
+    reference.ignores_relaxed = c->options.full_precision && !c->is_coarse;
+    reference.invariants = c->is_coarse ? NULL : c->invariants[0];
+    how.invariants = c->is_coarse ? NULL : c->invariants[1];
+    how.is_coarse = c->is_coarse;
     reference.hints = c->hints;
     c->programs[0] = decode_entry(c, c->original, c->entry, &reference);
-    if (!c->reached) {
-        c->reached = UTIL_NEW(&c->arena, bool, c->programs[0]->block_starts.count);
-        c->result.blocks += c->programs[0]->block_starts.count;
-    }
+    if (!c->coverage.goals)
+        c->coverage = interp_coverage_of(&c->arena, c->programs[0]);
     if (!c->candidate)
         return;
     c->programs[1] = decode_entry(c, c->candidate, c->candidate_entry, &how);
@@ -186,18 +247,6 @@ static bool run_simulator(const checker *c, interp_run *run)
     return true;
 }
 
-static void note_coverage(checker *c)
-{
-    const interp_program *p = c->programs[0];
-    for (uint32_t i = 0; i < p->block_starts.count; i++) {
-        if (p->reached[i] && !c->reached[i]) {
-            c->reached[i] = true;
-            c->result.blocks_reached++;
-            c->last_news = c->seed - c->options.first_seed;
-        }
-    }
-}
-
 static void set_obstacle(checker *c, const char *text)
 {
     snprintf(c->obstacle, sizeof c->obstacle, "%.200s", text);
@@ -211,7 +260,8 @@ static void judge_stop(checker *c, const interp_run *reference, const interp_run
     else if (candidate->stop == INTERP_STOP_ASTRAY && is_excused)
         set_obstacle(c, "the original's behaviour is undefined");
     else
-        conclude(c, INTERP_DIFFERENT, "the original ends, but the other stops: %s (seed %u%s)",
+        conclude(c, INTERP_DIFFERENT,
+                 "the original ends, but the other stops: %s (seed %" PRIu64 "%s)",
                  candidate->message, c->seed, c->variant_text);
 }
 
@@ -219,7 +269,7 @@ static void judge_outputs(checker *c, interp_run *reference, interp_run *candida
 {
     interp_comparison comparison = interp_compare_runs(c->programs[0], reference, candidate);
     if (comparison.difference) {
-        conclude(c, INTERP_DIFFERENT, "%s (seed %u%s)", comparison.difference, c->seed,
+        conclude(c, INTERP_DIFFERENT, "%s (seed %" PRIu64 "%s)", comparison.difference, c->seed,
                  c->variant_text);
     } else if (comparison.is_undecided) {
         set_obstacle(c, reference->has_raced ? "the original has a data race"
@@ -230,13 +280,17 @@ static void judge_outputs(checker *c, interp_run *reference, interp_run *candida
         c->excused += comparison.excused;
         bool only_discards = !c->programs[0]->outputs.count && !c->programs[0]->writes_memory;
         c->has_evidence |= comparison.agreed > (only_discards ? 0 : comparison.discards);
-        note_coverage(c);
+        if (interp_add_coverage(&c->coverage, c->programs[0], reference, &comparison, c->seed)) {
+            c->last_news = c->tried;
+            c->steps_at_news = c->steps;
+        }
     }
 }
 
 static bool works_alone(const interp_program *p)
 {
-    return p->model == SPV_ExecutionModel_GLCompute && !p->has_barriers && !p->has_lane_ops;
+    return p->model == SPV_ExecutionModel_GLCompute && !p->has_barriers && !p->has_group_results &&
+           !p->is_lockstep;
 }
 
 static bool adapts_step_limit(const checker *c)
@@ -244,17 +298,28 @@ static bool adapts_step_limit(const checker *c)
     return !c->options.step_limit && !c->options.seeds;
 }
 
-/* The limit doubles until some seed gives evidence, and then follows those that end. */
+/* The limit doubles until some seed gives evidence, and then follows those that brought news. */
 static void adapt_step_limit(checker *c, const interp_run *run, bool has_ended)
 {
     if (!adapts_step_limit(c) || (has_ended && !c->has_evidence))
         return;
     if (has_ended && !c->longest)
-        c->steps = run->steps;
-    if (has_ended)
+        c->steps = c->steps_at_news = run->steps;
+    if (has_ended && (!c->longest || c->last_news == c->tried))
         c->longest = UTIL_MAX(c->longest, run->steps);
-    uint64_t limit = c->longest ? UTIL_MAX(3 * c->longest, FIRST_STEP_LIMIT) : 2 * c->step_limit;
-    c->step_limit = UTIL_MIN(limit, LAST_STEP_LIMIT);
+    uint64_t limit = c->longest ? 2 * c->longest + SPARE_STEPS : 2 * c->step_limit;
+    /* Where some seeds end, those that do not are more likely lost in a loop than slow. */
+    bool tries_many = !c->longest && c->answers;
+    c->step_limit =
+        UTIL_MIN(limit, tries_many ? UTIL_MAX(c->step_limit, LONG_RUN_STEPS) : LAST_STEP_LIMIT);
+}
+
+/* A run may go on past its limit if it has reached new code. */
+static uint64_t extend_run(void *user, const interp_run *run)
+{
+    const checker *c = user;
+    return interp_has_news(&c->coverage, c->programs[0]) ? UTIL_MAX(run->step_limit, LONG_RUN_STEPS)
+                                                         : run->step_limit;
 }
 
 static void run_seed(checker *c)
@@ -263,16 +328,26 @@ static void run_seed(checker *c)
     util_arena_reset(&c->seed_arena);
     interp_world *world =
         interp_world_for(&c->seed_arena, original, c->seed, c->options.subgroup_size);
+    if (c->candidate)
+        interp_join_groups(world, c->programs[1]);
     /* Where invocations do not meet, many seeds of a few say more than a few seeds of all. */
-    world->is_thinned =
-        c->seed % 16 && works_alone(original) && c->candidate && works_alone(c->programs[1]);
-    memset(original->reached, 0, original->block_starts.count);
+    world->is_thinned = (c->seed % 16 || (c->seed & SEED_BRED)) && works_alone(original) &&
+                        c->candidate && works_alone(c->programs[1]);
+    memset(original->reached, 0, c->coverage.count * sizeof *original->reached);
     interp_run *reference = interp_run_new(world), *candidate = interp_run_new(world);
     reference->step_limit = c->step_limit;
+    if (adapts_step_limit(c) && c->has_evidence) {
+        if (c->parent.runs)
+            reference->step_limit = UTIL_MIN(c->step_limit, 3 * c->parent.steps + SPARE_STEPS);
+        reference->extend = c->steps_lost < STEP_BUDGET / 2 ? extend_run : NULL;
+        reference->user = c;
+    }
     /* Otherwise both sides switch between invocations at the same points, so a race ends alike. */
-    reference->tracks_races = original->writes_memory && (c->simulate || original->has_lane_ops);
+    reference->tracks_races = original->writes_memory && (c->simulate || original->has_lane_ops ||
+                                                          c->programs[1]->has_lane_ops);
     bool has_ended = interp_execute(original, reference);
     c->steps += reference->steps;
+    c->steps_lost += !has_ended && reference->step_limit == LONG_RUN_STEPS ? reference->steps : 0;
     candidate->step_limit = 16 * reference->steps + FIRST_STEP_LIMIT;
     world->launch.step_limit = 16 * candidate->step_limit;
     if (!has_ended)
@@ -282,19 +357,23 @@ static void run_seed(checker *c)
     else
         judge_stop(c, reference, candidate);
     adapt_step_limit(c, reference, has_ended);
+    if (c->simulate && c->has_evidence && candidate->steps > MACHINE_STEPS * reference->steps)
+        c->steps += candidate->steps / MACHINE_STEPS - reference->steps;
 }
 
-static bool wants_seed(const checker *c, uint32_t tried)
+static bool wants_seed(const checker *c)
 {
+    uint32_t tried = c->tried;
     if (c->options.seeds)
         return tried < c->options.seeds;
     if (tried >= MAX_SEEDS)
         return false;
     if (!c->has_evidence)
-        return c->steps < LAST_STEP_LIMIT;
+        return c->steps < (c->answers ? LAST_STEP_LIMIT / 2 : LAST_STEP_LIMIT);
     if (c->answers < MIN_ANSWERS)
         return c->steps < 4 * STEP_BUDGET;
-    return c->steps < STEP_BUDGET && tried < c->last_news + SEEDS_WITHOUT_NEWS;
+    uint64_t budget = UTIL_MIN(UTIL_MAX(STEP_BUDGET, 2 * c->steps_at_news), LARGE_STEP_BUDGET);
+    return c->steps < budget && tried < c->last_news + SEEDS_WITHOUT_NEWS;
 }
 
 static const ir_inst *matching_entry(const ir_module *m, const ir_inst *entry)
@@ -308,10 +387,11 @@ static const ir_inst *matching_entry(const ir_module *m, const ir_inst *entry)
 }
 
 /* False if nothing more can be learned of this entry point. */
-static bool try_seed(checker *c, uint32_t seed)
+static bool try_seed(checker *c, uint64_t seed)
 {
     c->seed = seed;
-    if (seed == c->options.first_seed || c->variant != variant_of(c, seed)) {
+    if (!c->tried || c->variant != variant_of(c, seed) || c->is_coarse != is_coarse_seed(c, seed)) {
+        c->is_coarse = is_coarse_seed(c, seed);
         c->variant = variant_of(c, seed);
         c->is_decoded = attempt(c, decode_variant);
     }
@@ -327,19 +407,57 @@ static bool try_seed(checker *c, uint32_t seed)
            !(c->simulate && c->result.verdict == INTERP_SKIPPED);
 }
 
+/* Most changes aim at an input of the parent's condition. */
+static uint64_t breed(checker *c)
+{
+    static const seed_change_kind kinds[] = {CHANGE_SCENE, CHANGE_PLACES, CHANGE_USES,
+                                             CHANGE_SPECS};
+    uint64_t dice = interp_mix(c->parent.seed, c->tried);
+    const ir_inst *input = c->parent.condition && dice >> 60 > 2
+                               ? interp_input_behind(c->hints, c->parent.condition, dice)
+                               : NULL;
+    if (input && input->op == OP_Load)
+        return seed_child(c->parent.seed, dice, CHANGE_USES, interp_hint_of(c->hints, input)->name);
+    if (input && c->free_specs.count)
+        return seed_child(c->parent.seed, dice, CHANGE_SPECS, spec_id(c->original, input));
+    return seed_child(c->parent.seed, dice, kinds[dice % (c->free_specs.count ? 4 : 3)], 0);
+}
+
+/* After two groups of plain seeds, every other group is bred. It has one parent if another would
+ * mean decoding anew. */
+static uint64_t next_seed(checker *c)
+{
+    uint32_t group = c->tried / SEEDS_PER_VARIANT;
+    if (c->tried % SEEDS_PER_VARIANT == 0 || !(c->free_specs.count || c->has_liberties)) {
+        bool breeds = !c->options.seeds && !c->options.first_seed && group && group % 2 == 0;
+        const interp_goal *parent = breeds ? interp_choose_parent(&c->coverage, c->tried) : NULL;
+        c->parent = parent ? *parent : (interp_goal){0};
+    }
+    return c->parent.runs ? breed(c) : c->options.first_seed + c->plain_seeds++;
+}
+
 static bool run_seeds(checker *c)
 {
-    for (uint32_t tried = 0; wants_seed(c, tried); tried++) {
-        if (!try_seed(c, c->options.first_seed + tried))
+    for (c->tried = c->plain_seeds = 0; wants_seed(c); c->tried++) {
+        if (!try_seed(c, next_seed(c)))
             return false;
     }
     if (c->has_evidence || !adapts_step_limit(c))
         return true;
-    /* The first seeds are tame, so they are the likeliest to end, but they had the lowest limits.
-     */
+    /* The first two seeds are tame, so they are the likeliest to end, but they had the lowest
+     * limits. Only the second is thinned. */
     c->step_limit = LAST_STEP_LIMIT;
-    return try_seed(c, c->options.first_seed + 1) &&
-           (c->has_evidence || try_seed(c, c->options.first_seed));
+    c->parent = (interp_goal){0};
+    return try_seed(c, c->options.first_seed + (c->is_decoded && works_alone(c->programs[0])));
+}
+
+static void compare_declarations(checker *c)
+{
+    util_arena_reset(&c->seed_arena);
+    const char *difference = interp_declaration_difference(&c->seed_arena, c->original, c->entry,
+                                                           c->candidate, c->candidate_entry);
+    if (difference)
+        conclude(c, INTERP_DIFFERENT, "%s", difference);
 }
 
 static void check_entry_point(checker *c, const ir_inst *entry)
@@ -352,24 +470,32 @@ static void check_entry_point(checker *c, const ir_inst *entry)
                  ir_string(entry, 1));
         return;
     }
-    c->reached = NULL;
+    if (c->candidate && !attempt(c, compare_declarations))
+        give_up(c);
+    if (c->result.verdict == INTERP_DIFFERENT)
+        return;
+    c->coverage = (interp_coverage){0};
     c->has_evidence = false;
-    uint32_t missed_before = c->result.blocks - c->result.blocks_reached;
     c->steps = c->longest = c->agreed = c->excused = c->answers = c->last_news = 0;
+    c->steps_at_news = c->steps_lost = 0;
     c->step_limit = c->options.step_limit ? c->options.step_limit
                     : c->options.seeds    ? LAST_STEP_LIMIT
                                           : FIRST_STEP_LIMIT;
     bool has_run = run_seeds(c);
     c->result.seeds += c->answers;
+    c->result.blocks += c->coverage.blocks;
+    c->result.blocks_reached += c->coverage.blocks_compared;
     c->result.agreed += c->agreed;
     c->result.excused += c->excused;
     if (has_run && !c->answers)
         conclude(c, INTERP_SKIPPED, "no seed gives an answer: %s", c->obstacle);
     else if (has_run && !c->has_evidence && c->excused)
         conclude(c, INTERP_SKIPPED, "all that the original writes is undefined");
-    else if (has_run && !c->has_evidence &&
-             c->result.blocks - c->result.blocks_reached > missed_before)
+    else if (has_run && !c->has_evidence && c->coverage.blocks_compared < c->coverage.blocks)
         conclude(c, INTERP_SKIPPED, "no seed reaches code that writes a result");
+    else if (has_run && !c->coverage.blocks_compared)
+        conclude(c, INTERP_SKIPPED,
+                 "values differ on every seed, but the original's behaviour is undefined");
 }
 
 static void start(checker *c, const interp_options *options)

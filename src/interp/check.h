@@ -14,7 +14,7 @@ typedef struct interp_options {
     const opt_spec_value *specs;
     uint32_t num_specs;
     const char *entry_point; /* NULL is all of them; for a simulator, the first */
-    uint32_t first_seed;
+    uint64_t first_seed;
     uint32_t seeds;         /* 0: as many as keep reaching new code, within a budget of steps */
     uint64_t step_limit;    /* for one seed */
     uint32_t subgroup_size; /* a power of two up to 128; 0 is 32 */
@@ -30,10 +30,10 @@ typedef enum interp_verdict {
 typedef struct interp_result {
     interp_verdict verdict;
     hone_status status; /* of a skip: whether the input is at fault, or beyond the interpreter */
-    uint32_t seed;      /* that shows the difference */
+    uint64_t seed;      /* that shows the difference */
     uint32_t seeds;     /* that gave an answer */
     uint64_t agreed, excused;        /* values */
-    uint32_t blocks, blocks_reached; /* of the original */
+    uint32_t blocks, blocks_reached; /* of the original; reached in a run that was compared */
     char message[512];               /* the output and both values, or the reason for skipping */
 } interp_result;
 

@@ -1,6 +1,8 @@
 /* Walks over the scalars that either run wrote. Only the original's doubt excuses anything. */
 #include "interp/compare.h"
 
+#include "interp/conduct.h"
+
 /* Bounds are sums of first-order terms, so they get a margin. */
 #define MARGIN 2
 
@@ -96,6 +98,7 @@ static void note_mismatch(comparer *c, interp_address address, unsigned size, in
     else if (!is_output || !reference->doubtful[invocation_of(address)])
         c->result.difference = describe(c, address, size, wanted, found);
     c->result.excused++;
+    c->result.has_mismatch = true;
 }
 
 /* Invocations take turns here, so a plain update would give the same value. */
@@ -110,6 +113,27 @@ static void compare_atomicity(comparer *c, interp_address address, unsigned size
     interp_append_name(&text, c->program, address, size);
     util_text_printf(&text, " is written atomically only in the original");
     c->result.difference = util_text_string(&text);
+}
+
+/* Another shader with the same expression must give the same bits, so nothing may round otherwise.
+ */
+static void compare_invariants(comparer *c)
+{
+    const interp_program *p = c->program;
+    for (uint32_t i = 0; i < p->outputs.count; i++) {
+        const interp_leaf *leaf = &p->outputs.data[i];
+        unsigned size = leaf->want.width == 64 ? 8 : 4;
+        if (!(leaf->want.qualifiers & INTERP_INVARIANT) || leaf->want.kind != IR_FLOAT)
+            continue;
+        for (uint32_t n = 0; n < c->reference->world->launch.invocations; n++) {
+            interp_address address = interp_stage_address(SPACE_OUTPUTS, n, leaf->offset);
+            interp_cell wanted = interp_read(c->reference, address, size, NULL);
+            interp_cell found = interp_read(c->candidate, address, size, NULL);
+            wanted.error = -0.0f;
+            if (!c->result.difference && !wanted.unknown && !agrees(wanted, found, 8 * size))
+                note_mismatch(c, address, size, wanted, found);
+        }
+    }
 }
 
 static void compare_scalar(comparer *c, interp_address address, unsigned size)
@@ -182,5 +206,9 @@ interp_comparison interp_compare_runs(const interp_program *program, interp_run 
     /* First, so that a stray discard is named and not the outputs that it loses. */
     visit_scalars(&c, candidate, compare_extra);
     visit_scalars(&c, reference, compare_scalar);
+    if (program->how.invariants && program->model == SPV_ExecutionModel_Vertex)
+        compare_invariants(&c);
+    if (!c.result.difference)
+        c.result.difference = interp_conduct_difference(program, reference, candidate);
     return c.result;
 }

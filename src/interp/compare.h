@@ -7,6 +7,7 @@
 typedef struct interp_comparison {
     uint64_t agreed, excused;
     uint64_t discards;      /* among those that agreed */
+    bool has_mismatch;      /* whether or not it is excused */
     bool is_undecided;      /* memory differs, but so may the original's from run to run */
     const char *difference; /* in the world's arena; NULL if there is none */
 } interp_comparison;

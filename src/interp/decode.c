@@ -37,6 +37,8 @@ uint32_t decode_size(const decoder *d, const ir_type *type)
         type = type->element;
     if (type->op == OP_TypeArray)
         decode_refuse_size(d, "an array has no elements");
+    if (type->op == OP_TypeVector && type->element->lanes)
+        decode_refuse(d, "a long vector");
     if (type->op == OP_TypeFloat || type->op == OP_TypeVector)
         decode_refuse(d, "a float with a special encoding");
     decode_refuse_op(d, type->op);
@@ -59,6 +61,20 @@ bool decode_known(const decoder *d, const ir_inst *value, uint64_t *bits)
     return !d->program->cells.data[cell].doubt;
 }
 
+unsigned decode_allows(const decoder *d, unsigned width)
+{
+    if (d->inst->flags & IR_FAST_MATH)
+        return IR_ALLOW_ALL & ~(d->inst->flags >> IR_DENIED_SHIFT);
+    return ir_decoration(d->m, d->inst, SPV_Decoration_FPFastMathMode)
+               ? 0
+               : ir_float_mode_of(d->m, width)->allows;
+}
+
+static bool is_sum_or_product(spv_op op)
+{
+    return op == OP_FAdd || op == OP_FSub || op == OP_FMul || op == OP_VectorTimesScalar;
+}
+
 static unsigned float_mode(const decoder *d, unsigned width)
 {
     const ir_float_mode *module = ir_float_mode_of(d->m, width);
@@ -67,18 +83,22 @@ static unsigned float_mode(const decoder *d, unsigned width)
         decode_refuse(d, "rounding toward an infinity");
     bool to_zero = rounding ? *rounding == SPV_FPRoundingMode_RTZ : module->round_to_zero;
     unsigned mode = (to_zero ? REAL_TO_ZERO : 0) | (module->flush_denorms ? REAL_FLUSH : 0);
+
+    /* NoContraction fixes the order of operations, and says nothing of NaN or the sign of zero. */
+    unsigned allows = decode_allows(d, width);
+    bool is_relaxed = width == 32 && (d->inst->flags & IR_RELAXED) && interp_relaxes(d->program);
+    bool is_strict = d->program->how.is_strict || (d->inst->flags & IR_NO_CONTRACTION) ||
+                     !(allows & (IR_ALLOW_CONTRACT | IR_ALLOW_REASSOC | IR_ALLOW_TRANSFORM));
+    if (d->program->how.is_coarse && is_relaxed)
+        mode |= REAL_RELAXED;
+    else if (d->program->how.is_coarse && !is_strict && width > 16 && d->inst->block &&
+             is_sum_or_product(d->inst->op))
+        mode |= REAL_TO_ZERO;
     if (!d->program->how.has_bounds)
         return mode | REAL_IEEE;
 
     if (d->program->how.is_foreign)
         mode |= REAL_APPROXIMATE;
-
-    /* NoContraction fixes the order of operations, and says nothing of NaN or the sign of zero. */
-    unsigned allows =
-        d->inst->flags & IR_FAST_MATH ? ~(d->inst->flags >> IR_DENIED_SHIFT) : module->allows;
-    bool is_relaxed = width == 32 && (d->inst->flags & IR_RELAXED) && interp_relaxes(d->program);
-    bool is_strict = d->program->how.is_strict || (d->inst->flags & IR_NO_CONTRACTION) ||
-                     !(allows & (IR_ALLOW_CONTRACT | IR_ALLOW_REASSOC | IR_ALLOW_TRANSFORM));
     if (is_relaxed)
         return mode | REAL_BOUNDS | REAL_RELAXED;
     if (is_strict && !(width == 16 && d->program->how.is_foreign))
@@ -106,6 +126,12 @@ interp_op *decode_emit(decoder *d, interp_op op)
     d->cost += 1 + op.count / (op.kind == DO_MOVE && op.count > DECODE_POOLED_CELLS ? 16 : 4);
     UTIL_PUSH(d->arena, d->program->ops, op);
     return &UTIL_LAST(d->program->ops);
+}
+
+uint32_t decode_new_sides(decoder *d)
+{
+    UTIL_PUSH(d->arena, d->program->conditions, decode_arg(d, 0));
+    return 2 * (d->program->conditions.count - 1);
 }
 
 void decode_move(decoder *d, uint32_t dst, uint32_t source, uint32_t count)
@@ -146,10 +172,11 @@ void decode_relax(decoder *d, const ir_type *type, uint32_t cell)
     const ir_type *lane = type->op == OP_TypeMatrix ? type->element : type;
     if (!interp_relaxes(d->program) || lane->bits != 32)
         return;
-    interp_handler *run = lane->kind == IR_FLOAT ? interp_do_relax_float : interp_do_relax_integer;
-    decode_emit(
-        d, (interp_op){
-               .run = run, .dst = cell, .count = decode_size(d, type), .number = lane->is_signed});
+    decode_emit(d, (interp_op){.run = interp_do_relax,
+                               .dst = cell,
+                               .count = decode_size(d, type),
+                               .args = {lane->is_signed},
+                               .number = lane->kind});
 }
 
 /* The number of a function's first block. Its code is decoded later. */
@@ -197,14 +224,13 @@ static void decode_instruction(decoder *d, const ir_inst *inst)
         return;
     if (inst->op == OP_ExtInst)
         decode_refuse(d, ir_string(ir_arg(d->m, inst, 0), 0));
+    decode_before_access(d);
     if (inst->op == OP_FunctionCall)
         decode_call(d);
     else if (!decode_memory(d) && !decode_composite(d) && !decode_arithmetic(d) &&
              !decode_image(d) && !decode_group(d))
         decode_refuse_op(d, inst->op);
-    if ((inst->flags & IR_RELAXED) && inst->type && inst->type->op != OP_TypePointer &&
-        d->values[inst->ref].cell)
-        decode_relax(d, inst->type, d->values[inst->ref].cell);
+    decode_after_result(d);
     decode_release_operands(d);
 }
 
@@ -252,7 +278,7 @@ static void decode_edges(decoder *d, const ir_block *block, bool *seen, const bo
         }
         /* Else a lane could start the next trip while others are still in this one. */
         if (target->index <= block->index && must_meet[target->index])
-            decode_emit(d, (interp_op){.kind = DO_TOGETHER});
+            decode_emit(d, (interp_op){.kind = DO_TOGETHER, .together = interp_do_next_trip});
     }
     for (unsigned i = ir_first_target(exit); i < ir_end_of_targets(exit); i++)
         seen[ir_target(d->m, exit, i)->index] = false;
@@ -265,11 +291,12 @@ static interp_op decode_switch(decoder *d)
     for (uint32_t i = 0; i < count; i++)
         cases[i] = (interp_case){ir_case_value(d->m, d->inst, i + 2), target_block(d, i + 2)};
     qsort(cases, count, sizeof *cases, interp_compare_cases);
-    return (interp_op){.kind = DO_SWITCH,
-                       .from = decode_format(d, decode_arg(d, 0)->type),
-                       .number = count,
-                       .args = {decode_operand(d, 0, 1), target_block(d, 1)},
-                       .data = cases};
+    return (interp_op){
+        .kind = DO_SWITCH,
+        .from = decode_format(d, decode_arg(d, 0)->type),
+        .number = count,
+        .args = {decode_operand(d, 0, 1), target_block(d, 1), 0, decode_new_sides(d)},
+        .data = cases};
 }
 
 static interp_op decode_exit(decoder *d, const ir_func *func)
@@ -277,9 +304,9 @@ static interp_op decode_exit(decoder *d, const ir_func *func)
     switch (d->inst->op) {
     case OP_Branch: return (interp_op){.kind = DO_JUMP, .args = {0, target_block(d, 0)}};
     case OP_BranchConditional:
-        return (interp_op){
-            .kind = DO_BRANCH,
-            .args = {decode_operand(d, 0, 1), target_block(d, 1), target_block(d, 2)}};
+        return (interp_op){.kind = DO_BRANCH,
+                           .args = {decode_operand(d, 0, 1), target_block(d, 1), target_block(d, 2),
+                                    decode_new_sides(d)}};
     case OP_Switch: return decode_switch(d);
     case OP_ReturnValue: {
         uint32_t size = decode_size(d, func->def->type), result = decode_cell(d, func->def);
@@ -307,12 +334,18 @@ static bool *survey_function(decoder *d, const ir_func *func, bool calls_meet)
     bool *must_meet = UTIL_NEW(d->arena, bool, func->blocks.count);
     ir_for_block(block, func) {
         bool meets = false;
-        ir_for_phi(phi, block)
+        ir_for_phi(phi, block) {
             decode_note_uses(d, block, phi);
+            meets |= d->program->has_watches && decode_needs_lanes(d, phi);
+        }
         ir_for_inst(inst, block) {
             if (!has_no_meaning(inst))
                 decode_note_uses(d, block, inst);
             meets |= inst->op == OP_FunctionCall || works_across_lanes(inst);
+            if (d->program->has_watches && decode_needs_lanes(d, inst)) {
+                decode_keep_watched(d, inst);
+                meets = true;
+            }
         }
         decode_note_uses(d, block, block->exit);
         for (const ir_block *loop = block->loop;
@@ -347,6 +380,7 @@ static void decode_function(decoder *d, const ir_func *func)
     ir_for_block(block, func) {
         uint32_t number = first_block_of(d, func) + block->index, start = p->ops.count;
         p->block_starts.data[number] = start;
+        p->num_dead_blocks += !block->reachable;
         d->cost = 0;
         d->inst = block->label;
         decode_emit(d, (interp_op){.kind = DO_ENTER, .args = {number}});
@@ -356,8 +390,7 @@ static void decode_function(decoder *d, const ir_func *func)
             d->inst = phi;
             uint32_t cell = decode_cell(d, phi);
             decode_move(d, cell, incoming_cell(d, phi), decode_size(d, phi->type));
-            if (phi->flags & IR_RELAXED)
-                decode_relax(d, phi->type, cell);
+            decode_after_result(d);
         }
         ir_for_inst(inst, block)
             decode_instruction(d, inst);
@@ -369,21 +402,18 @@ static void decode_function(decoder *d, const ir_func *func)
     }
 }
 
-static bool has_lane_ops(const decoder *d)
+static void note_lane_op(void *user, ir_inst *inst)
 {
-    ir_for_func(func, d->m) {
-        ir_for_block(block, func) {
-            ir_for_inst(inst, block) {
-                uint64_t scope = SPV_Scope_Workgroup;
-                if (inst->op == OP_ControlBarrier)
-                    decode_known(d, ir_arg(d->m, inst, 0), &scope);
-                if (inst->op == OP_ControlBarrier ? scope == SPV_Scope_Subgroup
-                                                  : works_across_lanes(inst) && inst->type)
-                    return true;
-            }
-        }
-    }
-    return false;
+    decoder *d = user;
+    interp_program *p = d->program;
+    uint64_t scope = SPV_Scope_Workgroup;
+    if (inst->op == OP_ControlBarrier)
+        decode_known(d, ir_arg(d->m, inst, 0), &scope);
+    bool is_lane_op = inst->op == OP_ControlBarrier ? scope == SPV_Scope_Subgroup
+                                                    : works_across_lanes(inst) && inst->type;
+    p->has_group_results |= is_lane_op;
+    p->has_watches = p->has_watches || (inst->block && decode_needs_lanes(d, inst));
+    d->has_subgroups |= is_lane_op && inst->op >= OP_GroupNonUniformElect;
 }
 
 static void expose_signature(decoder *d, const ir_func *func)
@@ -407,7 +437,13 @@ static void make_threads(decoder *d)
     uint32_t group = p->model == SPV_ExecutionModel_Fragment
                          ? 4
                          : p->local_size[0] * p->local_size[1] * p->local_size[2];
-    bool interleaves = p->has_barriers || p->has_lane_ops || group == 4;
+    /* Flat inputs vary only between primitives, so a subgroup must hold several. */
+    if (p->model != SPV_ExecutionModel_GLCompute && !p->how.is_foreign &&
+        (d->has_subgroups || p->has_watches))
+        group = INTERP_MAX_GRAPHICS_LAUNCH;
+    p->team = group;
+    bool interleaves =
+        p->has_barriers || p->has_lane_ops || p->model == SPV_ExecutionModel_Fragment;
     decode_new_cells(d, DECODE_SPARE_CELLS);
     if (interleaves && (uint64_t)group * p->cells.count > 4 * INTERP_MAX_CELLS)
         decode_refuse(d, "a workgroup with over 16 million scalars");
@@ -422,7 +458,7 @@ static void make_threads(decoder *d)
                                   ? memcpy(util_alloc(d->arena, size), p->cells.data, size)
                                   : p->cells.data;
     }
-    p->reached = UTIL_NEW(d->arena, bool, p->block_starts.count);
+    p->reached = UTIL_NEW(d->arena, uint32_t, p->block_starts.count + 2 * p->conditions.count);
 }
 
 interp_program *interp_decode(util_arena *arena, const ir_module *m, const ir_inst *entry_point,
@@ -442,7 +478,12 @@ interp_program *interp_decode(util_arena *arena, const ir_module *m, const ir_in
     d.values = UTIL_NEW(arena, decode_value, m->ref_bound);
     decode_constant(&d, cell_undefined()); /* so that cell 0 can mean none */
     decode_globals(&d, entry_point);
-    p->has_lane_ops = has_lane_ops(&d);
+    p->conditions.count = 0;
+    p->is_lockstep =
+        entry_point && ir_execution_mode(m, func->def, SPV_ExecutionMode_MaximallyReconvergesKHR);
+    ir_for_func(other, m)
+        ir_visit_func(other, note_lane_op, &d);
+    p->has_lane_ops = p->has_group_results || p->has_watches;
     first_block_of(&d, func);
     for (uint32_t i = 0; i < d.funcs.count; i++)
         decode_function(&d, d.funcs.data[i]);

@@ -38,6 +38,7 @@ typedef struct decoder {
     const ir_inst *inst; /* being decoded */
     uint64_t shared_size, cost, leaves;
     bool shared_is_explicit;
+    bool has_subgroups; /* work across more lanes than a quad's */
 } decoder;
 
 _Noreturn void decode_refuse(const decoder *d, const char *what);
@@ -51,11 +52,15 @@ uint32_t decode_size(const decoder *d, const ir_type *type); /* in cells, never 
 const ir_inst *decode_arg(const decoder *d, unsigned index);
 /* False unless it is a scalar constant or specialization constant. */
 bool decode_known(const decoder *d, const ir_inst *value, uint64_t *bits);
+/* The IR_ALLOW_ bits of the current instruction, for floats of this width. */
+unsigned decode_allows(const decoder *d, unsigned width);
 /* Of the scalars of a type, under the module's modes and the instruction's decorations. */
 interp_format decode_format(const decoder *d, const ir_type *type);
 
 /* The pointer lasts until the next operation is added. */
 interp_op *decode_emit(decoder *d, interp_op op);
+/* For a branch or a selection. */
+uint32_t decode_new_sides(decoder *d);
 void decode_move(decoder *d, uint32_t dst, uint32_t source, uint32_t count);
 /* An operation from the instruction's args, starting at `first`, to its result. */
 interp_op decode_lanewise(decoder *d, unsigned first, unsigned num_args);
@@ -85,9 +90,18 @@ void decode_note_uses(decoder *d, const ir_block *block, const ir_inst *inst);
 void decode_release_operands(decoder *d);
 
 /* decode_memory.c */
+bool decode_is_descriptor_array(const decoder *d, const ir_type *pointer, const ir_type *type);
 void decode_local(decoder *d, const ir_inst *variable);
 void decode_global(decoder *d, const ir_inst *variable);
 void decode_store(decoder *d, const ir_inst *pointer, uint32_t source, uint32_t count);
+
+/* decode_promises.c */
+bool decode_needs_lanes(const decoder *d, const ir_inst *inst);
+/* Keeps alive what decode_before_access will read. */
+void decode_keep_watched(decoder *d, const ir_inst *inst);
+void decode_before_access(decoder *d);
+/* Applies the decorations of the current instruction to its result. */
+void decode_after_result(decoder *d);
 
 /* decode_globals.c */
 void decode_globals(decoder *d, const ir_inst *entry_point);

@@ -100,8 +100,8 @@ static void decode_by_lanes(decoder *d, lanewise how)
         const ir_inst *arg = decode_arg(d, i);
         op.number |= (uint64_t)decode_format(d, arg->type).width << 8 * i;
         /* A comparison has no precision of its own. */
-        if (how.run == interp_do_float_test && interp_relaxes(d->program) && op.from.width == 32 &&
-            (arg->flags & IR_RELAXED))
+        if (how.run == interp_do_float_test && interp_relaxes(d->program) &&
+            d->program->how.has_bounds && op.from.width == 32 && (arg->flags & IR_RELAXED))
             op.from.mode |= REAL_RELAXED;
     }
     if (inst->op == OP_GlslFrexpStruct)
@@ -163,6 +163,7 @@ static void decode_select(decoder *d)
 {
     interp_op op = decode_lanewise(d, 0, 3);
     op.run = interp_do_select;
+    op.args[3] = decode_new_sides(d);
     op.number = lane_kind(d->inst->type);
     decode_emit(d, op);
 }

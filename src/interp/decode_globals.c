@@ -129,7 +129,9 @@ static void list_interface(decoder *d, const ir_inst *entry_point)
             interp_variable listed = {variable, interp_stage_place(d->shapes, variable)};
             UTIL_PUSH(d->arena, d->program->variables, listed);
         }
-        if (storage == SPV_StorageClass_Output) /* its initializer counts even if nothing uses it */
+        /* An initializer counts even if nothing uses the variable, as shared blocks overlap. */
+        if (storage == SPV_StorageClass_Output ||
+            (storage == SPV_StorageClass_Workgroup && variable->num_args && d->shared_is_explicit))
             decode_cell(d, variable);
     }
 }

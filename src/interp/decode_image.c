@@ -13,6 +13,8 @@ static void decode_image_operands(decoder *d, interp_image_op *image, unsigned a
 {
     uint32_t mask = d->inst->num_lits ? ir_lits(d->inst)[0] : 0;
     unsigned axes = interp_image_axes(image->type.dim);
+    image->is_volatile =
+        mask & (SPV_ImageOperands_VolatileTexel | SPV_ImageOperands_MakeTexelVisible);
     if (mask & (SPV_ImageOperands_Bias | SPV_ImageOperands_Lod))
         image->lod = float_operand(d, arg++, 1, &image->lod_format);
     if (mask & SPV_ImageOperands_Grad) {

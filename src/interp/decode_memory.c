@@ -28,6 +28,8 @@ static interp_place *new_place(decoder *d, const ir_inst *pointer)
                     : is_packed          ? LAYOUT_PACKED
                                          : LAYOUT_EXPLICIT;
     place->relaxed = pointer->flags & IR_RELAXED;
+    if (ir_decoration(d->m, pointer, SPV_Decoration_Volatile))
+        place->qualifiers = INTERP_VOLATILE;
     return d->values[pointer->ref].place = place;
 }
 
@@ -58,6 +60,7 @@ static interp_want want_of(decoder *d, const interp_walk *walk, const ir_inst *v
                         .width = 8 * interp_scalar_size(type),
                         .is_signed = type->is_signed,
                         .qualifiers = place->qualifiers,
+                        .narrows = d->program->how.is_coarse,
                         .relaxed =
                             place->relaxed && type->bits == 32 && interp_relaxes(d->program)};
     if (walk->depth >= 1 && place[-1].type->op == OP_TypeVector) {
@@ -109,6 +112,15 @@ static void fill_temporary(decoder *d, const ir_inst *variable, const ir_inst *v
     fix_variable(d, variable, v->is_pooled ? decode_pooled_cells(d, size) : decode_cell(d, value));
 }
 
+/* After early tests the depth has no effect, and machine code need not write it. */
+static bool is_ignored_depth(const decoder *d, const interp_leaf *output)
+{
+    const interp_program *p = d->program;
+    return p->how.is_foreign && output->offset == INTERP_BUILTIN_OFFSET(SPV_BuiltIn_FragDepth, 0) &&
+           ir_execution_mode(d->m, ir_arg(d->m, p->entry_point, 0),
+                             SPV_ExecutionMode_EarlyFragmentTests);
+}
+
 static void decode_own_global(decoder *d, const ir_inst *variable)
 {
     interp_program *p = d->program;
@@ -131,7 +143,7 @@ static void decode_own_global(decoder *d, const ir_inst *variable)
         decode_require(d, leaves[i].offset < INTERP_DISCARD_OFFSET);
         if (storage == SPV_StorageClass_Input)
             UTIL_PUSH(d->arena, p->inputs, leaves[i]);
-        else
+        else if (!is_ignored_depth(d, &leaves[i]))
             UTIL_PUSH(d->arena, p->outputs, leaves[i]);
     }
 }
@@ -173,16 +185,13 @@ void decode_global(decoder *d, const ir_inst *variable)
     }
 }
 
-static bool is_descriptor_array(const decoder *d, const ir_type *pointer, const ir_type *type)
+bool decode_is_descriptor_array(const decoder *d, const ir_type *pointer, const ir_type *type)
 {
     if (type->op != OP_TypeArray && type->op != OP_TypeRuntimeArray)
         return false;
     const ir_inst *element = type->element->def;
-    if (pointer->storage == SPV_StorageClass_UniformConstant) {
-        if (interp_has_parts(type->element))
-            decode_refuse(d, "a nested array of descriptors, or a uniform outside a block,");
+    if (pointer->storage == SPV_StorageClass_UniformConstant)
         return true;
-    }
     bool is_buffer = pointer->storage == SPV_StorageClass_Uniform ||
                      pointer->storage == SPV_StorageClass_StorageBuffer;
     return is_buffer && (ir_decoration(d->m, element, SPV_Decoration_Block) ||
@@ -193,7 +202,10 @@ static interp_index describe_index(const decoder *d, const ir_type *pointer,
                                    const interp_place *place)
 {
     uint32_t count = interp_shape_of(d->shapes, place->type)->count;
-    if (is_descriptor_array(d, pointer, place->type))
+    if (pointer->storage == SPV_StorageClass_UniformConstant &&
+        interp_has_parts(place->type->element))
+        decode_refuse(d, "a nested array of descriptors, or a uniform outside a block,");
+    if (decode_is_descriptor_array(d, pointer, place->type))
         return (interp_index){.limit = count ? UTIL_MIN(count, INTERP_MAX_ELEMENTS)
                                              : INTERP_MAX_ELEMENTS,
                               .stride = (uint64_t)1 << INTERP_ELEMENT_SHIFT};
@@ -280,6 +292,10 @@ static const interp_leaf *leaves_behind(decoder *d, const decode_value *pointer,
 {
     interp_place place = *pointer->place;
     place.offset = 0;
+    uint32_t must_happen = SPV_MemoryAccess_Volatile | SPV_MemoryAccess_MakePointerVisible;
+    if (d->inst->op >= OP_Load && d->inst->op <= OP_CopyMemory && d->inst->num_lits &&
+        (ir_lits(d->inst)[0] & must_happen))
+        place.qualifiers |= INTERP_VOLATILE;
     return leaves_of(d, place, value);
 }
 

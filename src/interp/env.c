@@ -89,6 +89,11 @@ void interp_stop(interp_run *run, interp_stop_kind kind, const char *format, ...
     longjmp(run->jump, 1);
 }
 
+void interp_count_steps(interp_run *run, uint64_t steps)
+{
+    run->steps += steps;
+}
+
 util_arena *interp_arena(interp_run *run)
 {
     return run->world->arena;

@@ -35,6 +35,9 @@ typedef enum interp_stop_kind {
 /* Abandons the run by longjmp, so keep a simulator's memory in interp_arena. */
 _Noreturn void interp_stop(interp_run *run, interp_stop_kind kind, const char *format, ...)
     UTIL_PRINTF(3, 4);
+/* A simulator that returns says how many instructions it ran, over all invocations, so that a slow
+ * one gets fewer seeds. */
+void interp_count_steps(interp_run *run, uint64_t steps);
 /* Freed after the seed. */
 util_arena *interp_arena(interp_run *run);
 

@@ -25,6 +25,7 @@ static uint32_t choose_case(interp_thread *thread, const interp_op *op)
     interp_cell selector = thread->cells[op->args[0]];
     if (op->number && cell_unknown(selector, op->from.width))
         interp_mark_doubtful(thread->run, thread->invocation);
+    interp_mark_side(thread, op, 1);
     const interp_case *found = bsearch(&(interp_case){.value = selector.bits}, op->data, op->number,
                                        sizeof *found, interp_compare_cases);
     return found ? found->block : op->args[1];
@@ -35,6 +36,15 @@ static void discard(interp_thread *thread)
     thread->is_helper = true;
     thread->run->has_strayed = true; /* on hardware it may go on, with values not meant for it */
     interp_discard(thread->run, thread->invocation);
+}
+
+static void pass_limit(interp_run *run)
+{
+    if (run->extend)
+        run->step_limit = run->extend(run->user, run);
+    if (run->steps > run->step_limit)
+        interp_stop(run, INTERP_STOP_ASTRAY, "no end within %llu steps",
+                    (unsigned long long)run->step_limit);
 }
 
 void interp_advance(interp_thread *thread)
@@ -56,18 +66,20 @@ void interp_advance(interp_thread *thread)
                 cells[dst + i] = cells[source + i];
             break;
         case DO_ENTER:
-            program->reached[op->args[0]] = true;
+            program->reached[op->args[0]] |= interp_mark(thread->invocation);
             run->steps += op->count;
             if (UTIL_UNLIKELY(run->steps > run->step_limit))
-                interp_stop(run, INTERP_STOP_ASTRAY, "no end within %llu steps",
-                            (unsigned long long)run->step_limit);
+                pass_limit(run);
             break;
         case DO_JUMP: op = ops + starts[op->args[1]]; continue;
-        case DO_BRANCH:
+        case DO_BRANCH: {
+            unsigned side = cells[op->args[0]].bits & 1 ? 1 : 2;
             if (UTIL_UNLIKELY(cells[op->args[0]].unknown & 1))
                 interp_mark_doubtful(run, thread->invocation);
-            op = ops + starts[op->args[cells[op->args[0]].bits & 1 ? 1 : 2]];
+            interp_mark_side(thread, op, side);
+            op = ops + starts[op->args[side]];
             continue;
+        }
         case DO_SWITCH: op = ops + starts[choose_case(thread, op)]; continue;
         case DO_CALL:
             if (thread->depth == program->max_depth)
@@ -203,10 +215,15 @@ static void run_subgroup(interp_thread *threads, unsigned count)
     }
 }
 
+static uint32_t team_size(const interp_program *p, const interp_world *world)
+{
+    return p->team >= world->team ? world->team : world->launch.group_size;
+}
+
 static void run_group(interp_program *p, interp_run *run, uint32_t first)
 {
     const interp_launch *launch = &run->world->launch;
-    uint32_t size = launch->group_size;
+    uint32_t size = team_size(p, run->world);
     for (uint32_t i = 0; i < p->shared_zeros.count; i++) {
         const interp_leaf *leaf = &p->shared_zeros.data[i];
         interp_write(run, leaf->offset + ((uint64_t)(first / size) << INTERP_SHARED_SHIFT),
@@ -214,6 +231,7 @@ static void run_group(interp_program *p, interp_run *run, uint32_t first)
     }
     bool shares_cells = size > 1 && p->threads[0].cells == p->threads[1].cells;
     for (uint32_t i = 0; i < size; i++) {
+        p->threads[i].state = THREAD_DONE;
         if (run->world->is_thinned && i >= THINNED_FIRST &&
             interp_mix(run->world->key, first + i) % size >= THINNED_OTHERS)
             continue;
@@ -222,8 +240,11 @@ static void run_group(interp_program *p, interp_run *run, uint32_t first)
             advance(&p->threads[i]);
     }
     for (bool waits = !shares_cells; waits; run->epoch++) {
-        for (uint32_t i = 0; i < size; i += launch->subgroup_size)
+        for (uint32_t i = 0; i < size; i += launch->subgroup_size) {
+            p->threads[i].run = run;
             run_subgroup(p->threads + i, UTIL_MIN(launch->subgroup_size, size - i));
+            run->epoch += !run->world->is_foreign;
+        }
         waits = false;
         for (uint32_t i = 0; i < size; i++) {
             if (p->threads[i].state == THREAD_AT_BARRIER) {
@@ -237,20 +258,27 @@ static void run_group(interp_program *p, interp_run *run, uint32_t first)
 static void run_groups(interp_program *program, interp_run *run)
 {
     const interp_launch *launch = &run->world->launch;
-    for (uint32_t first = 0; first < launch->invocations; first += launch->group_size)
+    for (uint32_t first = 0; first < launch->invocations; first += team_size(program, run->world))
         run_group(program, run, first);
 }
 
-interp_world *interp_world_for(util_arena *arena, const interp_program *program, uint32_t seed,
+void interp_join_groups(interp_world *world, const interp_program *program)
+{
+    if (program->team > world->launch.group_size)
+        world->team = world->launch.invocations;
+}
+
+interp_world *interp_world_for(util_arena *arena, const interp_program *program, uint64_t seed,
                                uint32_t subgroup_size)
 {
     const interp_decoding *how = &program->how;
     interp_world *world = interp_world_new(
         arena, how->bindings, how->hints ? interp_module_hint(how->hints) : NULL, seed);
     unsigned allows = ir_float_mode_of(program->shapes.m, 32)->allows;
-    world->keeps_specials = how->is_strict || !(allows & (IR_ALLOW_NNAN | IR_ALLOW_NINF));
+    world->keeps_specials = how->keeps_specials || !(allows & (IR_ALLOW_NNAN | IR_ALLOW_NINF));
     world->is_foreign = how->is_foreign;
     interp_plan_launch(world, program->model, program->local_size, subgroup_size);
+    interp_join_groups(world, program);
     return world;
 }
 

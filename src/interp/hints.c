@@ -4,11 +4,17 @@
 
 #include "interp/cell.h"
 
+/* Of the search for the inputs behind a value. */
+#define MAX_CLASSES 48
+#define MAX_MEMBERS 64
+#define MAX_INPUTS 8
+
 struct interp_hints {
     const ir_module *m;
     util_arena *arena;
     ir_ref *parent;
     interp_hint *of_class;
+    ir_ref *first_member, *next_member; /* of each class, the instructions in functions */
     interp_hint all;
     ir_ref
         *by_path; /* a pointer for each hash of a variable and indices; collisions are harmless */
@@ -179,6 +185,15 @@ static void note_uses(interp_hints *h, const ir_inst *inst)
                      ir_case_value(h->m, inst, i));
 }
 
+static void list_member(interp_hints *h, const ir_inst *inst)
+{
+    if (!inst->ref)
+        return;
+    ir_ref *first = &h->first_member[find_class(h, inst->ref)];
+    h->next_member[inst->ref] = *first;
+    *first = inst->ref;
+}
+
 static void visit_code(interp_hints *h, void (*visit)(interp_hints *, const ir_inst *))
 {
     ir_for_func(func, h->m) {
@@ -201,9 +216,12 @@ interp_hints *interp_find_hints(util_arena *arena, const ir_module *m)
     h->path = UTIL_NEW(arena, uint32_t, m->ref_bound);
     h->by_path = UTIL_NEW(arena, ir_ref, h->path_mask + 1);
     for (ir_ref ref = 0; ref < m->ref_bound; ref++)
-        h->parent[ref] = ref;
+        h->parent[ref] = h->of_class[ref].name = ref;
     visit_code(h, join_copies);
     visit_code(h, note_uses);
+    h->first_member = UTIL_NEW(arena, ir_ref, m->ref_bound);
+    h->next_member = UTIL_NEW(arena, ir_ref, m->ref_bound);
+    visit_code(h, list_member);
     ir_for_list(inst, m->globals) {
         spv_op op = inst->op == OP_SpecConstantOp ? spv_op_of_opcode[ir_lits(inst)[0]] : OP_Nop;
         if (op == OP_BitwiseAnd || op == OP_ShiftRightLogical)
@@ -215,6 +233,68 @@ interp_hints *interp_find_hints(util_arena *arena, const ir_module *m)
 const interp_hint *interp_hint_of(interp_hints *hints, const ir_inst *value)
 {
     return &hints->of_class[find_class(hints, value->ref)];
+}
+
+typedef struct search {
+    ir_ref classes[MAX_CLASSES];
+    const ir_inst *inputs[MAX_INPUTS];
+    unsigned num_classes, num_inputs;
+} search;
+
+static void add_input(search *s, const ir_inst *input)
+{
+    if (s->num_inputs < MAX_INPUTS)
+        s->inputs[s->num_inputs++] = input;
+}
+
+static void add_class(interp_hints *h, search *s, const ir_inst *value)
+{
+    if (!ir_is_value(value) || ir_is_const(value) || s->num_classes == MAX_CLASSES)
+        return;
+    ir_ref class = find_class(h, value->ref);
+    for (unsigned i = 0; i < s->num_classes; i++) {
+        if (s->classes[i] == class)
+            return;
+    }
+    s->classes[s->num_classes++] = class;
+}
+
+static bool loads_input(const ir_module *m, const ir_inst *inst)
+{
+    if (inst->op != OP_Load || inst->type->has_handle)
+        return false;
+    uint32_t storage = ir_arg(m, inst, 0)->type->storage;
+    return storage != SPV_StorageClass_Function && storage != SPV_StorageClass_Private &&
+           storage != SPV_StorageClass_Workgroup;
+}
+
+static void search_class(interp_hints *h, search *s, ir_ref class)
+{
+    const ir_inst *global = ir_def(h->m, class), *input = NULL;
+    if (spv_is(global->op, SPV_SPEC_CONSTANT)) {
+        input = global->num_args ? NULL : global;
+        for (unsigned i = 0; i < global->num_args; i++)
+            add_class(h, s, ir_arg(h->m, global, i));
+    }
+    ir_ref ref = h->first_member[class];
+    for (unsigned seen = 0; ref && seen < MAX_MEMBERS; ref = h->next_member[ref], seen++) {
+        const ir_inst *inst = ir_def(h->m, ref);
+        input = loads_input(h->m, inst) ? inst : input;
+        for (unsigned i = 0; i < inst->num_args && i < MAX_MEMBERS; i++)
+            add_class(h, s, ir_arg(h->m, inst, i));
+    }
+    if (input)
+        add_input(s, input);
+}
+
+const ir_inst *interp_input_behind(interp_hints *hints, const ir_inst *value, uint64_t dice)
+{
+    search s = {.num_classes = 0};
+    add_class(hints, &s, value);
+    for (unsigned i = 0; i < s.num_classes && s.num_inputs < MAX_INPUTS; i++)
+        search_class(hints, &s, s.classes[i]);
+    return s.num_inputs ? s.inputs[UTIL_MIN(dice % s.num_inputs, (dice >> 32) % s.num_inputs)]
+                        : NULL;
 }
 
 const interp_hint *interp_module_hint(const interp_hints *hints)

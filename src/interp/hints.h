@@ -14,6 +14,7 @@ enum {
 
 typedef struct interp_hint {
     unsigned uses;
+    ir_ref name;
     UTIL_VEC(double) constants; /* that it is compared with */
 } interp_hint;
 
@@ -22,6 +23,9 @@ typedef struct interp_hints interp_hints;
 interp_hints *interp_find_hints(util_arena *arena, const ir_module *m);
 /* Of a value, or of what a variable holds. */
 const interp_hint *interp_hint_of(interp_hints *hints, const ir_inst *value);
+/* One of the nearest inputs that a value is computed from: a load, or a specialization constant.
+ * NULL if none is near. */
+const ir_inst *interp_input_behind(interp_hints *hints, const ir_inst *value, uint64_t dice);
 /* With the constants of all comparisons. */
 const interp_hint *interp_module_hint(const interp_hints *hints);
 

@@ -120,6 +120,11 @@ interp_address interp_address_of_texel(interp_image_type type, const interp_texe
     uint64_t layer = axes == 3 ? texel->coord[2] : type.arrayed ? texel->coord[axes] : 0;
     if (type.multisampled)
         layer = layer * SAMPLES + texel->sample;
+    /* Coordinates wrap here, but code that wraps them at 16 bits must not find the same texel. */
+    bool is_far = false;
+    for (unsigned axis = 0; type.is_storage && axes > 1 && axis < axes + type.arrayed; axis++)
+        is_far |= (uint32_t)texel->coord[UTIL_MIN(axis, 2)] > INT16_MAX;
+    layer ^= (uint64_t)is_far << (LAYER_BITS - 1);
     return texel->image + ((layer & util_mask(LAYER_BITS)) << 2 * AXIS_BITS | row) * 16;
 }
 

@@ -9,6 +9,7 @@
 
 typedef struct dice {
     uint64_t key, count;
+    const interp_profile *profile;
 } dice;
 
 static uint64_t roll(dice *d)
@@ -38,7 +39,7 @@ static interp_profile choose_profile(uint64_t key, uint32_t seed)
     static const uint8_t rarely[] = {0, 0, 0, 0, 0, 10, 10, 40};
     if (seed < TAME_SEEDS)
         return (interp_profile){0.05, 1, 1, 3, .casts = 50 * seed, .tame_matrices = true};
-    dice d = {key, 0};
+    dice d = {.key = key};
     const double *range = PICK(&d, floats);
     const int32_t *span = PICK(&d, integers);
     interp_profile p = {.low = range[0], .high = range[1], .least = span[0], .most = span[1]};
@@ -58,13 +59,35 @@ static interp_profile choose_profile(uint64_t key, uint32_t seed)
 }
 
 interp_world *interp_world_new(util_arena *arena, interp_bindings *bindings,
-                               const interp_hint *module_hint, uint32_t seed)
+                               const interp_hint *module_hint, uint64_t seed)
 {
     interp_world *world = UTIL_NEW(arena, interp_world, 1);
     *world = (interp_world){.arena = arena, .bindings = bindings, .module_hint = module_hint};
-    world->key = interp_mix(0, seed);
-    world->profile = choose_profile(world->key, seed);
+    world->lineage = seed_lineage_of(seed);
+    world->key = interp_mix(0, world->lineage.base);
+    world->profile = world->profiles[0] = choose_profile(world->key, world->lineage.base);
+    for (unsigned i = 0; i < world->lineage.count; i++) {
+        const seed_change *change = &world->lineage.changes[i];
+        world->profiles[1 + i] = choose_profile(change->key, TAME_SEEDS);
+        if (change->kind == CHANGE_SCENE) {
+            world->key = change->key;
+            world->profile = world->profiles[1 + i];
+        }
+    }
     return world;
+}
+
+/* The last change that covers an input draws it. */
+static dice dice_for(const interp_world *world, interp_address address, const interp_want *want)
+{
+    for (unsigned i = world->lineage.count; i-- > 0;) {
+        const seed_change *change = &world->lineage.changes[i];
+        bool is_by_use = change->kind == CHANGE_USES && want->hint;
+        if (change->kind >= CHANGE_PLACES &&
+            seed_change_hits(change, is_by_use ? want->hint->name : address))
+            return (dice){interp_mix(change->key, address), 0, &world->profiles[1 + i]};
+    }
+    return (dice){interp_mix(interp_mix(0, world->lineage.base), address), 0, world->profiles};
 }
 
 void interp_plan_launch(interp_world *world, uint32_t model, const uint32_t local_size[3],
@@ -76,7 +99,7 @@ void interp_plan_launch(interp_world *world, uint32_t model, const uint32_t loca
         launch->group_size = 4;
         launch->invocations = world->key >> 40 & 3 ? 4 : 8;
     } else if (model == SPV_ExecutionModel_GLCompute) {
-        dice d = {~world->key, 0};
+        dice d = {.key = ~world->key};
         static const uint16_t near_grid[] = {4, 3, 2}, far_grid[] = {2000, 300, 8};
         const uint16_t *grid = world->profile.is_far ? far_grid : near_grid;
         uint32_t all = 1;
@@ -93,6 +116,7 @@ void interp_plan_launch(interp_world *world, uint32_t model, const uint32_t loca
         world->group_step = 1 + roll(&d) % (all / groups);
         launch->invocations = groups * launch->group_size;
     }
+    world->team = launch->group_size;
 }
 
 void interp_launch_groups(interp_world *world, const uint32_t count[3])
@@ -102,13 +126,14 @@ void interp_launch_groups(interp_world *world, const uint32_t count[3])
     launch->invocations = count[0] * count[1] * count[2] * launch->group_size;
     world->first_group = 0;
     world->group_step = 1;
+    world->team = launch->group_size;
 }
 
 static bool pick_constant(const interp_world *world, dice *d, const interp_hint *hint,
                           double *constant)
 {
-    if (!hint || !hint->constants.count || !chance(d, world->profile.own_constants))
-        hint = chance(d, world->profile.any_constants) ? world->module_hint : NULL;
+    if (!hint || !hint->constants.count || !chance(d, d->profile->own_constants))
+        hint = chance(d, d->profile->any_constants) ? world->module_hint : NULL;
     if (!hint || !hint->constants.count)
         return false;
     *constant = hint->constants.data[roll(d) % hint->constants.count];
@@ -131,7 +156,7 @@ static double make_float(const interp_world *world, dice *d, const interp_want *
     static const double round_values[] = {0, 0, 0, 1, 1, 1, 2, 0.5, -1};
     static const double edges[] = {-0.0, 255, 256, 1000, -100, 1e-4, 3, 4};
     static const double specials[] = {NAN, NAN, INFINITY, -INFINITY};
-    const interp_profile *p = &world->profile;
+    const interp_profile *p = d->profile;
     double constant;
     if (may_be_special(world, want) && chance(d, p->specials))
         return PICK(d, specials);
@@ -148,7 +173,7 @@ static double make_float(const interp_world *world, dice *d, const interp_want *
 
 static uint64_t make_integer(const interp_world *world, dice *d, const interp_want *want)
 {
-    const interp_profile *p = &world->profile;
+    const interp_profile *p = d->profile;
     uint64_t top = (uint64_t)1 << (want->width - 1);
     double constant;
     bool is_packed = want->width <= 16 || (want->hint && (want->hint->uses & HINT_BITS));
@@ -181,9 +206,9 @@ static uint64_t make_scalar(const interp_world *world, dice *d, const interp_wan
     bool is_float = want->kind == IR_FLOAT;
     /* Code translated from other shader formats keeps both kinds in one type. */
     if (is_float && (uses & HINT_INTEGER) && want->width == 32)
-        is_float = !chance(d, world->profile.casts / 2);
+        is_float = !chance(d, d->profile->casts / 2);
     else if (!is_float && (uses & HINT_FLOAT) && want->width >= 16)
-        is_float = !chance(d, world->profile.casts);
+        is_float = !chance(d, d->profile->casts);
     return is_float ? interp_float_bits(make_float(world, d, want), want->width)
                     : make_integer(world, d, want) & util_mask(want->width);
 }
@@ -201,8 +226,7 @@ static double make_varying(const interp_world *world, dice *d, uint32_t invocati
                            const interp_want *want)
 {
     double value = make_float(world, d, want);
-    if ((want->qualifiers & INTERP_FLAT) || !isfinite(value) ||
-        chance(d, world->profile.round_floats))
+    if ((want->qualifiers & INTERP_FLAT) || !isfinite(value) || chance(d, d->profile->round_floats))
         return value;
     double scale = UTIL_MAX(fabs(value), 0.25) * (chance(d, 75) ? 0.04 : 0.3);
     double across = between(d, -scale, scale), down = between(d, -scale, scale);
@@ -219,7 +243,7 @@ static uint64_t make_input(const interp_world *world, interp_address address,
             world, invocation, (offset - INTERP_FIRST_BUILTIN_OFFSET) / 256, offset % 256 / 4);
     bool is_fragment = world->launch.model == SPV_ExecutionModel_Fragment;
     uint32_t primitive = world->picture[0] ? 0 : is_fragment ? invocation / 4 : invocation;
-    dice d = {interp_mix(world->key, interp_stage_address(SPACE_INPUTS, primitive, offset)), 0};
+    dice d = dice_for(world, interp_stage_address(SPACE_INPUTS, primitive, offset), want);
     uint64_t bits;
     if (!is_fragment || want->kind != IR_FLOAT)
         bits = make_scalar(world, &d, want);
@@ -245,7 +269,7 @@ uint64_t interp_make_up(const interp_world *world, interp_address address, unsig
         return interp_initial_channel(world, binding->image, address, 0) >> address % 4 * 8;
     if (world->zero_by_default)
         return 0;
-    dice d = {interp_mix(world->key, address), 0};
+    dice d = dice_for(world, address, want ? want : &any);
     return make_scalar(world, &d, want ? want : &any);
 }
 
@@ -295,7 +319,8 @@ uint64_t interp_make_up_builtin(const interp_world *world, uint32_t invocation, 
     const interp_launch *launch = &world->launch;
     uint32_t local = invocation % launch->group_size, axis = component % 3;
     uint32_t group = invocation / launch->group_size;
-    dice d = {interp_mix(world->key, (uint64_t)group << 32 | builtin << 8 | component), 0};
+    uint32_t lane = invocation % world->team % launch->subgroup_size;
+    dice d = {.key = interp_mix(world->key, (uint64_t)group << 32 | builtin << 8 | component)};
     uint32_t workgroup = grid_coordinate(world->first_group + group * world->group_step,
                                          launch->num_workgroups, axis);
     uint32_t instance = world->key >> 8 & (world->profile.is_far ? 0x3ff : 3);
@@ -337,14 +362,13 @@ uint64_t interp_make_up_builtin(const interp_world *world, uint32_t invocation, 
     case SPV_BuiltIn_SubgroupSize: return launch->subgroup_size;
     case SPV_BuiltIn_NumSubgroups: return (launch->group_size - 1) / launch->subgroup_size + 1;
     case SPV_BuiltIn_SubgroupId: return local / launch->subgroup_size;
-    case SPV_BuiltIn_SubgroupLocalInvocationId: return local % launch->subgroup_size;
+    case SPV_BuiltIn_SubgroupLocalInvocationId: return lane;
     case SPV_BuiltIn_SubgroupEqMask:
     case SPV_BuiltIn_SubgroupGeMask:
     case SPV_BuiltIn_SubgroupGtMask:
     case SPV_BuiltIn_SubgroupLeMask:
     case SPV_BuiltIn_SubgroupLtMask:
-        return subgroup_mask_word(builtin, local % launch->subgroup_size, launch->subgroup_size,
-                                  component);
+        return subgroup_mask_word(builtin, lane, launch->subgroup_size, component);
     default: return world->picture[0] ? 0 : roll(&d) % 4;
     }
 }

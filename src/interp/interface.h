@@ -4,7 +4,11 @@
 
 #include "interp/program.h"
 
-/* The first difference in words, in the original's arena, or NULL. */
+/* The first difference in words, or NULL. This needs no decoding, so it holds for every stage. */
+const char *interp_declaration_difference(util_arena *arena, const ir_module *original,
+                                          const ir_inst *entry, const ir_module *candidate,
+                                          const ir_inst *candidate_entry);
+/* The same for what depends on specialization constants, in the original's arena. */
 const char *interp_interface_difference(const interp_program *original,
                                         const interp_program *candidate);
 

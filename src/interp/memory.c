@@ -27,14 +27,17 @@ static void **find_slot(const interp_pages *pages, interp_address page)
     }
 }
 
-static void *find_page(const interp_pages *pages, interp_address address)
+void *interp_find_page(const interp_pages *pages, interp_address address)
 {
     return pages->slots ? *find_slot(pages, page_address(address)) : NULL;
 }
 
-static void *need_page(util_arena *arena, interp_pages *pages, interp_address address, size_t size)
+void *interp_need_page(util_arena *arena, interp_pages *pages, interp_address address, size_t size)
 {
-    interp_address *page = find_page(pages, address);
+    interp_address *page = pages->last;
+    if (page && *page == page_address(address))
+        return page;
+    page = pages->last = interp_find_page(pages, address);
     if (page)
         return page;
     if (pages->list.count >= pages->mask / 2) {
@@ -53,7 +56,7 @@ static void *need_page(util_arena *arena, interp_pages *pages, interp_address ad
 static interp_page *need_run_page(interp_run *run, interp_address address)
 {
     uint32_t count = run->pages.list.count;
-    interp_page *page = need_page(run->world->arena, &run->pages, address, sizeof *page);
+    interp_page *page = interp_need_page(run->world->arena, &run->pages, address, sizeof *page);
     if (count > FREE_PAGES && run->pages.list.count > count)
         run->steps += STEPS_PER_PAGE;
     return page;
@@ -96,7 +99,8 @@ void interp_mark_doubtful(interp_run *run, uint32_t invocation)
 void interp_set_initial(interp_world *world, interp_address address, unsigned size, uint64_t bits)
 {
     for (unsigned i = 0; i < size; i++, address++) {
-        interp_initial_page *page = need_page(world->arena, &world->initial, address, sizeof *page);
+        interp_initial_page *page =
+            interp_need_page(world->arena, &world->initial, address, sizeof *page);
         page->bytes[address % INTERP_PAGE_SIZE] = bits >> 8 * i;
         page->made |= byte_mask(address % INTERP_PAGE_SIZE, 1);
     }
@@ -105,7 +109,8 @@ void interp_set_initial(interp_world *world, interp_address address, unsigned si
 static uint64_t aligned_initial(interp_world *world, interp_address address, unsigned size,
                                 const interp_want *want)
 {
-    interp_initial_page *page = need_page(world->arena, &world->initial, address, sizeof *page);
+    interp_initial_page *page =
+        interp_need_page(world->arena, &world->initial, address, sizeof *page);
     unsigned at = address % INTERP_PAGE_SIZE;
     uint64_t missing = byte_mask(at, size) & ~page->made;
     if (missing) {
@@ -161,7 +166,7 @@ static interp_cell read_pieces(interp_run *run, interp_address address, unsigned
 {
     uint64_t bits = 0, unknown = 0;
     for (unsigned i = 0; i < size; i++) {
-        const interp_page *page = find_page(&run->pages, address + i);
+        const interp_page *page = interp_find_page(&run->pages, address + i);
         unsigned at = (address + i) % INTERP_PAGE_SIZE;
         if (page && page->written >> at & 1) {
             bits |= (uint64_t)page->bytes[at] << 8 * i;
@@ -182,7 +187,7 @@ interp_cell interp_read(interp_run *run, interp_address address, unsigned size,
         return unwritten(run, address, size, want);
     if (address & (size - 1))
         return read_pieces(run, address, size, want);
-    const interp_page *page = find_page(&run->pages, address);
+    const interp_page *page = interp_find_page(&run->pages, address);
     unsigned at = address % INTERP_PAGE_SIZE;
     if (!page || !(page->written & byte_mask(at, size)))
         return unwritten(run, address, size, want);
@@ -220,7 +225,7 @@ void interp_write(interp_run *run, interp_address address, unsigned size, interp
 
 bool interp_was_written(const interp_run *run, interp_address address)
 {
-    const interp_page *page = find_page(&run->pages, address);
+    const interp_page *page = interp_find_page(&run->pages, address);
     return page && page->written >> address % INTERP_PAGE_SIZE & 1;
 }
 
@@ -231,7 +236,7 @@ void interp_note_atomic(interp_run *run, interp_address address)
 
 bool interp_was_atomic(const interp_run *run, interp_address address)
 {
-    const interp_page *page = find_page(&run->pages, address);
+    const interp_page *page = interp_find_page(&run->pages, address);
     return page && page->atomic >> address % INTERP_PAGE_SIZE & 1;
 }
 
@@ -241,8 +246,9 @@ static bool is_unordered(const interp_run *run, unsigned other, uint16_t epoch)
     if (!other || other == run->invocation + 1)
         return false;
     uint32_t group = run->world->launch.group_size;
-    return epoch == (uint16_t)run->epoch ||
-           (other != SEVERAL_READERS && (other - 1) / group != run->invocation / group);
+    /* Two modules run their subgroups in one order, and each starts an epoch. */
+    return epoch == (uint16_t)run->epoch || (run->world->is_foreign && other != SEVERAL_READERS &&
+                                             (other - 1) / group != run->invocation / group);
 }
 
 /* Those of the bytes that lie in the address's page. */
@@ -269,7 +275,7 @@ void interp_note_read(interp_run *run, interp_address address, unsigned size)
         } else if (stamp->read_epoch == (uint16_t)run->epoch) {
             /* A reader of an earlier workgroup stays, as it is unordered with all that follow. */
             uint32_t group = run->world->launch.group_size;
-            if ((stamp->reader - 1u) / group == run->invocation / group)
+            if (!run->world->is_foreign || (stamp->reader - 1u) / group == run->invocation / group)
                 stamp->reader = SEVERAL_READERS;
         }
     }

@@ -429,10 +429,23 @@ void interp_do_float_test(interp_thread *t, const interp_op *op)
     }
 }
 
+/* A sum may wrap on its way, so only what fits neither as signed nor as unsigned is cut. */
+static interp_cell narrow_cell(interp_cell cell, const interp_want *type)
+{
+    if (type->kind == IR_FLOAT)
+        cell.bits = interp_float_bits(real_to_half(interp_float_value(cell.bits, 32)), 32);
+    else if ((uint32_t)(cell.bits + 0x8000) > 0x17fff)
+        cell.bits =
+            type->is_signed ? (uint32_t)util_sign_extend(cell.bits, 16) : cell.bits & 0xffff;
+    return cell;
+}
+
 interp_cell interp_relax_cell(interp_cell cell, const interp_want *type)
 {
     if (!type->relaxed)
         return cell;
+    if (type->narrows)
+        return narrow_cell(cell, type);
     if (type->kind == IR_FLOAT) {
         interp_format f = {32, REAL_BOUNDS | REAL_RELAXED};
         return real_cell(real_of(cell, f), f);
@@ -441,9 +454,26 @@ interp_cell interp_relax_cell(interp_cell cell, const interp_want *type)
     return fits && !cell.doubt ? cell : cell_with_unknown(cell.bits, UINT64_MAX, 32);
 }
 
-void interp_do_relax_float(interp_thread *t, const interp_op *op)
+/* `number` is the lanes' kind, and args[0] whether they are signed. */
+void interp_do_relax(interp_thread *t, const interp_op *op)
 {
-    interp_want type = {.kind = IR_FLOAT, .relaxed = true};
+    interp_want type = {.kind = op->number,
+                        .is_signed = op->args[0],
+                        .relaxed = true,
+                        .narrows = t->program->how.is_coarse};
     for (uint32_t i = 0; i < op->count; i++)
         t->cells[op->dst + i] = interp_relax_cell(t->cells[op->dst + i], &type);
+}
+
+/* `number` has IR_ALLOW_NNAN and IR_ALLOW_NINF, which apply to args[0] and args[1]. */
+void interp_do_forbid_specials(interp_thread *t, const interp_op *op)
+{
+    for (uint32_t i = 0; i < op->count; i++) {
+        for (unsigned arg = 0; arg < 2; arg++) {
+            double value = interp_float_value(t->cells[op->args[arg] + i].bits, op->from.width);
+            if (op->number & (isnan(value) ? IR_ALLOW_NNAN : isinf(value) ? IR_ALLOW_NINF : 0))
+                t->cells[op->dst + i] =
+                    cell_with_unknown(t->cells[op->dst + i].bits, UINT64_MAX, op->format.width);
+        }
+    }
 }

@@ -111,6 +111,14 @@ void interp_do_interpolate(interp_thread *t, const interp_op *op)
     }
 }
 
+/* In lockstep, what one trip of a loop did comes before the next. */
+void interp_do_next_trip(const interp_lanes *lanes, const interp_op *op)
+{
+    (void)op;
+    const interp_program *p = lanes->threads->program;
+    lanes->threads->run->epoch += p->is_lockstep && !p->how.is_foreign;
+}
+
 void interp_do_is_helper(interp_thread *t, const interp_op *op)
 {
     t->cells[op->dst] = cell_sure(t->is_helper);
@@ -280,7 +288,7 @@ void interp_do_vote(const interp_lanes *lanes, const interp_op *op)
 void interp_do_ballot_query(interp_thread *t, const interp_op *op)
 {
     const interp_launch *launch = &t->run->world->launch;
-    uint64_t own = t->invocation % launch->group_size % launch->subgroup_size;
+    uint64_t own = t->invocation % t->run->world->team % launch->subgroup_size;
     uint64_t first = 0, end = launch->subgroup_size;
     bool is_open = t->program->how.is_foreign && launch->model != SPV_ExecutionModel_GLCompute;
     if (op->code == OP_GroupNonUniformInverseBallot ||

@@ -1,5 +1,5 @@
 /* Gathers the operands of image operations, with their errors, for the model in image.c. */
-#include "interp/program.h"
+#include "interp/conduct.h"
 
 /* A sampling, and beside each of its floats the error. */
 typedef struct request {
@@ -39,6 +39,11 @@ static interp_address use_image(const interp_thread *t, const interp_image_op *i
     interp_binding *binding = interp_binding_at(t->run->world->bindings, address);
     if (binding && interp_is_original(t->program))
         binding->image = image->type;
+    if (binding) {
+        interp_note_access(t->run, address, 0, image->is_volatile);
+        if (t->cells[image->sampler].bits != address)
+            interp_note_access(t->run, t->cells[image->sampler].bits, 0, 0);
+    }
     return address;
 }
 
@@ -179,8 +184,8 @@ static interp_texel find_texel(const interp_thread *t, const interp_image_op *im
         texel.level = integer_at(t, image->lod, image->lod_format.width, is_open);
     if (image->sample)
         texel.sample = integer_at(t, image->sample, 32, is_open);
-    /* A GPU need not have texel buffers longer than this, so the rest may be out of bounds. */
-    if (t->program->how.is_foreign && image->type.is_storage && axes == 1)
+    /* No array of lines is this long, and a GPU may put the rest anywhere out of bounds. */
+    if (t->program->how.is_foreign && image->type.is_storage && axes == 1 && image->type.arrayed)
         *is_open |= (uint32_t)texel.coord[0] > UINT16_MAX;
     return texel;
 }

@@ -269,6 +269,8 @@ void interp_do_select(interp_thread *t, const interp_op *op)
         interp_cell condition = interp_lane(t, op, 0, i);
         unsigned side = condition.bits & 1 ? 1 : 2;
         interp_cell taken = interp_lane(t, op, side, i);
+        if (t->run && !condition.doubt) /* a specialization constant is evaluated with no run */
+            interp_mark_side(t, op, side);
         t->cells[op->dst + i] = is_original && (condition.unknown & 1)
                                     ? either_side(op, taken, interp_lane(t, op, 3 - side, i))
                                     : taken;
@@ -282,11 +284,4 @@ void interp_do_any_all(interp_thread *t, const interp_op *op)
         result = interp_integer(op->code == OP_Any ? OP_LogicalOr : OP_LogicalAnd, result,
                                 t->cells[op->args[0] + i], 1);
     t->cells[op->dst] = result;
-}
-
-void interp_do_relax_integer(interp_thread *t, const interp_op *op)
-{
-    interp_want type = {.kind = IR_INT, .is_signed = op->number, .relaxed = true};
-    for (uint32_t i = 0; i < op->count; i++)
-        t->cells[op->dst + i] = interp_relax_cell(t->cells[op->dst + i], &type);
 }

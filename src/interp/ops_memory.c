@@ -1,6 +1,6 @@
 /* Pointers, loads, stores and atomics. An index that is open or out of bounds makes the pointer
  * open: a load through it is undefined, and a store makes the invocation doubtful. */
-#include "interp/program.h"
+#include "interp/conduct.h"
 
 void interp_do_undefine(interp_thread *t, const interp_op *op)
 {
@@ -86,13 +86,28 @@ static interp_cell pointer_to_memory(const interp_thread *t, const interp_op *op
     return is_in_place ? pointer : cell_undefined();
 }
 
+static void note_leaves(interp_run *run, interp_address address, const interp_leaf *leaves,
+                        uint32_t count)
+{
+    uint64_t end = 0;
+    unsigned volatile_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        end = UTIL_MAX(end, leaves[i].offset + leaves[i].want.width / 8);
+        volatile_count += (leaves[i].want.qualifiers & INTERP_VOLATILE) != 0;
+    }
+    interp_note_access(run, address, end, volatile_count);
+}
+
 void interp_do_load(interp_thread *t, const interp_op *op)
 {
     interp_cell pointer = pointer_to_memory(t, op);
     if (pointer.doubt) {
+        t->run->has_read_astray |= op->args[2] != SPV_StorageClass_Workgroup;
         load_nothing(t, op);
         return;
     }
+    if (op->args[2] != SPV_StorageClass_PushConstant)
+        note_leaves(t->run, pointer.bits, op->data, op->count);
     bool may_race = t->run->tracks_races && op->args[2] != SPV_StorageClass_PushConstant;
     const interp_leaf *leaves = op->data;
     for (uint32_t i = 0; i < op->count; i++) {
@@ -121,6 +136,7 @@ void interp_do_store(interp_thread *t, const interp_op *op)
     if (t->is_helper || !interp_may_store(t, pointer))
         return;
     const interp_leaf *leaves = op->data;
+    note_leaves(t->run, pointer.bits, leaves, op->count);
     for (uint32_t i = 0; i < op->count; i++)
         interp_store_scalar(t->run, pointer.bits + leaves[i].offset, leaves[i].want.width / 8,
                             interp_relax_cell(t->cells[op->args[1] + i], &leaves[i].want));
@@ -173,6 +189,8 @@ void interp_do_atomic(interp_thread *t, const interp_op *op)
         return;
     const interp_leaf *leaf = op->data;
     unsigned size = leaf->want.width / 8;
+    if (op->args[2] != SPV_StorageClass_Image)
+        interp_note_access(run, pointer.bits, size, 0);
     if (op->number || commuting_operation(op->code) == OP_Nop)
         interp_note_read(run, pointer.bits, size);
     interp_cell old = t->cells[op->dst] = interp_read(run, pointer.bits, size, &leaf->want);
@@ -188,6 +206,7 @@ void interp_do_array_length(interp_thread *t, const interp_op *op)
 {
     interp_cell pointer = t->cells[op->args[0]];
     uint32_t size = interp_size_of_buffer(t->run->world, pointer.bits), start = op->args[1];
+    interp_note_access(t->run, pointer.bits, 0, 0);
     t->cells[op->dst] = cell_with_unknown(size > start ? (size - start) / op->number : 0,
                                           pointer.doubt || size < start ? UINT64_MAX : 0, 32);
 }

@@ -30,8 +30,9 @@ typedef enum interp_op_kind {
     DO_MOVE,
     DO_ENTER,  /* starts block args[0], which costs `count` steps */
     DO_JUMP,   /* to block args[1] */
-    DO_BRANCH, /* on args[0], to block args[1] or args[2] */
-    DO_SWITCH, /* on args[0], to one of `number` sorted interp_cases or block args[1] */
+    DO_BRANCH, /* on args[0], to block args[1] or args[2]; its sides start at args[3] */
+    DO_SWITCH, /* on args[0], to one of `number` sorted interp_cases or block args[1]; takes side 1
+                */
     DO_CALL,   /* block args[1] */
     DO_RETURN,
     DO_DEMOTE,
@@ -81,7 +82,7 @@ typedef UTIL_VEC(interp_leaf) interp_leaves;
 /* The cells of an image operation's operands; 0 for those that it lacks. */
 typedef struct interp_image_op {
     interp_image_type type;
-    bool is_projected, is_gather;
+    bool is_projected, is_gather, is_volatile;
     uint32_t image, sampler, coord, coord_lanes, value, value_lanes;
     uint32_t reference, component, lod, min_lod, ddx, ddy, offset, offsets, sample;
     interp_format coord_format, reference_format, lod_format, gradient_format, min_lod_format;
@@ -102,8 +103,14 @@ typedef struct interp_decoding {
     bool has_bounds; /* else arithmetic is plain IEEE 754 */
     bool is_exact;   /* the original, where equal bits are wanted */
     bool ignores_relaxed;
-    bool is_strict;  /* --float=exact: nothing is fused or reordered, and NaN inputs count */
+    bool is_strict;  /* --float=exact: nothing is fused or reordered */
     bool is_foreign; /* the other side is machine code, with its own order and its own quads */
+    /* The second module on a GPU that takes each liberty: RelaxedPrecision is 16 bits, and a sum or
+     * a product that may be fused rounds otherwise. */
+    bool is_coarse;
+    bool keeps_specials;    /* NaN and infinity are inputs */
+    bool obeys_fast_math;   /* a NaN or an infinity that FPFastMathMode rules out is undefined */
+    const bool *invariants; /* by ref, or NULL; see invariance.h */
     const opt_spec_value *specs;
     uint32_t num_specs;
     interp_bindings *bindings;
@@ -125,9 +132,15 @@ typedef struct interp_program {
     uint32_t result_cell, result_count;
     uint32_t max_depth; /* of calls */
     bool has_barriers, has_lane_ops, writes_memory;
+    bool has_group_results; /* some lane operation gives a value */
+    bool has_watches;       /* lanes also meet for decode_promises.c */
+    bool is_lockstep;       /* MaximallyReconvergesKHR */
+    uint32_t team;          /* the invocations that can run together */
 
-    interp_thread *threads; /* one for each invocation of a group */
-    bool *reached;          /* by block */
+    interp_thread *threads;               /* one for each of the team */
+    uint32_t *reached;                    /* the interp_marks by block, then by side */
+    UTIL_VEC(const ir_inst *) conditions; /* of the branches and selections; each has two sides */
+    uint32_t num_dead_blocks;
 } interp_program;
 
 typedef enum interp_state {
@@ -154,6 +167,18 @@ static inline interp_cell interp_lane(const interp_thread *thread, const interp_
     return thread->cells[op->args[arg] + (op->vectors >> arg & 1 ? lane : 0)];
 }
 
+static inline uint32_t interp_mark(uint32_t invocation)
+{
+    return 1u << invocation % 32;
+}
+
+/* `side` is 1 or 2, as the operand that a branch or a selection takes. */
+static inline void interp_mark_side(const interp_thread *thread, const interp_op *op, unsigned side)
+{
+    const interp_program *p = thread->program;
+    p->reached[p->block_starts.count + op->args[3] + side - 1] |= interp_mark(thread->invocation);
+}
+
 static inline bool interp_is_original(const interp_program *program)
 {
     return program->how.has_bounds || program->how.is_exact;
@@ -161,7 +186,12 @@ static inline bool interp_is_original(const interp_program *program)
 
 static inline bool interp_relaxes(const interp_program *program)
 {
-    return program->how.has_bounds && !program->how.ignores_relaxed;
+    return (program->how.has_bounds && !program->how.ignores_relaxed) || program->how.is_coarse;
+}
+
+static inline bool interp_has_fast_math(const ir_module *m)
+{
+    return ir_has_capability(m, SPV_Capability_FloatControls2);
 }
 
 /* Decoding (decode.c). What cannot be run springs the arena's trap. */
@@ -175,8 +205,10 @@ const ir_inst *interp_find_entry_point(util_trap *trap, const ir_module *m, cons
 /* Execution (execute.c) */
 
 /* A seed's inputs and launch for the program. */
-interp_world *interp_world_for(util_arena *arena, const interp_program *program, uint32_t seed,
+interp_world *interp_world_for(util_arena *arena, const interp_program *program, uint64_t seed,
                                uint32_t subgroup_size);
+/* Lets the whole launch run together, if the program could tell. */
+void interp_join_groups(interp_world *world, const interp_program *program);
 /* Runs until the invocation ends or has to wait. */
 void interp_advance(interp_thread *thread);
 /* Runs the world's whole launch. False if it stopped, with the reason in the run. */
@@ -185,11 +217,11 @@ bool interp_execute(interp_program *program, interp_run *run);
 /* Handlers, by file */
 
 interp_handler interp_do_integer, interp_do_integer_pair, interp_do_integer_dot, interp_do_select,
-    interp_do_any_all, interp_do_relax_integer;
+    interp_do_any_all;
 interp_cell interp_integer(spv_op code, interp_cell a, interp_cell b, unsigned width);
 
 interp_handler interp_do_add, interp_do_multiply, interp_do_float, interp_do_float_pair,
-    interp_do_float_test, interp_do_relax_float;
+    interp_do_float_test, interp_do_relax, interp_do_forbid_specials;
 interp_real interp_float_binary(spv_op code, interp_real a, interp_real b, interp_format f);
 interp_cell interp_relax_cell(interp_cell cell, const interp_want *type);
 
@@ -209,7 +241,8 @@ interp_handler interp_do_sample, interp_do_image_read, interp_do_image_write, in
 interp_group_handler interp_do_sample_quads;
 
 interp_handler interp_do_is_helper, interp_do_interpolate, interp_do_ballot_query;
-interp_group_handler interp_do_derivative, interp_do_reduce, interp_do_exchange, interp_do_vote;
+interp_group_handler interp_do_derivative, interp_do_reduce, interp_do_exchange, interp_do_vote,
+    interp_do_next_trip;
 /* The difference across (axis 0) or down the lane's quad, of the value in a cell. */
 interp_real interp_quad_difference(const interp_lanes *lanes, unsigned lane, unsigned axis,
                                    bool is_fine, const interp_real values[4], interp_format f);

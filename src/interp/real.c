@@ -11,9 +11,16 @@ double real_round_in_mode(double value, interp_format f)
                                                                                : rounded;
 }
 
-/* Rounding to 16 bits twice changes nothing more, so a bound that allows for it stays. */
-interp_real real_relax(interp_real x)
+double real_to_half(double value)
 {
+    return interp_half_value(interp_half_bits(value));
+}
+
+/* Rounding to 16 bits twice changes nothing more, so a bound that allows for it stays. */
+interp_real real_relax(interp_real x, interp_format f)
+{
+    if (!(f.mode & REAL_BOUNDS))
+        return (interp_real){real_to_half(x.value), x.error};
     double size = fabs(x.value);
     if (size > REAL_RELAXED_RANGE)
         return isinf(size) ? x : real_unknown(x.value);

@@ -14,7 +14,7 @@ typedef struct interp_real {
 enum {
     REAL_BOUNDS = 1 << 0,      /* without it, the error is 0 or infinite */
     REAL_STRICT = 1 << 1,      /* a sum or product may not be fused or reordered */
-    REAL_RELAXED = 1 << 2,     /* may be computed in 16 bits */
+    REAL_RELAXED = 1 << 2,     /* may be computed in 16 bits; without bounds, it is */
     REAL_SPECIALS = 1 << 3,    /* NaN and infinity are results like any other */
     REAL_SIGNED_ZERO = 1 << 4, /* the sign of a zero counts */
     REAL_TO_ZERO = 1 << 5,
@@ -30,7 +30,8 @@ typedef struct interp_format {
 #define REAL_RELAXED_RANGE 65504
 
 double real_round_in_mode(double value, interp_format f);
-interp_real real_relax(interp_real x);
+double real_to_half(double value);
+interp_real real_relax(interp_real x, interp_format f);
 interp_real real_divide(interp_real a, interp_real b, interp_format f);
 /* `function` rises or falls throughout. The result is not rounded yet. */
 interp_real real_monotone(double (*function)(double), interp_real x);
@@ -98,7 +99,7 @@ INTERP_INLINE interp_real real_of(interp_cell cell, interp_format f)
         else if (f.mode & REAL_BOUNDS)
             x.error += fabs(x.value);
     }
-    return f.mode & REAL_RELAXED ? real_relax(x) : x;
+    return f.mode & REAL_RELAXED ? real_relax(x, f) : x;
 }
 
 INTERP_INLINE interp_cell real_cell(interp_real x, interp_format f)
@@ -121,13 +122,15 @@ INTERP_INLINE interp_real real_round(interp_real x, double scale, interp_format 
                    : f.width == 32 ? (float)x.value
                                    : x.value;
     if (!(f.mode & REAL_BOUNDS))
-        return (interp_real){value, x.error};
+        return (interp_real){f.mode & REAL_RELAXED ? real_to_half(value) : value, x.error};
     double size = fabs(value), least = real_least_normal(real_is_half(f) ? 16 : f.width);
     if (UTIL_UNLIKELY(!(size <= (f.mode & REAL_RELAXED ? REAL_RELAXED_RANGE : DBL_MAX)))) {
         bool is_kept = (f.mode & REAL_SPECIALS) && x.error == 0 && !isfinite(value);
         return is_kept ? real_exact(value) : real_unknown(value);
     }
     double error = x.error + scale * real_unit(f);
+    if (UTIL_UNLIKELY(f.mode & REAL_RELAXED) && size + error > REAL_RELAXED_RANGE + 16)
+        return real_unknown(value); /* the other side may overflow */
     if (UTIL_UNLIKELY(size < least) && (x.value != 0 || error > 0))
         error += least;
     return (interp_real){value, error};

@@ -23,6 +23,7 @@ static unsigned qualifier_of(uint32_t decoration)
     case SPV_Decoration_Centroid: return INTERP_CENTROID;
     case SPV_Decoration_Sample: return INTERP_PER_SAMPLE;
     case SPV_Decoration_Invariant: return INTERP_INVARIANT;
+    case SPV_Decoration_Volatile: return INTERP_VOLATILE;
     default: return 0;
     }
 }
@@ -74,6 +75,8 @@ static void shape_sequence(const interp_shapes *shapes, const ir_type *type, int
         shape->size[layout] = part[layout] * shape->count;
     const uint32_t *stride = ir_decoration(shapes->m, type->def, SPV_Decoration_ArrayStride);
     shape->size[LAYOUT_EXPLICIT] = stride ? *stride : part[LAYOUT_PACKED];
+    if (type->op == OP_TypeVector && !type->lanes)
+        shape->size[LAYOUT_CELLS] = 0;
     if (type->op == OP_TypeVector)
         shape->size[LAYOUT_LOCATIONS] = (shape->size[LAYOUT_PACKED] + 15) & ~(uint64_t)15;
 }

@@ -28,7 +28,8 @@ enum {
     INTERP_NO_PERSPECTIVE = 1 << 1,
     INTERP_CENTROID = 1 << 2,
     INTERP_PER_SAMPLE = 1 << 3,
-    INTERP_INVARIANT = 1 << 4
+    INTERP_INVARIANT = 1 << 4,
+    INTERP_VOLATILE = 1 << 5 /* of memory */
 };
 
 typedef struct interp_member {

@@ -5,6 +5,7 @@
 #include "interp/env.h"
 #include "interp/hints.h"
 #include "interp/real.h"
+#include "interp/seed.h"
 #include "interp/shape.h"
 
 /* An address is 10 bits of space, 10 of descriptor array element and 44 of offset. */
@@ -15,6 +16,7 @@
 #define INTERP_STAGE_SHIFT 24  /* inputs and outputs: the invocation is above the offset */
 #define INTERP_SHARED_SHIFT 32 /* shared memory: the workgroup is above the offset */
 #define INTERP_DISCARD_OFFSET 0x800000u
+#define INTERP_MAX_GRAPHICS_LAUNCH 8 /* the vertices or fragments of a seed */
 
 enum {
     SPACE_PHYSICAL,
@@ -44,14 +46,6 @@ static inline interp_address interp_stage_address(unsigned space, uint32_t invoc
                                                   uint32_t offset)
 {
     return interp_space(space) + ((uint64_t)invocation << INTERP_STAGE_SHIFT) + offset;
-}
-
-static inline uint64_t interp_mix(uint64_t a, uint64_t b)
-{
-    uint64_t x = (a ^ a >> 29) * 0x9e3779b97f4a7c15u + b + 1;
-    x = (x ^ x >> 32) * 0xd6e8feb86659fd93u;
-    x = (x ^ x >> 32) * 0xd6e8feb86659fd93u;
-    return x ^ x >> 32;
 }
 
 /* Bindings (env.c) */
@@ -90,9 +84,14 @@ static inline interp_binding *interp_binding_at(interp_bindings *bindings, inter
 
 typedef struct interp_pages {
     void **slots; /* each page starts with its address */
+    void *last;   /* that was needed */
     uint32_t mask;
     UTIL_VEC(void *) list;
 } interp_pages;
+
+void *interp_find_page(const interp_pages *pages, interp_address address);
+/* A new one is zeros after its address. */
+void *interp_need_page(util_arena *arena, interp_pages *pages, interp_address address, size_t size);
 
 /* The character of one seed's values. Chances are in percent. */
 typedef struct interp_profile {
@@ -118,12 +117,15 @@ typedef struct interp_world {
     util_arena *arena;
     interp_bindings *bindings;
     const interp_hint *module_hint;
-    uint64_t key;
+    uint64_t key; /* this and the profile are those of the scene */
     interp_profile profile;
+    seed_lineage lineage;
+    interp_profile profiles[1 + SEED_MAX_CHANGES]; /* of the base, and of each change */
     interp_launch launch;
     uint32_t first_group; /* the workgroups that run, counted along x, then y, then z */
     uint32_t group_step;
     uint32_t picture[2], picture_row; /* if not 0, the quads are a row of a picture of this size */
+    uint32_t team;                    /* the invocations that run together: one group or several */
     bool zero_by_default;
     bool keeps_specials; /* NaN and infinity have a meaning in every float input */
     bool is_foreign;     /* a simulator will run, and those have one sample a pixel */
@@ -136,12 +138,13 @@ typedef struct interp_world {
 typedef struct interp_want {
     uint8_t kind, width; /* IR_OTHER is a buffer address */
     uint8_t lane, qualifiers;
-    bool is_signed, is_pair, in_matrix, on_diagonal, relaxed;
+    bool is_signed, is_pair, in_matrix, on_diagonal;
+    bool relaxed, narrows; /* it may be held in 16 bits; it is */
     const interp_hint *hint;
 } interp_want;
 
 interp_world *interp_world_new(util_arena *arena, interp_bindings *bindings,
-                               const interp_hint *module_hint, uint32_t seed);
+                               const interp_hint *module_hint, uint64_t seed);
 /* Chooses the launch. `local_size` is for compute shaders. */
 void interp_plan_launch(interp_world *world, uint32_t model, const uint32_t local_size[3],
                         uint32_t subgroup_size);
@@ -197,9 +200,15 @@ struct interp_run {
     bool tracks_races; /* needless if the other side runs in the same order */
     uint32_t invocation, epoch; /* who is running, and how many barriers it has passed */
 
+    /* For conduct.c. */
+    interp_pages footprints, divergences, recipes;
+    bool has_divergent_value, has_read_astray;
+
     uint16_t atomic_op; /* the last one */
 
     uint64_t steps, step_limit;
+    uint64_t (*extend)(void *user, const interp_run *run); /* if not NULL, may give a new limit */
+    void *user;
     interp_stop_kind stop;
     char message[256];
     jmp_buf jump;
