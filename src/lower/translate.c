@@ -13,6 +13,16 @@ _Noreturn void lower_refuse(const lower_translator *t, const char *feature)
               t->options->target ? t->options->target : "the target", feature);
 }
 
+void lower_check_scratch_size(const lower_translator *t, uint32_t size)
+{
+    uint32_t most = t->options->max_scratch_size;
+    if (!most || size <= most)
+        return;
+    char feature[64];
+    snprintf(feature, sizeof feature, "more than %u KiB of local variables", most >> 10);
+    lower_refuse(t, feature);
+}
+
 static ir_block *target_of(const lower_translator *t, const ir_block *block, unsigned arg)
 {
     return ir_target(t->m, block->exit, arg);
@@ -277,16 +287,6 @@ static void translate_block(lower_translator *t, const ir_block *source)
     translate_exit(t, source);
 }
 
-static void check_scratch_size(const lower_translator *t)
-{
-    uint32_t most = t->options->max_scratch_size;
-    if (!most || t->shader->scratch_size <= most)
-        return;
-    char feature[64];
-    snprintf(feature, sizeof feature, "more than %u KiB of local variables", most >> 10);
-    lower_refuse(t, feature);
-}
-
 void lower_translate(lower_builder *b)
 {
     lower_shader *shader = b->shader;
@@ -304,7 +304,7 @@ void lower_translate(lower_builder *b)
     lower_restart_numbering(b);
     lower_describe_globals(t);
     lower_survey_variables(t);
-    check_scratch_size(t);
+    lower_check_scratch_size(t, shader->scratch_size);
 
     IR_FOR_EACH(lower_block, block, shader->blocks) {
         b->block = block;

@@ -133,6 +133,8 @@ typedef struct lower_translator {
 void lower_translate(lower_builder *b);
 /* Fails with "the target lacks FEATURE". */
 _Noreturn void lower_refuse(const lower_translator *t, const char *feature);
+/* Refuses more bytes of local variables than the target has room for. */
+void lower_check_scratch_size(const lower_translator *t, uint32_t size);
 lower_src lower_open_phi_new(lower_translator *t, const ir_inst *source, uint32_t first,
                              unsigned bits, unsigned lanes);
 

@@ -99,8 +99,10 @@ uint32_t lower_count_words(const lower_translator *t, const ir_type *type)
     const lower_shape *shape = lower_shape_of(t, type);
     if (shape->missing)
         lower_refuse(t, shape->missing);
-    if (shape->words > LOWER_MAX_WORDS)
+    if (shape->words > LOWER_MAX_WORDS) {
+        lower_check_scratch_size(t, 4 * shape->words);
         lower_refuse(t, "a value or a local variable of more than 1 MiB");
+    }
     return shape->words;
 }
 
