@@ -28,23 +28,6 @@ static ir_block *target_of(const lower_translator *t, const ir_block *block, uns
     return ir_target(t->m, block->exit, arg);
 }
 
-/* A switch is a chain of tests, one for each target but the default. Numbers them in the marks of
- * the targets, and returns how many there are. */
-static uint32_t number_cases(const lower_translator *t, const ir_block *block)
-{
-    uint32_t count = 0;
-    if (block->exit->op != OP_Switch)
-        return 0;
-    for (unsigned arg = 1; arg < block->exit->num_args; arg++)
-        target_of(t, block, arg)->mark = LOWER_NONE;
-    for (unsigned arg = 2; arg < block->exit->num_args; arg++) {
-        ir_block *target = target_of(t, block, arg);
-        if (target->mark == LOWER_NONE && target != target_of(t, block, 1))
-            target->mark = count++;
-    }
-    return count;
-}
-
 static lower_block *add_block(lower_translator *t)
 {
     lower_block *block = lower_block_new(t->b);
@@ -53,28 +36,11 @@ static lower_block *add_block(lower_translator *t)
     return block;
 }
 
-static void connect_switch(lower_translator *t, const ir_block *source)
-{
-    lower_block **tests = &t->shader->blocks.data[t->blocks[source->index]->index];
-    lower_block *otherwise = t->blocks[target_of(t, source, 1)->index];
-    uint32_t count = number_cases(t, source);
-    if (!count)
-        lower_add_edge(t->b, tests[0], 0, otherwise);
-    for (unsigned arg = 2; arg < source->exit->num_args; arg++) {
-        const ir_block *target = target_of(t, source, arg);
-        uint32_t at = target->mark;
-        if (at == LOWER_NONE || tests[at]->succ[0])
-            continue;
-        lower_add_edge(t->b, tests[at], 0, t->blocks[target->index]);
-        lower_add_edge(t->b, tests[at], 1, at + 1 < count ? tests[at + 1] : otherwise);
-    }
-}
-
 static void connect(lower_translator *t, const ir_block *source)
 {
     lower_block *block = t->blocks[source->index];
     switch (source->exit->op) {
-    case OP_Switch: connect_switch(t, source); break;
+    case OP_Switch: lower_connect_switch(t, source); break;
     case OP_Branch:
         lower_add_edge(t->b, block, 0, t->blocks[target_of(t, source, 0)->index]);
         break;
@@ -99,7 +65,7 @@ static const ir_block **build_blocks(lower_translator *t)
     ir_for_block(source, t->func) {
         if (!source->reachable)
             continue;
-        uint32_t tests = number_cases(t, source);
+        uint32_t tests = source->exit->op == OP_Switch ? lower_count_tests(t, source) : 1;
         t->blocks[source->index] = add_block(t);
         for (uint32_t i = 1; i < tests; i++)
             add_block(t);
@@ -115,32 +81,11 @@ static const ir_block **build_blocks(lower_translator *t)
     return sources.data;
 }
 
-static void test_cases(lower_translator *t, const ir_block *source)
-{
-    lower_builder *b = t->b;
-    lower_block *first = b->block;
-    const ir_inst *selector = lower_ir_arg(t, 0);
-    lower_wide value = lower_wide_value(t, selector, false);
-    number_cases(t, source);
-    for (unsigned arg = 2; arg < source->exit->num_args; arg++) {
-        uint32_t at = target_of(t, source, arg)->mark;
-        if (at == LOWER_NONE)
-            continue;
-        b->block = t->shader->blocks.data[first->index + at];
-        uint64_t wanted = ir_case_value(t->m, source->exit, arg);
-        lower_src test = lower_opi(b, LOWER_IEQ, value.low, (uint32_t)wanted);
-        test = lower_op2(b, LOWER_IAND, test, lower_opi(b, LOWER_IEQ, value.high, wanted >> 32));
-        lower_src others = b->block->condition;
-        b->block->condition = others.def ? lower_op2(b, LOWER_IOR, others, test) : test;
-    }
-    b->block = first;
-}
-
 static void translate_exit(lower_translator *t, const ir_block *source)
 {
     spv_op op = source->exit->op;
     if (op == OP_Switch)
-        test_cases(t, source);
+        lower_test_cases(t, source);
     else if (t->b->block->succ[1])
         t->b->block->condition = lower_arg(t, 0);
     if (op == OP_Kill || op == OP_TerminateInvocation)

@@ -138,6 +138,13 @@ void lower_check_scratch_size(const lower_translator *t, uint32_t size);
 lower_src lower_open_phi_new(lower_translator *t, const ir_inst *source, uint32_t first,
                              unsigned bits, unsigned lanes);
 
+/* switches.c */
+
+/* The blocks that a switch needs; 0 if it has only its default. */
+uint32_t lower_count_tests(const lower_translator *t, const ir_block *source);
+void lower_connect_switch(lower_translator *t, const ir_block *source);
+void lower_test_cases(lower_translator *t, const ir_block *source);
+
 /* values.c */
 
 void lower_describe_globals(lower_translator *t);

@@ -171,13 +171,14 @@ void midgard_compile(opt_context *opt, const backend_options *options, backend_p
     unsigned available = available_registers(shader, options);
     mir_program *program = schedule_and_allocate(select_and_simplify(opt, shader), available);
     mir_binary binary = mir_emit(program);
-    const midgard_layout *layout = &program->layout;
+    midgard_layout *layout = &program->layout;
 
     /* Nothing leaves here that breaks a rule of the hardware. */
     midgard_code code = midgard_verify(arena, binary.code, binary.size, layout);
     if (code.fault)
         util_fail(arena->trap, HONE_ERROR_INTERNAL, "t860: byte %u of the code: %s",
                   code.fault_byte, code.fault);
+    layout->verified = memcpy(UTIL_NEW_RAW(arena, midgard_code, 1), &code, sizeof code);
     *result = (backend_program){
         .code = binary.code,
         .size = binary.size,

@@ -75,6 +75,8 @@ typedef struct midgard_layout {
     uint32_t scratch_size, shared_size; /* in bytes */
     uint32_t workgroup_size[3];
     bool discards, writes_depth, writes_memory, needs_helpers, early_tests, per_sample;
+    /* No part of a manifest: the bytes as midgard_verify found them, or NULL if it has not run. */
+    const struct midgard_code *verified;
 } midgard_layout;
 
 struct json_t;

@@ -219,7 +219,9 @@ void midgard_simulate(void *user, interp_run *run)
     util_arena *arena = interp_arena(run);
     simulator sim = {.run = run,
                      .layout = layout,
-                     .code = midgard_verify(arena, program->code, program->size, layout),
+                     .code = layout->verified
+                                 ? *layout->verified
+                                 : midgard_verify(arena, program->code, program->size, layout),
                      .shared = UTIL_NEW_RAW(arena, uint8_t, layout->shared_size),
                      .steps_left = launch->step_limit};
     check_launch(&sim, launch);
@@ -235,4 +237,5 @@ void midgard_simulate(void *user, interp_run *run)
             start(&sim, &threads[i], first + i);
         run_group(&sim, threads, launch->group_size);
     }
+    interp_count_steps(run, launch->step_limit - sim.steps_left);
 }

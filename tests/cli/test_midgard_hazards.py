@@ -316,3 +316,18 @@ def test_a_row_of_breaks_costs_no_copy_for_each_variable_at_each(stats, compile_
     build(source, "a.comp")
     (measured,) = stats(*TARGET, compile_glsl(source, "a.comp"))
     assert measured["instrs"] < 30 * count
+
+
+@pytest.mark.parametrize("target", ["t860", "a630"])
+def test_a_long_switch_is_searched(target, hone, stats, compile_glsl):
+    ends = ("break;", "", "y++; break;")
+    cases = "".join(
+        f"case {n * 2 - 100}: case {n * 2 + 901}: y = y * {n + 2}u + x; {ends[n % 3]}"
+        for n in range(100)
+    )
+    turn = f"switch (i < 110 ? i : i + 780) {{ {cases} default: y ^= x; }}"
+    body = f"for (int i = -102; i < 330 + int(x & 1u); i++) {turn}"
+    path = compile_glsl(f"{COMPUTE} void main() {{ {body} }}", "a.comp")
+    assert "1 same" in hone("check", "--target", target, path).stdout
+    (row,) = stats(*TARGET, path)
+    assert row["alu_cycles_longest"] < 50
