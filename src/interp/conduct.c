@@ -16,7 +16,7 @@ typedef struct footprint {
 typedef struct recipe {
     interp_address key;
     uint16_t code;
-    uint8_t ways; /* a bit for each set of RECIPE_ bits that it was computed under */
+    uint8_t ways; /* a bit for each set of RECIPE_ bits that it had; of OP_Select, each TERM_ */
 } recipe;
 
 static footprint *footprint_at(interp_run *run, interp_address address)
@@ -39,19 +39,38 @@ void interp_note_access(interp_run *run, interp_address address, uint64_t size,
         f->end = UTIL_MAX(f->end, address + size - f->address);
 }
 
+static void note_way(interp_run *run, const interp_op *op, uint64_t bits, uint64_t salt,
+                     unsigned way)
+{
+    double value = interp_float_value(bits, op->format.width);
+    if (run->recipes.list.count >= MAX_RECIPES || !isfinite(value) ||
+        real_is_short(value, (interp_format){32, 0}))
+        return;
+    uint64_t key = interp_mix(interp_mix(op->code, bits), salt);
+    recipe *r = interp_need_page(run->world->arena, &run->recipes, key, sizeof *r);
+    r->code = op->code;
+    r->ways |= 1u << way;
+}
+
 void interp_do_note_recipe(interp_thread *t, const interp_op *op)
 {
-    interp_run *run = t->run;
-    for (uint32_t i = 0; i < op->count && run->recipes.list.count < MAX_RECIPES; i++) {
-        uint64_t bits = t->cells[op->dst + i].bits;
-        double value = interp_float_value(bits, op->format.width);
-        if (!isfinite(value) || real_is_short(value, (interp_format){32, 0}))
-            continue;
-        recipe *r = interp_need_page(run->world->arena, &run->recipes, interp_mix(op->code, bits),
-                                     sizeof *r);
-        r->code = op->code;
-        r->ways |= 1u << op->number;
-    }
+    for (uint32_t i = 0; i < op->count; i++)
+        note_way(t->run, op, t->cells[op->dst + i].bits, 0, op->number);
+}
+
+void interp_do_note_choice(interp_thread *t, const interp_op *op)
+{
+    interp_cell condition = t->cells[op->args[0]];
+    *(uint8_t *)op->data |= condition.doubt ? 0 : 1u << (condition.bits & 1);
+}
+
+/* A choice that has gone only one way may be none. */
+void interp_do_note_term(interp_thread *t, const interp_op *op)
+{
+    bool is_fixed = op->number == TERM_CHOICE && *(const uint8_t *)op->data != 3;
+    for (uint32_t i = 0; i < op->count; i++)
+        note_way(t->run, op, t->cells[op->args[0] + i].bits, t->cells[op->dst + i].bits,
+                 is_fixed ? TERM_OTHER : op->number);
 }
 
 void interp_do_note_divergence(const interp_lanes *lanes, const interp_op *op)
@@ -167,6 +186,13 @@ static bool name_other_recipe(util_text *text, const interp_run *reference,
         const recipe *ours = interp_find_page(&reference->recipes, theirs->key);
         if (!ours || !(theirs->ways & ~ours->ways))
             continue;
+        if (ours->code == OP_Select) {
+            if (ours->ways != 1u << TERM_CHOICE || !(theirs->ways & 1u << TERM_PRODUCT))
+                continue;
+            util_text_printf(text, "an Invariant output depends on a sum that may be fused with "
+                                   "a product only in the second module");
+            return true;
+        }
         unsigned way = __builtin_ctz(theirs->ways & ~ours->ways);
         unsigned changed = way ^ __builtin_ctz(ours->ways);
         unsigned bit = changed & RECIPE_RELAXED ? RECIPE_RELAXED : RECIPE_STRICT;

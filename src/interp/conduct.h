@@ -12,12 +12,24 @@ enum {
     RECIPE_STRICT = 1 << 1
 };
 
+/* A GPU may fuse a sum with a product, but not with a choice between two. */
+enum {
+    TERM_OTHER,
+    TERM_PRODUCT,
+    TERM_CHOICE
+};
+
 /* A size of 0 is an access to the descriptor alone. */
 void interp_note_access(interp_run *run, interp_address address, uint64_t size,
                         unsigned volatile_count);
 
 /* Of the `count` results at `dst`. `number` has their RECIPE_ bits. */
 interp_handler interp_do_note_recipe;
+/* Of the sums at `dst` and their terms at args[0]. `number` is a TERM_, and `data` for a choice
+ * what interp_do_note_choice has found of it. */
+interp_handler interp_do_note_term;
+/* Sets a bit of the byte at `data` for the value of the condition at args[0]. */
+interp_handler interp_do_note_choice;
 /* Of the `count` cells at args[0], or if `number` is not 0 of an index into that resource. */
 interp_group_handler interp_do_note_divergence;
 

@@ -18,6 +18,7 @@ typedef struct decode_value {
     bool is_fixed;           /* a pointer whose target is place->offset */
     interp_place *place;     /* of a pointer */
     const ir_inst *root;     /* of a pointer: the variable, if it is known */
+    uint8_t *sides_taken;    /* of a selection that an Invariant output depends on */
     bool is_temporary;       /* a local aggregate that one block fills and then uses alone */
     bool is_rewritten;       /* after it was filled */
 } decode_value;

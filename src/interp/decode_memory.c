@@ -317,6 +317,7 @@ static void decode_load(decoder *d, const ir_inst *pointer, uint32_t dst, uint32
     } else {
         interp_op op = access_through(d, pointer, in_cells ? interp_do_load_cells : interp_do_load);
         op.dst = dst;
+        op.number = interp_is_original(d->program) ? v->place->vector_span : 0;
         op.count = count;
         op.data = in_cells ? NULL : leaves_behind(d, v, d->inst->ref ? d->inst : NULL);
         decode_emit(d, op);

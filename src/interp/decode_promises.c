@@ -148,14 +148,51 @@ static bool rounds(spv_op op)
            (op >= OP_GlslFMix && op <= OP_GlslFma) || (op >= OP_GlslLength && op <= OP_GlslRefract);
 }
 
+/* Inlining or unrolling may settle a condition that varies elsewhere, so those are left out. */
+static void note_choice(decoder *d)
+{
+    const ir_inst *inst = d->inst;
+    if (!interp_is_original(d->program) || inst->block->loop ||
+        !inst->block->func->is_entry_point || decode_arg(d, 0)->type->lanes != 1)
+        return;
+    uint8_t *sides = d->values[inst->ref].sides_taken = UTIL_NEW(d->arena, uint8_t, 1);
+    decode_emit(d, (interp_op){.run = interp_do_note_choice,
+                               .args = {decode_operand(d, 0, 1)},
+                               .data = sides});
+}
+
+static void note_terms(decoder *d, uint32_t cell)
+{
+    uint32_t count = decode_size(d, d->inst->type);
+    for (unsigned i = 0; i < 2; i++) {
+        const ir_inst *term = decode_arg(d, i);
+        const uint8_t *sides = d->values[term->ref].sides_taken;
+        bool multiplies = term->op == OP_FMul || term->op == OP_VectorTimesScalar;
+        decode_emit(d, (interp_op){.run = interp_do_note_term,
+                                   .code = OP_Select,
+                                   .format = {d->inst->type->bits, 0},
+                                   .dst = cell,
+                                   .count = count,
+                                   .args = {decode_operand(d, i, count)},
+                                   .data = sides,
+                                   .number = sides        ? TERM_CHOICE
+                                             : multiplies ? TERM_PRODUCT
+                                                          : TERM_OTHER});
+    }
+}
+
 static void note_recipe(decoder *d, uint32_t cell)
 {
     const ir_inst *inst = d->inst;
     const ir_type *type = float_type(inst->type);
+    if (type && inst->op == OP_Select)
+        note_choice(d);
     if (!type || type->bits < 32 || !rounds(inst->op))
         return;
     bool may_fuse =
         !(inst->flags & IR_NO_CONTRACTION) && (decode_allows(d, type->bits) & IR_ALLOW_CONTRACT);
+    if (may_fuse && (inst->op == OP_FAdd || inst->op == OP_FSub))
+        note_terms(d, cell);
     bool scales = inst->op == OP_VectorTimesScalar || inst->op == OP_MatrixTimesScalar;
     decode_emit(d, (interp_op){.run = interp_do_note_recipe,
                                .code = scales ? OP_FMul : inst->op,

@@ -98,6 +98,7 @@ static void note_leaves(interp_run *run, interp_address address, const interp_le
     interp_note_access(run, address, end, volatile_count);
 }
 
+/* `number` is how much further the memory must reach, as a buffer holds whole vectors. */
 void interp_do_load(interp_thread *t, const interp_op *op)
 {
     interp_cell pointer = pointer_to_memory(t, op);
@@ -107,7 +108,7 @@ void interp_do_load(interp_thread *t, const interp_op *op)
         return;
     }
     if (op->args[2] != SPV_StorageClass_PushConstant)
-        note_leaves(t->run, pointer.bits, op->data, op->count);
+        note_leaves(t->run, pointer.bits + op->number, op->data, op->count);
     bool may_race = t->run->tracks_races && op->args[2] != SPV_StorageClass_PushConstant;
     const interp_leaf *leaves = op->data;
     for (uint32_t i = 0; i < op->count; i++) {

@@ -146,7 +146,9 @@ interp_place interp_part(const interp_shapes *shapes, const interp_place *place,
     interp_place part = *place;
     part.type = ir_member_type(shapes->m, type, index);
     if (type->op != OP_TypeStruct) {
-        part.offset += index * interp_stride(shapes, place);
+        uint64_t stride = interp_stride(shapes, place);
+        part.offset += index * stride;
+        part.vector_span = type->op == OP_TypeVector ? (type->count - 1) * stride : 0;
         return part;
     }
     const interp_member *members = interp_shape_of(shapes, type)->members;

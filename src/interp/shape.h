@@ -55,6 +55,7 @@ typedef struct interp_place {
     const ir_type *type;
     uint64_t offset;
     uint32_t matrix_stride; /* within a row-major column, that of its lanes */
+    uint32_t vector_span;   /* of a lane: from the first of its vector to the last */
     uint8_t layout, qualifiers;
     bool row_major, relaxed;
 } interp_place;

@@ -100,8 +100,7 @@ ONE_WAY = {
     ),
 }
 
-# These differ whichever is the original.
-BOTH_WAYS = {
+MOVED = {
     "turns": (
         "comp",
         TURNS % ("total = total * 31u + id;", ""),
@@ -121,6 +120,12 @@ BOTH_WAYS = {
         "precise vec4 t = p * q; gl_Position = t + p; other = t;",
         "an Invariant output depends on an OpFMul that is NoContraction only",
     ),
+    "factored_choice": (
+        "vert",
+        "float a = p.x * p.y, b = p.x * p.z; gl_Position = vec4((q.x < q.y ? a : b) + p.w);",
+        "gl_Position = vec4(p.x * (q.x < q.y ? p.y : p.z) + p.w);",
+        "a sum that may be fused with a product only in the second",
+    ),
     "reordered_invariant": (
         "vert",
         "gl_Position = (p + q) + p.x;",
@@ -139,6 +144,11 @@ HARMLESS = {
         "frag",
         "color = last; if (mode > 1) color = first;",
         "vec4 f = first; color = last; if (mode > 1) color = f;",
+    ),
+    "settled_choice": (
+        "vert",
+        "float a = p.x * p.y, b = p.x * p.z; int i = 1; gl_Position = vec4((i > 0 ? a : b) + p.w);",
+        "gl_Position = vec4(p.x * p.y + p.w);",
     ),
     "uniform_index": ("frag", SAMPLE % "nonuniformEXT(mode & 7)", SAMPLE % "mode & 7"),
     "other_output": (
@@ -166,9 +176,9 @@ def test_the_second_module_may_ask_less_of_the_device_but_not_more(hone, pair, n
     hone("check", b, b)
 
 
-@pytest.mark.parametrize("name", BOTH_WAYS)
+@pytest.mark.parametrize("name", MOVED)
 def test_what_runs_together_and_how_invariants_round_must_stay(hone, pair, name):
-    stage, first, second, message = BOTH_WAYS[name]
+    stage, first, second, message = MOVED[name]
     a, b = pair(stage, first, second)
     assert message in hone("check", a, b, status=1).stdout
     hone("check", a, a)

@@ -15,7 +15,8 @@ enum {
     GEN_INT64 = 1 << 1,
     GEN_FLOAT64 = 1 << 2,
     GEN_CALLS_THAT_STAY = 1 << 3, /* a callee that kills, in a continue construct */
-    GEN_EVERYTHING = (1 << 4) - 1
+    GEN_HAZARDS = 1 << 4,         /* see hazards.c */
+    GEN_EVERYTHING = (1 << 5) - 1
 };
 
 typedef UTIL_VEC(uint32_t) gen_words;
@@ -69,6 +70,13 @@ typedef struct gen_function {
     bool kills;
 } gen_function;
 
+/* What hazards.c has declared. An id is 0 if the shader lacks the thing. */
+typedef struct gen_hazards {
+    bool has_fast_math;
+    uint32_t fast_type, fast_flags;
+    uint32_t optional_block, textures, totals, shared_view, key;
+} gen_hazards;
+
 typedef struct generator {
     util_arena *arena;
     uint64_t random;
@@ -86,6 +94,7 @@ typedef struct generator {
     UTIL_VEC(gen_function) callees;
     gen_place checksum, results; /* where integers and floats are observed */
     gen_place output, shared, twins[2];
+    gen_hazards hazards;
 
     gen_function function; /* being written */
     uint32_t record, slot; /* the invocation's own element of a buffer, and of shared memory */
@@ -165,6 +174,21 @@ gen_value gen_convert(generator *g, const gen_type *type, gen_value value);
 /* operations.c: of a scalar, a vector or a matrix. */
 
 gen_value gen_operation(generator *g, const gen_type *type, unsigned depth);
+
+/* shader.c */
+
+void gen_bind(generator *g, uint32_t variable, uint32_t binding);
+const gen_type *gen_laid_out_array(generator *g, const gen_type *element, unsigned count,
+                                   uint32_t stride);
+const gen_type *gen_block_of(generator *g, const gen_type *member);
+
+/* hazards.c */
+
+void gen_declare_hazards(generator *g);
+/* The capabilities and extensions, and the execution modes, that they need. */
+void gen_write_hazard_needs(generator *g, gen_words *out);
+void gen_write_hazard_modes(generator *g, gen_words *out);
+void gen_hazard(generator *g);
 
 /* statements.c */
 

@@ -292,7 +292,7 @@ static gen_value lanewise(generator *g, const gen_type *type, unsigned depth)
     if (type->kind == GEN_FLOAT && type->bits == 32 && g->uses_relaxed && gen_chance(g, 60))
         gen_decorate(g, GEN_LIST(value.id, SPV_Decoration_RelaxedPrecision));
     else if (what.op >= OP_FAdd && what.op <= OP_FDiv && type->kind == GEN_FLOAT &&
-             gen_chance(g, 5))
+             !g->hazards.has_fast_math && gen_chance(g, 5))
         gen_decorate(g, GEN_LIST(value.id, SPV_Decoration_NoContraction));
     return value;
 }

@@ -9,7 +9,7 @@ static void add_place(generator *g, gen_place place)
     UTIL_PUSH(g->arena, g->places, place);
 }
 
-static void bind(generator *g, uint32_t variable, uint32_t binding)
+void gen_bind(generator *g, uint32_t variable, uint32_t binding)
 {
     gen_decorate(g, GEN_LIST(variable, SPV_Decoration_DescriptorSet, 0));
     gen_decorate(g, GEN_LIST(variable, SPV_Decoration_Binding, binding));
@@ -20,8 +20,8 @@ static void decorate_member(generator *g, size_t count, const uint32_t *operands
     gen_write(g, &g->notes, OP_MemberDecorate, count, operands);
 }
 
-static const gen_type *laid_out_array(generator *g, const gen_type *element, unsigned count,
-                                      uint32_t stride)
+const gen_type *gen_laid_out_array(generator *g, const gen_type *element, unsigned count,
+                                   uint32_t stride)
 {
     gen_type *type = gen_array(g, element, count);
     type->has_layout = true;
@@ -35,8 +35,8 @@ static const gen_type *record_type(generator *g, bool packs_arrays, uint32_t *si
     const gen_type *word = gen_vector(g, GEN_UINT, 32, 1), *members[GEN_MAX_MEMBERS];
     uint32_t stride = packs_arrays ? 4 : SLOT_BYTES;
     unsigned columns = 2 + gen_below(g, 3);
-    members[0] = laid_out_array(g, word, 8, stride);
-    members[1] = laid_out_array(g, gen_vector(g, GEN_FLOAT, 32, 4), 3, SLOT_BYTES);
+    members[0] = gen_laid_out_array(g, word, 8, stride);
+    members[1] = gen_laid_out_array(g, gen_vector(g, GEN_FLOAT, 32, 4), 3, SLOT_BYTES);
     members[2] = gen_matrix(g, columns, 2 + gen_below(g, 3));
     members[3] = gen_vector(g, GEN_UINT, 32, 4);
     for (unsigned i = 4; i < GEN_MAX_MEMBERS; i++) {
@@ -55,7 +55,7 @@ static const gen_type *record_type(generator *g, bool packs_arrays, uint32_t *si
     return type;
 }
 
-static const gen_type *block_of(generator *g, const gen_type *member)
+const gen_type *gen_block_of(generator *g, const gen_type *member)
 {
     gen_type *type = gen_struct(g, 1, &member);
     type->has_layout = true;
@@ -74,10 +74,11 @@ static void add_uniforms(generator *g)
 {
     uint32_t size;
     gen_place uniforms =
-        gen_variable(g, SPV_StorageClass_Uniform, block_of(g, record_type(g, false, &size)), 0);
-    bind(g, uniforms.id, 0);
+        gen_variable(g, SPV_StorageClass_Uniform, gen_block_of(g, record_type(g, false, &size)), 0);
+    gen_bind(g, uniforms.id, 0);
     add_place(g, read_only(uniforms));
-    const gen_type *pushed = block_of(g, laid_out_array(g, gen_vector(g, GEN_UINT, 32, 2), 4, 8));
+    const gen_type *pushed =
+        gen_block_of(g, gen_laid_out_array(g, gen_vector(g, GEN_UINT, 32, 2), 4, 8));
     add_place(g, read_only(gen_variable(g, SPV_StorageClass_PushConstant, pushed, 0)));
 
     uint32_t texel = gen_vector(g, GEN_FLOAT, 32, 1)->id, image = g->bound++;
@@ -87,7 +88,7 @@ static void add_uniforms(generator *g)
     gen_write(g, &g->globals, OP_TypeSampledImage, GEN_LIST(sampled->id, image));
     g->sampled_image = sampled;
     g->texture = gen_variable(g, SPV_StorageClass_UniformConstant, sampled, 0).id;
-    bind(g, g->texture, 1);
+    gen_bind(g, g->texture, 1);
 }
 
 static gen_place add_builtin(generator *g, uint32_t storage, const gen_type *type, uint32_t builtin)
@@ -99,9 +100,9 @@ static gen_place add_builtin(generator *g, uint32_t storage, const gen_type *typ
 
 static gen_place add_buffer(generator *g, const gen_type *record, uint32_t size, uint32_t binding)
 {
-    const gen_type *block = block_of(g, laid_out_array(g, record, 0, size));
+    const gen_type *block = gen_block_of(g, gen_laid_out_array(g, record, 0, size));
     gen_place place = gen_variable(g, SPV_StorageClass_StorageBuffer, block, 0);
-    bind(g, place.id, binding);
+    gen_bind(g, place.id, binding);
     place.type = record;
     place.is_record = true;
     return place;
@@ -307,6 +308,7 @@ static gen_words assemble(generator *g)
     const uint32_t header[] = {SPV_MAGIC, g->version, 0, g->bound, 0};
     append(g, &out, &(gen_words){(uint32_t *)header, UTIL_COUNT(header), 0});
     write_capabilities(g, &out);
+    gen_write_hazard_needs(g, &out);
     memcpy(import + 1, "GLSL.std.450", sizeof "GLSL.std.450");
     gen_write(g, &out, OP_ExtInstImport, UTIL_COUNT(import), import);
     gen_write(g, &out, OP_MemoryModel,
@@ -321,6 +323,7 @@ static gen_words assemble(generator *g)
     if (g->model == SPV_ExecutionModel_GLCompute)
         gen_write(g, &out, OP_ExecutionMode,
                   GEN_LIST(g->function.id, SPV_ExecutionMode_LocalSize, WORKGROUP_SIZE, 1, 1));
+    gen_write_hazard_modes(g, &out);
     append(g, &out, &g->notes);
     append(g, &out, &g->globals);
     append(g, &out, &g->functions);
@@ -336,10 +339,11 @@ gen_words gen_shader(util_arena *arena, uint64_t seed, unsigned features)
         .arena = arena, .random = seed, .glsl = 1, .void_type = 2, .bound = 3, .repeats = 1};
     generator *g = &state;
     g->random = test_random(&g->random);
-    g->features = features & gen_below(g, GEN_EVERYTHING + 1);
+    g->features = features & (gen_below(g, GEN_HAZARDS) | (seed % 3 == 0 ? GEN_HAZARDS : 0));
     g->model = GEN_PICK(g, models);
-    g->version =
-        (g->features & GEN_NARROW) || gen_chance(g, 50) ? SPV_VERSION(1, 5) : SPV_VERSION(1, 3);
+    g->version = (g->features & (GEN_NARROW | GEN_HAZARDS)) || gen_chance(g, 50)
+                     ? SPV_VERSION(1, 5)
+                     : SPV_VERSION(1, 3);
     g->float_share = GEN_PICK(g, float_shares);
     g->uses_undefined = gen_chance(g, 20);
     g->uses_relaxed = gen_chance(g, 20);
@@ -349,6 +353,8 @@ gen_words gen_shader(util_arena *arena, uint64_t seed, unsigned features)
         add_compute_interface(g);
     else
         add_graphics_interface(g);
+    if (g->features & GEN_HAZARDS)
+        gen_declare_hazards(g);
     for (unsigned count = gen_below(g, 4); count > 0; count--) {
         const gen_type *type = gen_any_type(g);
         add_place(g,

@@ -415,7 +415,10 @@ static void use_twins(generator *g)
 static void statement(generator *g)
 {
     unsigned choice = gen_below(g, 100);
-    if (choice < 34 && g->depth < MAX_NESTING && g->budget > 0 && g->function.cost < MAX_COST) {
+    if ((g->features & GEN_HAZARDS) && gen_chance(g, 20)) {
+        gen_hazard(g);
+    } else if (choice < 34 && g->depth < MAX_NESTING && g->budget > 0 &&
+               g->function.cost < MAX_COST) {
         construct(g, choice);
     } else if (choice < 46) {
         call(g);
