@@ -72,22 +72,33 @@ static void analyze_func(spv_reader *r, ir_func *func)
     }
 }
 
-static void apply_fast_math_default(ir_module *m, const ir_inst *function, unsigned bits)
+/* An entry point that gives a default for one width grants nothing at the widths that it leaves
+ * out. Its `mark` has a bit for each that it names. */
+static void apply_fast_math_defaults(ir_module *m)
 {
-    uint64_t mask = 0;
+    ir_for_list(mode, m->modes)
+        ir_arg(m, mode, 0)->mark = 0;
     ir_for_list(mode, m->modes) {
-        if (ir_lits(mode)[0] != SPV_ExecutionMode_FPFastMathDefault ||
-            ir_arg(m, mode, 0) != function)
+        bool is_default = ir_lits(mode)[0] == SPV_ExecutionMode_FPFastMathDefault;
+        const ir_type *type = is_default ? ir_arg(m, mode, 1)->type : NULL;
+        uint64_t mask;
+        if (!type || type->kind != IR_FLOAT || !ir_const_scalar(ir_arg(m, mode, 2), &mask))
             continue;
-        const ir_type *type = ir_arg(m, mode, 1)->type;
-        if (type && type->kind == IR_FLOAT && type->bits == bits)
-            ir_const_scalar(ir_arg(m, mode, 2), &mask);
+        m->float_modes[type->bits / 32].allows &= spv_allows_of_mask((uint32_t)mask);
+        ir_arg(m, mode, 0)->mark |= type->bits;
     }
-    m->float_modes[bits / 32].allows &= spv_allows_of_mask((uint32_t)mask);
+    ir_for_list(mode, m->modes) {
+        for (unsigned bits = 16; bits <= 64; bits *= 2) {
+            if (ir_lits(mode)[0] == SPV_ExecutionMode_FPFastMathDefault &&
+                !(ir_arg(m, mode, 0)->mark & bits))
+                m->float_modes[bits / 32].allows &= spv_allows_of_mask(0);
+        }
+    }
 }
 
 static void obey_modes(ir_module *m)
 {
+    apply_fast_math_defaults(m);
     ir_for_list(inst, m->modes) {
         uint32_t mode = ir_lits(inst)[0];
         unsigned forbids = spv_mode_forbids(mode);
@@ -95,9 +106,8 @@ static void obey_modes(ir_module *m)
         for (unsigned bits = 16; bits <= 64; bits *= 2) {
             ir_float_mode *floats = &m->float_modes[bits / 32];
             bool applies = inst->num_lits == 1 || ir_lits(inst)[1] == bits;
-            if (mode == SPV_ExecutionMode_FPFastMathDefault)
-                apply_fast_math_default(m, ir_arg(m, inst, 0), bits);
-            else if (applies && (forbids & SPV_FORBIDS_FAST_MATH))
+            if (applies && (forbids & SPV_FORBIDS_FAST_MATH) &&
+                mode != SPV_ExecutionMode_FPFastMathDefault)
                 floats->allows = 0;
             floats->round_to_zero |= applies && mode == SPV_ExecutionMode_RoundingModeRTZ;
             floats->flush_denorms |= applies && mode == SPV_ExecutionMode_DenormFlushToZero;
