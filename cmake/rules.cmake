@@ -7,7 +7,8 @@ endif()
 
 set(committed_rules ${PROJECT_SOURCE_DIR}/src/rules/builtin_generated.c)
 set(fresh_rules ${PROJECT_BINARY_DIR}/builtin_generated.c)
-file(GLOB rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*.rules)
+file(GLOB rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*.rules
+  ${PROJECT_SOURCE_DIR}/rules/lowered/*.rules)
 
 hone_sources(compiler_sources util)
 foreach(name index infer lex ops parse softfloat)

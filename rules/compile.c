@@ -10,7 +10,7 @@ static const char *const op_ids[] = {[RULES_VARIABLE] = "VARIABLE",
                                      [RULES_LITERAL] = "LITERAL",
                                      [RULES_OPTION] = "OPTION",
 #define X(id, name, signature, opcode, flags) [RULES_##id] = #id,
-                                     RULES_OPS(X) RULES_FUNCTIONS(X)
+                                     RULES_OPS(X) RULES_LOWERED_OPS(X) RULES_FUNCTIONS(X)
 #undef X
 };
 
@@ -30,8 +30,8 @@ static void print_rule(FILE *out, const rules_rule *rule)
         print_bytes(out, node->args, UTIL_MAX(rules_ops[node->op].num_operands, 1u));
         fprintf(out, ",%#x,%#" PRIx32 ",%#" PRIx64 "},", node->half, node->single, node->value);
     }
-    fprintf(out, "},\n %u,%u,%u,%u,%u,%u,", rule->pattern, rule->result, rule->condition,
-            rule->needs, rule->examined, rule->num_slots);
+    fprintf(out, "},\n %u,%u,%u,%u,%u,%u,%u,", rule->pattern, rule->result, rule->condition,
+            rule->needs, rule->examined, rule->is_lowered, rule->num_slots);
     print_bytes(out, rule->types, rule->num_slots);
     fputs(",", out);
     print_bytes(out, rule->twins, rule->num_slots);
@@ -63,6 +63,8 @@ static void print_table(FILE *out, const rules_table *table)
     fprintf(out, "\n};\n\nconst rules_table rules_builtin = {rules, %u, %u, forms, rows, {",
             (unsigned)table->num_rules, (unsigned)table->row_words);
     print_numbers(out, table->first_form, RULES_FIRST_FUNCTION + 1);
+    fputs("\n}, {", out);
+    print_numbers(out, table->first_lowered_form, RULES_FIRST_FUNCTION);
     fputs("\n}};\n", out);
 }
 

@@ -8,7 +8,7 @@
 /* Half registers that the scheduler leaves free, as vectors never pack perfectly. */
 #define PACKING_MARGIN 2
 
-static lower_shader *lower(const opt_context *opt)
+static lower_shader *lower(opt_context *opt)
 {
     const lower_options options = {
         .target = "a630",
@@ -35,7 +35,7 @@ static lower_shader *lower(const opt_context *opt)
         .max_select_elements = 8,
         .max_flatten_cost = 16,
         .max_scratch_size = A6XX_MOST_PRIVATE_BYTES};
-    return lower_module(opt->m, &options);
+    return lower_module(opt, &options);
 }
 
 static void trace_lowering(const a6xx_shader *s)

@@ -1,8 +1,6 @@
 /* Building instructions, with constants interned and equal values numbered. */
-#include "lower/build.h"
+#include "lower/meaning.h"
 
-/* Bounds the stack, and ends folds that undo each other. */
-#define MAX_FOLD_DEPTH 16
 /* Flags that change what an instruction computes. */
 #define MEANING_FLAGS (LOWER_ROUNDING | LOWER_FINE | LOWER_NON_UNIFORM)
 
@@ -135,7 +133,7 @@ static lower_src number(lower_builder *b, lower_inst *inst)
         *entry = inst;
     }
     inst->block = b->block;
-    inst->ones = lower_possible_ones(inst);
+    inst->ones = lower_possible_ones(b, inst);
     UTIL_PUSH(b->arena, b->block->insts, inst);
     return lower_whole(inst);
 }
@@ -177,7 +175,9 @@ lower_src lower_int(lower_builder *b, unsigned bits, uint32_t value)
 
 lower_src lower_float(lower_builder *b, unsigned bits, double value)
 {
-    return lower_int(b, bits, lower_float_bits(value, bits, false));
+    return lower_int(b, bits,
+                     (uint32_t)rules_float_convert(&(rules_float_status){0}, bits, 64,
+                                                   rules_double_bits(value)));
 }
 
 lower_src lower_undef(lower_builder *b, unsigned bits)
@@ -186,7 +186,7 @@ lower_src lower_undef(lower_builder *b, unsigned bits)
 }
 
 /* One value in every lane is a scalar, so that lower_is_splat recognizes it. */
-static lower_src constant(lower_builder *b, unsigned bits, unsigned lanes, const uint32_t *values)
+lower_src lower_constant(lower_builder *b, unsigned bits, unsigned lanes, const uint32_t *values)
 {
     bool is_splat = true;
     for (unsigned i = 1; i < lanes; i++)
@@ -215,7 +215,7 @@ lower_src lower_gather(lower_builder *b, unsigned count, const lower_src *lanes)
         uint32_t values[4] = {0};
         for (unsigned i = 0; i < count; i++)
             values[i] = traced[i].def->value[traced[i].swizzle[0]];
-        return constant(b, defined.def->bits, count, values);
+        return lower_constant(b, defined.def->bits, count, values);
     }
     if (is_one_value) {
         lower_src result = {.def = defined.def, .lanes = count};
@@ -262,16 +262,17 @@ void lower_place_phi_operands(lower_builder *b)
 
 /* Arithmetic */
 
-static lower_src evaluate(lower_builder *b, lower_op op, unsigned bits, const lower_src *src)
+/* Where the lanes of the result are at hand one by one, though no rule fits them all. */
+static lower_src pick_lanes(lower_builder *b, lower_op op, unsigned bits, const lower_src *src)
 {
-    uint32_t values[4] = {0};
-    for (unsigned lane = 0; lane < src[0].lanes; lane++) {
-        uint32_t operands[3] = {0};
-        for (unsigned i = 0; i < lower_ops[op].num_srcs; i++)
-            operands[i] = lower_const_lane(src[i], lane);
-        values[lane] = lower_evaluate(b->options, op, b->flags, bits, src[0].def->bits, operands);
-    }
-    return constant(b, bits, src[0].lanes, values);
+    if (op == LOWER_F2F && bits == 16 && src[0].def->op == LOWER_VEC)
+        return lower_as_half(b, src[0], !(b->flags & LOWER_ROUND_ZERO));
+    if (op != LOWER_SELECT || !lower_is_const(src[0]))
+        return LOWER_ABSENT;
+    lower_src lanes[4];
+    for (unsigned i = 0; i < src[0].lanes; i++)
+        lanes[i] = lower_lane(src[lower_const_lane(src[0], i) ? 1 : 2], i);
+    return lower_gather(b, src[0].lanes, lanes);
 }
 
 static unsigned flags_for(const lower_builder *b, lower_op op, unsigned bits)
@@ -300,8 +301,10 @@ static lower_src build_alu(lower_builder *b, lower_op op, unsigned bits, lower_s
         is_constant &= lower_is_const(src[i]);
         is_splat &= lower_is_splat(src[i]);
     }
-    if (is_constant)
-        return evaluate(b, op, bits, src);
+    lower_src result =
+        is_constant ? lower_evaluate(b, op, bits, src) : pick_lanes(b, op, bits, src);
+    if (result.def)
+        return result;
     for (unsigned i = 0; is_splat && i < count; i++)
         src[i].lanes = 1;
     if ((lower_ops[op].traits & LOWER_COMMUTATIVE) && lower_is_const(src[0])) {
@@ -310,17 +313,14 @@ static lower_src build_alu(lower_builder *b, lower_op op, unsigned bits, lower_s
         src[1] = first;
     }
 
-    lower_src result = LOWER_ABSENT;
-    if (b->depth < MAX_FOLD_DEPTH) {
-        b->depth++;
-        result = lower_fold(b, op, bits, src);
-        b->depth--;
-    }
+    unsigned flags = flags_for(b, op, bits);
+    lower_view view = lower_view_of(b, op, bits, flags, src);
+    result = lower_rewrite(b, &view);
     if (!result.def) {
         lower_inst *inst = reuse && reuse->lanes == src[0].lanes
                                ? reuse
                                : allocate(b, op, bits, src[0].lanes, count);
-        inst->flags = flags_for(b, op, bits);
+        inst->flags = flags;
         for (unsigned i = 0; i < count; i++)
             inst->src[i] = src[i].def->op == LOWER_VEC ? lower_place(b, src[i]) : src[i];
         result = number(b, inst);

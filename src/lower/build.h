@@ -1,5 +1,5 @@
-/* The builder of the lowered form. It folds, splits into lanes for a scalar target, and numbers
- * values as they are built.
+/* The builder of the lowered form. It applies the rules, splits into lanes for a scalar target, and
+ * numbers values as they are built.
  *
  * A vector of lanes from several values starts as a VEC that floats, in no block, and is only
  * placed when an instruction needs it whole. A replaced instruction stays behind as a forwarding
@@ -10,6 +10,7 @@
 #define HONE_LOWER_BUILD_H
 
 #include "lower/lower.h"
+#include "rules/facts.h"
 
 #define LOWER_MOVED LOWER_OP_COUNT
 #define LOWER_ABSENT ((lower_src){0})
@@ -23,14 +24,15 @@ typedef struct lower_table {
 } lower_table;
 
 typedef struct lower_builder {
+    opt_context *opt;
     lower_shader *shader;
     const lower_options *options;
     util_arena *arena, *scratch;
     lower_block *block;
     uint32_t loc;
-    uint16_t flags;    /* given to the arithmetic that is built */
-    unsigned depth;    /* of folds inside folds */
-    bool is_numbering; /* off while the dominators are stale */
+    uint16_t flags;               /* given to the arithmetic that is built */
+    unsigned depth, num_rewrites; /* of the rules that one instruction has set off */
+    bool is_numbering;            /* off while the dominators are stale */
     lower_table values, constants;
 } lower_builder;
 
@@ -132,6 +134,7 @@ void lower_restart_numbering(lower_builder *b);
 /* Places the operands of all phis in the predecessors. */
 void lower_place_phi_operands(lower_builder *b);
 
+lower_src lower_constant(lower_builder *b, unsigned bits, unsigned lanes, const uint32_t *values);
 lower_src lower_int(lower_builder *b, unsigned bits, uint32_t value);
 lower_src lower_float(lower_builder *b, unsigned bits, double value);
 lower_src lower_undef(lower_builder *b, unsigned bits);
@@ -159,19 +162,15 @@ lower_src lower_dot(lower_builder *b, lower_src x, lower_src y);
 /* ANY or ALL. */
 lower_src lower_reduce(lower_builder *b, lower_op op, lower_src x);
 
-/* Folding (evaluate.c, fold*.c). A fold is given resolved operands, with a constant second if the
- * operation commutes, and returns an absent operand if it does not apply. */
+/* Constants and known bits (evaluate.c) */
 
 double lower_float_value(uint32_t value, unsigned bits);
-uint32_t lower_float_bits(double value, unsigned bits, bool toward_zero);
-/* One lane of a lanewise operation on operands of `src_bits`. */
-uint32_t lower_evaluate(const lower_options *options, lower_op op, unsigned flags, unsigned bits,
-                        unsigned src_bits, const uint32_t *operands);
+/* A lanewise operation on constants. Absent if the GPU must decide, as it must of a NaN. */
+lower_src lower_evaluate(lower_builder *b, lower_op op, unsigned bits, const lower_src *src);
+rules_facts lower_facts_of(lower_src src);
 /* The bits that may be 1, from those of the operands. */
-uint32_t lower_possible_ones(const lower_inst *inst);
-lower_src lower_fold(lower_builder *b, lower_op op, unsigned bits, const lower_src *src);
-lower_src lower_fold_float(lower_builder *b, lower_op op, unsigned bits, const lower_src *src);
-lower_src lower_fold_integer(lower_builder *b, lower_op op, unsigned bits, const lower_src *src);
+uint32_t lower_possible_ones(const lower_builder *b, const lower_inst *inst);
+
 /* The same 32-bit floats in 16 bits, if that takes no instruction; else absent. With `may_round`,
  * constants need not fit exactly. */
 lower_src lower_as_half(lower_builder *b, lower_src src, bool may_round);

@@ -1,184 +1,61 @@
-/* What the lanewise operations compute, and which bits of a result can be set. */
-#include "lower/build.h"
-#include "util/half.h"
-
-#include <math.h>
+/* What lanewise operations give on constants, and which bits of a result can be set. */
+#include "lower/meaning.h"
 
 double lower_float_value(uint32_t value, unsigned bits)
 {
-    return util_float_of(bits == 16 ? util_half_to_single(value) : value);
+    return rules_double_of(rules_float_convert(&(rules_float_status){0}, 64, bits, value));
 }
 
-uint32_t lower_float_bits(double value, unsigned bits, bool toward_zero)
+static bool evaluate_lane(const lower_view *view, unsigned lane, uint32_t *value)
 {
-    /* Hosts disagree on the sign of a NaN that they make. */
-    uint32_t single = isnan(value) ? 0x7fc00000u : util_bits_of((float)value);
-    return bits == 16 ? util_single_to_half(single, toward_zero) : single;
+    uint64_t operands[RULES_MAX_OPERANDS] = {0}, result;
+    for (unsigned i = 0; i < rules_ops[view->op].num_operands; i++)
+        operands[i] = lower_const_lane(view->operands[i], lane);
+    bool is_defined = rules_evaluate(&(rules_float_status){0}, view->op, view->bits,
+                                     view->operands[0].def->bits, operands, &result);
+    *value = (uint32_t)result;
+    return is_defined;
 }
 
-static double round_to_even(double value)
+lower_src lower_evaluate(lower_builder *b, lower_op op, unsigned bits, const lower_src *src)
 {
-    double rounded = round(value);
-    return fabs(rounded - value) == 0.5 ? 2 * round(value / 2) : rounded;
-}
-
-/* A double holds sums and products of floats well enough that rounding twice does no harm. */
-static double evaluate_float(const lower_options *options, lower_op op, double x, double y)
-{
-    double radians = options->angles == LOWER_HALF_TURNS ? x * LOWER_PI : x;
-    switch (op) {
-    case LOWER_FADD: return x + y;
-    case LOWER_FMUL: return x * y;
-    case LOWER_FMIN: return isnan(x) || y < x || (y == x && signbit(y)) ? y : x;
-    case LOWER_FMAX: return isnan(x) || y > x || (y == x && !signbit(y)) ? y : x;
-    case LOWER_FSAT: return x > 0 ? UTIL_MIN(x, 1) : 0;
-    case LOWER_FSIGN: return (x > 0) - (x < 0);
-    case LOWER_FFLOOR: return floor(x);
-    case LOWER_FCEIL: return ceil(x);
-    case LOWER_FTRUNC: return trunc(x);
-    case LOWER_FROUND_EVEN: return round_to_even(x);
-    case LOWER_FRCP: return 1 / x;
-    case LOWER_FRSQ: return 1 / sqrt(x);
-    case LOWER_FSQRT: return sqrt(x);
-    case LOWER_FEXP2: return exp2(x);
-    case LOWER_FLOG2: return log2(x);
-    case LOWER_FSIN: return sin(radians);
-    case LOWER_FCOS: return cos(radians);
-    case LOWER_F2F: return x;
-    default: return 0; /* a derivative */
+    uint32_t values[4] = {0};
+    if (lower_ops[op].traits & LOWER_CONVERGENT) /* a constant has no slope */
+        return lower_constant(b, bits, src[0].lanes, values);
+    lower_view view = lower_view_of(b, op, bits, b->flags, src);
+    view.op = op == LOWER_CLZ ? RULES_UFIND_MSB : view.op;
+    for (unsigned lane = 0; lane < src[0].lanes; lane++) {
+        if (!view.op || !evaluate_lane(&view, lane, &values[lane]))
+            return LOWER_ABSENT;
+        if (op == LOWER_CLZ)
+            values[lane] =
+                values[lane] < 32 ? 31 - values[lane] : UTIL_MAX(b->options->clz_of_zero, 32);
     }
+    return lower_constant(b, bits, src[0].lanes, values);
 }
 
-static uint32_t saturate(double value, double least, double greatest)
+rules_facts lower_facts_of(lower_src src)
 {
-    return isnan(value) ? 0 : (uint32_t)(int64_t)fmin(fmax(value, least), greatest);
+    const lower_inst *def = src.def;
+    if (def->op != LOWER_CONST)
+        return (rules_facts){.known.zeros = ~(uint64_t)def->ones, .range.high = def->ones};
+    rules_facts facts = rules_constant_facts(def->bits, lower_const_lane(src, 0));
+    for (unsigned lane = 1; lane < src.lanes && !lower_is_splat(src); lane++)
+        facts =
+            rules_join_facts(facts, rules_constant_facts(def->bits, lower_const_lane(src, lane)));
+    return facts;
 }
 
-static uint32_t reverse(uint32_t value)
+uint32_t lower_possible_ones(const lower_builder *b, const lower_inst *inst)
 {
-    uint32_t result = 0;
-    for (unsigned i = 0; i < 32; i++)
-        result |= (value >> i & 1) << (31 - i);
-    return result;
-}
-
-static uint32_t evaluate_integer(const lower_options *options, lower_op op, unsigned bits,
-                                 const uint32_t *operands)
-{
-    uint32_t x = operands[0], y = operands[1], count = y & (bits - 1);
-    int64_t signed_x = util_sign_extend(x, bits), signed_y = util_sign_extend(y, bits);
-    switch (op) {
-    case LOWER_IADD: return x + y;
-    case LOWER_ISUB: return x - y;
-    case LOWER_IMUL: return x * y;
-    case LOWER_IMUL24: return (uint32_t)(util_sign_extend(x, 24) * util_sign_extend(y, 24));
-    case LOWER_UMUL_HIGH: return (uint32_t)((uint64_t)x * y >> 32);
-    case LOWER_IMUL_HIGH: return (uint32_t)((uint64_t)(signed_x * signed_y) >> 32);
-    case LOWER_IMIN: return signed_x < signed_y ? x : y;
-    case LOWER_IMAX: return signed_x > signed_y ? x : y;
-    case LOWER_UMIN: return UTIL_MIN(x, y);
-    case LOWER_UMAX: return UTIL_MAX(x, y);
-    case LOWER_IABS: return signed_x < 0 ? 0 - x : x;
-    case LOWER_ISHL: return x << count;
-    case LOWER_ISHR: return (uint32_t)((uint64_t)signed_x >> count);
-    case LOWER_USHR: return x >> count;
-    case LOWER_IAND: return x & y;
-    case LOWER_IOR: return x | y;
-    case LOWER_IXOR: return x ^ y;
-    case LOWER_INOT: return ~x;
-    case LOWER_SELECT: return x ? y : operands[2];
-    case LOWER_CLZ: return x ? (uint32_t)__builtin_clz(x) : UTIL_MAX(options->clz_of_zero, 32);
-    case LOWER_BIT_COUNT: return (uint32_t)__builtin_popcount(x);
-    case LOWER_BIT_REVERSE: return reverse(x);
-    case LOWER_IEQ: return x == y;
-    case LOWER_INE: return x != y;
-    case LOWER_ILT: return signed_x < signed_y;
-    case LOWER_IGE: return signed_x >= signed_y;
-    case LOWER_ULT: return x < y;
-    case LOWER_UGE: return x >= y;
-    case LOWER_I2I: return (uint32_t)signed_x;
-    default: return x; /* U2U */
-    }
-}
-
-uint32_t lower_evaluate(const lower_options *options, lower_op op, unsigned flags, unsigned bits,
-                        unsigned src_bits, const uint32_t *operands)
-{
-    uint32_t all = lower_all_ones(bits), sign = all / 2 + 1;
-    if (op == LOWER_I2F)
-        return lower_float_bits((double)util_sign_extend(operands[0], src_bits), bits, false);
-    if (op == LOWER_U2F)
-        return lower_float_bits(operands[0], bits, false);
-    if (!(lower_ops[op].traits & LOWER_READS_FLOAT))
-        return evaluate_integer(options, op, src_bits, operands) & all;
-
-    double x = lower_float_value(operands[0], src_bits);
-    double y = lower_float_value(operands[1], src_bits);
-    switch (op) {
-    case LOWER_FNEG: return operands[0] ^ sign;
-    case LOWER_FABS: return operands[0] & ~sign;
-    case LOWER_FEQ: return x == y;
-    case LOWER_FNE: return x != y;
-    case LOWER_FLT: return x < y;
-    case LOWER_FGE: return x >= y;
-    case LOWER_F2I: return saturate(x, -(double)sign, sign - 1) & all;
-    case LOWER_F2U: return saturate(x, 0, all);
-    default:
-        return lower_float_bits(evaluate_float(options, op, x, y), bits, flags & LOWER_ROUND_ZERO);
-    }
-}
-
-/* Every bit that a number up to `greatest` may have. */
-static uint32_t ones_up_to(uint64_t greatest)
-{
-    return greatest ? (uint32_t)util_mask(64 - __builtin_clzll(greatest)) : 0;
-}
-
-static unsigned trailing_zeros(uint32_t ones)
-{
-    return ones ? (unsigned)__builtin_ctz(ones) : 32;
-}
-
-static uint32_t clear_low_bits(uint32_t ones, unsigned count)
-{
-    return count < 32 ? ones >> count << count : 0;
-}
-
-static uint32_t ones_of_arithmetic(const lower_inst *inst)
-{
-    uint32_t x = inst->src[0].def->ones, y = inst->num_srcs > 1 ? inst->src[1].def->ones : 0;
-    uint32_t sign = 1u << (inst->src[0].def->bits - 1), count = 0;
-    bool has_count = inst->num_srcs > 1 && lower_splat_value(inst->src[1], &count);
-    count &= inst->bits - 1;
-    switch (inst->op) {
-    case LOWER_IADD:
-        return x & y ? clear_low_bits(ones_up_to((uint64_t)x + y), trailing_zeros(x | y)) : x | y;
-    case LOWER_ISUB: return clear_low_bits(UINT32_MAX, trailing_zeros(x | y));
-    case LOWER_IMUL24:
-    case LOWER_IMUL:
-        return clear_low_bits(
-            inst->op == LOWER_IMUL24 && (x | y) >> 23 ? UINT32_MAX : ones_up_to((uint64_t)x * y),
-            trailing_zeros(x) + trailing_zeros(y));
-    case LOWER_UMUL_HIGH: return ones_up_to((uint64_t)x * y >> 32);
-    case LOWER_UMIN: return ones_up_to(UTIL_MIN(x, y));
-    case LOWER_IMIN: return (x | y) & sign ? x | y : ones_up_to(UTIL_MIN(x, y));
-    case LOWER_IMAX: return x & y & sign ? x | y : (x | y) & ~sign;
-    case LOWER_UMAX:
-    case LOWER_IOR:
-    case LOWER_IXOR: return x | y;
-    case LOWER_IAND: return x & y;
-    case LOWER_ISHL: return has_count ? x << count : clear_low_bits(UINT32_MAX, trailing_zeros(x));
-    case LOWER_USHR: return has_count ? x >> count : ones_up_to(x);
-    case LOWER_SELECT: return y | inst->src[2].def->ones;
-    case LOWER_BIT_COUNT: return 63;
-    case LOWER_U2U: return x;
-    default: return UINT32_MAX;
-    }
-}
-
-uint32_t lower_possible_ones(const lower_inst *inst)
-{
-    if (lower_is(inst, LOWER_LANEWISE))
-        return ones_of_arithmetic(inst) & lower_all_ones(inst->bits);
-    return inst->op == LOWER_LOAD && inst->mem.bits == 8 ? 0xff : inst->ones;
+    if (!lower_is(inst, LOWER_LANEWISE))
+        return inst->op == LOWER_LOAD && inst->mem.bits == 8 ? 0xff : inst->ones;
+    rules_op op = lower_meaning(b, inst->op, inst->flags, inst->src);
+    if (inst->bits == 1 || !op || rules_computes_on_floats(op))
+        return lower_all_ones(inst->bits);
+    rules_facts operands[RULES_MAX_OPERANDS] = {0};
+    for (unsigned i = 0; i < inst->num_srcs; i++)
+        operands[i] = lower_facts_of(inst->src[i]);
+    op = op == RULES_INEG ? RULES_ISUB : op;
+    return (uint32_t)~rules_transfer(op, inst->bits, inst->src[0].def->bits, operands).known.zeros;
 }

@@ -68,13 +68,14 @@ static void summarize(lower_builder *b)
     }
 }
 
-lower_shader *lower_module(ir_module *m, const lower_options *options)
+lower_shader *lower_module(opt_context *opt, const lower_options *options)
 {
+    ir_module *m = opt->m;
     util_arena_mark mark = util_arena_save(m->scratch);
     lower_shader *shader = UTIL_NEW(m->arena, lower_shader, 1);
     shader->m = m;
     lower_builder b = {
-        .shader = shader, .options = options, .arena = m->arena, .scratch = m->scratch};
+        .opt = opt, .shader = shader, .options = options, .arena = m->arena, .scratch = m->scratch};
     lower_translate(&b);
     clean_up(&b);
     lower_split_critical_edges(&b);

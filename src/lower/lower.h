@@ -6,7 +6,7 @@
 #ifndef HONE_LOWER_LOWER_H
 #define HONE_LOWER_LOWER_H
 
-#include "ir/ir.h"
+#include "opt/opt.h"
 
 /* Traits of operations. */
 enum {
@@ -425,7 +425,7 @@ typedef struct lower_options {
 
 /* Lowers a module that was optimized with inline_all and freeze_all_specs. What the target lacks
  * springs the arena's trap with HONE_ERROR_UNSUPPORTED and the feature's name. */
-lower_shader *lower_module(ir_module *m, const lower_options *options);
+lower_shader *lower_module(opt_context *opt, const lower_options *options);
 
 /* For a back end that edits the form: drops what is dead, and renews index, uses and read_mask. */
 void lower_recount(lower_shader *shader);

@@ -1,9 +1,7 @@
 /* Trigonometric, hyperbolic and exponential functions, from sine, cosine, exp2 and log2.
  *
  * The polynomials are minimax fits for relative error, with the constant term held. */
-#include "lower/build.h"
-
-#include <math.h>
+#include "lower/meaning.h"
 
 #define LOG2_E 1.4426950408889634074
 #define LN_2 0.69314718055994530942
@@ -130,21 +128,9 @@ static lower_src area(lower_builder *b, lower_src x, double addend)
 
 static lower_src power(lower_builder *b, lower_src x, lower_src y)
 {
-    uint32_t bits;
-    double exponent = lower_splat_value(y, &bits) ? lower_float_value(bits, y.def->bits) : NAN;
-    if (exponent == 1)
-        return x;
-    if (exponent == 0.5 || exponent == -0.5 || exponent == -1)
-        return lower_op1(b,
-                         exponent > 0    ? LOWER_FSQRT
-                         : exponent > -1 ? LOWER_FRSQ
-                                         : LOWER_FRCP,
-                         x);
-    if (exponent == 2 || exponent == 3 || exponent == 4) {
-        lower_src square = lower_op2(b, LOWER_FMUL, x, x);
-        return exponent == 2 ? square
-                             : lower_op2(b, LOWER_FMUL, square, exponent == 3 ? x : square);
-    }
+    lower_src simpler = lower_rewrite(b, &(lower_view){RULES_FPOW, x.def->bits, b->flags, {x, y}});
+    if (simpler.def)
+        return simpler;
     return lower_op1(b, LOWER_FEXP2, lower_op2(b, LOWER_FMUL, lower_op1(b, LOWER_FLOG2, x), y));
 }
 

@@ -12,7 +12,7 @@ enum {
     MAX_SPILL_ROUNDS = 64
 };
 
-static lower_shader *lower(const opt_context *opt)
+static lower_shader *lower(opt_context *opt)
 {
     lower_options options = {.target = "t860",
                              .relaxed_to_half = true,
@@ -27,7 +27,7 @@ static lower_shader *lower(const opt_context *opt)
                              .max_select_elements = 8,
                              .max_flatten_cost = 32,
                              .max_scratch_size = MIDGARD_SCRATCH_SIZE};
-    return lower_module(opt->m, &options);
+    return lower_module(opt, &options);
 }
 
 /* A workgroup that works together runs all at once, and the more registers a thread has, the fewer

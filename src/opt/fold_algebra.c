@@ -1,9 +1,7 @@
 /* Applies the first rule that fits an instruction: a user's, or else a built-in one. */
 #include "opt/algebra.h"
 
-/* What one instruction may set off, however the rules feed each other. */
 #define MAX_NESTING (OPT_MAX_DEPTH - 4)
-#define MAX_REWRITES 1024
 
 /* Rules that work their way down a long expression bind other values at each step. Rules that
  * go round in circles bind the same ones, apart from those that they made themselves. */
@@ -55,7 +53,7 @@ static ir_inst *apply(opt_builder *b, opt_rewrite *rewrite)
     rewrite->num_nested = 0;
     if (b->depth >= MAX_NESTING)
         refuse_cycle(b);
-    if (b->depth >= MAX_NESTING || ++rewrite->outermost->num_nested > MAX_REWRITES ||
+    if (b->depth >= MAX_NESTING || ++rewrite->outermost->num_nested > RULES_MAX_REWRITES ||
         !opt_permit(b->opt, rewrite->pass))
         return NULL;
     if (b->opt->rule_counts)
@@ -84,8 +82,7 @@ static ir_inst *try_form(opt_builder *b, ir_inst *inst, const rules_table *table
     opt_rewrite rewrite;
     bool swapped = table->forms[form] & 1;
     rewrite.rule = &table->rules[table->forms[form] / 2];
-    rewrite.index =
-        table->forms[form] / 2 + (table == &rules_builtin ? 0 : rules_builtin.num_rules);
+    rewrite.index = rules_index_of(table, form);
     if (rules_is_disabled(b->opt->options->rules, rewrite.index) ||
         examines_in_vain(b, inst, rewrite.rule, swapped))
         return NULL;
@@ -115,7 +112,7 @@ __attribute__((always_inline)) static inline ir_inst *try_table(opt_builder *b, 
                                                                 rules_op op, const rules_key *key,
                                                                 const rules_table *table)
 {
-    for (unsigned form = table->first_form[op], end = table->first_form[op + 1]; form < end;
+    for (unsigned form = table->first_form[op], end = table->first_lowered_form[op]; form < end;
          form = (form | 63) + 1) {
         uint64_t forms = rules_candidates(table, key, form / 64) >> form % 64;
         forms &= util_mask(UTIL_MIN(end - form, 64));

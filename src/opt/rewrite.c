@@ -15,52 +15,22 @@ typedef struct plan {
     opt_rewrite *rewrite;
     const rules_rule *rule;
     const rules_match *match;
-    uint8_t types[RULES_MAX_SLOTS];
-    unsigned lanes; /* to evaluate: one if each constant is the same in all its lanes */
-    uint64_t variables[RULES_MAX_VARIABLES][IR_MAX_LANES];
-    uint64_t constants[RULES_MAX_NODES][IR_MAX_LANES];
+    rules_binding binding;
     uint8_t shapes[RULES_MAX_NODES]; /* lanes of the result's nodes */
 } plan;
-
-static bool builds_instructions(const rules_rule *rule)
-{
-    const rules_node *result = &rule->nodes[rule->result];
-    return result->op < RULES_VARIABLE && !(result->flags & RULES_CONSTANT);
-}
 
 static void resolve_types(plan *p)
 {
     const rules_rule *rule = p->rule;
     for (unsigned slot = 0; slot < rule->num_slots; slot++) {
         const ir_type *own = p->match->types[slot], *twin = p->match->types[rule->twins[slot]];
-        p->types[slot] = (uint8_t)(own    ? rules_type_of(own)
-                                   : twin ? rules_twin_type(rules_type_of(twin))
-                                          : (rules_type)__builtin_ctz(rule->types[slot]));
+        p->binding.types[slot] = (uint8_t)(own    ? rules_type_of(own)
+                                           : twin ? rules_twin_type(rules_type_of(twin))
+                                                  : (rules_type)__builtin_ctz(rule->types[slot]));
     }
 }
 
 /* Floats */
-
-/* Rules are proved for rounding to nearest, with denormals kept or left to the GPU. */
-static bool has_usual_modes(const plan *p, const rules_node *node)
-{
-    rules_type type = p->types[node->slot];
-    if (!rules_is_float(type))
-        return true;
-    const ir_float_mode *mode = ir_float_mode_of(p->b->m, rules_type_bits(type));
-    return !mode->round_to_zero && !mode->flush_denorms;
-}
-
-static bool modes_permit(const plan *p)
-{
-    for (unsigned i = 0; i <= p->rule->result; i++) {
-        const rules_node *node = &p->rule->nodes[i];
-        if (node->op >= RULES_I2F && node->op < RULES_FIRST_FUNCTION &&
-            !(has_usual_modes(p, node) && has_usual_modes(p, &p->rule->nodes[node->args[0]])))
-            return false;
-    }
-    return true;
-}
 
 /* Such a constant need not fit the 16 bits of a relaxed integer, as in (x >> 10) >> 10. */
 static bool computes_integer(const plan *p)
@@ -68,7 +38,7 @@ static bool computes_integer(const plan *p)
     for (unsigned i = p->rule->pattern + 1u; i < p->rule->result; i++) {
         const rules_node *node = &p->rule->nodes[i];
         if (node->op < RULES_VARIABLE && (node->flags & RULES_CONSTANT) &&
-            (RULES_INTS >> p->types[node->slot] & 1))
+            (RULES_INTS >> p->binding.types[node->slot] & 1))
             return true;
     }
     return false;
@@ -85,7 +55,8 @@ static bool merge_flags(plan *p)
         if (node->op >= RULES_VARIABLE)
             continue;
         const ir_inst *inst = p->match->values[i];
-        rules_type type = p->types[node->slot], from = p->types[rule->nodes[node->args[0]].slot];
+        rules_type type = p->binding.types[node->slot],
+                   from = p->binding.types[rule->nodes[node->args[0]].slot];
         strict |= inst->flags & STRICT_FLAGS;
         if (type != RULES_BOOL || from != RULES_BOOL) {
             relaxed &= inst->flags;
@@ -95,7 +66,8 @@ static bool merge_flags(plan *p)
             continue;
         if (rule->needs && (rule->needs & ~ir_float_allows(p->b->m, inst)))
             return false;
-        if (has_float && fast_math != (inst->flags & FAST_MATH_FLAGS) && builds_instructions(rule))
+        if (has_float && fast_math != (inst->flags & FAST_MATH_FLAGS) &&
+            rules_is_instruction(&rule->nodes[rule->result]))
             return false;
         fast_math = inst->flags & FAST_MATH_FLAGS;
         has_float = true;
@@ -110,104 +82,32 @@ static bool merge_flags(plan *p)
 
 static bool read_constants(plan *p)
 {
-    p->lanes = 1;
     for (unsigned i = 0; i < p->rule->pattern; i++) {
         const rules_node *node = &p->rule->nodes[i];
         if (node->op != RULES_VARIABLE || !(node->flags & RULES_CONSTANT))
             continue;
         const ir_inst *value = p->match->variables[node->args[0]];
-        uint64_t *lanes = p->variables[node->args[0]];
-        ir_const_lanes(p->b->m, value, lanes);
-        /* An infinity or a NaN that is written out is meant. */
-        bool must_be_finite = value->type->kind == IR_FLOAT && (p->rule->needs & ~RULES_NSZ);
-        for (unsigned lane = 0; lane < value->type->lanes; lane++) {
-            if (must_be_finite && !rules_float_is_finite(value->type->bits, lanes[lane]))
-                return false;
-            if (lanes[lane] != lanes[0])
-                p->lanes = value->type->lanes;
-        }
+        ir_const_lanes(p->b->m, value, p->binding.variables[node->args[0]]);
+        if (!rules_bind_constant(&p->binding, node, value->type->lanes))
+            return false;
     }
     return true;
 }
 
-static bool ask_fact(const plan *p, const rules_node *node, uint64_t *answer)
+static bool ask(void *user, rules_op question, unsigned variable, rules_facts *facts)
 {
-    const ir_inst *value = p->match->variables[p->rule->nodes[node->args[0]].args[0]];
-    if (node->op == RULES_BIT_SIZE || node->op == RULES_DEFINED) {
-        *answer = node->op == RULES_DEFINED ? opt_is_defined(p->b->m, value) : value->type->bits;
-        return true;
-    }
-    p->rewrite->pass = node->op == RULES_IS_MASK ? OPT_BOOLEANNESS : OPT_KNOWN_BITS;
+    const plan *p = user;
+    const ir_inst *value = p->match->variables[variable];
+    if (question == RULES_DEFINED)
+        return opt_is_defined(p->b->m, value);
+    p->rewrite->pass = question == RULES_IS_MASK ? OPT_BOOLEANNESS : OPT_KNOWN_BITS;
     if (!opt_enabled(p->b->opt, p->rewrite->pass))
         return false;
-    rules_facts facts = opt_facts_of(p->b, value);
-    switch (node->op) {
-    case RULES_KNOWN_ZEROS: *answer = facts.known.zeros & util_mask(value->type->bits); break;
-    case RULES_KNOWN_ONES: *answer = facts.known.ones; break;
-    case RULES_LOWER_BOUND: *answer = facts.range.low; break;
-    case RULES_UPPER_BOUND: *answer = facts.range.high; break;
-    default: *answer = (facts.booleanness & RULES_ZERO_OR_ONES) != 0; break;
-    }
-    return true;
-}
-
-/* What is true of the reals is no use if the new constant leaves the range of its type. */
-static bool compute(const plan *p, const rules_node *node, unsigned lane, uint64_t *value)
-{
-    uint64_t operands[RULES_MAX_OPERANDS] = {0};
-    for (unsigned i = 0; i < rules_ops[node->op].num_operands; i++)
-        operands[i] = p->constants[node->args[i]][lane];
-    rules_type type = p->types[node->slot], from = p->types[p->rule->nodes[node->args[0]].slot];
-    rules_float_status status = {0};
-    if (!rules_evaluate(&status, node->op, rules_type_bits(type), rules_type_bits(from), operands,
-                        value))
-        return false;
-    bool is_real = p->rule->needs & RULES_REAL;
-    if (is_real && type == RULES_FLOAT32 && (p->rewrite->flags & IR_RELAXED))
-        rules_float_convert(&status, 16, 32, *value);
-    return !status.overflow && !status.denormal && (is_real || !status.approximate);
-}
-
-static bool evaluate_node(plan *p, unsigned index, unsigned lane)
-{
-    const rules_node *node = &p->rule->nodes[index];
-    uint64_t *value = &p->constants[index][lane];
-    if (node->op == RULES_LITERAL) {
-        *value = rules_literal(node, p->types[node->slot]);
-    } else if (node->op == RULES_VARIABLE) {
-        *value = p->variables[node->args[0]]
-                             [p->match->variables[node->args[0]]->type->lanes > 1 ? lane : 0];
-    } else if (node->op == RULES_OPTION) {
-        int length;
-        const char *name = rules_node_name(p->rule, node, &length);
-        *value = rules_has_option(p->b->opt->options->rules, name, (size_t)length);
-    } else if (!(rules_ops[node->op].flags & RULES_FACT ? ask_fact(p, node, value)
-                                                        : compute(p, node, lane, value))) {
-        return false;
-    }
-    return *value || !(node->flags & RULES_REQUIRED);
-}
-
-/* The constant nodes after `after`, up to `last`. False if one is undefined or a condition fails.
- */
-static bool evaluate(plan *p, unsigned after, unsigned last)
-{
-    for (unsigned i = after + 1; i <= last; i++) {
-        for (unsigned lane = 0; (p->rule->nodes[i].flags & RULES_CONSTANT) && lane < p->lanes;
-             lane++) {
-            if (!evaluate_node(p, i, lane))
-                return false;
-        }
-    }
+    *facts = opt_facts_of(p->b, value);
     return true;
 }
 
 /* Lanes and types of the result */
-
-static bool is_instruction(const rules_node *node)
-{
-    return node->op < RULES_VARIABLE && !(node->flags & RULES_CONSTANT);
-}
 
 /* The fewest lanes that each node can have. */
 static void find_least_lanes(plan *p)
@@ -216,12 +116,14 @@ static void find_least_lanes(plan *p)
         const rules_node *node = &p->rule->nodes[i];
         unsigned lanes = 1;
         if (node->flags & RULES_CONSTANT) {
-            for (unsigned lane = 1; lane < p->lanes; lane++)
-                lanes = p->constants[i][lane] != p->constants[i][0] ? p->lanes : lanes;
+            for (unsigned lane = 1; lane < p->binding.lanes; lane++)
+                lanes = p->binding.constants[i][lane] != p->binding.constants[i][0]
+                            ? p->binding.lanes
+                            : lanes;
         } else if (node->op == RULES_VARIABLE) {
             lanes = p->match->variables[node->args[0]]->type->lanes;
         }
-        for (unsigned arg = 0; is_instruction(node) && arg < rules_ops[node->op].num_operands;
+        for (unsigned arg = 0; rules_is_instruction(node) && arg < rules_ops[node->op].num_operands;
              arg++)
             lanes = UTIL_MAX(lanes, p->shapes[node->args[arg]]);
         p->shapes[i] = (uint8_t)lanes;
@@ -256,14 +158,14 @@ static bool can_compute_on(const ir_module *m, rules_type type)
 static bool set_type(plan *p, unsigned index, unsigned lanes, ir_type *like)
 {
     const rules_node *node = &p->rule->nodes[index];
-    rules_type wanted = p->types[node->slot];
+    rules_type wanted = p->binding.types[node->slot];
     ir_module *m = p->b->m;
     bool is_leaf = node->op == RULES_VARIABLE && !(node->flags & RULES_CONSTANT);
     if ((is_leaf ? p->shapes[index] != lanes : p->shapes[index] > lanes) ||
         !can_compute_on(m, wanted))
         return false;
     like = like ? like : p->match->types[node->slot];
-    if (!like || (is_instruction(node) && (rules_ops[node->op].flags & RULES_UNSIGNED))) {
+    if (!like || (rules_is_instruction(node) && (rules_ops[node->op].flags & RULES_UNSIGNED))) {
         ir_scalar_kind kind = rules_is_float(wanted) ? IR_FLOAT : wanted ? IR_INT : IR_BOOL;
         like =
             wanted ? ir_type_scalar(m, kind, rules_type_bits(wanted), false) : ir_type_bool(m, 1);
@@ -293,7 +195,7 @@ static bool choose_types(plan *p)
     for (unsigned i = rule->result; i > rule->pattern; i--) {
         const rules_node *node = &rule->nodes[i];
         const rules_op_info *info = &rules_ops[node->op];
-        for (unsigned arg = 0; is_instruction(node) && arg < info->num_operands; arg++) {
+        for (unsigned arg = 0; rules_is_instruction(node) && arg < info->num_operands; arg++) {
             if (!set_type(p, node->args[arg], stays_scalar(p, node, arg) ? 1 : types[i]->lanes,
                           takes_result_type(info, arg) ? types[i] : NULL))
                 return false;
@@ -307,14 +209,14 @@ static void make_leaves(plan *p)
     for (unsigned i = p->rule->pattern + 1u; i <= p->rule->result; i++) {
         const rules_node *node = &p->rule->nodes[i];
         ir_type *type = p->rewrite->types[i];
-        if (!type || is_instruction(node))
+        if (!type || rules_is_instruction(node))
             continue;
         if (!(node->flags & RULES_CONSTANT))
             p->rewrite->values[i] = p->match->variables[node->args[0]];
         else if (p->shapes[i] == 1)
-            p->rewrite->values[i] = ir_const(p->b->m, type, p->constants[i][0]);
+            p->rewrite->values[i] = ir_const(p->b->m, type, p->binding.constants[i][0]);
         else
-            p->rewrite->values[i] = ir_const_vector(p->b->m, type, p->constants[i]);
+            p->rewrite->values[i] = ir_const_vector(p->b->m, type, p->binding.constants[i]);
     }
 }
 
@@ -331,7 +233,7 @@ static bool is_mistranslated(const plan *p, const rules_node *node)
     }
     bool is_bitwise_or_extreme = node->op >= RULES_IMIN && node->op <= RULES_IFIND_MSB;
     return p->b->opt->options->fits_essl_100 && is_bitwise_or_extreme &&
-           p->types[node->slot] != RULES_BOOL;
+           p->binding.types[node->slot] != RULES_BOOL;
 }
 
 /* A built-in rule brings in no operation that a translator would not take. */
@@ -342,7 +244,7 @@ static bool suits_translators(const plan *p)
         return true;
     for (unsigned i = rule->pattern + 1u; i <= rule->result; i++) {
         const rules_node *node = &rule->nodes[i];
-        bool is_new = is_instruction(node) && is_mistranslated(p, node);
+        bool is_new = rules_is_instruction(node) && is_mistranslated(p, node);
         for (unsigned old = 0; is_new && old <= rule->pattern; old++)
             is_new = rule->nodes[old].op != node->op;
         if (is_new)
@@ -360,10 +262,10 @@ bool opt_plan_rewrite(opt_builder *b, opt_rewrite *rewrite)
     p.rule = rule;
     p.match = &rewrite->match;
     rewrite->pass = OPT_RULES;
+    rules_begin_binding(&p.binding, rule, b->opt->options->rules, ask, &p);
     resolve_types(&p);
-    rewrite->flags = 0;
-    if (!read_constants(&p) || !evaluate(&p, rule->result, rule->condition) || !merge_flags(&p) ||
-        !modes_permit(&p) || !evaluate(&p, rule->pattern, rule->result) || !choose_types(&p) ||
+    if (!read_constants(&p) || !rules_conditions_hold(&p.binding) || !merge_flags(&p) ||
+        !rules_compute_result(&p.binding, b->m, rewrite->flags & IR_RELAXED) || !choose_types(&p) ||
         !suits_translators(&p))
         return false;
     make_leaves(&p);
@@ -399,7 +301,7 @@ ir_inst *opt_build_rewrite(opt_builder *b, opt_rewrite *rewrite)
     uint32_t outer_flags = b->flags;
     for (unsigned i = rule->pattern + 1u; i <= rule->result; i++) {
         const rules_node *node = &rule->nodes[i];
-        if (!is_instruction(node))
+        if (!rules_is_instruction(node))
             continue;
         /* A bool has no precision. */
         bool on_bools =

@@ -176,7 +176,7 @@ static const char *conversion_limit(const encoder *e, unsigned index, bool upper
 {
     const rules_node *node = &e->rule->nodes[index];
     rules_type from = type_of(e, node->args[0]);
-    bool is_signed = node->op == RULES_F2I;
+    bool is_signed = node->op == RULES_F2I || node->op == RULES_F2I_SAT;
     unsigned bits = rules_type_bits(from);
     uint64_t limit = rules_float_scale(&(rules_float_status){0}, bits, rules_float_one(bits),
                                        (int)rules_type_bits(type_of(e, index)) - is_signed);

@@ -8,6 +8,11 @@
 #define WIDE_FIELD "(bvugt (bvadd %1 %2) %W)"
 #define ZERO_DIVISOR "(= %b %{0})"
 #define BAD_DIVISOR "(or (= %b %{0}) (and (= %b %{-1}) (= %a (bvshl %{1} (_ bv%t %w)))))"
+#define WRAPPED_COUNT "(bvand %b (_ bv%t %w))"
+#define WIDE_FACTOR(x) "(bvuge (bvadd " x " %{8388608}) %{16777216})"
+#define HIGH_PRODUCT(how)                                                                          \
+    "((_ extract %t 0) (bvlshr (bvmul ((_ " how "_extend %w) %a) ((_ " how                         \
+    "_extend %w) %b)) ((_ zero_extend %w) (_ bv%w %w))))"
 #define LOW_BITS(count) "(bvnot (bvshl %{-1} " count "))"
 
 static const prove_meaning on_integers[RULES_VARIABLE] = {
@@ -58,6 +63,13 @@ static const prove_meaning on_integers[RULES_VARIABLE] = {
     [RULES_I2I] = {.value = "%s"},
     [RULES_U2U] = {.value = "%z"},
     [RULES_BCSEL] = {.value = "(ite %a %b %c)"},
+    [RULES_ISHL_WRAP] = {.value = "(bvshl %a " WRAPPED_COUNT ")"},
+    [RULES_ISHR_WRAP] = {.value = "(bvashr %a " WRAPPED_COUNT ")"},
+    [RULES_USHR_WRAP] = {.value = "(bvlshr %a " WRAPPED_COUNT ")"},
+    [RULES_IMUL24] = {.value = "(bvmul %a %b)",
+                      .open = "(or " WIDE_FACTOR("%a") WIDE_FACTOR("%b") ")"},
+    [RULES_UMUL_HIGH] = {.value = HIGH_PRODUCT("zero")},
+    [RULES_IMUL_HIGH] = {.value = HIGH_PRODUCT("sign")},
     [RULES_LOG2] = {.value = "(highest%e %a)"},
     [RULES_POW2] = {.value = "(and (distinct %a %[0]) (= (bvand %a (bvsub %a %[1])) %[0]))"},
 };
@@ -68,6 +80,9 @@ static const prove_meaning on_integers[RULES_VARIABLE] = {
 #define OUT_OF_RANGE                                                                               \
     "(let ((whole (fp.roundToIntegral RTZ %a))) "                                                  \
     "(or (fp.isInfinite %a) (not (and (fp.geq whole %<) (fp.lt whole %>)))))"
+#define SATURATED(convert, least)                                                                  \
+    "(ite (fp.isNaN %a) %{0} (ite " OUT_OF_RANGE " (ite (fp.isNegative %a) " least                 \
+    " (bvnot " least ")) ((_ " convert " %w) RTZ %a)))"
 #define CLAMPED "(lesser%e (greater%e %a %b) %c)"
 #define BAD_BOUNDS "(not (fp.leq %b %c))"
 #define ZERO_AT_BOUND                                                                              \
@@ -81,6 +96,9 @@ static const prove_meaning on_floats[RULES_VARIABLE] = {
     [RULES_F2I] = {.value = "((_ fp.to_sbv %w) RTZ %a)", .open = OUT_OF_RANGE},
     [RULES_F2U] = {.value = "((_ fp.to_ubv %w) RTZ %a)", .open = OUT_OF_RANGE},
     [RULES_F2F] = {.value = "(%F RNE %a)"},
+    [RULES_F2I_SAT] = {.value = SATURATED("fp.to_sbv", "(bvshl %{1} (_ bv%t %w))")},
+    [RULES_F2U_SAT] = {.value = SATURATED("fp.to_ubv", "%{0}")},
+    [RULES_F2F_RTZ] = {.value = "(%F RTZ %a)"},
     [RULES_FEQ] = {.value = "(fp.eq %a %b)"},
     [RULES_FNEO] = {.value = "(or (fp.lt %a %b) (fp.gt %a %b))"},
     [RULES_FLT] = {.value = "(fp.lt %a %b)"},
@@ -135,7 +153,8 @@ static const prove_meaning on_floats[RULES_VARIABLE] = {
 #define POWER                                                                                      \
     "(ite (= %b 0.0) 1.0 (ite (= %b 1.0) %a (ite (= %b 2.0) (* %a %a) (ite (= %b 0.5) (root %a) "  \
     "(ite (= %b (- 1.0)) (/ 1.0 %a) (ite (= %b (- 0.5)) (/ 1.0 (root %a)) "                        \
-    "(ite (= %a 2.0) (power_of_two %b) (power %a %b))))))))"
+    "(ite (= %b 3.0) (* %a %a %a) (ite (= %b 4.0) (* %a %a %a %a) "                                \
+    "(ite (= %a 2.0) (power_of_two %b) (power %a %b))))))))))"
 
 /* Here `open` is where the operation has no real value. */
 static const prove_meaning on_reals[RULES_VARIABLE] = {
@@ -193,6 +212,8 @@ const char *prove_real_axiom(rules_op op)
     if (op == RULES_FPOW)
         return "(and " ROOT_AXIOM " (or (<= %a 0.0) (= " POWER
                " (power_of_two (* %b (binary_log %a))))))";
+    if (op == RULES_FEXP2)
+        return "(> (power_of_two %a) 0.0)";
     return op == RULES_FSQRT || op == RULES_FRSQ ? ROOT_AXIOM : NULL;
 }
 
@@ -217,10 +238,7 @@ const char *prove_sort(rules_type type, bool over_reals)
 
 double prove_float_value(unsigned bits, uint64_t value)
 {
-    uint64_t wide = rules_float_convert(&(rules_float_status){0}, 64, bits, value);
-    double number;
-    memcpy(&number, &wide, sizeof number);
-    return number;
+    return rules_double_of(rules_float_convert(&(rules_float_status){0}, 64, bits, value));
 }
 
 static void print_real(util_text *out, unsigned bits, uint64_t value)

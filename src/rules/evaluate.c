@@ -95,6 +95,22 @@ static bool evaluate_integer(rules_op op, unsigned bits, const uint64_t *in, uin
     case RULES_UGE: r = a >= b; break;
     case RULES_I2I: r = (uint64_t)sa; break;
     case RULES_BCSEL: r = a ? b : c; break;
+    case RULES_ISHL_WRAP:
+    case RULES_ISHR_WRAP:
+    case RULES_USHR_WRAP:
+        return evaluate_integer(op - RULES_ISHL_WRAP + RULES_ISHL, bits,
+                                (uint64_t[]){a, b & (bits - 1), 0}, result);
+    case RULES_IMUL24:
+        if (sa != util_sign_extend(a, 24) || sb != util_sign_extend(b, 24))
+            return false;
+        r = a * b;
+        break;
+    case RULES_UMUL_HIGH:
+    case RULES_IMUL_HIGH:
+        if (bits > 32)
+            return false;
+        r = (op == RULES_UMUL_HIGH ? a * b : (uint64_t)(sa * sb)) >> bits;
+        break;
     case RULES_POW2: r = a && !(a & (a - 1)); break;
     case RULES_NORMAL:
         r = rules_float_is_finite(bits, a) && rules_float_abs(bits, a) >> rules_fraction_bits(bits);
@@ -108,16 +124,23 @@ static bool evaluate_integer(rules_op op, unsigned bits, const uint64_t *in, uin
     return true;
 }
 
-static bool float_to_integer(bool is_signed, unsigned to, unsigned from, uint64_t a,
-                             uint64_t *result)
+static bool float_to_integer(rules_op op, unsigned to, unsigned from, uint64_t a, uint64_t *result)
 {
-    bool negative = a & rules_sign_bit(from);
+    bool negative = a & rules_sign_bit(from), is_signed = op == RULES_F2I || op == RULES_F2I_SAT;
     uint64_t limit = is_signed ? rules_sign_bit(to) - !negative : negative ? 0 : util_mask(to);
     uint64_t magnitude;
-    if (!rules_float_to_integer(from, a, &magnitude) || magnitude > limit)
-        return false;
+    bool fits = rules_float_to_integer(from, a, &magnitude) && magnitude <= limit;
+    if (!fits)
+        magnitude = rules_float_is_nan(from, a) ? 0 : limit;
     *result = negative ? -magnitude : magnitude;
-    return true;
+    return fits || rules_is_lowered(op);
+}
+
+static uint64_t convert_toward_zero(rules_float_status *s, unsigned to, unsigned from, uint64_t a)
+{
+    uint64_t nearest = rules_float_convert(s, to, from, a);
+    uint64_t back = rules_float_convert(&(rules_float_status){0}, from, to, nearest);
+    return nearest - (rules_float_abs(from, back) > rules_float_abs(from, a));
 }
 
 static bool compare(rules_op op, unsigned bits, uint64_t a, uint64_t b)
@@ -284,8 +307,8 @@ static bool evaluate_with_floats(rules_float_status *s, rules_op op, unsigned to
         s->denormal |= rules_float_is_denormal(from, in[i]);
         has_nan |= rules_float_is_nan(from, in[i]);
     }
-    if (op == RULES_F2I || op == RULES_F2U)
-        return float_to_integer(op == RULES_F2I, to, from, in[0], result);
+    if (rules_ops[op].signature[0] == 'I')
+        return float_to_integer(op, to, from, in[0], result);
     if (rules_ops[op].signature[0] == 'b') {
         *result = compare(op, from, in[0], in[1]);
         return true;
@@ -294,6 +317,8 @@ static bool evaluate_with_floats(rules_float_status *s, rules_op op, unsigned to
         return false;
     if (op == RULES_F2F)
         *result = rules_float_convert(s, to, from, in[0]);
+    else if (op == RULES_F2F_RTZ)
+        *result = convert_toward_zero(s, to, from, in[0]);
     else if (!evaluate_float(s, op, to, in, result))
         return false;
     return !rules_float_is_nan(to, *result);
@@ -306,7 +331,7 @@ bool rules_evaluate(rules_float_status *status, rules_op op, unsigned bits, unsi
     for (unsigned i = 0; i < rules_ops[op].num_operands; i++)
         in[i] = operands[i];
     bool defined;
-    if (op < RULES_I2F || op >= RULES_FIRST_FUNCTION) {
+    if (!rules_computes_on_floats(op)) {
         defined = evaluate_integer(op, operand_bits, in, &value);
     } else {
         rules_float_status own = {0};

@@ -142,6 +142,8 @@ static rules_range unsigned_range(rules_op op, unsigned bits, const rules_range 
         if (b.high >= bits || a.high > any.high >> b.high)
             return any;
         return (rules_range){a.low << b.low, a.high << b.high};
+    case RULES_UMUL_HIGH: return bits > 32 ? any : (rules_range){0, a.high * b.high >> bits};
+    case RULES_BIT_COUNT: return (rules_range){0, bits};
     case RULES_U2U: return a.high <= any.high ? a : any;
     case RULES_BCSEL: return (rules_range){UTIL_MIN(b.low, c.low), UTIL_MAX(b.high, c.high)};
     default: return any;
@@ -209,6 +211,13 @@ rules_facts rules_transfer(rules_op op, unsigned bits, unsigned operand_bits, co
     for (unsigned i = 0; i < RULES_MAX_OPERANDS; i++) {
         known[i] = in[i].known;
         ranges[i] = in[i].range;
+    }
+    if (op >= RULES_ISHL_WRAP && op <= RULES_USHR_WRAP) {
+        known[1] = (rules_known_bits){known[1].zeros | ~(bits - 1ull), known[1].ones & (bits - 1)};
+        ranges[1] = (rules_range){known[1].ones, ~known[1].zeros};
+        op = op - RULES_ISHL_WRAP + RULES_ISHL;
+    } else if (op == RULES_IMUL24 && !((ranges[0].high | ranges[1].high) >> 23)) {
+        op = RULES_IMUL;
     }
     rules_op logic;
     return reconcile((rules_facts){

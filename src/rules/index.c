@@ -37,6 +37,8 @@ static void mark_needs(uint64_t *rows, uint32_t form, const rules_rule *rule)
         if (rule->needs || ((node->flags & RULES_ONCE) && i != rule->pattern) ||
             rules_reads_analysis(node->op))
             mark(rows, RULES_ROW_LATE, form);
+        if ((node->flags & RULES_ONCE) && i != rule->pattern)
+            mark(rows, RULES_ROW_ONCE, form);
         if (node->op == RULES_OPTION && (node->flags & RULES_REQUIRED))
             mark(rows, RULES_ROW_OPTION, form);
     }
@@ -70,6 +72,22 @@ static unsigned count_forms(const rules_rule *rule)
     return commutes ? 2 : 1;
 }
 
+/* Returns the next free form. */
+static uint16_t add_forms(const rules_table *table, uint16_t *forms, uint64_t *rows, uint16_t form,
+                          rules_op root, bool is_lowered)
+{
+    for (uint32_t i = 0; i < table->num_rules; i++) {
+        const rules_rule *rule = &table->rules[i];
+        if (rule->nodes[rule->pattern].op != root || rule->is_lowered != is_lowered)
+            continue;
+        for (unsigned swapped = 0; swapped < count_forms(rule); swapped++) {
+            mark_form(rows, form, rule, swapped);
+            forms[form++] = (uint16_t)(2 * i + swapped);
+        }
+    }
+    return form;
+}
+
 void rules_index(util_arena *arena, rules_table *table)
 {
     uint32_t count = 0;
@@ -78,18 +96,10 @@ void rules_index(util_arena *arena, rules_table *table)
     table->row_words = (uint32_t)UTIL_BITSET_WORDS(count);
     uint16_t *forms = UTIL_NEW(arena, uint16_t, count);
     uint64_t *rows = UTIL_NEW(arena, uint64_t, (size_t)table->row_words * RULES_ROW_COUNT);
-    uint16_t form = 0;
-    for (unsigned op = 0; op <= RULES_FIRST_FUNCTION; op++) {
-        table->first_form[op] = form;
-        for (uint32_t i = 0; i < table->num_rules; i++) {
-            const rules_rule *rule = &table->rules[i];
-            if (rule->nodes[rule->pattern].op != op)
-                continue;
-            for (unsigned swapped = 0; swapped < count_forms(rule); swapped++) {
-                mark_form(rows, form, rule, swapped);
-                forms[form++] = (uint16_t)(2 * i + swapped);
-            }
-        }
+    for (unsigned op = 0; op < RULES_FIRST_FUNCTION; op++) {
+        uint16_t middle = add_forms(table, forms, rows, table->first_form[op], op, false);
+        table->first_lowered_form[op] = middle;
+        table->first_form[op + 1] = add_forms(table, forms, rows, middle, op, true);
     }
     table->forms = forms;
     table->rows = rows;

@@ -57,7 +57,7 @@ static bool fits(const attempt *a, bool root_swapped)
     rules_match *match = a->match;
     memset(match->variables, 0, sizeof match->variables);
     memset(match->types, 0, sizeof match->types);
-    match->num_swaps = 0;
+    match->swaps.count = 0;
     for (unsigned index = rule->pattern + 1u; index--;) {
         const rules_node *node = &rule->nodes[index];
         ir_inst *value = match->values[index];
@@ -76,24 +76,11 @@ static bool fits(const attempt *a, bool root_swapped)
             if ((value->flags & (IR_DECORATED | IR_NON_UNIFORM)) ||
                 ((node->flags & RULES_ONCE) && !is_used_once(a, value)))
                 return false;
-            /* The cap keeps a user's huge pattern from taking exponential time. */
-            bool may_swap = (rules_ops[node->op].flags & RULES_COMMUTES) && match->num_swaps < 8;
-            swapped = may_swap && (match->swaps >> match->num_swaps++ & 1);
+            swapped = rules_next_swap(&match->swaps, node->op);
         }
         for (unsigned i = 0; i < value->num_args; i++)
             match->values[node->args[i]] = view.operands[i < 2 ? i ^ swapped : i];
     }
-    return true;
-}
-
-/* Swaps the last operation that the attempt reached and has not swapped yet. */
-static bool backtrack(rules_match *match)
-{
-    uint32_t untried = ~match->swaps & ((1u << match->num_swaps) - 1);
-    if (!untried)
-        return false;
-    uint32_t last = 1u << (31 - __builtin_clz(untried));
-    match->swaps = (match->swaps & (last - 1)) | last;
     return true;
 }
 
@@ -103,11 +90,11 @@ bool rules_match_pattern(const ir_module *m, const rules_rule *rule, ir_inst *ro
     const attempt a = {m, rule, block, match};
     match->values[rule->pattern] = root;
     if (!again)
-        match->swaps = 0;
-    else if (!backtrack(match))
+        match->swaps.chosen = 0;
+    else if (!rules_backtrack(&match->swaps))
         return false;
     while (!fits(&a, swapped)) {
-        if (!backtrack(match))
+        if (!rules_backtrack(&match->swaps))
             return false;
     }
     return true;

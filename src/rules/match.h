@@ -1,9 +1,9 @@
-/* Finding the rules whose patterns fit an instruction. This is the optimizer's hottest path. */
+/* Finding the rules whose patterns fit an instruction of the IR. This is the optimizer's hottest
+ * path. */
 #ifndef HONE_RULES_MATCH_H
 #define HONE_RULES_MATCH_H
 
-#include "ir/ir.h"
-#include "rules/rules.h"
+#include "rules/apply.h"
 
 /* An instruction as rules see it. Signedness means nothing to them, so operands are taken from
  * behind the bitcasts that change nothing else. */
@@ -16,8 +16,7 @@ typedef struct rules_match {
     ir_inst *values[RULES_MAX_NODES]; /* of the pattern's nodes */
     ir_inst *variables[RULES_MAX_VARIABLES];
     ir_type *types[RULES_MAX_SLOTS]; /* of a value in the slot; NULL if the pattern has none */
-    uint32_t swaps;                  /* which commutative operations below the root are swapped */
-    unsigned num_swaps;
+    rules_swaps swaps;
 } rules_match;
 
 static inline rules_type rules_type_of(const ir_type *type)
@@ -63,13 +62,6 @@ static inline bool rules_view_of(const ir_module *m, const ir_inst *inst, rules_
     }
     return true;
 }
-
-/* What decides which rows of a rules_table an instruction selects. */
-typedef struct rules_key {
-    unsigned classes[RULES_INDEXED_OPERANDS];
-    unsigned kind; /* of the last operand, from 0 for a bool */
-    bool same_operands, skips_cast, is_late, has_options;
-} rules_key;
 
 /* The first lane is guide enough: the matcher checks the others. */
 static inline unsigned rules_class_of_constant(const ir_module *m, const ir_inst *value)
@@ -120,20 +112,6 @@ __attribute__((always_inline)) static inline bool rules_key_of(const ir_module *
     }
     key->kind = (unsigned)last->type->kind - IR_BOOL;
     return last->type->lanes;
-}
-
-/* Of the 64 forms from `word * 64` on, those that may fit. */
-static inline uint64_t rules_candidates(const rules_table *table, const rules_key *key,
-                                        unsigned word)
-{
-    const uint64_t *rows = table->rows + word * RULES_ROW_COUNT;
-    uint64_t fits = (rows[RULES_ROW(0, key->classes[0])] | rows[RULES_ROW(0, RULES_CLASS_ANY)]) &
-                    (rows[RULES_ROW(1, key->classes[1])] | rows[RULES_ROW(1, RULES_CLASS_ANY)]) &
-                    (rows[RULES_ROW(2, key->classes[2])] | rows[RULES_ROW(2, RULES_CLASS_ANY)]) &
-                    rows[RULES_ROW_KIND + key->kind];
-    return fits & ~((key->same_operands ? 0 : rows[RULES_ROW_SAME]) |
-                    (key->is_late ? 0 : rows[RULES_ROW_LATE]) |
-                    (key->has_options ? 0 : rows[RULES_ROW_OPTION]));
 }
 
 /* Finds the first way in which the pattern fits `root`, or with `again` the next way. `block` is

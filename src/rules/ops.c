@@ -1,11 +1,11 @@
 #include "rules/ops.h"
 
-_Static_assert(RULES_OPTION < RULES_MIRRORED, "an operation and its flag share a byte");
+_Static_assert(RULES_FIRST_LOWERED <= RULES_MIRRORED, "an operation and its flag share a byte");
 
 const rules_op_info rules_ops[RULES_OPTION + 1] = {
 #define X(id, name, signature, opcode, flags)                                                      \
     [RULES_##id] = {name, signature, sizeof(signature) - 2, flags, OP_##opcode},
-    RULES_OPS(X) RULES_FUNCTIONS(X)
+    RULES_OPS(X) RULES_LOWERED_OPS(X) RULES_FUNCTIONS(X)
 #undef X
 };
 

@@ -127,6 +127,19 @@ enum {
     X(FACOSH, "facosh", "hh", GlslAcosh, RULES_ESTIMATED)                                          \
     X(FATANH, "fatanh", "hh", GlslAtanh, RULES_ESTIMATED)
 
+/* What the lowered form has and SPIR-V lacks: shifts that take their count modulo the width, a
+ * product of operands that fit in 24 signed bits, conversions that saturate, and the like. */
+#define RULES_LOWERED_OPS(X)                                                                       \
+    X(ISHL_WRAP, "ishl_wrap", "iii", Nop, 0)                                                       \
+    X(ISHR_WRAP, "ishr_wrap", "iii", Nop, 0)                                                       \
+    X(USHR_WRAP, "ushr_wrap", "iii", Nop, 0)                                                       \
+    X(IMUL24, "imul24", "www", Nop, RULES_COMMUTES)                                                \
+    X(UMUL_HIGH, "umul_high", "www", Nop, RULES_COMMUTES)                                          \
+    X(IMUL_HIGH, "imul_high", "www", Nop, RULES_COMMUTES)                                          \
+    X(F2I_SAT, "f2i_sat", "IF", Nop, 0)                                                            \
+    X(F2U_SAT, "f2u_sat", "IF", Nop, 0)                                                            \
+    X(F2F_RTZ, "f2f_rtz", "FF", Nop, 0)
+
 /* These are worked out when a rule is applied, and are never instructions. */
 #define RULES_FUNCTIONS(X)                                                                         \
     X(LOG2, "log2", "ii", Nop, 0)                                                                  \
@@ -144,7 +157,7 @@ typedef enum rules_op {
     RULES_NONE,
 #define X(id, name, signature, opcode, flags) RULES_##id,
     RULES_OPS(X)
-    RULES_FUNCTIONS(X)
+    RULES_LOWERED_OPS(X) RULES_FUNCTIONS(X)
 #undef X
         /* The leaves of a rule. */
         RULES_VARIABLE,
@@ -152,6 +165,7 @@ typedef enum rules_op {
     RULES_OPTION
 } rules_op;
 
+#define RULES_FIRST_LOWERED RULES_ISHL_WRAP
 #define RULES_FIRST_FUNCTION RULES_LOG2
 
 typedef struct rules_op_info {
@@ -167,6 +181,18 @@ extern const rules_op_info rules_ops[RULES_OPTION + 1];
  * a > b is b < a. Every OpBitcast gives RULES_AS_INT, and its types tell what it really is. */
 #define RULES_MIRRORED 0x80u
 extern const uint8_t rules_op_of[OP_COUNT];
+
+/* Float arithmetic, comparisons and conversions; not selects, bitcasts or functions. */
+static inline bool rules_computes_on_floats(rules_op op)
+{
+    return (op >= RULES_I2F && op < RULES_FIRST_LOWERED) ||
+           (op >= RULES_F2I_SAT && op < RULES_FIRST_FUNCTION);
+}
+
+static inline bool rules_is_lowered(rules_op op)
+{
+    return op >= RULES_FIRST_LOWERED && op < RULES_FIRST_FUNCTION;
+}
 
 /* Whether the function's answer comes from the known bits, the range or the booleanness. */
 static inline bool rules_reads_analysis(rules_op op)

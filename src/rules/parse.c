@@ -13,7 +13,9 @@ typedef enum part {
 
 typedef struct parser {
     rules_lexer lexer;
-    util_text text; /* of the rule so far */
+    bool is_lowered; /* the file says so */
+    rules_token op;  /* what `op` stands for, if the rule began with `for` */
+    util_text text;  /* of the rule so far */
     rules_draft draft;
     part part;
     unsigned depth;
@@ -317,6 +319,7 @@ static unsigned add_operation(parser *p, const char *at, rules_op op, const uint
     }
     if (p->part == IN_PATTERN && op >= RULES_FIRST_FUNCTION)
         FAIL(p, at, "%s is not an instruction, so a pattern cannot match it", info->name);
+    p->draft.rule.is_lowered |= rules_is_lowered(op) && !(node.flags & RULES_CONSTANT);
     return add_node(p, at, node, 0xff);
 }
 
@@ -350,6 +353,8 @@ static unsigned parse_operation(parser *p)
         take(p, RULES_TOKEN_WORD, "");
         return add_option(p, take(p, RULES_TOKEN_WORD, "the name of a target option"));
     }
+    if (p->op.length && is_word(p->lexer.token, "op"))
+        p->lexer.token = p->op;
     rules_token word = take(p, RULES_TOKEN_WORD, "an operation");
     bool once = word.length > 5 && memcmp(word.start + word.length - 5, ".once", 5) == 0;
     word.length -= once ? 5 : 0;
@@ -463,7 +468,11 @@ static void find_examined_operands(rules_draft *draft)
 
 static rules_rule parse_rule(parser *p, util_arena *arena, const char *name)
 {
-    *p = (parser){.lexer = p->lexer, .text = {.arena = arena}, .draft.rule.name = name};
+    *p = (parser){.lexer = p->lexer,
+                  .is_lowered = p->is_lowered,
+                  .op = p->op,
+                  .text = {.arena = arena},
+                  .draft.rule = {.name = name, .is_lowered = p->is_lowered}};
     rules_draft *draft = &p->draft;
     rules_rule *rule = &draft->rule;
     if (p->lexer.token.kind != RULES_TOKEN_OPEN)
@@ -485,6 +494,8 @@ static rules_rule parse_rule(parser *p, util_arena *arena, const char *name)
         else
             parse_needs(p);
     }
+    for (unsigned i = 0; rule->is_lowered && i < draft->num_nodes; i++)
+        draft->types[i] &= RULES_LOWERED_TYPES;
     rules_infer(&p->lexer, draft);
     find_examined_operands(draft);
     rule->text = util_text_string(&p->text);
@@ -503,29 +514,63 @@ static void parse_version(parser *p)
     rules_lexer_advance(&p->lexer);
 }
 
+typedef UTIL_VEC(rules_rule) rule_list;
+
+static void add_rule(parser *p, util_arena *arena, rule_list *rules, rules_token label)
+{
+    util_text name = {.arena = arena};
+    util_text_printf(&name, "%.*s%s%.*s", label.length, label.start, p->op.length ? "." : "",
+                     p->op.length, p->op.length ? p->op.start : "");
+    if (rules->count == RULES_MAX_RULES)
+        FAIL(p, label.start, "there may be %d rules at most", RULES_MAX_RULES);
+    for (uint32_t i = 0; i < rules->count; i++) {
+        if (strcmp(rules->data[i].name, util_text_string(&name)) == 0)
+            FAIL(p, label.start, "there is already a rule named '%s'", rules->data[i].name);
+    }
+    UTIL_PUSH(arena, *rules, parse_rule(p, arena, util_text_string(&name)));
+}
+
+/* `for (a b) RULE` reads the rule once for each operation. */
+static void add_family(parser *p, util_arena *arena, rule_list *rules, rules_token label)
+{
+    rules_lexer_advance(&p->lexer);
+    if (p->lexer.token.kind != RULES_TOKEN_OPEN)
+        expected(p, "a list of operations, as in (iand ior)");
+    rules_lexer_advance(&p->lexer);
+    rules_lexer list = p->lexer;
+    while (p->lexer.token.kind == RULES_TOKEN_WORD)
+        rules_lexer_advance(&p->lexer);
+    if (p->lexer.token.kind != RULES_TOKEN_CLOSE || list.token.kind != RULES_TOKEN_WORD)
+        expected(p, "an operation");
+    rules_lexer_advance(&p->lexer);
+    for (rules_lexer body = p->lexer; list.token.kind == RULES_TOKEN_WORD;
+         rules_lexer_advance(&list)) {
+        p->lexer = body;
+        p->op = list.token;
+        add_rule(p, arena, rules, label);
+    }
+    p->op = (rules_token){0};
+}
+
 const rules_table *rules_parse(util_arena *arena, const rules_table *base, const char *file,
                                const char *text, size_t size)
 {
-    UTIL_VEC(rules_rule) rules = {0};
+    rule_list rules = {0};
     for (uint32_t i = 0; base && i < base->num_rules; i++)
         UTIL_PUSH(arena, rules, base->rules[i]);
     parser p = {.lexer = rules_lexer_start(arena->trap, file, text, size)};
     parse_version(&p);
+    p.is_lowered = is_word(p.lexer.token, "lowered");
+    if (p.is_lowered)
+        rules_lexer_advance(&p.lexer);
     if (p.lexer.token.kind == RULES_TOKEN_END)
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s: the file has no rules", file);
     while (p.lexer.token.kind != RULES_TOKEN_END) {
         rules_token label = p.lexer.token;
         if (label.kind != RULES_TOKEN_LABEL)
             expected(&p, "a rule's name and a colon");
-        const char *name = util_copy_string(arena, label.start, (size_t)label.length);
-        if (rules.count == RULES_MAX_RULES)
-            FAIL(&p, label.start, "there may be %d rules at most", RULES_MAX_RULES);
-        for (uint32_t i = 0; i < rules.count; i++) {
-            if (strcmp(rules.data[i].name, name) == 0)
-                FAIL(&p, label.start, "there is already a rule named '%s'", name);
-        }
         rules_lexer_advance(&p.lexer);
-        UTIL_PUSH(arena, rules, parse_rule(&p, arena, name));
+        (is_word(p.lexer.token, "for") ? add_family : add_rule)(&p, arena, &rules, label);
     }
     rules_table *table = UTIL_NEW(arena, rules_table, 1);
     table->rules = rules.data;

@@ -26,7 +26,8 @@ typedef enum rules_type {
 enum {
     RULES_BOOLS = 1 << RULES_BOOL,
     RULES_INTS = 0xf << RULES_INT8,
-    RULES_FLOATS = 7 << RULES_FLOAT16
+    RULES_FLOATS = 7 << RULES_FLOAT16,
+    RULES_LOWERED_TYPES = RULES_BOOLS | 3 << RULES_INT16 | 3 << RULES_FLOAT16
 };
 
 static inline bool rules_is_float(rules_type type)
@@ -83,10 +84,17 @@ typedef struct rules_rule {
     uint8_t pattern, result, condition; /* the roots; no condition is the same as `result` */
     uint8_t needs;
     uint8_t examined; /* a bit for each operand of the pattern's root whose facts it asks for */
+    bool is_lowered;  /* it applies to the lowered form alone */
     uint8_t num_slots;
     uint8_t types[RULES_MAX_SLOTS]; /* the set that each slot allows */
     uint8_t twins[RULES_MAX_SLOTS]; /* the slot that a bitcast ties to the same width, or itself */
 } rules_rule;
+
+/* Of a node of the result: whether it is built, and not worked out or bound by the pattern. */
+static inline bool rules_is_instruction(const rules_node *node)
+{
+    return node->op < RULES_VARIABLE && !(node->flags & RULES_CONSTANT);
+}
 
 static inline uint64_t rules_literal(const rules_node *node, rules_type type)
 {
@@ -125,6 +133,7 @@ enum {
     /* The forms that need... */
     RULES_ROW_SAME = RULES_ROW(RULES_INDEXED_OPERANDS, 0), /* equal first and second operands */
     RULES_ROW_LATE,   /* counts of uses, float permissions or facts */
+    RULES_ROW_ONCE,   /* counts of uses */
     RULES_ROW_OPTION, /* a target option */
     /* The forms whose last operand may be a bool; then an integer; then a float. */
     RULES_ROW_KIND,
@@ -149,6 +158,8 @@ typedef struct rules_table {
     const uint16_t *forms; /* twice the rule's index, plus 1 if the root's operands are swapped */
     const uint64_t *rows;  /* by word, then by row */
     uint16_t first_form[RULES_FIRST_FUNCTION + 1]; /* by root */
+    /* By root: from here on, its forms are those of rules for the lowered form alone. */
+    uint16_t first_lowered_form[RULES_FIRST_FUNCTION];
 } rules_table;
 
 extern const rules_table rules_builtin;

@@ -74,6 +74,13 @@ static inline uint64_t rules_double_bits(double value)
     return bits;
 }
 
+static inline double rules_double_of(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 uint64_t rules_float_add(rules_float_status *status, unsigned bits, uint64_t a, uint64_t b);
 uint64_t rules_float_sub(rules_float_status *status, unsigned bits, uint64_t a, uint64_t b);
 uint64_t rules_float_mul(rules_float_status *status, unsigned bits, uint64_t a, uint64_t b);

@@ -39,7 +39,7 @@ static hone_status lower(hone_context *context, opt_options options, unsigned ch
     if (choices & GOES_ON)
         gpu->compile(&opt, &(backend_options){0}, &(backend_program){0});
     else
-        lower_module(opt.m, &target);
+        lower_module(&opt, &target);
     return HONE_OK;
 }
 

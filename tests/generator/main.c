@@ -77,7 +77,8 @@ static interp_result check(hone_context *context, const settings *s, unsigned lo
     ir_module *m = api_optimize_module(context, &options, words.data, size);
     if (s->lowers) {
         lower_options target = seed % 2 ? test_vector_target() : test_scalar_target();
-        const lower_shader *shader = lower_module(m, &target);
+        opt_context opt = opt_begin(m, &options);
+        const lower_shader *shader = lower_module(&opt, &target);
         spv_words original = {words.data, words.count};
         return test_compare_lowered(spv_read(&context->arena, &context->scratch, original, NULL),
                                     shader, &target, &comparison);

@@ -43,8 +43,9 @@ static interp_result run(hone_context *context, const settings *s, spv_words wor
     }
     opt_options options = opt_default_options();
     options.inline_all = options.freeze_all_specs = true;
-    const lower_shader *shader = lower_module(
-        api_optimize_module(context, &options, words.data, 4 * words.count), &s->target);
+    opt_context opt =
+        opt_begin(api_optimize_module(context, &options, words.data, 4 * words.count), &options);
+    const lower_shader *shader = lower_module(&opt, &s->target);
     if (s->prints) {
         util_text text = {.arena = &context->arena};
         lower_print(shader, &text);

@@ -2,6 +2,7 @@
  * block that any of its invocations has reached, so barriers need no more. */
 #include "support/lowered.h"
 
+#include "support/lowered_ops.h"
 #include "support/wave.h"
 #include "util/half.h"
 
@@ -58,7 +59,7 @@ static float read_lane(const wave_thread *thread, const void *src)
 
 static uint32_t apply(const wave *w, lower_op op, unsigned bits, uint32_t x, uint32_t y)
 {
-    return lower_evaluate(w->target, op, 0, bits, bits, (uint32_t[]){x, y, 0});
+    return test_lowered_op(w->target, op, 0, bits, bits, (uint32_t[]){x, y, 0});
 }
 
 static wave_value compute(const wave *w, const wave_thread *thread, const lower_inst *inst)
@@ -74,7 +75,7 @@ static wave_value compute(const wave *w, const wave_thread *thread, const lower_
             result.lanes[i] = util_bits_of(wave_difference(
                 w, thread, inst->op == LOWER_DDY, inst->flags & LOWER_FINE, read_lane, &lane));
         else if (lower_is(inst, LOWER_LANEWISE))
-            result.lanes[i] = lower_evaluate(
+            result.lanes[i] = test_lowered_op(
                 w->target, inst->op, inst->flags, inst->bits, inst->src[0].def->bits,
                 (uint32_t[]){operands[0].lanes[i], operands[1].lanes[i], operands[2].lanes[i]});
     }

@@ -1,4 +1,5 @@
 /* Memory and images, for the lowered form. */
+#include "support/lowered_ops.h"
 #include "support/wave.h"
 #include "util/half.h"
 
@@ -16,7 +17,7 @@ static uint32_t apply_atomic(lower_atomic atomic, uint32_t old, uint32_t data, u
                                   LOWER_UMAX, LOWER_IAND, LOWER_IOR,  LOWER_IXOR};
     if (atomic >= LOWER_ATOMIC_EXCHANGE)
         return atomic == LOWER_ATOMIC_EXCHANGE || old == compare ? data : old;
-    return lower_evaluate(NULL, ops[atomic], 0, 32, 32, (uint32_t[]){old, data, 0});
+    return test_lowered_op(NULL, ops[atomic], 0, 32, 32, (uint32_t[]){old, data, 0});
 }
 
 /* One lane: in the simulator's own bytes, or else at an address. */

@@ -1,7 +1,9 @@
 /* The lowering's builder on straight-line code: its folds, divisions and approximations. */
 #include "test.h"
 
-#include "lower/build.h"
+#include "lower/meaning.h"
+#include "prove/prove.h"
+#include "support/lowered_ops.h"
 #include "support/lowering.h"
 #include "support/random.h"
 #include "util/half.h"
@@ -15,6 +17,8 @@
 typedef struct bench {
     util_trap trap;
     util_arena arena;
+    opt_options settings;
+    opt_context opt;
     lower_options options;
     lower_shader shader;
     lower_builder b;
@@ -27,6 +31,7 @@ static int set_up(void **state)
 {
     bench *t = *state = test_calloc(1, sizeof *t);
     util_arena_init(&t->arena, util_system_allocator(), &t->trap);
+    t->settings = opt_default_options();
     return 0;
 }
 
@@ -42,8 +47,12 @@ static lower_builder *start(bench *t, bool is_scalar, uint32_t ones)
 {
     util_arena_reset(&t->arena);
     t->options = is_scalar ? test_scalar_target() : test_vector_target();
-    t->b = (lower_builder){
-        .shader = &t->shader, .options = &t->options, .arena = &t->arena, .scratch = &t->arena};
+    t->opt = opt_begin(ir_module_new(&t->arena, &t->arena, 1), &t->settings);
+    t->b = (lower_builder){.opt = &t->opt,
+                           .shader = &t->shader,
+                           .options = &t->options,
+                           .arena = &t->arena,
+                           .scratch = &t->arena};
     t->b.block = lower_block_new(&t->b);
     lower_restart_numbering(&t->b);
     for (unsigned i = 0; i < INPUTS; i++) {
@@ -71,8 +80,8 @@ static uint32_t run(bench *t, lower_src result, const uint32_t *inputs)
         for (unsigned k = 0; i >= INPUTS && k < inst->num_srcs; k++)
             operands[k] = value_of(t, inst->src[k]);
         t->values[i] = i < INPUTS ? inputs[i]
-                                  : lower_evaluate(&t->options, inst->op, inst->flags, inst->bits,
-                                                   inst->src[0].def->bits, operands);
+                                  : test_lowered_op(&t->options, inst->op, inst->flags, inst->bits,
+                                                    inst->src[0].def->bits, operands);
         assert_int_equal(t->values[i] & ~inst->ones, 0);
     }
     return value_of(t, result);
@@ -106,23 +115,23 @@ static void division_is_exact(void **state)
     }
 }
 
-typedef struct node {
+typedef struct term {
     lower_src built;
     uint32_t expected;
-} node;
+} term;
 
-static node pick_operand(bench *t, const node *nodes, unsigned count, unsigned bits)
+static term pick_operand(bench *t, const term *nodes, unsigned count, unsigned bits)
 {
     for (unsigned tries = 0; tries < 6 && test_below(&t->random, 4); tries++) {
-        node old = nodes[count - 1 - test_below(&t->random, UTIL_MIN(count, 2 + tries))];
+        term old = nodes[count - 1 - test_below(&t->random, UTIL_MIN(count, 2 + tries))];
         if (old.built.def->bits == bits)
             return old;
     }
     uint32_t value = edge_value(t) & lower_all_ones(bits);
-    return (node){lower_int(&t->b, bits, value), value};
+    return (term){lower_int(&t->b, bits, value), value};
 }
 
-static node random_operation(bench *t, const node *nodes, unsigned count)
+static term random_operation(bench *t, const term *nodes, unsigned count)
 {
     static const lower_op ops[] = {LOWER_IADD, LOWER_ISUB, LOWER_IMUL, LOWER_IMIN, LOWER_IMAX,
                                    LOWER_UMIN, LOWER_UMAX, LOWER_IABS, LOWER_ISHL, LOWER_ISHR,
@@ -137,12 +146,12 @@ static node random_operation(bench *t, const node *nodes, unsigned count)
     lower_src operands[3] = {0};
     uint32_t values[3] = {0};
     for (unsigned i = 0; i < lower_ops[op].num_srcs; i++) {
-        node operand = pick_operand(t, nodes, count, op == LOWER_SELECT && !i ? 1 : from);
+        term operand = pick_operand(t, nodes, count, op == LOWER_SELECT && !i ? 1 : from);
         operands[i] = operand.built;
         values[i] = operand.expected;
     }
-    return (node){lower_alu(&t->b, op, bits, operands, NULL),
-                  lower_evaluate(&t->options, op, 0, bits, from, values)};
+    return (term){lower_alu(&t->b, op, bits, operands, NULL),
+                  test_lowered_op(&t->options, op, 0, bits, from, values)};
 }
 
 static void integer_folds_keep_values(void **state)
@@ -150,11 +159,11 @@ static void integer_folds_keep_values(void **state)
     bench *t = *state;
     for (unsigned round = 0; round < 30000; round++) {
         uint32_t ones = edge_value(t), inputs[INPUTS];
-        node nodes[INPUTS + 12];
+        term nodes[INPUTS + 12];
         start(t, round & 1, ones);
         for (unsigned i = 0; i < INPUTS; i++) {
             inputs[i] = edge_value(t) & (i ? UINT32_MAX : ones);
-            nodes[INPUTS - 1 - i] = (node){t->inputs[i], inputs[i]};
+            nodes[INPUTS - 1 - i] = (term){t->inputs[i], inputs[i]};
         }
         for (unsigned i = INPUTS; i < UTIL_COUNT(nodes); i++)
             nodes[i] = random_operation(t, nodes, i);
@@ -198,6 +207,148 @@ static void exact_arithmetic_keeps_its_zeros(void **state)
     assert_int_equal(lower_opf(b, LOWER_FMUL, x, 0).def->op, LOWER_FMUL);
 }
 
+/* Rules */
+
+static uint32_t any_value(bench *t, rules_type type)
+{
+    static const float plain[] = {0, 1, 0.5f, 2, 3, 0.25f, 1.5f, 2.5f, 100, 0.1f, 7e4f, 1e-3f};
+    if (!rules_is_float(type))
+        return edge_value(t) & lower_all_ones(rules_type_bits(type));
+    uint32_t single = util_bits_of(plain[test_below(&t->random, UTIL_COUNT(plain))]) |
+                      test_below(&t->random, 2) << 31;
+    return type == RULES_FLOAT16 ? util_single_to_half(single, false) : single;
+}
+
+/* Whether the two are the same number, as far as the permissions ask. */
+static bool agree(rules_type type, unsigned needs, uint32_t before, uint32_t after)
+{
+    if (before == after || !rules_is_float(type))
+        return before == after;
+    double x = lower_float_value(before, rules_type_bits(type));
+    double y = lower_float_value(after, rules_type_bits(type));
+    if (isnan(x) || (needs && isinf(x)))
+        return needs || isnan(y);
+    return needs & RULES_REAL ? !isfinite(y) || fabs(x - y) <= 2e-2 * fabs(x) + 1e-3 : x == y;
+}
+
+typedef struct trial {
+    const rules_rule *rule;
+    uint8_t types[RULES_MAX_SLOTS];
+    lower_src variables[RULES_MAX_VARIABLES];
+    uint8_t input_types[INPUTS];
+    unsigned num_inputs;
+    uint32_t limit; /* of integers, as imul24 wants small ones */
+} trial;
+
+static lower_src make_variable(bench *t, trial *r, const rules_node *node)
+{
+    rules_type type = r->types[node->slot];
+    uint32_t value = any_value(t, type) & (rules_is_float(type) ? UINT32_MAX : r->limit);
+    if (node->flags & RULES_CONSTANT)
+        return lower_int(&t->b, rules_type_bits(type), value);
+    assert_true(r->num_inputs < INPUTS);
+    lower_inst *input = t->inputs[r->num_inputs].def;
+    input->bits = rules_type_bits(type);
+    input->ones = rules_is_float(type) || type == RULES_BOOL || test_below(&t->random, 2)
+                      ? lower_all_ones(input->bits) & (type == RULES_INT32 ? r->limit : UINT32_MAX)
+                      : value;
+    r->input_types[r->num_inputs] = type;
+    return t->inputs[r->num_inputs++];
+}
+
+/* Only the root may be rewritten. */
+static lower_src build_pattern(bench *t, trial *r, unsigned index, bool is_rewritten)
+{
+    const rules_node *node = &r->rule->nodes[index];
+    unsigned bits = rules_type_bits(r->types[node->slot]);
+    if (node->op == RULES_LITERAL)
+        return lower_int(&t->b, bits, (uint32_t)rules_literal(node, r->types[node->slot]));
+    if (node->op == RULES_VARIABLE) {
+        lower_src *variable = &r->variables[node->args[0]];
+        return *variable = variable->def ? *variable : make_variable(t, r, node);
+    }
+    lower_src operands[RULES_MAX_OPERANDS] = {0};
+    for (unsigned i = 0; i < rules_ops[node->op].num_operands; i++)
+        operands[i] = build_pattern(t, r, node->args[i], false);
+    t->opt.rewrites_left = is_rewritten;
+    if (node->op == RULES_FPOW)
+        return lower_transcendental(&t->b, OP_GlslPow, operands[0], operands[1]);
+    return lower_build_meaning(&t->b, node->op, bits, operands);
+}
+
+/* False if the rule did not fire. */
+static bool try_rule(bench *t, trial r, uint32_t index)
+{
+    uint64_t counts[RULES_MAX_RULES];
+    start(t, true, UINT32_MAX);
+    t->opt.rule_counts = counts;
+    counts[index] = 0;
+    lower_src before = build_pattern(t, &r, r.rule->pattern, false);
+    lower_src after = build_pattern(t, &r, r.rule->pattern, true);
+    for (unsigned row = 0; counts[index] && row < 24; row++) {
+        uint32_t inputs[INPUTS] = {0};
+        for (unsigned i = 0; i < r.num_inputs; i++)
+            inputs[i] = any_value(t, r.input_types[i]) & t->inputs[i].def->ones;
+        uint32_t expected = run(t, before, inputs), found = value_of(t, after);
+        if (!agree(r.types[r.rule->nodes[r.rule->pattern].slot], r.rule->needs, expected, found))
+            fail_msg("%s turns %#x into %#x", r.rule->name, expected, found);
+    }
+    return counts[index];
+}
+
+static void each_lowered_rule_fires_and_keeps_its_value(void **state)
+{
+    bench *t = *state;
+    uint64_t disabled[UTIL_BITSET_WORDS(RULES_MAX_RULES)];
+    rules_set set = {.disabled = {disabled, UTIL_COUNT(disabled), 0}};
+    t->settings.rules = &set;
+    for (uint32_t index = 0; index < rules_builtin.num_rules; index++) {
+        const rules_rule *rule = &rules_builtin.rules[index];
+        trial r = {.rule = rule, .limit = strstr(rule->text, "imul24") ? 0x7fffff : UINT32_MAX};
+        unsigned firings = 0;
+        memset(disabled, 0xff, sizeof disabled);
+        util_bit_clear(disabled, index);
+        for (bool more = rule->is_lowered && prove_first_types(rule, r.types); more;
+             more = prove_next_types(rule, r.types)) {
+            for (unsigned attempt = 0; attempt < 150; attempt++)
+                firings += try_rule(t, r, index);
+        }
+        if (rule->is_lowered && !firings)
+            fail_msg("%s never fires", rule->name);
+    }
+    t->settings.rules = NULL;
+}
+
+static void constants_fold_as_the_host_computes(void **state)
+{
+    bench *t = *state;
+    for (unsigned round = 0; round < 20000; round++) {
+        lower_builder *b = start(t, round & 1, UINT32_MAX);
+        lower_op op = LOWER_FADD + test_below(&t->random, LOWER_U2F - LOWER_FADD + 1);
+        bool on_floats = lower_ops[op].traits & LOWER_READS_FLOAT;
+        bool is_wide = (op >= LOWER_IMUL24 && op <= LOWER_IMUL_HIGH) ||
+                       (op >= LOWER_CLZ && op <= LOWER_BIT_REVERSE) || (round & 2);
+        rules_type type = (on_floats ? RULES_FLOAT16 : RULES_INT16) + is_wide;
+        unsigned from = rules_type_bits(type);
+        unsigned bits = op >= LOWER_F2F ? 48 - from : op >= LOWER_FEQ ? 1 : from;
+        if (!(lower_ops[op].traits & LOWER_LANEWISE) || op == LOWER_SELECT)
+            continue;
+        uint32_t values[3] = {any_value(t, type), any_value(t, type)};
+        b->flags = round & 4 && op == LOWER_F2F ? LOWER_ROUND_ZERO : 0;
+        lower_src operands[3] = {lower_int(b, from, values[0]), lower_int(b, from, values[1])};
+        lower_src folded = lower_evaluate(b, op, bits, operands);
+        uint32_t expected = test_lowered_op(&t->options, op, b->flags, bits, from, values);
+        bool gives_float = lower_ops[op].traits & LOWER_WRITES_FLOAT;
+        if (!folded.def)
+            assert_true(gives_float || op == LOWER_IMUL24);
+        else if (!agree(gives_float ? RULES_FLOAT16 + (bits == 32) : RULES_INT32,
+                        op >= LOWER_FRSQ && op <= LOWER_FCOS ? RULES_REAL : 0, expected,
+                        lower_const_lane(folded, 0)))
+            fail_msg("%s of %#x and %#x folds to %#x, not %#x", lower_ops[op].name, values[0],
+                     values[1], lower_const_lane(folded, 0), expected);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -205,6 +356,8 @@ int main(void)
         cmocka_unit_test(integer_folds_keep_values),
         cmocka_unit_test(inverse_trigonometry_is_accurate),
         cmocka_unit_test(exact_arithmetic_keeps_its_zeros),
+        cmocka_unit_test(each_lowered_rule_fires_and_keeps_its_value),
+        cmocka_unit_test(constants_fold_as_the_host_computes),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -166,6 +166,8 @@ static void each_rule_fires_and_keeps_its_value(void **state)
     harness *h = *state;
     HARNESS_CATCH(h);
     for (uint32_t index = 0; index < rules_builtin.num_rules; index++) {
+        if (rules_builtin.rules[index].is_lowered) /* lower_test has those */
+            continue;
         uint64_t disabled[UTIL_BITSET_WORDS(RULES_MAX_RULES)];
         memset(disabled, 0xff, sizeof disabled);
         util_bit_clear(disabled, index);

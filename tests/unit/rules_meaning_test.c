@@ -166,16 +166,44 @@ static void check_operation(harness *h, util_arena *arena, rules_op op, bool ove
     }
 }
 
+/* SPIR-V cannot say these, so the evaluator stands in for the interpreter. lower_test holds it
+ * against the host's arithmetic. */
+static void check_lowered_operation(harness *h, util_arena *arena, rules_op op)
+{
+    table t = {.op = op};
+    prove_instance instance = {.rule = identity_rule(arena, op, false)};
+    unsigned count = rules_ops[op].num_operands;
+    for (bool more = prove_first_types(instance.rule, instance.types); more;
+         more = prove_next_types(instance.rule, instance.types)) {
+        fill_types(&t, &instance);
+        for (unsigned row = 0; row < PROVER_ROWS; row++) {
+            uint64_t operands[RULES_MAX_OPERANDS];
+            do {
+                for (unsigned i = 0; i < count; i++)
+                    t.args[row * count + i].bits = operands[i] =
+                        edge_value(&h->seed, t.types[i + 1]);
+                t.results[row].undefined =
+                    !rules_evaluate(&(rules_float_status){0}, op, rules_type_bits(t.types[0]),
+                                    rules_type_bits(t.types[1]), operands, &t.results[row].bits);
+            } while (t.results[row].undefined &&
+                     op == RULES_F2F_RTZ); /* a NaN, which is not open */
+        }
+        check_prover(h, &t, &instance);
+    }
+}
+
 static void three_accounts_agree(void **state)
 {
     harness *h = *state;
     static util_arena arena;
     util_arena_init(&arena, util_system_allocator(), &h->trap);
     HARNESS_CATCH(h);
-    for (rules_op op = RULES_NONE + 1; op < RULES_FIRST_FUNCTION; op++) {
+    for (rules_op op = RULES_NONE + 1; op < RULES_FIRST_LOWERED; op++) {
         check_operation(h, &arena, op, false);
         check_operation(h, &arena, op, true);
     }
+    for (rules_op op = RULES_FIRST_LOWERED; op < RULES_FIRST_FUNCTION; op++)
+        check_lowered_operation(h, &arena, op);
     util_arena_destroy(&arena);
 }
 
