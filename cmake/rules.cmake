@@ -10,8 +10,8 @@ set(fresh_rules ${PROJECT_BINARY_DIR}/builtin_generated.c)
 file(GLOB rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*.rules
   ${PROJECT_SOURCE_DIR}/rules/lowered/*.rules)
 
-hone_sources(compiler_sources util)
-foreach(name index infer lex ops parse softfloat)
+hone_sources(compiler_sources util arith)
+foreach(name index infer lex parse)
   list(APPEND compiler_sources src/rules/${name}.c)
 endforeach()
 add_executable(compile_rules rules/compile.c ${compiler_sources})

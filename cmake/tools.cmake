@@ -22,7 +22,7 @@ if(HONE_STATIC_PROGRAM AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
 endif()
 
 add_executable(hone-spirv-opt src/compat/program/main.c
-  src/cli/files.c src/cli/guard.c src/cli/interrupt.c src/cli/kinds.c src/cli/try.c src/cli/write.c)
+  src/cli/files.c src/cli/guard.c src/cli/interrupt.c src/cli/kinds.c src/cli/write.c)
 target_compile_definitions(hone-spirv-opt PRIVATE _GNU_SOURCE)
 target_link_libraries(hone-spirv-opt PRIVATE hone_spirv_tools_static Threads::Threads)
 target_link_options(hone-spirv-opt PRIVATE $<TARGET_PROPERTY:hone,LINK_OPTIONS>)

@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const op_ids[] = {[RULES_VARIABLE] = "VARIABLE",
-                                     [RULES_LITERAL] = "LITERAL",
-                                     [RULES_OPTION] = "OPTION",
-#define X(id, name, signature, opcode, flags) [RULES_##id] = #id,
-                                     RULES_OPS(X) RULES_LOWERED_OPS(X) RULES_FUNCTIONS(X)
+static const char *const op_ids[] = {[ARITH_VARIABLE] = "VARIABLE",
+                                     [ARITH_LITERAL] = "LITERAL",
+                                     [ARITH_OPTION] = "OPTION",
+#define X(id, name, signature, opcode, flags) [ARITH_##id] = #id,
+                                     ARITH_OPS(X) ARITH_LOWERED_OPS(X) ARITH_FUNCTIONS(X)
 #undef X
 };
 
@@ -26,8 +26,8 @@ static void print_rule(FILE *out, const rules_rule *rule)
     fprintf(out, "{\"%s\", \"%s\",\n (const rules_node[]){", rule->name, rule->text);
     for (unsigned i = 0; i <= rule->condition; i++) {
         const rules_node *node = &rule->nodes[i];
-        fprintf(out, "{RULES_%s,%u,%u,", op_ids[node->op], node->slot, node->flags);
-        print_bytes(out, node->args, UTIL_MAX(rules_ops[node->op].num_operands, 1u));
+        fprintf(out, "{ARITH_%s,%u,%u,", op_ids[node->op], node->slot, node->flags);
+        print_bytes(out, node->args, UTIL_MAX(arith_ops[node->op].num_operands, 1u));
         fprintf(out, ",%#x,%#" PRIx32 ",%#" PRIx64 "},", node->half, node->single, node->value);
     }
     fprintf(out, "},\n %u,%u,%u,%u,%u,%u,%u,", rule->pattern, rule->result, rule->condition,
@@ -53,7 +53,7 @@ static void print_table(FILE *out, const rules_table *table)
     for (uint32_t i = 0; i < table->num_rules; i++)
         print_rule(out, &table->rules[i]);
     fputs("};\n\nstatic const uint16_t forms[] = {", out);
-    print_numbers(out, table->forms, table->first_form[RULES_FIRST_FUNCTION]);
+    print_numbers(out, table->forms, table->first_form[ARITH_FIRST_FUNCTION]);
     unsigned words = table->row_words * RULES_ROW_COUNT;
     fprintf(out, "\n};\n\nstatic const uint64_t rows[%u] = {", words);
     for (unsigned i = 0, printed = 0; i < words; i++) {
@@ -62,9 +62,9 @@ static void print_table(FILE *out, const rules_table *table)
     }
     fprintf(out, "\n};\n\nconst rules_table rules_builtin = {rules, %u, %u, forms, rows, {",
             (unsigned)table->num_rules, (unsigned)table->row_words);
-    print_numbers(out, table->first_form, RULES_FIRST_FUNCTION + 1);
+    print_numbers(out, table->first_form, ARITH_FIRST_FUNCTION + 1);
     fputs("\n}, {", out);
-    print_numbers(out, table->first_lowered_form, RULES_FIRST_FUNCTION);
+    print_numbers(out, table->first_lowered_form, ARITH_FIRST_FUNCTION);
     fputs("\n}};\n", out);
 }
 

@@ -116,7 +116,6 @@ hone_options *cli_new_options(cli_session *session);
 
 /* Files (files.c) */
 
-char *cli_format(util_arena *arena, const char *format, ...) UTIL_PRINTF(2, 3);
 /* "-" is standard input. Failures name the path. */
 cli_bytes cli_read_file(util_arena *arena, const char *path);
 /* The same without a byte order mark, and with LF for each CRLF. */
@@ -247,8 +246,6 @@ typedef struct cli_work {
  * shader has one of the constants that --spec names. */
 cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work);
 unsigned cli_thread_count(const cli_session *session);
-/* Calls `body` and returns false if it sprang the trap, which is then set again as it was. */
-bool cli_try(util_trap *trap, void (*body)(void *argument), void *argument);
 /* hone_optimize for a job, whose trap a direct call would overwrite. Warnings go to `job->err`. */
 spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shader *shader);
 

@@ -110,10 +110,10 @@ static const char *counterpart(cli_job *job, const request *r, const cli_shader 
     if (!r->other_is_folder)
         return r->other;
     const char *relative = shader->file->relative;
-    const char *path = cli_format(&job->arena, "%s/%.*s%s.spv", r->other,
-                                  (int)cli_classify(relative).stem_length, relative, shader->part);
+    const char *path = util_format(&job->arena, "%s/%.*s%s.spv", r->other,
+                                   (int)cli_classify(relative).stem_length, relative, shader->part);
     if (access(path, F_OK) != 0)
-        path = cli_format(&job->arena, "%s/%s", r->other, relative);
+        path = util_format(&job->arena, "%s/%s", r->other, relative);
     return access(path, F_OK) == 0 ? path : NULL;
 }
 

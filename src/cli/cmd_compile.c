@@ -86,7 +86,7 @@ static void compile_shader(cli_job *job, const cli_shader *shader, void *user)
         results[0] = (cli_result){path, program.listing, strlen(program.listing), NULL};
     } else if (r->has_manifest) {
         cli_bytes manifest = manifest_text(&job->context->arena, r->target, &program);
-        results[count++] = (cli_result){cli_format(&job->arena, "%s.json", path), manifest.data,
+        results[count++] = (cli_result){util_format(&job->arena, "%s.json", path), manifest.data,
                                         manifest.size, NULL};
     }
     cli_write_results(&job->arena, results, count, r->output.place);

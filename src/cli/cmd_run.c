@@ -174,7 +174,7 @@ static json_t *listing_json(util_arena *arena, const interp_listing *listing)
             json_array_append_new(value, lane_json(arena, item, lane));
         /* A name that is not UTF-8 is refused, and its value is still wanted. */
         if (json_object_set(object, item->name, value) != 0)
-            json_object_set(object, cli_format(arena, "value%u", i), value);
+            json_object_set(object, util_format(arena, "value%u", i), value);
         json_decref(value);
     }
     return object;

@@ -67,14 +67,14 @@ static const cli_syntax syntax = {
 static const char *code_as_text(cli_job *job, const cli_meter *meter, cli_bytes code)
 {
     if (meter->target)
-        return cli_format(&job->keep, "%s", code.data);
+        return util_format(&job->keep, "%s", code.data);
     hone_context *context = job->context;
     spv_read_options read = {.max_id_bound = meter->options->values.max_id_bound};
     spv_words words = {(const uint32_t *)code.data, code.size / sizeof(uint32_t)};
     util_text text = {.arena = &context->arena};
     api_reset(context);
     ir_print(spv_read(&context->arena, &context->scratch, words, &read), &text);
-    return cli_format(&job->keep, "%s", util_text_string(&text));
+    return util_format(&job->keep, "%s", util_text_string(&text));
 }
 
 static void try_on_shader(cli_job *job, const cli_shader *shader, void *user)
@@ -127,8 +127,8 @@ static int show_trials(cli_session *session, const request *r, const cli_outcome
     util_arena *arena = &session->arena;
     const char *name = session->operands[0];
     report_table before =
-        cli_new_table(session, &r->without, cli_format(arena, "without %s", name));
-    report_table after = cli_new_table(session, &r->with, cli_format(arena, "with %s", name));
+        cli_new_table(session, &r->without, util_format(arena, "without %s", name));
+    report_table after = cli_new_table(session, &r->with, util_format(arena, "with %s", name));
     unsigned unread = 0, refused = 0, broken = 0, changed = 0;
     for (uint32_t i = 0; i < outcomes->list.count; i++) {
         const trial *t = outcomes->list.data[i].result;

@@ -13,7 +13,7 @@ void cli_take_report_option(cli_session *session, cli_report_request *request, i
     case CLI_KEY_IGNORE_LOOPS: options->ignore_loops = true; break;
     case 's': options->summary_only = true; break;
     default: {
-        char *rest = cli_format(&session->arena, "%s", value);
+        char *rest = util_format(&session->arena, "%s", value);
         for (const char *name; (name = strtok_r(rest, ",", &rest));)
             UTIL_PUSH(&session->arena, options->measures, name + strspn(name, " "));
     }

@@ -87,7 +87,7 @@ cli_shader cli_choose_entry_point(cli_job *job, const cli_shader *shader, const 
     if (!fitting.list.count)
         util_fail(arena->trap, HONE_ERROR_ARGUMENT, "no %s%sentry point%s; the module has %s",
                   stage ? stage : "", stage ? " " : "",
-                  name ? cli_format(arena, " is named '%s'", name) : "", names_of(arena, all));
+                  name ? util_format(arena, " is named '%s'", name) : "", names_of(arena, all));
     if (fitting.list.count > 1)
         util_fail(arena->trap, HONE_ERROR_ARGUMENT, "give %s to choose among the entry points %s",
                   name ? "--stage" : "--entry-point", names_of(arena, fitting));

@@ -3,26 +3,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define FIRST_READ ((size_t)60 << 10) /* holds most shaders, which then need no fstat */
-
-char *cli_format(util_arena *arena, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-    char *text = util_alloc(arena, size);
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
-    va_end(arguments);
-    return text;
-}
 
 /* Room for the rest of a file of which `size` bytes are read, and for the read that finds its end.
  */
@@ -73,7 +59,7 @@ int cli_read_path(util_arena *arena, const char *path, cli_bytes *bytes)
     reading r = {arena, bytes, open(path, O_RDONLY | O_CLOEXEC), 0};
     if (r.descriptor < 0)
         return errno;
-    bool had_memory = cli_try(arena->trap, perform_reading, &r);
+    bool had_memory = util_try(arena->trap, perform_reading, &r);
     close(r.descriptor);
     if (!had_memory)
         longjmp(arena->trap->jump, 1);

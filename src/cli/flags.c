@@ -114,7 +114,7 @@ static hone_status set_each(cli_session *session, hone_options *options, const c
                             hone_status (*set)(hone_options *, const char *))
 {
     hone_status status = HONE_OK;
-    char *rest = cli_format(&session->arena, "%s", list);
+    char *rest = util_format(&session->arena, "%s", list);
     for (const char *name; status == HONE_OK && (name = strtok_r(rest, ", ", &rest));)
         status = set(options, name);
     return status;
@@ -208,15 +208,15 @@ static void take_shift(cli_session *session, int key, const char *value)
     const struct argp_option *option = source_options;
     while (option->key != key)
         option++;
-    const char *flag = cli_format(arena, "--%s", option->name);
-    char *space = cli_format(arena, "%s", value);
+    const char *flag = util_format(arena, "--%s", option->name);
+    char *space = util_format(arena, "%s", value);
     uint64_t shift = cli_number(session, flag, strsep(&space, ","), 0, MAX_SHIFT);
     UTIL_PUSH(arena, session->source.shifts, flag);
-    UTIL_PUSH(arena, session->source.shifts, cli_format(arena, "%" PRIu64, shift));
+    UTIL_PUSH(arena, session->source.shifts, util_format(arena, "%" PRIu64, shift));
     if (space)
         UTIL_PUSH(
             arena, session->source.shifts,
-            cli_format(arena, "%" PRIu64, cli_number(session, "a SPACE", space, 0, MAX_SPACE)));
+            util_format(arena, "%" PRIu64, cli_number(session, "a SPACE", space, 0, MAX_SPACE)));
 }
 
 static error_t take_shared_option(int key, char *value, struct argp_state *state)
@@ -236,7 +236,7 @@ static error_t take_shared_option(int key, char *value, struct argp_state *state
         if (!*value)
             cli_bad_usage(session, "-%c needs a value", key);
         cli_paths *list = key == 'I' ? &source->folders : &source->macros;
-        UTIL_PUSH(arena, *list, cli_format(arena, "-%c%s", key, value));
+        UTIL_PUSH(arena, *list, util_format(arena, "-%c%s", key, value));
     } else if (key == KEY_OPENGL) {
         source->is_opengl = true;
     } else if (key == KEY_STAGE) {

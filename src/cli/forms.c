@@ -115,9 +115,9 @@ static void drop(cli_file *file, const cli_file *kept)
 
 static void refuse_as_unclear(cli_session *session, cli_file *file, const cli_file *other)
 {
-    file->error = cli_format(&session->arena,
-                             "it and %s are two forms of one shader; name the one that is meant",
-                             other->path);
+    file->error = util_format(&session->arena,
+                              "it and %s are two forms of one shader; name the one that is meant",
+                              other->path);
 }
 
 /* The forms come from the most compiled to the least. */
@@ -216,7 +216,7 @@ void cli_compare_with_rival(cli_job *job, const cli_file *file, cli_shaders shad
     cli_file rival = {.path = file->rival, .relative = file->rival};
     cli_load_call call = {.job = job, .file = &rival};
     cli_origin origin = job->origin;
-    bool compiles = cli_try(&job->context->trap, cli_perform_load, &call);
+    bool compiles = util_try(&job->context->trap, cli_perform_load, &call);
     job->origin = origin;
     /* A source that needs other flags or another compiler cannot be what was meant. */
     if (!compiles || is_same_code(shaders.list.data, call.shaders.list.data))

@@ -164,5 +164,5 @@ const char *cli_object_to_replacing(util_arena *arena, const cli_result *result,
     bool is_in_place = result->module && is_module && is_same_file_as(result->module, target, old);
     if (is_in_place || (is_module && is_another_hard_link(target, old, known->path)))
         return NULL;
-    return cli_format(arena, "the result would replace the input %s", known->path);
+    return util_format(arena, "the result would replace the input %s", known->path);
 }

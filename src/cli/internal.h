@@ -83,7 +83,7 @@ uint32_t cli_drop_other_forms(cli_session *session, cli_file *files, uint32_t co
 /* Fails unless the shaders of a file and those of its `rival` are the same. */
 void cli_compare_with_rival(cli_job *job, const cli_file *file, cli_shaders shaders);
 
-/* load.c. cli_load in the form that cli_try takes. */
+/* load.c. cli_load in the form that util_try takes. */
 typedef struct cli_load_call {
     cli_job *job;
     const cli_file *file;

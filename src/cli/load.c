@@ -76,8 +76,9 @@ cli_shader cli_load_one(cli_job *job, const char *path, const char *part)
     cli_file *file = UTIL_NEW(&job->arena, cli_file, 1);
     file->path = file->relative = path;
     cli_load_call call = {.job = job, .file = file};
-    if (!cli_try(trap, cli_perform_load, &call))
-        util_fail(trap, trap->status, "%s: %s", path, cli_format(&job->arena, "%s", trap->message));
+    if (!util_try(trap, cli_perform_load, &call))
+        util_fail(trap, trap->status, "%s: %s", path,
+                  util_format(&job->arena, "%s", trap->message));
     uint32_t count = call.shaders.list.count;
     for (uint32_t i = 0; i < count; i++) {
         if (count == 1 || !strcmp(call.shaders.list.data[i].part, part))
@@ -91,5 +92,5 @@ const char *cli_shader_name(util_arena *arena, const cli_shader *shader)
 {
     if (!*shader->part)
         return shader->file->path;
-    return cli_format(arena, "%s (%s)", shader->file->path, shader->part + 1);
+    return util_format(arena, "%s (%s)", shader->file->path, shader->part + 1);
 }

@@ -53,7 +53,7 @@ static int dispatch(cli_session *session, int argc, char **argv)
     }
     for (size_t i = 0; i < UTIL_COUNT(commands); i++) {
         if (!strcmp(word, commands[i].name)) {
-            session->command = cli_format(&session->arena, "hone %s", word);
+            session->command = util_format(&session->arena, "hone %s", word);
             int status = commands[i].run(session, argc - 1, argv + 1);
             cli_warn_of_idle_flags(session);
             return status;

@@ -136,7 +136,7 @@ static const char *row_name(util_arena *arena, const cli_file *file, const char 
 {
     if (!*part || !isdigit((unsigned char)part[1]))
         return file->path;
-    return cli_format(arena, "%s#%s", file->path, part + 1);
+    return util_format(arena, "%s#%s", file->path, part + 1);
 }
 
 cli_measurement cli_measure(cli_job *job, const cli_meter *meter, const cli_shader *shader)
@@ -153,9 +153,9 @@ cli_measurement cli_measure(cli_job *job, const cli_meter *meter, const cli_shad
     api_reset(context);
     context->pass_counts = meter->counts ? meter->counts[job->thread] : NULL;
     context->rule_counts = meter->counts ? context->pass_counts + OPT_PASS_COUNT : NULL;
-    if (!cli_try(&context->trap, measure, &a)) {
+    if (!util_try(&context->trap, measure, &a)) {
         a.result.row.status = status_word(context->trap.status);
-        a.result.row.detail = cli_format(&job->keep, "%s", context->trap.message);
+        a.result.row.detail = util_format(&job->keep, "%s", context->trap.message);
     }
     context->pass_counts = context->rule_counts = NULL;
     return a.result;

@@ -19,7 +19,7 @@ void cli_read_png(util_arena *arena, const char *beside, const char *name, inter
 {
     const char *slash = strrchr(beside, '/');
     int folder = slash && *name != '/' ? (int)(slash + 1 - beside) : 0;
-    const char *path = cli_format(arena, "%.*s%s", folder, beside, name);
+    const char *path = util_format(arena, "%.*s%s", folder, beside, name);
     png_image png;
     read_header(arena, path, cli_read_file(arena, path), &png);
     if ((uint64_t)png.width * png.height > MAX_TEXELS) {

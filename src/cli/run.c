@@ -104,7 +104,7 @@ spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shad
     memcpy(context->trap.jump, runner, sizeof runner);
 
     for (size_t i = 0; i < hone_message_count(context); i++) {
-        const char *text = cli_format(&job->arena, "%s", hone_message_text(context, i));
+        const char *text = util_format(&job->arena, "%s", hone_message_text(context, i));
         if (hone_message_severity(context, i) == HONE_SEVERITY_ERROR)
             util_fail(&context->trap, status, "%s", text);
         util_text_printf(&job->err, "hone: %s: warning: %s\n", cli_shader_name(&job->arena, shader),
@@ -132,10 +132,10 @@ static void record(const batch *b, cli_job *job, slot *s, const cli_shader *shad
     }
     cli_outcome outcome = {shader->file, "", HONE_OK, NULL, job->result};
     if (*shader->part)
-        outcome.part = cli_format(&job->keep, "%s", shader->part);
+        outcome.part = util_format(&job->keep, "%s", shader->part);
     if (!succeeded) {
         outcome.status = trap->status;
-        outcome.error = cli_format(&job->keep, "%s", trap->message);
+        outcome.error = util_format(&job->keep, "%s", trap->message);
         if (!b->work.silent_failures)
             util_text_printf(&job->err, "hone: %s: %s\n", cli_shader_name(&job->arena, shader),
                              outcome.error);
@@ -159,7 +159,7 @@ static void do_file(const batch *b, cli_job *job, uint32_t index)
     begin_file(job, s);
     cli_load_call load = {job, file, s->shaders};
     job->origin = s->origin;
-    if (!s->is_loaded && !cli_try(&job->context->trap, cli_perform_load, &load))
+    if (!s->is_loaded && !util_try(&job->context->trap, cli_perform_load, &load))
         record(b, job, s, &(cli_shader){.file = file, .part = ""}, false);
     for (uint32_t i = 0; i < load.shaders.list.count; i++) {
         const cli_shader *shader = &load.shaders.list.data[i];
@@ -190,14 +190,14 @@ static void search_file(void *argument)
         return;
     for (uint32_t i = 0; i < shaders.list.count; i++) {
         cli_shader shader = shaders.list.data[i];
-        shader.part = cli_format(&job->keep, "%s", shader.part);
+        shader.part = util_format(&job->keep, "%s", shader.part);
         shader.spirv = util_copy_string(&job->keep, shader.spirv, shader.size);
         UTIL_PUSH(&job->keep, s->shaders.list, shader);
     }
     s->origin.language = job->origin.language;
     for (uint32_t i = 0; i < job->origin.includes.count; i++)
         UTIL_PUSH(&job->keep, s->origin.includes,
-                  cli_format(&job->keep, "%s", job->origin.includes.data[i]));
+                  util_format(&job->keep, "%s", job->origin.includes.data[i]));
     s->is_loaded = true;
 }
 
@@ -209,7 +209,7 @@ static void *search_for_spec_ids(void *argument)
                       (at = atomic_fetch_add(&b->next, 1)) < b->files->list.count;) {
         slot *s = &b->slots[at];
         begin_file(w->job, s);
-        if (!cli_try(&w->job->context->trap, search_file, &(search){b, w->job, at})) {
+        if (!util_try(&w->job->context->trap, search_file, &(search){b, w->job, at})) {
             record(b, w->job, s, &(cli_shader){.file = &b->files->list.data[at], .part = ""},
                    false);
             s->shaders.list.count = 0;

@@ -54,6 +54,6 @@ void cli_refuse_spec_ids(cli_session *session, const cli_missing_ids *missing,
               "--spec %u=%.64s: no specialization constant has the id %u in %s%s", spec->id,
               spec->text, spec->id, files->list.data[0].path,
               others
-                  ? cli_format(&session->arena, " or in the other input%s", others > 1 ? "s" : "")
+                  ? util_format(&session->arena, " or in the other input%s", others > 1 ? "s" : "")
                   : "");
 }

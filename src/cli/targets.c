@@ -70,7 +70,7 @@ void cli_load_program(util_arena *arena, const backend *target, const char *path
 {
     if (!target->read_manifest)
         util_fail(arena->trap, HONE_ERROR_UNSUPPORTED, "%s cannot load machine code", target->name);
-    const char *manifest_path = cli_format(arena, "%s.json", path);
+    const char *manifest_path = util_format(arena, "%s.json", path);
     cli_bytes code = cli_read_file(arena, path), text = cli_read_text(arena, manifest_path);
     *program = (backend_program){.code = (const uint8_t *)code.data, .size = code.size};
     json_error_t error;
@@ -79,9 +79,9 @@ void cli_load_program(util_arena *arena, const backend *target, const char *path
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s:%d: %s", manifest_path, error.line,
                   error.text);
     bool is_read =
-        cli_try(arena->trap, read_manifest, &(manifest_call){arena, target, manifest, program});
+        util_try(arena->trap, read_manifest, &(manifest_call){arena, target, manifest, program});
     json_decref(manifest);
     if (!is_read)
         util_fail(arena->trap, arena->trap->status, "%s: %s", manifest_path,
-                  cli_format(arena, "%s", arena->trap->message));
+                  util_format(arena, "%s", arena->trap->message));
 }

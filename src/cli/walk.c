@@ -96,7 +96,7 @@ static void visit(walk *w, FTS *tree, FTSENT *entry)
     case FTS_DNR:
     case FTS_ERR:
         add_file(w, entry->fts_path, NULL,
-                 cli_format(&w->session->arena, "cannot list: %s", strerror(entry->fts_errno)));
+                 util_format(&w->session->arena, "cannot list: %s", strerror(entry->fts_errno)));
         break;
     case FTS_F:
     case FTS_NS:
@@ -173,6 +173,6 @@ const char *cli_note_on_headers(util_arena *arena, const cli_files *files)
     unsigned count = files->num_headers;
     if (!count)
         return "";
-    return cli_format(arena, "; %u source%s without a stage taken for %s", count,
-                      count == 1 ? "" : "s", count == 1 ? "a header" : "headers");
+    return util_format(arena, "; %u source%s without a stage taken for %s", count,
+                       count == 1 ? "" : "s", count == 1 ? "a header" : "headers");
 }

@@ -68,7 +68,7 @@ static const char *follow_links(util_arena *arena, const char *path)
     ssize_t length;
     for (int i = 0; i < MAX_LINKS && (length = readlink(path, target, sizeof target)) > 0; i++) {
         int kept = target[0] == '/' ? 0 : (int)folder_length(path);
-        path = cli_format(arena, "%.*s%.*s", kept, path, (int)length, target);
+        path = util_format(arena, "%.*s%.*s", kept, path, (int)length, target);
     }
     return path;
 }
@@ -247,7 +247,7 @@ void cli_write_results(util_arena *arena, const cli_result *results, unsigned co
     cli_release_interrupts();
     if (error && culprit->rival)
         fail(arena, culprit,
-             cli_format(arena, "it is the same file as another result, %s", culprit->rival));
+             util_format(arena, "it is the same file as another result, %s", culprit->rival));
     if (error)
         fail(arena, culprit, strerror(error));
 }

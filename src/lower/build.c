@@ -176,8 +176,8 @@ lower_src lower_int(lower_builder *b, unsigned bits, uint32_t value)
 lower_src lower_float(lower_builder *b, unsigned bits, double value)
 {
     return lower_int(b, bits,
-                     (uint32_t)rules_float_convert(&(rules_float_status){0}, bits, 64,
-                                                   rules_double_bits(value)));
+                     (uint32_t)arith_float_convert(&(arith_float_status){0}, bits, 64,
+                                                   arith_double_bits(value)));
 }
 
 lower_src lower_undef(lower_builder *b, unsigned bits)

@@ -9,8 +9,8 @@
 #ifndef HONE_LOWER_BUILD_H
 #define HONE_LOWER_BUILD_H
 
+#include "arith/facts.h"
 #include "lower/lower.h"
-#include "rules/facts.h"
 
 #define LOWER_MOVED LOWER_OP_COUNT
 #define LOWER_ABSENT ((lower_src){0})
@@ -167,7 +167,7 @@ lower_src lower_reduce(lower_builder *b, lower_op op, lower_src x);
 double lower_float_value(uint32_t value, unsigned bits);
 /* A lanewise operation on constants. Absent if the GPU must decide, as it must of a NaN. */
 lower_src lower_evaluate(lower_builder *b, lower_op op, unsigned bits, const lower_src *src);
-rules_facts lower_facts_of(lower_src src);
+arith_facts lower_facts_of(lower_src src);
 /* The bits that may be 1, from those of the operands. */
 uint32_t lower_possible_ones(const lower_builder *b, const lower_inst *inst);
 

@@ -3,15 +3,15 @@
 
 double lower_float_value(uint32_t value, unsigned bits)
 {
-    return rules_double_of(rules_float_convert(&(rules_float_status){0}, 64, bits, value));
+    return arith_double_of(arith_float_convert(&(arith_float_status){0}, 64, bits, value));
 }
 
 static bool evaluate_lane(const lower_view *view, unsigned lane, uint32_t *value)
 {
-    uint64_t operands[RULES_MAX_OPERANDS] = {0}, result;
-    for (unsigned i = 0; i < rules_ops[view->op].num_operands; i++)
+    uint64_t operands[ARITH_MAX_OPERANDS] = {0}, result;
+    for (unsigned i = 0; i < arith_ops[view->op].num_operands; i++)
         operands[i] = lower_const_lane(view->operands[i], lane);
-    bool is_defined = rules_evaluate(&(rules_float_status){0}, view->op, view->bits,
+    bool is_defined = arith_evaluate(&(arith_float_status){0}, view->op, view->bits,
                                      view->operands[0].def->bits, operands, &result);
     *value = (uint32_t)result;
     return is_defined;
@@ -23,7 +23,7 @@ lower_src lower_evaluate(lower_builder *b, lower_op op, unsigned bits, const low
     if (lower_ops[op].traits & LOWER_CONVERGENT) /* a constant has no slope */
         return lower_constant(b, bits, src[0].lanes, values);
     lower_view view = lower_view_of(b, op, bits, b->flags, src);
-    view.op = op == LOWER_CLZ ? RULES_UFIND_MSB : view.op;
+    view.op = op == LOWER_CLZ ? ARITH_UFIND_MSB : view.op;
     for (unsigned lane = 0; lane < src[0].lanes; lane++) {
         if (!view.op || !evaluate_lane(&view, lane, &values[lane]))
             return LOWER_ABSENT;
@@ -34,15 +34,15 @@ lower_src lower_evaluate(lower_builder *b, lower_op op, unsigned bits, const low
     return lower_constant(b, bits, src[0].lanes, values);
 }
 
-rules_facts lower_facts_of(lower_src src)
+arith_facts lower_facts_of(lower_src src)
 {
     const lower_inst *def = src.def;
     if (def->op != LOWER_CONST)
-        return (rules_facts){.known.zeros = ~(uint64_t)def->ones, .range.high = def->ones};
-    rules_facts facts = rules_constant_facts(def->bits, lower_const_lane(src, 0));
+        return (arith_facts){.known.zeros = ~(uint64_t)def->ones, .range.high = def->ones};
+    arith_facts facts = arith_constant_facts(def->bits, lower_const_lane(src, 0));
     for (unsigned lane = 1; lane < src.lanes && !lower_is_splat(src); lane++)
         facts =
-            rules_join_facts(facts, rules_constant_facts(def->bits, lower_const_lane(src, lane)));
+            arith_join_facts(facts, arith_constant_facts(def->bits, lower_const_lane(src, lane)));
     return facts;
 }
 
@@ -50,12 +50,12 @@ uint32_t lower_possible_ones(const lower_builder *b, const lower_inst *inst)
 {
     if (!lower_is(inst, LOWER_LANEWISE))
         return inst->op == LOWER_LOAD && inst->mem.bits == 8 ? 0xff : inst->ones;
-    rules_op op = lower_meaning(b, inst->op, inst->flags, inst->src);
-    if (inst->bits == 1 || !op || rules_computes_on_floats(op))
+    arith_op op = lower_meaning(b, inst->op, inst->flags, inst->src);
+    if (inst->bits == 1 || !op || arith_computes_on_floats(op))
         return lower_all_ones(inst->bits);
-    rules_facts operands[RULES_MAX_OPERANDS] = {0};
+    arith_facts operands[ARITH_MAX_OPERANDS] = {0};
     for (unsigned i = 0; i < inst->num_srcs; i++)
         operands[i] = lower_facts_of(inst->src[i]);
-    op = op == RULES_INEG ? RULES_ISUB : op;
-    return (uint32_t)~rules_transfer(op, inst->bits, inst->src[0].def->bits, operands).known.zeros;
+    op = op == ARITH_INEG ? ARITH_ISUB : op;
+    return (uint32_t)~arith_transfer(op, inst->bits, inst->src[0].def->bits, operands).known.zeros;
 }

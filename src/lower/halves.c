@@ -4,9 +4,9 @@
 /* The bits may be an integer's, so it is the bits that must come back. */
 static lower_src narrow_constant(lower_builder *b, uint32_t word, bool may_round)
 {
-    rules_float_status status = {0};
-    uint64_t half = rules_float_convert(&status, 16, 32, word);
-    bool comes_back = rules_float_convert(&status, 32, 16, half) == word && !status.denormal;
+    arith_float_status status = {0};
+    uint64_t half = arith_float_convert(&status, 16, 32, word);
+    bool comes_back = arith_float_convert(&status, 32, 16, half) == word && !status.denormal;
     return may_round || comes_back ? lower_int(b, 16, (uint32_t)half) : LOWER_ABSENT;
 }
 

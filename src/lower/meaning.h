@@ -2,22 +2,22 @@
 #ifndef HONE_LOWER_MEANING_H
 #define HONE_LOWER_MEANING_H
 
+#include "arith/ops.h"
 #include "lower/build.h"
-#include "rules/ops.h"
 
 /* An operation on resolved operands that all have its lanes. */
 typedef struct lower_view {
-    rules_op op; /* RULES_NONE if there is none like it */
+    arith_op op; /* ARITH_NONE if there is none like it */
     unsigned bits, flags;
     lower_src operands[3];
 } lower_view;
 
-rules_op lower_meaning(const lower_builder *b, lower_op op, unsigned flags, const lower_src *src);
+arith_op lower_meaning(const lower_builder *b, lower_op op, unsigned flags, const lower_src *src);
 lower_view lower_view_of(lower_builder *b, lower_op op, unsigned bits, unsigned flags,
                          const lower_src *src);
 /* Whether the target has the operation, on operands of this width. */
-bool lower_can_build(const lower_builder *b, rules_op op, unsigned operand_bits);
-lower_src lower_build_meaning(lower_builder *b, rules_op op, unsigned bits, const lower_src *src);
+bool lower_can_build(const lower_builder *b, arith_op op, unsigned operand_bits);
+lower_src lower_build_meaning(lower_builder *b, arith_op op, unsigned bits, const lower_src *src);
 
 /* The result of the first rule that fits, or absent (rewrite.c). */
 lower_src lower_rewrite(lower_builder *b, const lower_view *view);

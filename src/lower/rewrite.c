@@ -41,7 +41,7 @@ static bool bind_type(attempt *a, unsigned slot, unsigned bits)
 static bool fits_leaf(attempt *a, const rules_node *node, lower_src value)
 {
     uint32_t bits;
-    if (node->op == RULES_LITERAL)
+    if (node->op == ARITH_LITERAL)
         return lower_splat_value(value, &bits) &&
                bits == rules_literal(node, a->binding.types[node->slot]);
     lower_src *bound = &a->variables[node->args[0]];
@@ -54,7 +54,7 @@ static bool fits_leaf(attempt *a, const rules_node *node, lower_src value)
 static void take_operands(attempt *a, const rules_node *node, const lower_view *view, bool swapped)
 {
     a->flags |= view->flags & STRICT_FLAGS;
-    for (unsigned i = 0; i < rules_ops[node->op].num_operands; i++)
+    for (unsigned i = 0; i < arith_ops[node->op].num_operands; i++)
         a->values[node->args[i]] = view->operands[i < 2 ? i ^ swapped : i];
 }
 
@@ -87,7 +87,7 @@ static bool fits(attempt *a, bool swapped)
         const rules_node *node = &nodes[index];
         lower_src value = a->values[index];
         if (!bind_type(a, node->slot, value.def->bits) ||
-            !(node->op >= RULES_VARIABLE ? fits_leaf : fits_operation)(a, node, value))
+            !(node->op >= ARITH_VARIABLE ? fits_leaf : fits_operation)(a, node, value))
             return false;
     }
     return true;
@@ -113,7 +113,7 @@ static bool can_build_result(attempt *a)
         if (!rules_is_instruction(node))
             continue;
         unsigned types = 1u << a->binding.types[node->slot];
-        for (unsigned arg = 0; arg < rules_ops[node->op].num_operands; arg++)
+        for (unsigned arg = 0; arg < arith_ops[node->op].num_operands; arg++)
             types |= 1u << a->binding.types[rule->nodes[node->args[arg]].slot];
         if ((types & ~RULES_LOWERED_TYPES) ||
             !lower_can_build(a->b, node->op, bits_of(a, node->args[0])))
@@ -126,7 +126,7 @@ static bool bind_constants(attempt *a)
 {
     for (unsigned i = 0; i < a->rule->pattern; i++) {
         const rules_node *node = &a->rule->nodes[i];
-        if (node->op != RULES_VARIABLE || !(node->flags & RULES_CONSTANT))
+        if (node->op != ARITH_VARIABLE || !(node->flags & RULES_CONSTANT))
             continue;
         for (unsigned lane = 0; lane < a->values[i].lanes; lane++)
             a->binding.variables[node->args[0]][lane] = lower_const_lane(a->values[i], lane);
@@ -137,12 +137,12 @@ static bool bind_constants(attempt *a)
 }
 
 /* The builder makes every undefined operand zero. */
-static bool ask(void *user, rules_op question, unsigned variable, rules_facts *facts)
+static bool ask(void *user, arith_op question, unsigned variable, arith_facts *facts)
 {
     attempt *a = user;
-    if (question == RULES_DEFINED)
+    if (question == ARITH_DEFINED)
         return true;
-    a->pass = question == RULES_IS_MASK ? OPT_BOOLEANNESS : OPT_KNOWN_BITS;
+    a->pass = question == ARITH_IS_MASK ? OPT_BOOLEANNESS : OPT_KNOWN_BITS;
     *facts = lower_facts_of(a->variables[variable]);
     return opt_enabled(a->b->opt, a->pass);
 }
@@ -166,10 +166,10 @@ static lower_src build_node(attempt *a, unsigned index)
             lanes[lane] = (uint32_t)a->binding.constants[index][lane];
         return lower_constant(a->b, bits_of(a, index), a->binding.lanes, lanes);
     }
-    if (node->op == RULES_VARIABLE)
+    if (node->op == ARITH_VARIABLE)
         return a->variables[node->args[0]];
-    lower_src operands[RULES_MAX_OPERANDS] = {0};
-    for (unsigned i = 0; i < rules_ops[node->op].num_operands; i++)
+    lower_src operands[ARITH_MAX_OPERANDS] = {0};
+    for (unsigned i = 0; i < arith_ops[node->op].num_operands; i++)
         operands[i] = build_node(a, node->args[i]);
     return lower_build_meaning(a->b, node->op, bits_of(a, index), operands);
 }
@@ -239,7 +239,7 @@ static lower_src try_table(lower_builder *b, const lower_view *root, const rules
 static lower_src try_tables(lower_builder *b, const lower_view *root, bool on_floats)
 {
     const rules_set *set = b->opt->options->rules;
-    unsigned count = rules_ops[root->op].num_operands;
+    unsigned count = arith_ops[root->op].num_operands;
     rules_key key = {.is_late = true,
                      .has_options = set && set->options.count,
                      .same_operands =
@@ -263,8 +263,8 @@ lower_src lower_rewrite(lower_builder *b, const lower_view *view)
     if (!view->op || !opt_enabled(b->opt, OPT_RULES) || b->depth == MAX_NESTING ||
         b->num_rewrites >= RULES_MAX_REWRITES)
         return LOWER_ABSENT;
-    lower_src result = try_tables(b, view, strchr("fFh", rules_ops[view->op].signature[1]));
+    lower_src result = try_tables(b, view, strchr("fFh", arith_ops[view->op].signature[1]));
     /* A select does not say whether it chooses between integers or floats. */
-    return !result.def && view->op == RULES_BCSEL && view->bits > 1 ? try_tables(b, view, true)
+    return !result.def && view->op == ARITH_BCSEL && view->bits > 1 ? try_tables(b, view, true)
                                                                     : result;
 }

@@ -128,7 +128,7 @@ static lower_src area(lower_builder *b, lower_src x, double addend)
 
 static lower_src power(lower_builder *b, lower_src x, lower_src y)
 {
-    lower_src simpler = lower_rewrite(b, &(lower_view){RULES_FPOW, x.def->bits, b->flags, {x, y}});
+    lower_src simpler = lower_rewrite(b, &(lower_view){ARITH_FPOW, x.def->bits, b->flags, {x, y}});
     if (simpler.def)
         return simpler;
     return lower_op1(b, LOWER_FEXP2, lower_op2(b, LOWER_FMUL, lower_op1(b, LOWER_FLOG2, x), y));

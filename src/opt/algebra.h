@@ -2,13 +2,13 @@
 #ifndef HONE_OPT_ALGEBRA_H
 #define HONE_OPT_ALGEBRA_H
 
+#include "arith/facts.h"
 #include "opt/builder.h"
-#include "rules/facts.h"
 #include "rules/match.h"
 
 /* What is known of an integer scalar or vector. Worked out when first asked for, and kept for the
  * rest of the sweep. */
-rules_facts opt_facts_of(opt_builder *b, const ir_inst *value);
+arith_facts opt_facts_of(opt_builder *b, const ir_inst *value);
 /* False if nothing at all is known. */
 bool opt_has_facts(opt_builder *b, const ir_inst *value);
 

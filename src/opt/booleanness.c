@@ -10,7 +10,7 @@
 
 #define MAX_LANES 4
 #define MAX_ROUNDS 8
-#define EITHER (RULES_ZERO_OR_ONE | RULES_ZERO_OR_ONES)
+#define EITHER (ARITH_ZERO_OR_ONE | ARITH_ZERO_OR_ONES)
 
 typedef struct lane {
     ir_inst *value; /* NULL is an undefined lane, which is taken for zero */
@@ -55,9 +55,9 @@ static candidate *candidate_of(const pass *p, const ir_inst *inst)
     return found ? &p->candidates.data[inst->mark] : NULL;
 }
 
-static rules_op op_of(const ir_inst *inst)
+static arith_op op_of(const ir_inst *inst)
 {
-    return rules_op_of[inst->op] & ~RULES_MIRRORED;
+    return arith_op_of[inst->op] & ~ARITH_MIRRORED;
 }
 
 static lane lane_of_arg(const pass *p, const ir_inst *inst, unsigned arg, unsigned index)
@@ -102,7 +102,7 @@ static unsigned booleanness_of(const pass *p, lane at)
 {
     uint64_t bits;
     if (constant_lane(p, at, &bits))
-        return bits ? rules_constant_booleanness(at.value->type->bits, bits) : EITHER;
+        return bits ? arith_constant_booleanness(at.value->type->bits, bits) : EITHER;
     const candidate *c = candidate_of(p, at.value);
     return c ? c->booleanness[at.index] : 0;
 }
@@ -125,9 +125,9 @@ static unsigned classify_lane(const pass *p, const candidate *c, unsigned index)
         return booleanness_of(p, origin(p, inst, index));
     unsigned first = booleanness_of(p, lane_of_arg(p, inst, first_input(inst), index));
     if (c->role == COMPUTES) {
-        rules_op logic;
+        arith_op logic;
         unsigned last = booleanness_of(p, lane_of_arg(p, inst, inst->num_args - 1u, index));
-        return rules_transfer_booleanness(op_of(inst), first, last, &logic);
+        return arith_transfer_booleanness(op_of(inst), first, last, &logic);
     }
     for (unsigned arg = first_input(inst); first && arg < inst->num_args; arg += input_step(inst))
         first &= booleanness_of(p, lane_of_arg(p, inst, arg, index));
@@ -172,7 +172,7 @@ static bool find_role(const ir_module *m, const ir_inst *inst, uint8_t *role)
     default:
         *role = COMPUTES;
         return op_of(inst) && from->kind == IR_INT &&
-               inst->num_args == rules_ops[op_of(inst)].num_operands;
+               inst->num_args == arith_ops[op_of(inst)].num_operands;
     }
 }
 
@@ -200,24 +200,24 @@ static unsigned whole_booleanness(const pass *p, ir_inst *value)
 
 static uint64_t one_of(const pass *p, ir_inst *boolean)
 {
-    return whole_booleanness(p, boolean) & RULES_ZERO_OR_ONE ? 1 : util_mask(boolean->type->bits);
+    return whole_booleanness(p, boolean) & ARITH_ZERO_OR_ONE ? 1 : util_mask(boolean->type->bits);
 }
 
 /* The instruction's lanes when its boolean argument is `value`. */
 static bool tabulate(const pass *p, const candidate *c, uint64_t value, uint64_t *lanes)
 {
     const ir_inst *inst = c->inst;
-    unsigned mirrored = rules_op_of[inst->op] >= RULES_MIRRORED;
+    unsigned mirrored = arith_op_of[inst->op] >= ARITH_MIRRORED;
     for (unsigned index = 0; index < inst->type->lanes; index++) {
-        uint64_t operands[RULES_MAX_OPERANDS];
+        uint64_t operands[ARITH_MAX_OPERANDS];
         for (unsigned arg = 0; arg < inst->num_args; arg++) {
             operands[arg ^ mirrored] = value;
             if (arg != c->boolean_arg &&
                 !constant_lane(p, lane_of_arg(p, inst, arg, index), &operands[arg ^ mirrored]))
                 return false;
         }
-        rules_float_status status = {0};
-        if (!rules_evaluate(&status, op_of(inst), inst->type->bits,
+        arith_float_status status = {0};
+        if (!arith_evaluate(&status, op_of(inst), inst->type->bits,
                             ir_arg(p->m, inst, 0)->type->bits, operands, &lanes[index]) ||
             (status.inexact && ir_float_mode_of(p->m, inst->type->bits)->round_to_zero))
             return false;
@@ -234,9 +234,9 @@ static action choose_for_argument(const pass *p, const candidate *c)
     uint64_t lanes[MAX_LANES];
     if (tabulate(p, c, 0, lanes) && tabulate(p, c, one_of(p, boolean), lanes))
         return TABULATE;
-    rules_op op = op_of(c->inst);
-    if ((op == RULES_IAND && (booleanness & RULES_ZERO_OR_ONES)) ||
-        (op == RULES_IMUL && (booleanness & RULES_ZERO_OR_ONE)))
+    arith_op op = op_of(c->inst);
+    if ((op == ARITH_IAND && (booleanness & ARITH_ZERO_OR_ONES)) ||
+        (op == ARITH_IMUL && (booleanness & ARITH_ZERO_OR_ONE)))
         return MASK_OTHER;
     return KEEP;
 }
@@ -248,7 +248,7 @@ static action choose(const pass *p, candidate *c)
         return KEEP;
     if (whole_booleanness(p, inst))
         return FROM_OWN_TRUTH;
-    if ((op_of(inst) == RULES_IEQ || op_of(inst) == RULES_INE) &&
+    if ((op_of(inst) == ARITH_IEQ || op_of(inst) == ARITH_INE) &&
         (whole_booleanness(p, ir_arg(p->m, inst, 0)) & whole_booleanness(p, ir_arg(p->m, inst, 1))))
         return COMPARE_TRUTHS;
     for (c->boolean_arg = 0; c->boolean_arg < inst->num_args; c->boolean_arg++) {
@@ -364,13 +364,13 @@ static ir_inst *build_truth(pass *p, const ir_inst *inst, unsigned first, unsign
         phi->mark = UINT32_MAX;
         return phi;
     }
-    ir_inst *args[RULES_MAX_OPERANDS] = {0};
+    ir_inst *args[ARITH_MAX_OPERANDS] = {0};
     for (unsigned arg = 0; arg < inst->num_args; arg++)
         args[arg] = gather(p, inst, arg, first, count);
-    rules_op logic = RULES_BCSEL;
+    arith_op logic = ARITH_BCSEL;
     if (inst->op != OP_Select)
-        rules_transfer_booleanness(op_of(inst), 0, 0, &logic);
-    return logic ? emit(p, rules_opcode(logic, true), type, inst->num_args, args, NULL) : args[0];
+        arith_transfer_booleanness(op_of(inst), 0, 0, &logic);
+    return logic ? emit(p, arith_opcode(logic, true), type, inst->num_args, args, NULL) : args[0];
 }
 
 /* A vector of truths where all lanes are wanted, and else a scalar for each that is. */
@@ -402,7 +402,7 @@ static ir_inst *build_replacement(pass *p, const candidate *c)
     if (c->action == COMPARE_TRUTHS) {
         args[0] = gather(p, inst, 0, 0, type->lanes);
         args[1] = gather(p, inst, 1, 0, type->lanes);
-        return emit(p, rules_opcode(op_of(inst), true), type, 2, args, NULL);
+        return emit(p, arith_opcode(op_of(inst), true), type, 2, args, NULL);
     }
     args[0] = c->action == FROM_OWN_TRUTH ? c->truths[0].value
                                           : gather(p, inst, c->boolean_arg, 0, type->lanes);

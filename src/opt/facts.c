@@ -7,7 +7,7 @@
 
 typedef struct entry {
     ir_ref ref;
-    rules_facts facts;
+    arith_facts facts;
 } entry;
 
 /* Hashed, because few values are asked about and a module may have many functions. */
@@ -37,7 +37,7 @@ static void grow(util_arena *arena, opt_facts *table)
     }
 }
 
-static void remember(opt_builder *b, ir_ref ref, rules_facts facts)
+static void remember(opt_builder *b, ir_ref ref, arith_facts facts)
 {
     if (!b->facts) {
         b->facts = UTIL_NEW(b->m->arena, opt_facts, 1);
@@ -51,17 +51,17 @@ static void remember(opt_builder *b, ir_ref ref, rules_facts facts)
     b->facts->count++;
 }
 
-static rules_facts constant_facts(const ir_module *m, const ir_inst *value)
+static arith_facts constant_facts(const ir_module *m, const ir_inst *value)
 {
     uint64_t lanes[IR_MAX_LANES];
     unsigned bits = value->type->bits;
     if (ir_const_scalar(value, lanes))
-        return rules_constant_facts(bits, lanes[0]);
+        return arith_constant_facts(bits, lanes[0]);
     if (!ir_const_lanes(m, value, lanes))
-        return rules_no_facts(bits);
-    rules_facts facts = rules_constant_facts(bits, lanes[0]);
+        return arith_no_facts(bits);
+    arith_facts facts = arith_constant_facts(bits, lanes[0]);
     for (unsigned i = 1; i < value->type->lanes; i++)
-        facts = rules_join_facts(facts, rules_constant_facts(bits, lanes[i]));
+        facts = arith_join_facts(facts, arith_constant_facts(bits, lanes[i]));
     return facts;
 }
 
@@ -89,47 +89,47 @@ static bool only_moves_lanes(const ir_module *m, const ir_inst *inst)
     }
 }
 
-static rules_facts facts_at(opt_builder *b, const ir_inst *value, unsigned depth);
+static arith_facts facts_at(opt_builder *b, const ir_inst *value, unsigned depth);
 
-static rules_facts join_arguments(opt_builder *b, const ir_inst *inst, unsigned depth)
+static arith_facts join_arguments(opt_builder *b, const ir_inst *inst, unsigned depth)
 {
     unsigned step = inst->op == OP_Phi ? 2 : 1;
-    rules_facts facts = facts_at(b, ir_arg(b->m, inst, 0), depth);
+    arith_facts facts = facts_at(b, ir_arg(b->m, inst, 0), depth);
     for (unsigned i = step; i < inst->num_args; i += step)
-        facts = rules_join_facts(facts, facts_at(b, ir_arg(b->m, inst, i), depth));
+        facts = arith_join_facts(facts, facts_at(b, ir_arg(b->m, inst, i), depth));
     return facts;
 }
 
-static rules_facts transfer(opt_builder *b, const ir_inst *inst, rules_op op, unsigned depth)
+static arith_facts transfer(opt_builder *b, const ir_inst *inst, arith_op op, unsigned depth)
 {
-    rules_facts operands[RULES_MAX_OPERANDS] = {0};
-    for (unsigned i = op == RULES_BCSEL; i < inst->num_args; i++)
+    arith_facts operands[ARITH_MAX_OPERANDS] = {0};
+    for (unsigned i = op == ARITH_BCSEL; i < inst->num_args; i++)
         operands[i] = facts_at(b, ir_arg(b->m, inst, i), depth);
-    unsigned operand_bits = op == RULES_BCSEL ? 1 : ir_arg(b->m, inst, 0)->type->bits;
-    return rules_transfer(op, inst->type->bits, UTIL_MAX(operand_bits, 1), operands);
+    unsigned operand_bits = op == ARITH_BCSEL ? 1 : ir_arg(b->m, inst, 0)->type->bits;
+    return arith_transfer(op, inst->type->bits, UTIL_MAX(operand_bits, 1), operands);
 }
 
-static rules_facts facts_at(opt_builder *b, const ir_inst *value, unsigned depth)
+static arith_facts facts_at(opt_builder *b, const ir_inst *value, unsigned depth)
 {
     if (value->type->kind != IR_INT)
-        return rules_no_facts(64);
+        return arith_no_facts(64);
     if (ir_is_const(value))
         return constant_facts(b->m, value);
-    rules_op op = rules_op_of[value->op] & ~RULES_MIRRORED;
-    bool computes = rules_carries_facts(op) && value->num_args == rules_ops[op].num_operands;
+    arith_op op = arith_op_of[value->op] & ~ARITH_MIRRORED;
+    bool computes = arith_carries_facts(op) && value->num_args == arith_ops[op].num_operands;
     if (depth == MAX_DEPTH || (value->flags & IR_DECORATED) ||
         !(computes || only_moves_lanes(b->m, value)))
-        return rules_no_facts(value->type->bits);
+        return arith_no_facts(value->type->bits);
     const entry *known = b->facts ? *find(b->facts, value->ref) : NULL;
     if (known)
         return known->facts;
-    rules_facts facts =
+    arith_facts facts =
         computes ? transfer(b, value, op, depth + 1) : join_arguments(b, value, depth + 1);
     remember(b, value->ref, facts);
     return facts;
 }
 
-rules_facts opt_facts_of(opt_builder *b, const ir_inst *value)
+arith_facts opt_facts_of(opt_builder *b, const ir_inst *value)
 {
     return facts_at(b, value, 0);
 }
@@ -138,7 +138,7 @@ bool opt_has_facts(opt_builder *b, const ir_inst *value)
 {
     if (value->op == OP_Load || ir_is_const(value))
         return value->op != OP_Load;
-    rules_facts facts = facts_at(b, value, 0);
+    arith_facts facts = facts_at(b, value, 0);
     uint64_t mask = util_mask(value->type->bits);
     return ((facts.known.zeros & mask) | facts.range.low | facts.booleanness) ||
            facts.range.high < mask;

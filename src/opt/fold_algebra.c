@@ -68,7 +68,7 @@ static ir_inst *apply(opt_builder *b, opt_rewrite *rewrite)
 static bool examines_in_vain(opt_builder *b, const ir_inst *inst, const rules_rule *rule,
                              bool swapped)
 {
-    unsigned exchanged = swapped != (rules_op_of[inst->op] >= RULES_MIRRORED);
+    unsigned exchanged = swapped != (arith_op_of[inst->op] >= ARITH_MIRRORED);
     for (unsigned i = 0; rule->examined >> i; i++) {
         if ((rule->examined >> i & 1) &&
             !opt_has_facts(b, ir_arg(b->m, inst, i < 2 ? i ^ exchanged : i)))
@@ -109,7 +109,7 @@ try_forms(opt_builder *b, ir_inst *inst, const rules_table *table, unsigned firs
 }
 
 __attribute__((always_inline)) static inline ir_inst *try_table(opt_builder *b, ir_inst *inst,
-                                                                rules_op op, const rules_key *key,
+                                                                arith_op op, const rules_key *key,
                                                                 const rules_table *table)
 {
     for (unsigned form = table->first_form[op], end = table->first_lowered_form[op]; form < end;
@@ -125,11 +125,11 @@ __attribute__((always_inline)) static inline ir_inst *try_table(opt_builder *b, 
 
 ir_inst *opt_fold_algebra(opt_builder *b, ir_inst *inst)
 {
-    rules_op op = rules_op_of[inst->op] & ~RULES_MIRRORED;
+    arith_op op = arith_op_of[inst->op] & ~ARITH_MIRRORED;
     ir_inst *value = NULL;
-    if (UTIL_UNLIKELY(op == RULES_AS_INT)) {
+    if (UTIL_UNLIKELY(op == ARITH_AS_INT)) {
         value = opt_fold_bitcast(b, inst);
-        op = value ? RULES_NONE : rules_op_of_inst(b->m, inst);
+        op = value ? ARITH_NONE : rules_op_of_inst(b->m, inst);
     }
     rules_key key = {.is_late = b->is_late || b->opt->options->is_prepared};
     if (!op || !rules_key_of(b->m, inst, &key))

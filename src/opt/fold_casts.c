@@ -12,7 +12,7 @@ static bool choose_operands(const opt_builder *b, const ir_inst *inst, const rul
     if (opt_suits_translators(b->opt->options))
         signs = opt_signs_of(b->m, inst, type);
     bool is_read_right = !signs.binds_result || type->is_signed == signs.is_signed;
-    unsigned mirrored = rules_op_of[inst->op] >= RULES_MIRRORED;
+    unsigned mirrored = arith_op_of[inst->op] >= ARITH_MIRRORED;
     for (unsigned i = 0; i < inst->num_args; i++) {
         args[i] = view->operands[i ^ mirrored];
         if (!(signs.operands >> i & 1) || args[i]->type->is_signed == signs.is_signed)
@@ -37,11 +37,11 @@ static ir_inst *rebuild(opt_builder *b, const ir_inst *inst, ir_inst *const *arg
 static ir_inst *retype(opt_builder *b, const ir_inst *cast, const ir_inst *source)
 {
     rules_view view;
-    ir_inst *args[RULES_MAX_OPERANDS];
+    ir_inst *args[ARITH_MAX_OPERANDS];
     if (!b->is_late || source->uses > 1 || (source->flags & IR_RELAXED) ||
         source->block != b->block || !rules_is_sign_cast(b->m, cast) ||
         !rules_view_of(b->m, source, &view) ||
-        (rules_ops[view.op].flags & (RULES_ONE_TYPE | RULES_UNSIGNED)) ||
+        (arith_ops[view.op].flags & (ARITH_ONE_TYPE | ARITH_UNSIGNED)) ||
         !choose_operands(b, source, &view, cast->type, args) || !opt_permit(b->opt, OPT_FOLD))
         return NULL;
     return rebuild(b, source, args, cast->type);
@@ -71,9 +71,9 @@ ir_inst *opt_drop_operand_casts(opt_builder *b, const ir_inst *inst)
 {
     rules_view view;
     if ((inst->flags & IR_NON_UNIFORM) || !rules_view_of(b->m, inst, &view) ||
-        (rules_ops[view.op].flags & RULES_ONE_TYPE))
+        (arith_ops[view.op].flags & ARITH_ONE_TYPE))
         return NULL;
-    ir_inst *args[RULES_MAX_OPERANDS];
+    ir_inst *args[ARITH_MAX_OPERANDS];
     choose_operands(b, inst, &view, inst->type, args);
     bool drops = false;
     for (unsigned i = 0; i < inst->num_args; i++)

@@ -44,7 +44,7 @@ static bool is_float_width(unsigned bits)
 
 /* The reader does not check every type rule, and the arithmetic must not be given a width that
  * it lacks. */
-static bool has_signature(const rules_op_info *info, const opt_constant *in,
+static bool has_signature(const arith_op_info *info, const opt_constant *in,
                           const opt_constant *result)
 {
     unsigned shared_bits = 0;
@@ -65,23 +65,23 @@ static bool has_signature(const rules_op_info *info, const opt_constant *in,
     return true;
 }
 
-static bool evaluate_lanes(rules_float_status *status, unsigned mapped, unsigned count,
+static bool evaluate_lanes(arith_float_status *status, unsigned mapped, unsigned count,
                            const opt_constant *in, opt_constant *result)
 {
-    rules_op op = mapped & ~RULES_MIRRORED;
-    if (count != rules_ops[op].num_operands || !has_signature(&rules_ops[op], in, result))
+    arith_op op = mapped & ~ARITH_MIRRORED;
+    if (count != arith_ops[op].num_operands || !has_signature(&arith_ops[op], in, result))
         return false;
     for (unsigned lane = 0; lane < result->rows * result->columns; lane++) {
-        uint64_t operands[RULES_MAX_OPERANDS];
+        uint64_t operands[ARITH_MAX_OPERANDS];
         for (unsigned i = 0; i < count; i++)
-            operands[i ^ (mapped >= RULES_MIRRORED)] = in[i].lanes[in[i].rows == 1 ? 0 : lane];
-        if (!rules_evaluate(status, op, result->bits, in[0].bits, operands, &result->lanes[lane]))
+            operands[i ^ (mapped >= ARITH_MIRRORED)] = in[i].lanes[in[i].rows == 1 ? 0 : lane];
+        if (!arith_evaluate(status, op, result->bits, in[0].bits, operands, &result->lanes[lane]))
             return false;
     }
     return true;
 }
 
-static bool modes_permit(const ir_module *m, const rules_float_status *status, unsigned bits)
+static bool modes_permit(const ir_module *m, const arith_float_status *status, unsigned bits)
 {
     if (!is_float_width(bits))
         return true;
@@ -126,9 +126,9 @@ static ir_inst *fold_extended(ir_module *m, const ir_inst *inst, const opt_const
 ir_inst *opt_fold_constants(ir_module *m, const ir_inst *inst, bool may_round)
 {
     unsigned count = inst->num_args;
-    if (count == 0 || count > RULES_MAX_OPERANDS || !inst->type)
+    if (count == 0 || count > ARITH_MAX_OPERANDS || !inst->type)
         return NULL;
-    opt_constant in[RULES_MAX_OPERANDS], result;
+    opt_constant in[ARITH_MAX_OPERANDS], result;
     for (unsigned i = 0; i < count; i++) {
         if (!read_constant(m, ir_arg(m, inst, i), &in[i]))
             return NULL;
@@ -138,8 +138,8 @@ ir_inst *opt_fold_constants(ir_module *m, const ir_inst *inst, bool may_round)
     if (!shape_of(inst->type, &result))
         return NULL;
 
-    unsigned mapped = inst->op == OP_MatrixTimesScalar ? RULES_FMUL : rules_op_of[inst->op];
-    rules_float_status status = {0};
+    unsigned mapped = inst->op == OP_MatrixTimesScalar ? ARITH_FMUL : arith_op_of[inst->op];
+    arith_float_status status = {0};
     bool known = mapped && inst->op != OP_Bitcast
                      ? evaluate_lanes(&status, mapped, count, in, &result)
                      : opt_evaluate_vector_op(&status, inst->op, count, in, &result);

@@ -3,26 +3,26 @@
 
 /* Float arithmetic at one width that remembers whether any step was undefined. */
 typedef struct machine {
-    rules_float_status *status;
+    arith_float_status *status;
     unsigned bits;
     bool undefined;
 } machine;
 
-static uint64_t apply(machine *x, rules_op op, uint64_t a, uint64_t b)
+static uint64_t apply(machine *x, arith_op op, uint64_t a, uint64_t b)
 {
     uint64_t result;
-    x->undefined |= !rules_evaluate(x->status, op, x->bits, x->bits, (uint64_t[]){a, b}, &result);
+    x->undefined |= !arith_evaluate(x->status, op, x->bits, x->bits, (uint64_t[]){a, b}, &result);
     return result;
 }
 
 static uint64_t mul(machine *x, uint64_t a, uint64_t b)
 {
-    return apply(x, RULES_FMUL, a, b);
+    return apply(x, ARITH_FMUL, a, b);
 }
 
 static uint64_t sub(machine *x, uint64_t a, uint64_t b)
 {
-    return apply(x, RULES_FSUB, a, b);
+    return apply(x, ARITH_FSUB, a, b);
 }
 
 static uint64_t dot(machine *x, unsigned count, const uint64_t *a, unsigned stride,
@@ -30,7 +30,7 @@ static uint64_t dot(machine *x, unsigned count, const uint64_t *a, unsigned stri
 {
     uint64_t sum = mul(x, a[0], b[0]);
     for (unsigned i = 1; i < count; i++)
-        sum = apply(x, RULES_FADD, sum, mul(x, a[i * stride], b[i]));
+        sum = apply(x, ARITH_FADD, sum, mul(x, a[i * stride], b[i]));
     return sum;
 }
 
@@ -64,7 +64,7 @@ static uint64_t determinant(machine *x, const opt_constant *matrix, unsigned row
         uint64_t product =
             mul(x, column[__builtin_ctz(left)],
                 determinant(x, matrix, rows ^ (left & -left), columns & (columns - 1)));
-        sum = term ? apply(x, term & 1 ? RULES_FSUB : RULES_FADD, sum, product) : product;
+        sum = term ? apply(x, term & 1 ? ARITH_FSUB : ARITH_FADD, sum, product) : product;
     }
     return sum;
 }
@@ -78,31 +78,31 @@ static bool square_matrix_op(machine *x, spv_op op, const opt_constant *in, opt_
     for (unsigned i = 0; op == OP_GlslMatrixInverse && i < n * n; i++) {
         uint64_t minor = determinant(x, in, all ^ 1u << i / n, all ^ 1u << i % n);
         result->lanes[i] =
-            apply(x, RULES_FDIV, (i / n + i % n) & 1 ? sub(x, 0, minor) : minor, whole);
+            apply(x, ARITH_FDIV, (i / n + i % n) & 1 ? sub(x, 0, minor) : minor, whole);
     }
-    return op == OP_GlslDeterminant || rules_float_abs(x->bits, whole) != 0;
+    return op == OP_GlslDeterminant || arith_float_abs(x->bits, whole) != 0;
 }
 
 static uint64_t length(machine *x, unsigned count, const uint64_t *v)
 {
-    return apply(x, RULES_FSQRT, dot(x, count, v, 1, v), 0);
+    return apply(x, ARITH_FSQRT, dot(x, count, v, 1, v), 0);
 }
 
 static bool is_negative(const machine *x, uint64_t a)
 {
-    return rules_float_rank(x->bits, a) < 0;
+    return arith_float_rank(x->bits, a) < 0;
 }
 
 static void refract(machine *x, const opt_constant *in, uint64_t *out)
 {
     unsigned n = in[0].rows;
-    uint64_t one = rules_float_one(x->bits), eta = in[2].lanes[0];
+    uint64_t one = arith_float_one(x->bits), eta = in[2].lanes[0];
     uint64_t cosine = dot(x, n, in[1].lanes, 1, in[0].lanes);
     uint64_t k = sub(x, one, mul(x, mul(x, eta, eta), sub(x, one, mul(x, cosine, cosine))));
     memset(out, 0, n * sizeof *out);
     if (is_negative(x, k))
         return;
-    uint64_t bend = apply(x, RULES_FADD, mul(x, eta, cosine), apply(x, RULES_FSQRT, k, 0));
+    uint64_t bend = apply(x, ARITH_FADD, mul(x, eta, cosine), apply(x, ARITH_FSQRT, k, 0));
     for (unsigned i = 0; i < n; i++)
         out[i] = sub(x, mul(x, eta, in[0].lanes[i]), mul(x, bend, in[1].lanes[i]));
 }
@@ -135,17 +135,17 @@ static bool geometry(machine *x, spv_op op, unsigned count, const opt_constant *
     case OP_GlslNormalize:
         factor = length(x, n, a);
         for (unsigned i = 0; i < n; i++)
-            out[i] = apply(x, RULES_FDIV, a[i], factor);
+            out[i] = apply(x, ARITH_FDIV, a[i], factor);
         break;
     case OP_GlslFaceForward:
         factor = dot(x, n, in[2].lanes, 1, b);
         for (unsigned i = 0; i < n; i++)
-            out[i] = is_negative(x, factor) ? a[i] : apply(x, RULES_FNEG, a[i], 0);
+            out[i] = is_negative(x, factor) ? a[i] : apply(x, ARITH_FNEG, a[i], 0);
         break;
     case OP_GlslReflect:
         factor = dot(x, n, b, 1, a);
         for (unsigned i = 0; i < n; i++)
-            out[i] = sub(x, a[i], mul(x, apply(x, RULES_FADD, factor, factor), b[i]));
+            out[i] = sub(x, a[i], mul(x, apply(x, ARITH_FADD, factor, factor), b[i]));
         break;
     default: refract(x, in, out); break;
     }
@@ -174,7 +174,7 @@ static bool is_signed_packing(spv_op op)
 
 static uint64_t packing_scale(machine *x, spv_op op, unsigned bits)
 {
-    return rules_float_from_integer(x->status, 32, false, util_mask(bits - is_signed_packing(op)));
+    return arith_float_from_integer(x->status, 32, false, util_mask(bits - is_signed_packing(op)));
 }
 
 static bool pack(machine *x, spv_op op, const opt_constant *in, opt_constant *result)
@@ -182,17 +182,17 @@ static bool pack(machine *x, spv_op op, const opt_constant *in, opt_constant *re
     opt_constant fields = {.rows = in->rows, .columns = 1, .bits = 32 / in->rows};
     if (in->bits != 32 || (in->rows != 2 && in->rows != 4))
         return false;
-    uint64_t one = rules_float_one(32),
-             lowest = is_signed_packing(op) ? one | rules_sign_bit(32) : 0;
+    uint64_t one = arith_float_one(32),
+             lowest = is_signed_packing(op) ? one | arith_sign_bit(32) : 0;
     for (unsigned i = 0; i < in->rows; i++) {
         uint64_t value = in->lanes[i], *field = &fields.lanes[i];
         if (op == OP_GlslPackHalf2x16) {
-            x->undefined |= !rules_evaluate(x->status, RULES_F2F, 16, 32, &value, field);
+            x->undefined |= !arith_evaluate(x->status, ARITH_F2F, 16, 32, &value, field);
             continue;
         }
-        value = apply(x, RULES_FMIN, apply(x, RULES_FMAX, value, lowest), one);
-        value = apply(x, RULES_FROUND, mul(x, value, packing_scale(x, op, fields.bits)), 0);
-        x->undefined |= !rules_evaluate(x->status, RULES_F2I, 32, 32, &value, field);
+        value = apply(x, ARITH_FMIN, apply(x, ARITH_FMAX, value, lowest), one);
+        value = apply(x, ARITH_FROUND, mul(x, value, packing_scale(x, op, fields.bits)), 0);
+        x->undefined |= !arith_evaluate(x->status, ARITH_F2I, 32, 32, &value, field);
     }
     return recut(&fields, result);
 }
@@ -203,16 +203,16 @@ static bool unpack(machine *x, spv_op op, const opt_constant *in, opt_constant *
     if (result->bits != 32 || (size_of(result) != 2 && size_of(result) != 4) || !recut(in, &fields))
         return false;
     bool is_half = op == OP_GlslUnpackHalf2x16;
-    rules_op widen = is_half ? RULES_F2F : is_signed_packing(op) ? RULES_I2F : RULES_U2F;
+    arith_op widen = is_half ? ARITH_F2F : is_signed_packing(op) ? ARITH_I2F : ARITH_U2F;
     if (is_half && fields.bits != 16)
         return false;
     for (unsigned i = 0; i < result->rows; i++) {
         uint64_t *lane = &result->lanes[i];
-        x->undefined |= !rules_evaluate(x->status, widen, 32, fields.bits, &fields.lanes[i], lane);
+        x->undefined |= !arith_evaluate(x->status, widen, 32, fields.bits, &fields.lanes[i], lane);
         if (!is_half)
             *lane =
-                apply(x, RULES_FMAX, apply(x, RULES_FDIV, *lane, packing_scale(x, op, fields.bits)),
-                      rules_float_one(32) | rules_sign_bit(32));
+                apply(x, ARITH_FMAX, apply(x, ARITH_FDIV, *lane, packing_scale(x, op, fields.bits)),
+                      arith_float_one(32) | arith_sign_bit(32));
     }
     return true;
 }
@@ -223,10 +223,10 @@ static bool quantize(machine *x, const opt_constant *in, opt_constant *result)
         return false;
     for (unsigned i = 0; i < in->rows; i++) {
         /* SPIR-V itself says what becomes of a half's denormals here, whatever the modes. */
-        uint64_t half = rules_float_convert(&(rules_float_status){0}, 16, 32, in->lanes[i]);
-        if (rules_float_is_denormal(16, half))
-            half &= rules_sign_bit(16);
-        result->lanes[i] = rules_float_convert(x->status, 32, 16, half);
+        uint64_t half = arith_float_convert(&(arith_float_status){0}, 16, 32, in->lanes[i]);
+        if (arith_float_is_denormal(16, half))
+            half &= arith_sign_bit(16);
+        result->lanes[i] = arith_float_convert(x->status, 32, 16, half);
     }
     return true;
 }
@@ -253,7 +253,7 @@ static bool evaluate_floats(machine *x, spv_op op, unsigned count, const opt_con
     return op == OP_QuantizeToF16 && quantize(x, in, result);
 }
 
-bool opt_evaluate_vector_op(rules_float_status *status, spv_op op, unsigned count,
+bool opt_evaluate_vector_op(arith_float_status *status, spv_op op, unsigned count,
                             const opt_constant *in, opt_constant *result)
 {
     if (count != spv_ops[op].leading_ids)

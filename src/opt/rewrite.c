@@ -37,7 +37,7 @@ static bool computes_integer(const plan *p)
 {
     for (unsigned i = p->rule->pattern + 1u; i < p->rule->result; i++) {
         const rules_node *node = &p->rule->nodes[i];
-        if (node->op < RULES_VARIABLE && (node->flags & RULES_CONSTANT) &&
+        if (node->op < ARITH_VARIABLE && (node->flags & RULES_CONSTANT) &&
             (RULES_INTS >> p->binding.types[node->slot] & 1))
             return true;
     }
@@ -52,7 +52,7 @@ static bool merge_flags(plan *p)
     bool has_float = false, has_number = false;
     for (unsigned i = 0; i <= rule->pattern; i++) {
         const rules_node *node = &rule->nodes[i];
-        if (node->op >= RULES_VARIABLE)
+        if (node->op >= ARITH_VARIABLE)
             continue;
         const ir_inst *inst = p->match->values[i];
         rules_type type = p->binding.types[node->slot],
@@ -84,7 +84,7 @@ static bool read_constants(plan *p)
 {
     for (unsigned i = 0; i < p->rule->pattern; i++) {
         const rules_node *node = &p->rule->nodes[i];
-        if (node->op != RULES_VARIABLE || !(node->flags & RULES_CONSTANT))
+        if (node->op != ARITH_VARIABLE || !(node->flags & RULES_CONSTANT))
             continue;
         const ir_inst *value = p->match->variables[node->args[0]];
         ir_const_lanes(p->b->m, value, p->binding.variables[node->args[0]]);
@@ -94,13 +94,13 @@ static bool read_constants(plan *p)
     return true;
 }
 
-static bool ask(void *user, rules_op question, unsigned variable, rules_facts *facts)
+static bool ask(void *user, arith_op question, unsigned variable, arith_facts *facts)
 {
     const plan *p = user;
     const ir_inst *value = p->match->variables[variable];
-    if (question == RULES_DEFINED)
+    if (question == ARITH_DEFINED)
         return opt_is_defined(p->b->m, value);
-    p->rewrite->pass = question == RULES_IS_MASK ? OPT_BOOLEANNESS : OPT_KNOWN_BITS;
+    p->rewrite->pass = question == ARITH_IS_MASK ? OPT_BOOLEANNESS : OPT_KNOWN_BITS;
     if (!opt_enabled(p->b->opt, p->rewrite->pass))
         return false;
     *facts = opt_facts_of(p->b, value);
@@ -120,10 +120,10 @@ static void find_least_lanes(plan *p)
                 lanes = p->binding.constants[i][lane] != p->binding.constants[i][0]
                             ? p->binding.lanes
                             : lanes;
-        } else if (node->op == RULES_VARIABLE) {
+        } else if (node->op == ARITH_VARIABLE) {
             lanes = p->match->variables[node->args[0]]->type->lanes;
         }
-        for (unsigned arg = 0; rules_is_instruction(node) && arg < rules_ops[node->op].num_operands;
+        for (unsigned arg = 0; rules_is_instruction(node) && arg < arith_ops[node->op].num_operands;
              arg++)
             lanes = UTIL_MAX(lanes, p->shapes[node->args[arg]]);
         p->shapes[i] = (uint8_t)lanes;
@@ -133,13 +133,13 @@ static void find_least_lanes(plan *p)
 /* The few places where SPIR-V takes a scalar beside vectors. */
 static bool stays_scalar(const plan *p, const rules_node *node, unsigned arg)
 {
-    if (rules_ops[node->op].signature[arg + 1] == 'n')
+    if (arith_ops[node->op].signature[arg + 1] == 'n')
         return true;
     if (p->shapes[node->args[arg]] != 1)
         return false;
-    if (node->op == RULES_BCSEL)
+    if (node->op == ARITH_BCSEL)
         return arg == 0 && p->b->m->version >= SPV_VERSION(1, 4);
-    return node->op == RULES_FMUL && p->shapes[node->args[!arg]] != 1;
+    return node->op == ARITH_FMUL && p->shapes[node->args[!arg]] != 1;
 }
 
 static bool can_compute_on(const ir_module *m, rules_type type)
@@ -160,12 +160,12 @@ static bool set_type(plan *p, unsigned index, unsigned lanes, ir_type *like)
     const rules_node *node = &p->rule->nodes[index];
     rules_type wanted = p->binding.types[node->slot];
     ir_module *m = p->b->m;
-    bool is_leaf = node->op == RULES_VARIABLE && !(node->flags & RULES_CONSTANT);
+    bool is_leaf = node->op == ARITH_VARIABLE && !(node->flags & RULES_CONSTANT);
     if ((is_leaf ? p->shapes[index] != lanes : p->shapes[index] > lanes) ||
         !can_compute_on(m, wanted))
         return false;
     like = like ? like : p->match->types[node->slot];
-    if (!like || (rules_is_instruction(node) && (rules_ops[node->op].flags & RULES_UNSIGNED))) {
+    if (!like || (rules_is_instruction(node) && (arith_ops[node->op].flags & ARITH_UNSIGNED))) {
         ir_scalar_kind kind = rules_is_float(wanted) ? IR_FLOAT : wanted ? IR_INT : IR_BOOL;
         like =
             wanted ? ir_type_scalar(m, kind, rules_type_bits(wanted), false) : ir_type_bool(m, 1);
@@ -174,9 +174,9 @@ static bool set_type(plan *p, unsigned index, unsigned lanes, ir_type *like)
     return true;
 }
 
-static bool takes_result_type(const rules_op_info *info, unsigned arg)
+static bool takes_result_type(const arith_op_info *info, unsigned arg)
 {
-    return (info->flags & RULES_ONE_TYPE) && info->signature[arg + 1] == info->signature[0];
+    return (info->flags & ARITH_ONE_TYPE) && info->signature[arg + 1] == info->signature[0];
 }
 
 static bool choose_types(plan *p)
@@ -188,13 +188,13 @@ static bool choose_types(plan *p)
     find_least_lanes(p);
     /* One factor of OpVectorTimesScalar may be all that is left. */
     const rules_node *result = &rule->nodes[rule->result];
-    bool is_splat = result->op == RULES_VARIABLE && !(result->flags & RULES_CONSTANT) &&
+    bool is_splat = result->op == ARITH_VARIABLE && !(result->flags & RULES_CONSTANT) &&
                     p->shapes[rule->result] == 1;
     if (!set_type(p, rule->result, is_splat ? 1 : root->lanes, root))
         return false;
     for (unsigned i = rule->result; i > rule->pattern; i--) {
         const rules_node *node = &rule->nodes[i];
-        const rules_op_info *info = &rules_ops[node->op];
+        const arith_op_info *info = &arith_ops[node->op];
         for (unsigned arg = 0; rules_is_instruction(node) && arg < info->num_operands; arg++) {
             if (!set_type(p, node->args[arg], stays_scalar(p, node, arg) ? 1 : types[i]->lanes,
                           takes_result_type(info, arg) ? types[i] : NULL))
@@ -225,13 +225,13 @@ static void make_leaves(plan *p)
 static bool is_mistranslated(const plan *p, const rules_node *node)
 {
     switch (node->op) {
-    case RULES_FEQU: /* naga makes every comparison ordered */
-    case RULES_FNEU:
-    case RULES_FLTU:
-    case RULES_FGEU: return true;
+    case ARITH_FEQU: /* naga makes every comparison ordered */
+    case ARITH_FNEU:
+    case ARITH_FLTU:
+    case ARITH_FGEU: return true;
     default: break;
     }
-    bool is_bitwise_or_extreme = node->op >= RULES_IMIN && node->op <= RULES_IFIND_MSB;
+    bool is_bitwise_or_extreme = node->op >= ARITH_IMIN && node->op <= ARITH_IFIND_MSB;
     return p->b->opt->options->fits_essl_100 && is_bitwise_or_extreme &&
            p->binding.types[node->slot] != RULES_BOOL;
 }
@@ -275,23 +275,23 @@ bool opt_plan_rewrite(opt_builder *b, opt_rewrite *rewrite)
 static ir_inst *build_node(opt_builder *b, const opt_rewrite *rewrite, unsigned index)
 {
     const rules_node *node = &rewrite->rule->nodes[index];
-    const rules_op_info *info = &rules_ops[node->op];
+    const arith_op_info *info = &arith_ops[node->op];
     ir_type *type = rewrite->types[index];
-    ir_inst *args[RULES_MAX_OPERANDS] = {rewrite->values[node->args[0]]};
+    ir_inst *args[ARITH_MAX_OPERANDS] = {rewrite->values[node->args[0]]};
     for (unsigned i = 0; i < info->num_operands; i++) {
         args[i] = rewrite->values[node->args[i]];
         if (takes_result_type(info, i))
             args[i] = opt_build_cast(b, type, args[i]);
     }
-    bool resizes = node->op == RULES_I2I || node->op == RULES_U2U || node->op == RULES_F2F;
+    bool resizes = node->op == ARITH_I2I || node->op == ARITH_U2U || node->op == ARITH_F2F;
     if (resizes && args[0]->type->bits == type->bits)
         return args[0];
-    if (node->op == RULES_FMUL && args[1] && args[0]->type != args[1]->type) {
+    if (node->op == ARITH_FMUL && args[1] && args[0]->type != args[1]->type) {
         bool scalar_first = args[0]->type->lanes == 1;
         return opt_build(b, OP_VectorTimesScalar, type, 2,
                          (ir_inst *[]){args[scalar_first], args[!scalar_first]});
     }
-    return opt_build(b, rules_opcode(node->op, args[0]->type->kind == IR_BOOL), type,
+    return opt_build(b, arith_opcode(node->op, args[0]->type->kind == IR_BOOL), type,
                      info->num_operands, args);
 }
 

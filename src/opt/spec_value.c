@@ -1,6 +1,6 @@
 #include "opt/spec_value.h"
 
-#include "rules/softfloat.h"
+#include "arith/softfloat.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -37,12 +37,12 @@ static bool read_float(const char *text, const ir_type *type, uint64_t *bits)
     int length = snprintf(local, sizeof local, "%.*s%s%s", whole, text, has_point ? point + 1 : "",
                           text + whole + has_point);
     double value = type->bits == 32 ? (double)strtof(local, &end) : strtod(local, &end);
-    rules_float_status status = {0};
-    *bits = rules_double_bits(value);
+    arith_float_status status = {0};
+    *bits = arith_double_bits(value);
     if (type->bits != 64)
-        *bits = rules_float_convert(&status, type->bits, 64, *bits);
+        *bits = arith_float_convert(&status, type->bits, 64, *bits);
     return length < (int)sizeof local && end != local && !*end &&
-           rules_float_is_finite(type->bits, *bits);
+           arith_float_is_finite(type->bits, *bits);
 }
 
 uint64_t opt_read_spec_value(util_trap *trap, const opt_spec_value *value, const ir_type *type)

@@ -71,7 +71,7 @@ static const char *shown_sort(const encoder *e, unsigned index)
 
 static const char *to_float(const encoder *e, const char *how, rules_type type)
 {
-    unsigned bits = rules_type_bits(type), fraction = rules_fraction_bits(bits);
+    unsigned bits = rules_type_bits(type), fraction = arith_fraction_bits(bits);
     return format(e, "(_ %s %u %u)", how, bits - 1 - fraction, fraction + 1);
 }
 
@@ -84,7 +84,7 @@ static const char *from_shown(const encoder *e, unsigned index, const char *term
 static prove_meaning meaning_at(const prove_instance *instance, unsigned index)
 {
     const rules_node *node = &instance->rule->nodes[index];
-    if (node->op >= RULES_VARIABLE)
+    if (node->op >= ARITH_VARIABLE)
         return (prove_meaning){0};
     return prove_meaning_of(node->op, type_at(instance, index) == RULES_BOOL,
                             instance->rule->needs & RULES_REAL);
@@ -96,8 +96,8 @@ bool prove_repeats_variable(const rules_rule *rule, unsigned variable)
     for (unsigned i = rule->pattern + 1u; i <= rule->result; i++) {
         const rules_node *node = &rule->nodes[i];
         /* A fact's variable comes just before it, and is no use. */
-        bool is_asked_about = i < rule->result && (rules_ops[node[1].op].flags & RULES_FACT);
-        uses += node->op == RULES_VARIABLE && node->args[0] == variable &&
+        bool is_asked_about = i < rule->result && (arith_ops[node[1].op].flags & ARITH_FACT);
+        uses += node->op == ARITH_VARIABLE && node->args[0] == variable &&
                 !(node->flags & RULES_CONSTANT) && !is_asked_about;
     }
     return uses > 1;
@@ -107,7 +107,7 @@ bool prove_repeats_variable(const rules_rule *rule, unsigned variable)
 static bool has_choice(const prove_instance *instance, unsigned index)
 {
     const rules_node *node = &instance->rule->nodes[index];
-    if (node->op == RULES_VARIABLE)
+    if (node->op == ARITH_VARIABLE)
         return prove_repeats_variable(instance->rule, node->args[0]);
     return meaning_at(instance, index).open && !is_real(instance, index);
 }
@@ -121,15 +121,15 @@ bool prove_pattern_has_choices(const prove_instance *instance)
     return false;
 }
 
-rules_op prove_opaque_op(const prove_instance *instance)
+arith_op prove_opaque_op(const prove_instance *instance)
 {
     for (unsigned i = 0; i <= instance->rule->condition; i++) {
-        rules_op op = instance->rule->nodes[i].op;
-        if (op < RULES_FIRST_FUNCTION &&
-            (!meaning_at(instance, i).value || (op >= RULES_FEXP2 && op <= RULES_FPOW)))
+        arith_op op = instance->rule->nodes[i].op;
+        if (op < ARITH_FIRST_FUNCTION &&
+            (!meaning_at(instance, i).value || (op >= ARITH_FEXP2 && op <= ARITH_FPOW)))
             return op;
     }
-    return RULES_NONE;
+    return ARITH_NONE;
 }
 
 /* Terms */
@@ -158,7 +158,7 @@ static const char *number(const encoder *e, rules_type type, long value)
 {
     uint64_t bits = (uint64_t)value;
     if (rules_is_float(type))
-        bits = rules_float_from_integer(&(rules_float_status){0}, rules_type_bits(type), value < 0,
+        bits = arith_float_from_integer(&(arith_float_status){0}, rules_type_bits(type), value < 0,
                                         (uint64_t)labs(value));
     return literal(e, type, bits);
 }
@@ -176,11 +176,11 @@ static const char *conversion_limit(const encoder *e, unsigned index, bool upper
 {
     const rules_node *node = &e->rule->nodes[index];
     rules_type from = type_of(e, node->args[0]);
-    bool is_signed = node->op == RULES_F2I || node->op == RULES_F2I_SAT;
+    bool is_signed = node->op == ARITH_F2I || node->op == ARITH_F2I_SAT;
     unsigned bits = rules_type_bits(from);
-    uint64_t limit = rules_float_scale(&(rules_float_status){0}, bits, rules_float_one(bits),
+    uint64_t limit = arith_float_scale(&(arith_float_status){0}, bits, arith_float_one(bits),
                                        (int)rules_type_bits(type_of(e, index)) - is_signed);
-    return literal(e, from, upper ? limit : is_signed ? limit | rules_sign_bit(bits) : 0);
+    return literal(e, from, upper ? limit : is_signed ? limit | arith_sign_bit(bits) : 0);
 }
 
 static const char *helper_suffix(encoder *e, rules_type type)
@@ -241,7 +241,7 @@ static bool same_function(const encoder *e, unsigned a, unsigned b)
 {
     const rules_node *x = &e->rule->nodes[a], *y = &e->rule->nodes[b];
     bool same = x->op == y->op && strcmp(sort_of(e, a), sort_of(e, b)) == 0;
-    for (unsigned i = 0; same && i < rules_ops[x->op].num_operands; i++)
+    for (unsigned i = 0; same && i < arith_ops[x->op].num_operands; i++)
         same = strcmp(sort_of(e, x->args[i]), sort_of(e, y->args[i])) == 0;
     return same;
 }
@@ -250,7 +250,7 @@ static bool same_function(const encoder *e, unsigned a, unsigned b)
 static const char *opaque_call(encoder *e, unsigned index)
 {
     const rules_node *node = &e->rule->nodes[index];
-    unsigned first = 0, count = rules_ops[node->op].num_operands;
+    unsigned first = 0, count = arith_ops[node->op].num_operands;
     while (!same_function(e, first, index))
         first++;
     util_text call = {.arena = e->out.arena}, sorts = call;
@@ -311,7 +311,7 @@ static void define_fact(encoder *e, unsigned index)
     };
     const rules_node *nodes = e->rule->nodes, *node = &nodes[index];
     unsigned variable = nodes[node->args[0]].args[0], first = 0;
-    if (node->op == RULES_BIT_SIZE) {
+    if (node->op == ARITH_BIT_SIZE) {
         define(e, 'n', index, sort_of(e, index),
                number(e, type_of(e, index), rules_type_bits(type_of(e, node->args[0]))));
         return;
@@ -322,7 +322,7 @@ static void define_fact(encoder *e, unsigned index)
         define(e, 'n', index, sort_of(e, index), term(e, 'n', first));
         return;
     }
-    const char *const *claim = claims[node->op - RULES_KNOWN_ZEROS];
+    const char *const *claim = claims[node->op - ARITH_KNOWN_ZEROS];
     PRINT(e, "(declare-const n%u %s)\n", index, sort_of(e, index));
     PRINT(e, "(assert (let ((FACT n%u)) %s))\n", index, expand(e, index, claim[0]));
     if (prove_repeats_variable(e->rule, variable))
@@ -360,7 +360,7 @@ static void declare_variable(encoder *e, unsigned index, unsigned variable)
 static void define_variable(encoder *e, unsigned index)
 {
     unsigned variable = e->rule->nodes[index].args[0], first = 0;
-    while (e->rule->nodes[first].op != RULES_VARIABLE || e->rule->nodes[first].args[0] != variable)
+    while (e->rule->nodes[first].op != ARITH_VARIABLE || e->rule->nodes[first].args[0] != variable)
         first++;
     bool repeats = prove_repeats_variable(e->rule, variable);
     if (first == index) {
@@ -383,7 +383,7 @@ static void define_option(encoder *e, unsigned index)
     const char *name = rules_node_name(e->rule, &e->rule->nodes[index], &length);
     PRINT(e, "(declare-const n%u Bool)\n", index);
     for (unsigned i = 0; i < index; i++) {
-        if (e->rule->nodes[i].op != RULES_OPTION)
+        if (e->rule->nodes[i].op != ARITH_OPTION)
             continue;
         const char *other = rules_node_name(e->rule, &e->rule->nodes[i], &other_length);
         if (other_length == length && memcmp(name, other, (size_t)length) == 0)
@@ -414,17 +414,17 @@ static void define_bits(encoder *e, unsigned index)
     const rules_node *node = &e->rule->nodes[index];
     rules_type type = type_of(e, index);
     const char *bits = NULL, *pinned = "true";
-    if (node->op == RULES_LITERAL) {
+    if (node->op == ARITH_LITERAL) {
         bits = literal(e, rules_twin_type(type), rules_literal(node, type));
-    } else if (node->op == RULES_AS_FLOAT) {
+    } else if (node->op == ARITH_AS_FLOAT) {
         bits = term(e, 'n', node->args[0]);
-    } else if (node->op == RULES_BCSEL) {
+    } else if (node->op == ARITH_BCSEL) {
         const char *condition = term(e, 'n', node->args[0]);
         bits = format(e, "(ite %s %s %s)", condition, term(e, 'b', node->args[1]),
                       term(e, 'b', node->args[2]));
         pinned = format(e, "(ite %s %s %s)", condition, term(e, 'p', node->args[1]),
                         term(e, 'p', node->args[2]));
-    } else if (node->op != RULES_VARIABLE) {
+    } else if (node->op != ARITH_VARIABLE) {
         bits = bits_of_arithmetic(e, index);
         pinned = "false";
     }
@@ -438,14 +438,14 @@ static void define_node(encoder *e, unsigned index)
     const rules_node *node = &e->rule->nodes[index];
     if (index > e->rule->pattern && has_choice(e->instance, index))
         PRINT(e, "(declare-const k%u %s)\n", index, shown_sort(e, index));
-    if (node->op == RULES_VARIABLE)
+    if (node->op == ARITH_VARIABLE)
         define_variable(e, index);
-    else if (node->op == RULES_LITERAL)
+    else if (node->op == ARITH_LITERAL)
         define(e, 'n', index, sort_of(e, index),
                literal(e, type_of(e, index), rules_literal(node, type_of(e, index))));
-    else if (node->op == RULES_OPTION)
+    else if (node->op == ARITH_OPTION)
         define_option(e, index);
-    else if (rules_ops[node->op].flags & RULES_FACT)
+    else if (arith_ops[node->op].flags & ARITH_FACT)
         define_fact(e, index);
     else
         define_operation(e, index);
@@ -464,14 +464,14 @@ static void define_node(encoder *e, unsigned index)
 static void find_needed_bits(encoder *e)
 {
     const rules_rule *rule = e->rule;
-    rules_op root = rule->nodes[rule->pattern].op;
-    if (is_ieee(e, rule->pattern) && (root == RULES_AS_FLOAT || root == RULES_BCSEL))
+    arith_op root = rule->nodes[rule->pattern].op;
+    if (is_ieee(e, rule->pattern) && (root == ARITH_AS_FLOAT || root == ARITH_BCSEL))
         e->needs_bits[rule->pattern] = e->needs_bits[rule->result] = true;
     for (unsigned i = rule->condition + 1u; !e->over_reals && i--;) {
         const rules_node *node = &rule->nodes[i];
-        if (node->op == RULES_AS_INT)
+        if (node->op == ARITH_AS_INT)
             e->needs_bits[node->args[0]] = true;
-        if (node->op == RULES_BCSEL && e->needs_bits[i])
+        if (node->op == ARITH_BCSEL && e->needs_bits[i])
             e->needs_bits[node->args[1]] = e->needs_bits[node->args[2]] = true;
     }
 }

@@ -42,8 +42,8 @@ const char *prove_encode(util_arena *arena, const prove_instance *instance,
 /* The result uses this variable more than once, so it matters that it may be undefined. */
 bool prove_repeats_variable(const rules_rule *rule, unsigned variable);
 bool prove_pattern_has_choices(const prove_instance *instance);
-/* An operation of the rule whose meaning the prover does not know, or RULES_NONE. */
-rules_op prove_opaque_op(const prove_instance *instance);
+/* An operation of the rule whose meaning the prover does not know, or ARITH_NONE. */
+arith_op prove_opaque_op(const prove_instance *instance);
 
 /* What operations mean (meanings.c). In a template:
  *   %a %b %c %d   the operands             %B %C %D   those, cut or extended to the result's width
@@ -62,9 +62,9 @@ typedef struct prove_meaning {
 } prove_meaning;
 
 /* What is known of the functions, such as `root`, that an operation's value over the reals uses. */
-const char *prove_real_axiom(rules_op op);
+const char *prove_real_axiom(arith_op op);
 
-prove_meaning prove_meaning_of(rules_op op, bool on_bools, bool over_reals);
+prove_meaning prove_meaning_of(arith_op op, bool on_bools, bool over_reals);
 /* Defines the helpers that templates use, for one type. */
 void prove_define_helpers(util_text *out, rules_type type, bool symmetric_only);
 const char *prove_sort(rules_type type, bool over_reals);

@@ -49,10 +49,10 @@ static void print_float(util_text *out, unsigned bits, uint64_t value)
 {
     double number = prove_float_value(bits, value);
     char text[40] = "NaN";
-    for (int digits = 6; digits <= 17 && !rules_float_is_nan(bits, value); digits++) {
+    for (int digits = 6; digits <= 17 && !arith_float_is_nan(bits, value); digits++) {
         snprintf(text, sizeof text, "%.*g", digits, number);
-        uint64_t back = rules_double_bits(strtod(text, NULL));
-        if (rules_float_convert(&(rules_float_status){0}, bits, 64, back) == value)
+        uint64_t back = arith_double_bits(strtod(text, NULL));
+        if (arith_float_convert(&(arith_float_status){0}, bits, 64, back) == value)
             break;
     }
     util_text_printf(out, "%s%s", text, strpbrk(text, ".enN") ? "" : ".0");
@@ -99,8 +99,8 @@ static void print_value(const explainer *x, unsigned index, const char *text)
 static bool print_name(util_text *out, const rules_rule *rule, const rules_node *node,
                        unsigned *shown)
 {
-    bool is_new = node->op == RULES_VARIABLE && !(*shown >> node->args[0] & 1);
-    if (!is_new && node->op != RULES_OPTION)
+    bool is_new = node->op == ARITH_VARIABLE && !(*shown >> node->args[0] & 1);
+    if (!is_new && node->op != ARITH_OPTION)
         return false;
     *shown |= is_new ? 1u << node->args[0] : 0;
     int length;
@@ -148,7 +148,7 @@ static void print_variable(const explainer *x, unsigned index)
     }
     const char *joint = " is undefined, and the result reads it as ";
     for (unsigned i = rule->pattern + 1u; i <= rule->result; i++) {
-        if (rule->nodes[i].op != RULES_VARIABLE || rule->nodes[i].args[0] != variable)
+        if (rule->nodes[i].op != ARITH_VARIABLE || rule->nodes[i].args[0] != variable)
             continue;
         util_text_printf(x->out, "%s", joint);
         print_value(x, i, value_of(x, "k", (int)i));
@@ -166,7 +166,7 @@ void prove_print_counterexample(util_text *out, prove_solver *solver,
     for (unsigned i = 0; i <= rule->condition; i++) {
         if (!print_name(out, rule, &rule->nodes[i], &shown))
             continue;
-        if (rule->nodes[i].op == RULES_VARIABLE)
+        if (rule->nodes[i].op == ARITH_VARIABLE)
             print_variable(&x, i);
         else
             util_text_printf(out, " = %s", value_of(&x, "n", (int)i));

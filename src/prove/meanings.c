@@ -15,63 +15,63 @@
     "_extend %w) %b)) ((_ zero_extend %w) (_ bv%w %w))))"
 #define LOW_BITS(count) "(bvnot (bvshl %{-1} " count "))"
 
-static const prove_meaning on_integers[RULES_VARIABLE] = {
-    [RULES_INEG] = {.value = "(bvneg %a)"},
-    [RULES_IABS] = {.value = "(ite (bvslt %a %{0}) (bvneg %a) %a)"},
-    [RULES_ISIGN] = {.value = "(ite (bvslt %a %{0}) %{-1} (ite (= %a %{0}) %a %{1}))"},
-    [RULES_IADD] = {.value = "(bvadd %a %b)"},
-    [RULES_ISUB] = {.value = "(bvsub %a %b)"},
-    [RULES_IMUL] = {.value = "(bvmul %a %b)"},
-    [RULES_UDIV] = {"(bvudiv %a %b)", ZERO_DIVISOR, NULL, true},
-    [RULES_UMOD] = {"(bvurem %a %b)", ZERO_DIVISOR, NULL, true},
-    [RULES_IDIV] = {"(bvsdiv %a %b)", BAD_DIVISOR, NULL, true},
-    [RULES_IREM] = {"(bvsrem %a %b)", BAD_DIVISOR, NULL, true},
-    [RULES_IMOD] = {"(bvsmod %a %b)", BAD_DIVISOR, NULL, true},
-    [RULES_IMIN] = {.value = "(ite (bvslt %a %b) %a %b)"},
-    [RULES_IMAX] = {.value = "(ite (bvslt %a %b) %b %a)"},
-    [RULES_UMIN] = {.value = "(ite (bvult %a %b) %a %b)"},
-    [RULES_UMAX] = {.value = "(ite (bvult %a %b) %b %a)"},
-    [RULES_ICLAMP] = {.value = "(ite (bvslt %a %b) %b (ite (bvslt %c %a) %c %a))",
+static const prove_meaning on_integers[ARITH_VARIABLE] = {
+    [ARITH_INEG] = {.value = "(bvneg %a)"},
+    [ARITH_IABS] = {.value = "(ite (bvslt %a %{0}) (bvneg %a) %a)"},
+    [ARITH_ISIGN] = {.value = "(ite (bvslt %a %{0}) %{-1} (ite (= %a %{0}) %a %{1}))"},
+    [ARITH_IADD] = {.value = "(bvadd %a %b)"},
+    [ARITH_ISUB] = {.value = "(bvsub %a %b)"},
+    [ARITH_IMUL] = {.value = "(bvmul %a %b)"},
+    [ARITH_UDIV] = {"(bvudiv %a %b)", ZERO_DIVISOR, NULL, true},
+    [ARITH_UMOD] = {"(bvurem %a %b)", ZERO_DIVISOR, NULL, true},
+    [ARITH_IDIV] = {"(bvsdiv %a %b)", BAD_DIVISOR, NULL, true},
+    [ARITH_IREM] = {"(bvsrem %a %b)", BAD_DIVISOR, NULL, true},
+    [ARITH_IMOD] = {"(bvsmod %a %b)", BAD_DIVISOR, NULL, true},
+    [ARITH_IMIN] = {.value = "(ite (bvslt %a %b) %a %b)"},
+    [ARITH_IMAX] = {.value = "(ite (bvslt %a %b) %b %a)"},
+    [ARITH_UMIN] = {.value = "(ite (bvult %a %b) %a %b)"},
+    [ARITH_UMAX] = {.value = "(ite (bvult %a %b) %b %a)"},
+    [ARITH_ICLAMP] = {.value = "(ite (bvslt %a %b) %b (ite (bvslt %c %a) %c %a))",
                       .open = "(bvslt %c %b)"},
-    [RULES_UCLAMP] = {.value = "(ite (bvult %a %b) %b (ite (bvult %c %a) %c %a))",
+    [ARITH_UCLAMP] = {.value = "(ite (bvult %a %b) %b (ite (bvult %c %a) %c %a))",
                       .open = "(bvult %c %b)"},
-    [RULES_INOT] = {.value = "(bvnot %a)"},
-    [RULES_IAND] = {.value = "(bvand %a %b)"},
-    [RULES_IOR] = {.value = "(bvor %a %b)"},
-    [RULES_IXOR] = {.value = "(bvxor %a %b)"},
-    [RULES_ISHL] = {.value = "(bvshl %a %B)", .open = WIDE_SHIFT},
-    [RULES_ISHR] = {.value = "(bvashr %a %B)", .open = WIDE_SHIFT},
-    [RULES_USHR] = {.value = "(bvlshr %a %B)", .open = WIDE_SHIFT},
-    [RULES_UBFE] = {.value = "(bvand (bvlshr %a %B) " LOW_BITS("%C") ")", .open = WIDE_FIELD},
-    [RULES_IBFE] = {.value = "(let ((spare (bvsub (_ bv%w %w) %C))) "
+    [ARITH_INOT] = {.value = "(bvnot %a)"},
+    [ARITH_IAND] = {.value = "(bvand %a %b)"},
+    [ARITH_IOR] = {.value = "(bvor %a %b)"},
+    [ARITH_IXOR] = {.value = "(bvxor %a %b)"},
+    [ARITH_ISHL] = {.value = "(bvshl %a %B)", .open = WIDE_SHIFT},
+    [ARITH_ISHR] = {.value = "(bvashr %a %B)", .open = WIDE_SHIFT},
+    [ARITH_USHR] = {.value = "(bvlshr %a %B)", .open = WIDE_SHIFT},
+    [ARITH_UBFE] = {.value = "(bvand (bvlshr %a %B) " LOW_BITS("%C") ")", .open = WIDE_FIELD},
+    [ARITH_IBFE] = {.value = "(let ((spare (bvsub (_ bv%w %w) %C))) "
                              "(bvashr (bvshl (bvlshr %a %B) spare) spare))",
                     .open = WIDE_FIELD},
-    [RULES_BFI] = {.value = "(bvxor %a (bvand (bvxor %a (bvshl %b %C)) "
+    [ARITH_BFI] = {.value = "(bvxor %a (bvand (bvxor %a (bvshl %b %C)) "
                             "(bvshl " LOW_BITS("%D") " %C)))",
                    .open = "(bvugt (bvadd %2 %3) %W)"},
-    [RULES_REVERSE] = {.value = "(reverse%e %a)"},
-    [RULES_BIT_COUNT] = {.value = "(count%e %a)"},
-    [RULES_FIND_LSB] = {.value = "(highest%e (bvand %a (bvneg %a)))"},
-    [RULES_UFIND_MSB] = {.value = "(highest%e %a)"},
-    [RULES_IFIND_MSB] = {.value = "(highest%e (ite (bvslt %a %{0}) (bvnot %a) %a))"},
-    [RULES_IEQ] = {.value = "(= %a %b)"},
-    [RULES_INE] = {.value = "(distinct %a %b)"},
-    [RULES_ILT] = {.value = "(bvslt %a %b)"},
-    [RULES_IGE] = {.value = "(bvsge %a %b)"},
-    [RULES_ULT] = {.value = "(bvult %a %b)"},
-    [RULES_UGE] = {.value = "(bvuge %a %b)"},
-    [RULES_I2I] = {.value = "%s"},
-    [RULES_U2U] = {.value = "%z"},
-    [RULES_BCSEL] = {.value = "(ite %a %b %c)"},
-    [RULES_ISHL_WRAP] = {.value = "(bvshl %a " WRAPPED_COUNT ")"},
-    [RULES_ISHR_WRAP] = {.value = "(bvashr %a " WRAPPED_COUNT ")"},
-    [RULES_USHR_WRAP] = {.value = "(bvlshr %a " WRAPPED_COUNT ")"},
-    [RULES_IMUL24] = {.value = "(bvmul %a %b)",
+    [ARITH_REVERSE] = {.value = "(reverse%e %a)"},
+    [ARITH_BIT_COUNT] = {.value = "(count%e %a)"},
+    [ARITH_FIND_LSB] = {.value = "(highest%e (bvand %a (bvneg %a)))"},
+    [ARITH_UFIND_MSB] = {.value = "(highest%e %a)"},
+    [ARITH_IFIND_MSB] = {.value = "(highest%e (ite (bvslt %a %{0}) (bvnot %a) %a))"},
+    [ARITH_IEQ] = {.value = "(= %a %b)"},
+    [ARITH_INE] = {.value = "(distinct %a %b)"},
+    [ARITH_ILT] = {.value = "(bvslt %a %b)"},
+    [ARITH_IGE] = {.value = "(bvsge %a %b)"},
+    [ARITH_ULT] = {.value = "(bvult %a %b)"},
+    [ARITH_UGE] = {.value = "(bvuge %a %b)"},
+    [ARITH_I2I] = {.value = "%s"},
+    [ARITH_U2U] = {.value = "%z"},
+    [ARITH_BCSEL] = {.value = "(ite %a %b %c)"},
+    [ARITH_ISHL_WRAP] = {.value = "(bvshl %a " WRAPPED_COUNT ")"},
+    [ARITH_ISHR_WRAP] = {.value = "(bvashr %a " WRAPPED_COUNT ")"},
+    [ARITH_USHR_WRAP] = {.value = "(bvlshr %a " WRAPPED_COUNT ")"},
+    [ARITH_IMUL24] = {.value = "(bvmul %a %b)",
                       .open = "(or " WIDE_FACTOR("%a") WIDE_FACTOR("%b") ")"},
-    [RULES_UMUL_HIGH] = {.value = HIGH_PRODUCT("zero")},
-    [RULES_IMUL_HIGH] = {.value = HIGH_PRODUCT("sign")},
-    [RULES_LOG2] = {.value = "(highest%e %a)"},
-    [RULES_POW2] = {.value = "(and (distinct %a %[0]) (= (bvand %a (bvsub %a %[1])) %[0]))"},
+    [ARITH_UMUL_HIGH] = {.value = HIGH_PRODUCT("zero")},
+    [ARITH_IMUL_HIGH] = {.value = HIGH_PRODUCT("sign")},
+    [ARITH_LOG2] = {.value = "(highest%e %a)"},
+    [ARITH_POW2] = {.value = "(and (distinct %a %[0]) (= (bvand %a (bvsub %a %[1])) %[0]))"},
 };
 
 #define UNORDERED "(fp.isNaN %a) (fp.isNaN %b)"
@@ -88,61 +88,61 @@ static const prove_meaning on_integers[RULES_VARIABLE] = {
 #define ZERO_AT_BOUND                                                                              \
     "(and (fp.isZero " CLAMPED ") (or " ZEROS " (= (fp.neg %c) (greater%e %a %b))))"
 
-static const prove_meaning on_floats[RULES_VARIABLE] = {
-    [RULES_AS_INT] = {.value = "%x"},
-    [RULES_AS_FLOAT] = {.value = "(%F %a)"},
-    [RULES_I2F] = {.value = "(%F RNE %a)"},
-    [RULES_U2F] = {.value = "(%U RNE %a)"},
-    [RULES_F2I] = {.value = "((_ fp.to_sbv %w) RTZ %a)", .open = OUT_OF_RANGE},
-    [RULES_F2U] = {.value = "((_ fp.to_ubv %w) RTZ %a)", .open = OUT_OF_RANGE},
-    [RULES_F2F] = {.value = "(%F RNE %a)"},
-    [RULES_F2I_SAT] = {.value = SATURATED("fp.to_sbv", "(bvshl %{1} (_ bv%t %w))")},
-    [RULES_F2U_SAT] = {.value = SATURATED("fp.to_ubv", "%{0}")},
-    [RULES_F2F_RTZ] = {.value = "(%F RTZ %a)"},
-    [RULES_FEQ] = {.value = "(fp.eq %a %b)"},
-    [RULES_FNEO] = {.value = "(or (fp.lt %a %b) (fp.gt %a %b))"},
-    [RULES_FLT] = {.value = "(fp.lt %a %b)"},
-    [RULES_FGE] = {.value = "(fp.geq %a %b)"},
-    [RULES_FEQU] = {.value = "(or " UNORDERED " (fp.eq %a %b))"},
-    [RULES_FNEU] = {.value = "(not (fp.eq %a %b))"},
-    [RULES_FLTU] = {.value = "(or " UNORDERED " (fp.lt %a %b))"},
-    [RULES_FGEU] = {.value = "(or " UNORDERED " (fp.geq %a %b))"},
-    [RULES_FISNAN] = {.value = "(fp.isNaN %a)"},
-    [RULES_FISINF] = {.value = "(fp.isInfinite %a)"},
-    [RULES_FNEG] = {.value = "(fp.neg %a)"},
-    [RULES_FABS] = {.value = "(fp.abs %a)"},
-    [RULES_FSIGN] = {"(ite (fp.isZero %a) %a (ite (fp.isNegative %a) %{-1} %{1}))",
+static const prove_meaning on_floats[ARITH_VARIABLE] = {
+    [ARITH_AS_INT] = {.value = "%x"},
+    [ARITH_AS_FLOAT] = {.value = "(%F %a)"},
+    [ARITH_I2F] = {.value = "(%F RNE %a)"},
+    [ARITH_U2F] = {.value = "(%U RNE %a)"},
+    [ARITH_F2I] = {.value = "((_ fp.to_sbv %w) RTZ %a)", .open = OUT_OF_RANGE},
+    [ARITH_F2U] = {.value = "((_ fp.to_ubv %w) RTZ %a)", .open = OUT_OF_RANGE},
+    [ARITH_F2F] = {.value = "(%F RNE %a)"},
+    [ARITH_F2I_SAT] = {.value = SATURATED("fp.to_sbv", "(bvshl %{1} (_ bv%t %w))")},
+    [ARITH_F2U_SAT] = {.value = SATURATED("fp.to_ubv", "%{0}")},
+    [ARITH_F2F_RTZ] = {.value = "(%F RTZ %a)"},
+    [ARITH_FEQ] = {.value = "(fp.eq %a %b)"},
+    [ARITH_FNEO] = {.value = "(or (fp.lt %a %b) (fp.gt %a %b))"},
+    [ARITH_FLT] = {.value = "(fp.lt %a %b)"},
+    [ARITH_FGE] = {.value = "(fp.geq %a %b)"},
+    [ARITH_FEQU] = {.value = "(or " UNORDERED " (fp.eq %a %b))"},
+    [ARITH_FNEU] = {.value = "(not (fp.eq %a %b))"},
+    [ARITH_FLTU] = {.value = "(or " UNORDERED " (fp.lt %a %b))"},
+    [ARITH_FGEU] = {.value = "(or " UNORDERED " (fp.geq %a %b))"},
+    [ARITH_FISNAN] = {.value = "(fp.isNaN %a)"},
+    [ARITH_FISINF] = {.value = "(fp.isInfinite %a)"},
+    [ARITH_FNEG] = {.value = "(fp.neg %a)"},
+    [ARITH_FABS] = {.value = "(fp.abs %a)"},
+    [ARITH_FSIGN] = {"(ite (fp.isZero %a) %a (ite (fp.isNegative %a) %{-1} %{1}))",
                      "(or (fp.isNaN %a) (= %a (fp.neg %{0})))",
                      "(ite (or (fp.isNaN %a) (fp.isZero %k)) %k %a)", false},
-    [RULES_FADD] = {.value = "(add%e %a %b)"},
-    [RULES_FSUB] = {.value = "(add%e %a (fp.neg %b))"},
-    [RULES_FMUL] = {.value = "(mul%e %a %b)"},
-    [RULES_FDIV] = {.value = "(div%e %a %b)"},
-    [RULES_FFLOOR] = {.value = "(fp.roundToIntegral RTN %a)"},
-    [RULES_FCEIL] = {.value = "(fp.roundToIntegral RTP %a)"},
-    [RULES_FTRUNC] = {.value = "(fp.roundToIntegral RTZ %a)"},
-    [RULES_FROUND] =
+    [ARITH_FADD] = {.value = "(add%e %a %b)"},
+    [ARITH_FSUB] = {.value = "(add%e %a (fp.neg %b))"},
+    [ARITH_FMUL] = {.value = "(mul%e %a %b)"},
+    [ARITH_FDIV] = {.value = "(div%e %a %b)"},
+    [ARITH_FFLOOR] = {.value = "(fp.roundToIntegral RTN %a)"},
+    [ARITH_FCEIL] = {.value = "(fp.roundToIntegral RTP %a)"},
+    [ARITH_FTRUNC] = {.value = "(fp.roundToIntegral RTZ %a)"},
+    [ARITH_FROUND] =
         {"(fp.roundToIntegral RNE %a)",
          "(let ((twice (fp.add RNE %a %a))) (and (= twice (fp.roundToIntegral RTZ twice)) "
          "(distinct %a (fp.roundToIntegral RTZ %a))))",
          "(let ((up (fp.roundToIntegral RTP %a))) "
          "(ite (= %k up) up (fp.roundToIntegral RTN %a)))",
          false},
-    [RULES_FROUND_EVEN] = {.value = "(fp.roundToIntegral RNE %a)"},
-    [RULES_FFRACT] = {.value = "(add%e %a (fp.neg (fp.roundToIntegral RTN %a)))"},
-    [RULES_FMIN] = {"(lesser%e %a %b)", "(or " UNORDERED " " ZEROS ")", EITHER, false},
-    [RULES_FMAX] = {"(greater%e %a %b)", "(or " UNORDERED " " ZEROS ")", EITHER, false},
-    [RULES_NMIN] = {"(lesser%e %a %b)", ZEROS, EITHER, false},
-    [RULES_NMAX] = {"(greater%e %a %b)", ZEROS, EITHER, false},
-    [RULES_FCLAMP] = {CLAMPED, "(or (fp.isNaN %a) " BAD_BOUNDS " " ZERO_AT_BOUND ")",
+    [ARITH_FROUND_EVEN] = {.value = "(fp.roundToIntegral RNE %a)"},
+    [ARITH_FFRACT] = {.value = "(add%e %a (fp.neg (fp.roundToIntegral RTN %a)))"},
+    [ARITH_FMIN] = {"(lesser%e %a %b)", "(or " UNORDERED " " ZEROS ")", EITHER, false},
+    [ARITH_FMAX] = {"(greater%e %a %b)", "(or " UNORDERED " " ZEROS ")", EITHER, false},
+    [ARITH_NMIN] = {"(lesser%e %a %b)", ZEROS, EITHER, false},
+    [ARITH_NMAX] = {"(greater%e %a %b)", ZEROS, EITHER, false},
+    [ARITH_FCLAMP] = {CLAMPED, "(or (fp.isNaN %a) " BAD_BOUNDS " " ZERO_AT_BOUND ")",
                       "(ite (or " BAD_BOUNDS " (ite (fp.isNaN %a) (or (= %k %a) (= %k %c)) "
                       "(fp.isZero %k))) %k " CLAMPED ")",
                       false},
-    [RULES_NCLAMP] = {CLAMPED, "(or " BAD_BOUNDS " " ZERO_AT_BOUND ")",
+    [ARITH_NCLAMP] = {CLAMPED, "(or " BAD_BOUNDS " " ZERO_AT_BOUND ")",
                       "(ite (or " BAD_BOUNDS " (fp.isZero %k)) %k " CLAMPED ")", false},
-    [RULES_FSTEP] = {.value = "(ite (fp.lt %b %a) %{0} %{1})"},
-    [RULES_FSQRT] = {.value = "(fp.sqrt RNE %a)", .open = "(fp.lt %a %{0})"},
-    [RULES_NORMAL] = {.value = "(fp.isNormal %a)"},
+    [ARITH_FSTEP] = {.value = "(ite (fp.lt %b %a) %{0} %{1})"},
+    [ARITH_FSQRT] = {.value = "(fp.sqrt RNE %a)", .open = "(fp.lt %a %{0})"},
+    [ARITH_NORMAL] = {.value = "(fp.isNormal %a)"},
 };
 
 #define FLOOR(x) "(to_real (to_int " x "))"
@@ -157,71 +157,71 @@ static const prove_meaning on_floats[RULES_VARIABLE] = {
     "(ite (= %a 2.0) (power_of_two %b) (power %a %b))))))))))"
 
 /* Here `open` is where the operation has no real value. */
-static const prove_meaning on_reals[RULES_VARIABLE] = {
-    [RULES_F2F] = {.value = "%a"},
-    [RULES_FEQ] = {.value = "(= %a %b)"},
-    [RULES_FEQU] = {.value = "(= %a %b)"},
-    [RULES_FNEO] = {.value = "(distinct %a %b)"},
-    [RULES_FNEU] = {.value = "(distinct %a %b)"},
-    [RULES_FLT] = {.value = "(< %a %b)"},
-    [RULES_FLTU] = {.value = "(< %a %b)"},
-    [RULES_FGE] = {.value = "(>= %a %b)"},
-    [RULES_FGEU] = {.value = "(>= %a %b)"},
-    [RULES_FISNAN] = {.value = "false"},
-    [RULES_FISINF] = {.value = "false"},
-    [RULES_FNEG] = {.value = "(- %a)"},
-    [RULES_FABS] = {.value = "(ite (< %a 0.0) (- %a) %a)"},
-    [RULES_FSIGN] = {.value = "(ite (< %a 0.0) (- 1.0) (ite (> %a 0.0) 1.0 0.0))"},
-    [RULES_FADD] = {.value = "(+ %a %b)"},
-    [RULES_FSUB] = {.value = "(- %a %b)"},
-    [RULES_FMUL] = {.value = "(* %a %b)"},
-    [RULES_FDIV] = {.value = "(/ %a %b)", .open = "(= %b 0.0)"},
-    [RULES_FMOD] = {.value = "(- %a (* %b " FLOOR("(/ %a %b)") "))", .open = "(= %b 0.0)"},
-    [RULES_FREM] = {.value = "(- %a (* %b " TRUNCATE("(/ %a %b)") "))", .open = "(= %b 0.0)"},
-    [RULES_FFLOOR] = {.value = FLOOR("%a")},
-    [RULES_FCEIL] = {.value = "(- " FLOOR("(- %a)") ")"},
-    [RULES_FTRUNC] = {.value = TRUNCATE("%a")},
-    [RULES_FFRACT] = {.value = "(- %a " FLOOR("%a") ")"},
-    [RULES_FMIN] = {.value = "(ite (< %a %b) %a %b)"},
-    [RULES_NMIN] = {.value = "(ite (< %a %b) %a %b)"},
-    [RULES_FMAX] = {.value = "(ite (< %a %b) %b %a)"},
-    [RULES_NMAX] = {.value = "(ite (< %a %b) %b %a)"},
-    [RULES_FCLAMP] = {.value = REAL_CLAMP("%a", "%b", "%c"), .open = "(> %b %c)"},
-    [RULES_NCLAMP] = {.value = REAL_CLAMP("%a", "%b", "%c"), .open = "(> %b %c)"},
-    [RULES_FSTEP] = {.value = "(ite (< %b %a) 0.0 1.0)"},
-    [RULES_FFMA] = {.value = "(+ (* %a %b) %c)"},
-    [RULES_FLRP] = {.value = "(+ (* %a (- 1.0 %c)) (* %b %c))"},
-    [RULES_FSMOOTHSTEP] = {.value = "(let ((raw (/ (- %c %a) (- %b %a)))) "
+static const prove_meaning on_reals[ARITH_VARIABLE] = {
+    [ARITH_F2F] = {.value = "%a"},
+    [ARITH_FEQ] = {.value = "(= %a %b)"},
+    [ARITH_FEQU] = {.value = "(= %a %b)"},
+    [ARITH_FNEO] = {.value = "(distinct %a %b)"},
+    [ARITH_FNEU] = {.value = "(distinct %a %b)"},
+    [ARITH_FLT] = {.value = "(< %a %b)"},
+    [ARITH_FLTU] = {.value = "(< %a %b)"},
+    [ARITH_FGE] = {.value = "(>= %a %b)"},
+    [ARITH_FGEU] = {.value = "(>= %a %b)"},
+    [ARITH_FISNAN] = {.value = "false"},
+    [ARITH_FISINF] = {.value = "false"},
+    [ARITH_FNEG] = {.value = "(- %a)"},
+    [ARITH_FABS] = {.value = "(ite (< %a 0.0) (- %a) %a)"},
+    [ARITH_FSIGN] = {.value = "(ite (< %a 0.0) (- 1.0) (ite (> %a 0.0) 1.0 0.0))"},
+    [ARITH_FADD] = {.value = "(+ %a %b)"},
+    [ARITH_FSUB] = {.value = "(- %a %b)"},
+    [ARITH_FMUL] = {.value = "(* %a %b)"},
+    [ARITH_FDIV] = {.value = "(/ %a %b)", .open = "(= %b 0.0)"},
+    [ARITH_FMOD] = {.value = "(- %a (* %b " FLOOR("(/ %a %b)") "))", .open = "(= %b 0.0)"},
+    [ARITH_FREM] = {.value = "(- %a (* %b " TRUNCATE("(/ %a %b)") "))", .open = "(= %b 0.0)"},
+    [ARITH_FFLOOR] = {.value = FLOOR("%a")},
+    [ARITH_FCEIL] = {.value = "(- " FLOOR("(- %a)") ")"},
+    [ARITH_FTRUNC] = {.value = TRUNCATE("%a")},
+    [ARITH_FFRACT] = {.value = "(- %a " FLOOR("%a") ")"},
+    [ARITH_FMIN] = {.value = "(ite (< %a %b) %a %b)"},
+    [ARITH_NMIN] = {.value = "(ite (< %a %b) %a %b)"},
+    [ARITH_FMAX] = {.value = "(ite (< %a %b) %b %a)"},
+    [ARITH_NMAX] = {.value = "(ite (< %a %b) %b %a)"},
+    [ARITH_FCLAMP] = {.value = REAL_CLAMP("%a", "%b", "%c"), .open = "(> %b %c)"},
+    [ARITH_NCLAMP] = {.value = REAL_CLAMP("%a", "%b", "%c"), .open = "(> %b %c)"},
+    [ARITH_FSTEP] = {.value = "(ite (< %b %a) 0.0 1.0)"},
+    [ARITH_FFMA] = {.value = "(+ (* %a %b) %c)"},
+    [ARITH_FLRP] = {.value = "(+ (* %a (- 1.0 %c)) (* %b %c))"},
+    [ARITH_FSMOOTHSTEP] = {.value = "(let ((raw (/ (- %c %a) (- %b %a)))) "
                                     "(let ((t " REAL_CLAMP("raw", "0.0",
                                                            "1.0") ")) "
                                                                   "(* t t (- 3.0 (* 2.0 t)))))",
                            .open = "(>= %a %b)"},
-    [RULES_FSQRT] = {.value = "(root %a)", .open = "(< %a 0.0)"},
-    [RULES_FRSQ] = {.value = "(/ 1.0 (root %a))", .open = "(<= %a 0.0)"},
-    [RULES_FLOG] = {.open = "(<= %a 0.0)"},
-    [RULES_FLOG2] = {.value = "(binary_log %a)", .open = "(<= %a 0.0)"},
-    [RULES_FPOW] = {.value = POWER, .open = "(or (< %a 0.0) (and (= %a 0.0) (<= %b 0.0)))"},
-    [RULES_FEXP2] = {.value = "(power_of_two %a)"},
-    [RULES_NORMAL] = {.value = "(and (distinct %a 0.0) (in_range %a))"},
+    [ARITH_FSQRT] = {.value = "(root %a)", .open = "(< %a 0.0)"},
+    [ARITH_FRSQ] = {.value = "(/ 1.0 (root %a))", .open = "(<= %a 0.0)"},
+    [ARITH_FLOG] = {.open = "(<= %a 0.0)"},
+    [ARITH_FLOG2] = {.value = "(binary_log %a)", .open = "(<= %a 0.0)"},
+    [ARITH_FPOW] = {.value = POWER, .open = "(or (< %a 0.0) (and (= %a 0.0) (<= %b 0.0)))"},
+    [ARITH_FEXP2] = {.value = "(power_of_two %a)"},
+    [ARITH_NORMAL] = {.value = "(and (distinct %a 0.0) (in_range %a))"},
 };
 
 #define ROOT_AXIOM "(or (< %a 0.0) (and (>= (root %a) 0.0) (= (* (root %a) (root %a)) %a)))"
 
-const char *prove_real_axiom(rules_op op)
+const char *prove_real_axiom(arith_op op)
 {
-    if (op == RULES_FPOW)
+    if (op == ARITH_FPOW)
         return "(and " ROOT_AXIOM " (or (<= %a 0.0) (= " POWER
                " (power_of_two (* %b (binary_log %a))))))";
-    if (op == RULES_FEXP2)
+    if (op == ARITH_FEXP2)
         return "(> (power_of_two %a) 0.0)";
-    return op == RULES_FSQRT || op == RULES_FRSQ ? ROOT_AXIOM : NULL;
+    return op == ARITH_FSQRT || op == ARITH_FRSQ ? ROOT_AXIOM : NULL;
 }
 
-prove_meaning prove_meaning_of(rules_op op, bool on_bools, bool over_reals)
+prove_meaning prove_meaning_of(arith_op op, bool on_bools, bool over_reals)
 {
-    if (on_bools && op >= RULES_INOT && op <= RULES_IXOR) {
+    if (on_bools && op >= ARITH_INOT && op <= ARITH_IXOR) {
         static const char *const logic[] = {"(not %a)", "(and %a %b)", "(or %a %b)", "(xor %a %b)"};
-        return (prove_meaning){.value = logic[op - RULES_INOT]};
+        return (prove_meaning){.value = logic[op - ARITH_INOT]};
     }
     if (on_integers[op].value)
         return on_integers[op];
@@ -238,20 +238,20 @@ const char *prove_sort(rules_type type, bool over_reals)
 
 double prove_float_value(unsigned bits, uint64_t value)
 {
-    return rules_double_of(rules_float_convert(&(rules_float_status){0}, 64, bits, value));
+    return arith_double_of(arith_float_convert(&(arith_float_status){0}, 64, bits, value));
 }
 
 static void print_real(util_text *out, unsigned bits, uint64_t value)
 {
     double number = prove_float_value(bits, value), magnitude = fabs(number);
     /* Printed in full, the decimal is the float exactly. */
-    int places = magnitude == 0 ? 1 : UTIL_MAX(1, 1075 - (int)(rules_double_bits(magnitude) >> 52));
+    int places = magnitude == 0 ? 1 : UTIL_MAX(1, 1075 - (int)(arith_double_bits(magnitude) >> 52));
     util_text_printf(out, signbit(number) ? "(- %.*f)" : "%.*f", places, magnitude);
 }
 
 void prove_print_literal(util_text *out, rules_type type, bool over_reals, uint64_t bits)
 {
-    unsigned width = rules_type_bits(type), fraction = rules_fraction_bits(width);
+    unsigned width = rules_type_bits(type), fraction = arith_fraction_bits(width);
     if (type == RULES_BOOL)
         util_text_printf(out, "%s", bits ? "true" : "false");
     else if (!rules_is_float(type))
@@ -311,7 +311,7 @@ static const char symmetric_arithmetic[] =
 
 static void print_with_width(util_text *out, const char *text, unsigned width)
 {
-    unsigned fraction = rules_fraction_bits(width);
+    unsigned fraction = arith_fraction_bits(width);
     for (size_t run; text[run = strcspn(text, "$&")]; text += run + 1) {
         if (text[run] == '$')
             util_text_printf(out, "%.*s%u", (int)run, text, width);

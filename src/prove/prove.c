@@ -78,8 +78,8 @@ static prove_answer ask(prover *p, const prove_instance *instance, prove_questio
     return answer;
 }
 
-static bool has_op(const rules_rule *rule, unsigned first, unsigned last, rules_op low,
-                   rules_op high)
+static bool has_op(const rules_rule *rule, unsigned first, unsigned last, arith_op low,
+                   arith_op high)
 {
     for (unsigned i = first; i <= last; i++) {
         if (rule->nodes[i].op >= low && rule->nodes[i].op <= high)
@@ -99,7 +99,7 @@ static verdict decide(prover *p, const prove_instance *instance, unsigned second
 {
     const rules_rule *rule = instance->rule;
     if (!(rule->needs & RULES_REAL) &&
-        has_op(rule, rule->pattern + 1u, rule->result, RULES_FADD, RULES_FDIV) &&
+        has_op(rule, rule->pattern + 1u, rule->result, ARITH_FADD, ARITH_FDIV) &&
         ask(p, instance, PROVE_SYMMETRIC, seconds) == PROVE_UNSAT)
         return HOLDS;
     prove_answer answer = ask(p, instance, PROVE_GUESSED, seconds);
@@ -126,9 +126,9 @@ static const rules_node *power_of_two_factor(const rules_rule *rule)
 {
     for (unsigned i = rule->result + 1u; i <= rule->condition; i++) {
         const rules_node *node = &rule->nodes[i];
-        if (node->op == RULES_POW2 && (node->flags & RULES_REQUIRED) &&
-            operand_of(rule, node, 0)->op == RULES_VARIABLE &&
-            has_op(rule, 0, rule->result, RULES_IMUL, RULES_IMOD))
+        if (node->op == ARITH_POW2 && (node->flags & RULES_REQUIRED) &&
+            operand_of(rule, node, 0)->op == ARITH_VARIABLE &&
+            has_op(rule, 0, rule->result, ARITH_IMUL, ARITH_IMOD))
             return operand_of(rule, node, 0);
     }
     return NULL;
@@ -141,7 +141,7 @@ static const rules_node *inner_shift_count(const prove_instance *instance)
     const rules_node *first = NULL;
     for (unsigned i = 0; i <= rule->pattern; i++) {
         const rules_node *node = &rule->nodes[i], *count = operand_of(rule, node, 1);
-        if (!has_op(rule, i, i, RULES_ISHL, RULES_USHR) || count->op != RULES_VARIABLE ||
+        if (!has_op(rule, i, i, ARITH_ISHL, ARITH_USHR) || count->op != ARITH_VARIABLE ||
             instance->types[node->slot] != RULES_INT64)
             continue;
         if (first && first->args[0] != count->args[0])
@@ -154,12 +154,12 @@ static const rules_node *inner_shift_count(const prove_instance *instance)
 /* And for float arithmetic that moves through a select. */
 static const rules_node *select_condition(const rules_rule *rule)
 {
-    if (!has_op(rule, rule->pattern + 1u, rule->result, RULES_I2F, RULES_F2F) &&
-        !has_op(rule, rule->pattern + 1u, rule->result, RULES_FADD, RULES_FDIV))
+    if (!has_op(rule, rule->pattern + 1u, rule->result, ARITH_I2F, ARITH_F2F) &&
+        !has_op(rule, rule->pattern + 1u, rule->result, ARITH_FADD, ARITH_FDIV))
         return NULL;
     for (unsigned i = 0; i <= rule->pattern; i++) {
         const rules_node *condition = operand_of(rule, &rule->nodes[i], 0);
-        if (rule->nodes[i].op == RULES_BCSEL && condition->op == RULES_VARIABLE)
+        if (rule->nodes[i].op == ARITH_BCSEL && condition->op == ARITH_VARIABLE)
             return condition;
     }
     return NULL;
@@ -190,8 +190,8 @@ static const char *check_form(const rules_rule *rule)
 {
     for (unsigned i = 0; (rule->needs & RULES_REAL) && i <= rule->condition; i++) {
         const rules_node *node = &rule->nodes[i];
-        if (node->op == RULES_LITERAL && (rule->types[node->slot] & RULES_FLOATS) &&
-            !rules_float_is_finite(64, node->value))
+        if (node->op == ARITH_LITERAL && (rule->types[node->slot] & RULES_FLOATS) &&
+            !arith_float_is_finite(64, node->value))
             return "  the rule is about the reals, and infinity is not one of them\n";
     }
     uint8_t types[RULES_MAX_SLOTS];
@@ -208,7 +208,7 @@ static const char *check_applies(prover *p, const rules_rule *rule)
     bool may_be_undefined = false;
     for (unsigned i = 0; i <= rule->result; i++) {
         const rules_node *node = &rule->nodes[i];
-        may_be_undefined |= node->op < RULES_VARIABLE && (node->flags & RULES_CONSTANT);
+        may_be_undefined |= node->op < ARITH_VARIABLE && (node->flags & RULES_CONSTANT);
     }
     if (rule->condition == rule->result && !rule->needs && !may_be_undefined)
         return NULL;
@@ -227,7 +227,7 @@ static const char *check_applies(prover *p, const rules_rule *rule)
 static const char *repeated_variable(const rules_rule *rule, int *length)
 {
     for (unsigned i = 0; i < rule->pattern; i++) {
-        if (rule->nodes[i].op == RULES_VARIABLE &&
+        if (rule->nodes[i].op == ARITH_VARIABLE &&
             prove_repeats_variable(rule, rule->nodes[i].args[0]))
             return rules_node_name(rule, &rule->nodes[i], length);
     }
@@ -250,7 +250,7 @@ static const char *undecided(prover *p, const prove_instance *instance, verdict 
         util_text_printf(&why,
                          "  the prover knows little of %s, and found neither a proof nor a "
                          "counterexample\n",
-                         rules_ops[prove_opaque_op(instance)].name);
+                         arith_ops[prove_opaque_op(instance)].name);
     } else if (outcome == UNDECIDED_IF_OPEN && repeated) {
         util_text_printf(&why,
                          "  the result repeats %.*s, and each use of an undefined value may differ;"

@@ -21,17 +21,17 @@ static uint64_t pick_value(rules_type type, unsigned trial, unsigned variable)
     if (!rules_is_float(type))
         return ((uint64_t)(dice % 25) - 8) & util_mask(bits);
     double tenths = (1 + dice / 2 % 40) * (dice % 2 ? -1.0 : 1.0);
-    return rules_float_convert(&(rules_float_status){0}, bits, 64, rules_double_bits(tenths / 10));
+    return arith_float_convert(&(arith_float_status){0}, bits, 64, arith_double_bits(tenths / 10));
 }
 
 /* As if everything were known of the operand. */
-static uint64_t best_fact(rules_op op, uint64_t operand, unsigned bits)
+static uint64_t best_fact(arith_op op, uint64_t operand, unsigned bits)
 {
     switch (op) {
-    case RULES_BIT_SIZE: return bits;
-    case RULES_KNOWN_ZEROS: return ~operand & util_mask(bits);
-    case RULES_IS_MASK: return operand == 0 || operand == util_mask(bits);
-    case RULES_DEFINED: return true;
+    case ARITH_BIT_SIZE: return bits;
+    case ARITH_KNOWN_ZEROS: return ~operand & util_mask(bits);
+    case ARITH_IS_MASK: return operand == 0 || operand == util_mask(bits);
+    case ARITH_DEFINED: return true;
     default: return operand;
     }
 }
@@ -41,23 +41,23 @@ static bool evaluate_node(const prove_instance *instance, unsigned index, unsign
 {
     const rules_node *node = &instance->rule->nodes[index];
     rules_type type = type_at(instance, index);
-    if (node->op >= RULES_VARIABLE) {
-        values[index] = node->op == RULES_VARIABLE  ? pick_value(type, trial, node->args[0])
-                        : node->op == RULES_LITERAL ? rules_literal(node, type)
+    if (node->op >= ARITH_VARIABLE) {
+        values[index] = node->op == ARITH_VARIABLE  ? pick_value(type, trial, node->args[0])
+                        : node->op == ARITH_LITERAL ? rules_literal(node, type)
                                                     : true;
         return true;
     }
-    uint64_t operands[RULES_MAX_OPERANDS] = {0};
-    for (unsigned i = 0; i < rules_ops[node->op].num_operands; i++)
+    uint64_t operands[ARITH_MAX_OPERANDS] = {0};
+    for (unsigned i = 0; i < arith_ops[node->op].num_operands; i++)
         operands[i] = values[node->args[i]];
     unsigned bits = rules_type_bits(type), from = rules_type_bits(type_at(instance, node->args[0]));
-    if (rules_ops[node->op].flags & RULES_FACT) {
+    if (arith_ops[node->op].flags & ARITH_FACT) {
         values[index] = best_fact(node->op, operands[0], from);
         return true;
     }
-    return rules_evaluate(&(rules_float_status){0}, node->op, bits, from, operands,
+    return arith_evaluate(&(arith_float_status){0}, node->op, bits, from, operands,
                           &values[index]) &&
-           (!rules_is_float(type) || rules_float_is_finite(bits, values[index]));
+           (!rules_is_float(type) || arith_float_is_finite(bits, values[index]));
 }
 
 static bool results_differ(const prove_instance *instance, const uint64_t *values)

@@ -8,7 +8,7 @@ bool rules_bind_constant(rules_binding *binding, const rules_node *variable, uns
     bool must_be_finite = rules_is_float(type) && (binding->rule->needs & ~RULES_NSZ);
     bool is_splat = true;
     for (unsigned lane = 0; lane < lanes; lane++) {
-        if (must_be_finite && !rules_float_is_finite(rules_type_bits(type), values[lane]))
+        if (must_be_finite && !arith_float_is_finite(rules_type_bits(type), values[lane]))
             return false;
         is_splat &= values[lane] == values[0];
     }
@@ -21,9 +21,9 @@ static bool ask(const rules_binding *binding, const rules_node *node, uint64_t *
 {
     const rules_node *variable = &binding->rule->nodes[node->args[0]];
     unsigned bits = rules_type_bits(binding->types[variable->slot]);
-    rules_facts facts;
-    if (node->op == RULES_BIT_SIZE || node->op == RULES_DEFINED) {
-        *answer = node->op == RULES_BIT_SIZE
+    arith_facts facts;
+    if (node->op == ARITH_BIT_SIZE || node->op == ARITH_DEFINED) {
+        *answer = node->op == ARITH_BIT_SIZE
                       ? bits
                       : binding->ask(binding->user, node->op, variable->args[0], NULL);
         return true;
@@ -31,11 +31,11 @@ static bool ask(const rules_binding *binding, const rules_node *node, uint64_t *
     if (!binding->ask(binding->user, node->op, variable->args[0], &facts))
         return false;
     switch (node->op) {
-    case RULES_KNOWN_ZEROS: *answer = facts.known.zeros & util_mask(bits); break;
-    case RULES_KNOWN_ONES: *answer = facts.known.ones; break;
-    case RULES_LOWER_BOUND: *answer = facts.range.low; break;
-    case RULES_UPPER_BOUND: *answer = facts.range.high; break;
-    default: *answer = (facts.booleanness & RULES_ZERO_OR_ONES) != 0; break;
+    case ARITH_KNOWN_ZEROS: *answer = facts.known.zeros & util_mask(bits); break;
+    case ARITH_KNOWN_ONES: *answer = facts.known.ones; break;
+    case ARITH_LOWER_BOUND: *answer = facts.range.low; break;
+    case ARITH_UPPER_BOUND: *answer = facts.range.high; break;
+    default: *answer = (facts.booleanness & ARITH_ZERO_OR_ONES) != 0; break;
     }
     return true;
 }
@@ -44,18 +44,18 @@ static bool ask(const rules_binding *binding, const rules_node *node, uint64_t *
 static bool compute(const rules_binding *binding, const rules_node *node, unsigned lane,
                     bool is_relaxed, uint64_t *value)
 {
-    uint64_t operands[RULES_MAX_OPERANDS] = {0};
-    for (unsigned i = 0; i < rules_ops[node->op].num_operands; i++)
+    uint64_t operands[ARITH_MAX_OPERANDS] = {0};
+    for (unsigned i = 0; i < arith_ops[node->op].num_operands; i++)
         operands[i] = binding->constants[node->args[i]][lane];
     rules_type type = binding->types[node->slot];
     rules_type from = binding->types[binding->rule->nodes[node->args[0]].slot];
-    rules_float_status status = {0};
-    if (!rules_evaluate(&status, node->op, rules_type_bits(type), rules_type_bits(from), operands,
+    arith_float_status status = {0};
+    if (!arith_evaluate(&status, node->op, rules_type_bits(type), rules_type_bits(from), operands,
                         value))
         return false;
     bool is_real = binding->rule->needs & RULES_REAL;
     if (is_real && type == RULES_FLOAT32 && is_relaxed)
-        rules_float_convert(&status, 16, 32, *value);
+        arith_float_convert(&status, 16, 32, *value);
     return !status.overflow && !status.denormal && (is_real || !status.approximate);
 }
 
@@ -63,15 +63,15 @@ static bool evaluate_node(rules_binding *binding, unsigned index, unsigned lane,
 {
     const rules_node *node = &binding->rule->nodes[index];
     uint64_t *value = &binding->constants[index][lane];
-    if (node->op == RULES_LITERAL) {
+    if (node->op == ARITH_LITERAL) {
         *value = rules_literal(node, binding->types[node->slot]);
-    } else if (node->op == RULES_VARIABLE) {
+    } else if (node->op == ARITH_VARIABLE) {
         *value = binding->variables[node->args[0]][binding->is_splat[node->args[0]] ? 0 : lane];
-    } else if (node->op == RULES_OPTION) {
+    } else if (node->op == ARITH_OPTION) {
         int length;
         const char *name = rules_node_name(binding->rule, node, &length);
         *value = rules_has_option(binding->set, name, (size_t)length);
-    } else if (!(rules_ops[node->op].flags & RULES_FACT
+    } else if (!(arith_ops[node->op].flags & ARITH_FACT
                      ? ask(binding, node, value)
                      : compute(binding, node, lane, is_relaxed, value))) {
         return false;
@@ -109,7 +109,7 @@ bool rules_compute_result(rules_binding *binding, const ir_module *m, bool is_re
 {
     const rules_rule *rule = binding->rule;
     for (unsigned i = 0; i <= rule->result; i++) {
-        if (rules_computes_on_floats(rule->nodes[i].op) &&
+        if (arith_computes_on_floats(rule->nodes[i].op) &&
             !(has_usual_modes(binding, m, i) &&
               has_usual_modes(binding, m, rule->nodes[i].args[0])))
             return false;

@@ -4,8 +4,8 @@
 #ifndef HONE_RULES_APPLY_H
 #define HONE_RULES_APPLY_H
 
+#include "arith/facts.h"
 #include "ir/ir.h"
-#include "rules/facts.h"
 #include "rules/rules.h"
 
 /* What one instruction may set off, however the rules feed each other. */
@@ -45,10 +45,10 @@ typedef struct rules_swaps {
     unsigned count;
 } rules_swaps;
 
-static inline bool rules_next_swap(rules_swaps *swaps, rules_op op)
+static inline bool rules_next_swap(rules_swaps *swaps, arith_op op)
 {
     /* The cap keeps a user's huge pattern from taking exponential time. */
-    bool may_swap = (rules_ops[op].flags & RULES_COMMUTES) && swaps->count < 8;
+    bool may_swap = (arith_ops[op].flags & ARITH_COMMUTES) && swaps->count < 8;
     return may_swap && (swaps->chosen >> swaps->count++ & 1);
 }
 
@@ -63,8 +63,8 @@ static inline bool rules_backtrack(rules_swaps *swaps)
     return true;
 }
 
-/* Answers RULES_DEFINED. For any other question it gives the facts, or false if it may not. */
-typedef bool (*rules_ask_fn)(void *user, rules_op question, unsigned variable, rules_facts *facts);
+/* Answers ARITH_DEFINED. For any other question it gives the facts, or false if it may not. */
+typedef bool (*rules_ask_fn)(void *user, arith_op question, unsigned variable, arith_facts *facts);
 
 /* A pattern that fits. It is large, and filled only as far as the rule needs. */
 typedef struct rules_binding {

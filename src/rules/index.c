@@ -3,7 +3,7 @@
 
 static bool same_variable(const rules_node *a, const rules_node *b)
 {
-    return a->op == RULES_VARIABLE && b->op == RULES_VARIABLE && a->args[0] == b->args[0];
+    return a->op == ARITH_VARIABLE && b->op == ARITH_VARIABLE && a->args[0] == b->args[0];
 }
 
 static void mark(uint64_t *rows, unsigned row, uint32_t form)
@@ -14,7 +14,7 @@ static void mark(uint64_t *rows, unsigned row, uint32_t form)
 static void mark_operand(uint64_t *rows, uint32_t form, unsigned position, const rules_rule *rule,
                          const rules_node *operand)
 {
-    if (operand->op == RULES_LITERAL) {
+    if (operand->op == ARITH_LITERAL) {
         for (rules_type type = 0; type < RULES_TYPE_COUNT; type++) {
             if (rule->types[operand->slot] >> type & 1) {
                 unsigned class = rules_constant_class(type, rules_literal(operand, type));
@@ -25,7 +25,7 @@ static void mark_operand(uint64_t *rows, uint32_t form, unsigned position, const
         for (unsigned class = RULES_CLASS_ZERO; class <= RULES_CLASS_CONSTANT; class ++)
             mark(rows, RULES_ROW(position, class), form);
     } else {
-        unsigned class = operand->op == RULES_VARIABLE ? RULES_CLASS_ANY : operand->op;
+        unsigned class = operand->op == ARITH_VARIABLE ? RULES_CLASS_ANY : operand->op;
         mark(rows, RULES_ROW(position, class), form);
     }
 }
@@ -35,11 +35,11 @@ static void mark_needs(uint64_t *rows, uint32_t form, const rules_rule *rule)
     for (unsigned i = 0; i <= rule->condition; i++) {
         const rules_node *node = &rule->nodes[i];
         if (rule->needs || ((node->flags & RULES_ONCE) && i != rule->pattern) ||
-            rules_reads_analysis(node->op))
+            arith_reads_analysis(node->op))
             mark(rows, RULES_ROW_LATE, form);
         if ((node->flags & RULES_ONCE) && i != rule->pattern)
             mark(rows, RULES_ROW_ONCE, form);
-        if (node->op == RULES_OPTION && (node->flags & RULES_REQUIRED))
+        if (node->op == ARITH_OPTION && (node->flags & RULES_REQUIRED))
             mark(rows, RULES_ROW_OPTION, form);
     }
 }
@@ -48,7 +48,7 @@ static void mark_form(uint64_t *rows, uint32_t form, const rules_rule *rule, uns
 {
     static const uint8_t kinds[] = {RULES_BOOLS, RULES_INTS, RULES_FLOATS};
     const rules_node *root = &rule->nodes[rule->pattern];
-    unsigned count = rules_ops[root->op].num_operands;
+    unsigned count = arith_ops[root->op].num_operands;
     for (unsigned i = 0; i < RULES_INDEXED_OPERANDS; i++) {
         if (i < count)
             mark_operand(rows, form, i, rule, &rule->nodes[root->args[i < 2 ? i ^ swapped : i]]);
@@ -67,14 +67,14 @@ static void mark_form(uint64_t *rows, uint32_t form, const rules_rule *rule, uns
 static unsigned count_forms(const rules_rule *rule)
 {
     const rules_node *root = &rule->nodes[rule->pattern];
-    bool commutes = (rules_ops[root->op].flags & RULES_COMMUTES) &&
+    bool commutes = (arith_ops[root->op].flags & ARITH_COMMUTES) &&
                     !same_variable(&rule->nodes[root->args[0]], &rule->nodes[root->args[1]]);
     return commutes ? 2 : 1;
 }
 
 /* Returns the next free form. */
 static uint16_t add_forms(const rules_table *table, uint16_t *forms, uint64_t *rows, uint16_t form,
-                          rules_op root, bool is_lowered)
+                          arith_op root, bool is_lowered)
 {
     for (uint32_t i = 0; i < table->num_rules; i++) {
         const rules_rule *rule = &table->rules[i];
@@ -96,7 +96,7 @@ void rules_index(util_arena *arena, rules_table *table)
     table->row_words = (uint32_t)UTIL_BITSET_WORDS(count);
     uint16_t *forms = UTIL_NEW(arena, uint16_t, count);
     uint64_t *rows = UTIL_NEW(arena, uint64_t, (size_t)table->row_words * RULES_ROW_COUNT);
-    for (unsigned op = 0; op < RULES_FIRST_FUNCTION; op++) {
+    for (unsigned op = 0; op < ARITH_FIRST_FUNCTION; op++) {
         uint16_t middle = add_forms(table, forms, rows, table->first_form[op], op, false);
         table->first_lowered_form[op] = middle;
         table->first_form[op + 1] = add_forms(table, forms, rows, middle, op, true);

@@ -63,13 +63,13 @@ static unsigned letter_types(char letter)
 static void constrain(inference *in, unsigned index)
 {
     const rules_node *nodes = in->draft->nodes, *node = &nodes[index];
-    if (node->op == RULES_VARIABLE) {
+    if (node->op == ARITH_VARIABLE) {
         for (unsigned i = 0; i < index; i++) {
-            if (nodes[i].op == RULES_VARIABLE && nodes[i].args[0] == node->args[0])
+            if (nodes[i].op == ARITH_VARIABLE && nodes[i].args[0] == node->args[0])
                 join(in, index, i);
         }
     }
-    const char *signature = rules_ops[node->op].signature;
+    const char *signature = arith_ops[node->op].signature;
     unsigned shared = RULES_MAX_NODES;
     for (unsigned i = 0; signature[i]; i++) {
         unsigned member = i ? node->args[i - 1] : index;
@@ -86,13 +86,13 @@ static void constrain(inference *in, unsigned index)
 
 static bool is_bitcast(const rules_node *node)
 {
-    return node->op == RULES_AS_INT || node->op == RULES_AS_FLOAT;
+    return node->op == ARITH_AS_INT || node->op == ARITH_AS_FLOAT;
 }
 
 /* A bitcast's integer side, or its float side. */
 static unsigned side_of(const rules_node *nodes, unsigned index, bool float_side)
 {
-    return (nodes[index].op == RULES_AS_FLOAT) == float_side ? index : nodes[index].args[0];
+    return (nodes[index].op == ARITH_AS_FLOAT) == float_side ? index : nodes[index].args[0];
 }
 
 static void tie_bitcasts(inference *in)
@@ -125,20 +125,20 @@ static void settle(inference *in, unsigned index)
 {
     rules_node *node = &in->draft->nodes[index];
     uint8_t *types = &in->types[find(in, index)];
-    if (node->op == RULES_IXOR && *types == RULES_BOOLS)
-        node->op = RULES_INE;
-    else if (node->op == RULES_IXOR)
+    if (node->op == ARITH_IXOR && *types == RULES_BOOLS)
+        node->op = ARITH_INE;
+    else if (node->op == ARITH_IXOR)
         *types &= RULES_INTS;
-    if (node->op != RULES_LITERAL)
+    if (node->op != ARITH_LITERAL)
         return;
     if (*types & ~RULES_FLOATS) {
         *types &= ~RULES_FLOATS;
         return;
     }
     node->value = in->draft->as_double[index];
-    rules_float_status narrow[2] = {{0}};
-    node->half = (uint16_t)rules_float_convert(&narrow[0], 16, 64, node->value);
-    node->single = (uint32_t)rules_float_convert(&narrow[1], 32, 64, node->value);
+    arith_float_status narrow[2] = {{0}};
+    node->half = (uint16_t)arith_float_convert(&narrow[0], 16, 64, node->value);
+    node->single = (uint32_t)arith_float_convert(&narrow[1], 32, 64, node->value);
     for (unsigned i = 0; i < 2; i++) {
         if (narrow[i].overflow || (narrow[i].denormal && narrow[i].inexact))
             restrict_to(in, index, RULES_FLOATS & ~(1u << (RULES_FLOAT16 + i)));
@@ -196,11 +196,11 @@ static void choose_defaults(inference *in)
         unsigned types = in->types[i];
         if (find(in, i) != i || !(types & (types - 1)) || is_tied_to_pattern(in, i))
             continue;
-        rules_op op = in->draft->nodes[i].op;
-        if (op != RULES_LITERAL && op != RULES_BIT_SIZE)
+        arith_op op = in->draft->nodes[i].op;
+        if (op != ARITH_LITERAL && op != ARITH_BIT_SIZE)
             rules_syntax_error(in->lexer, in->draft->places[i],
                                "nothing decides this width; write one, as in %s@32",
-                               rules_ops[op].name);
+                               arith_ops[op].name);
         unsigned usual = types & (1 << RULES_INT32 | 1 << RULES_FLOAT32);
         in->types[i] = (uint8_t)(usual ? usual & -usual : types & -types);
         tie_bitcasts(in);

@@ -33,7 +33,7 @@ static bool same_constant(const ir_module *m, const ir_inst *x, const ir_inst *y
 static bool fits_leaf(const attempt *a, const rules_node *node, ir_inst *value)
 {
     uint64_t lanes[IR_MAX_LANES];
-    if (node->op == RULES_LITERAL)
+    if (node->op == ARITH_LITERAL)
         return ir_const_splat(a->m, value, lanes) &&
                lanes[0] == rules_literal(node, rules_type_of(value->type));
     ir_inst **bound = &a->match->variables[node->args[0]];
@@ -63,7 +63,7 @@ static bool fits(const attempt *a, bool root_swapped)
         ir_inst *value = match->values[index];
         if (!fits_type(a, node, value->type))
             return false;
-        if (node->op >= RULES_VARIABLE) {
+        if (node->op >= ARITH_VARIABLE) {
             if (!fits_leaf(a, node, value))
                 return false;
             continue;

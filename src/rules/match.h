@@ -8,8 +8,8 @@
 /* An instruction as rules see it. Signedness means nothing to them, so operands are taken from
  * behind the bitcasts that change nothing else. */
 typedef struct rules_view {
-    rules_op op;
-    ir_inst *operands[RULES_MAX_OPERANDS];
+    arith_op op;
+    ir_inst *operands[ARITH_MAX_OPERANDS];
 } rules_view;
 
 typedef struct rules_match {
@@ -35,25 +35,25 @@ static inline bool rules_is_sign_cast(const ir_module *m, const ir_inst *inst)
     return from->kind == IR_INT && from->bits == inst->type->bits;
 }
 
-/* RULES_NONE if rules do not speak of the instruction. */
-static inline rules_op rules_op_of_inst(const ir_module *m, const ir_inst *inst)
+/* ARITH_NONE if rules do not speak of the instruction. */
+static inline arith_op rules_op_of_inst(const ir_module *m, const ir_inst *inst)
 {
-    rules_op op = rules_op_of[inst->op] & ~RULES_MIRRORED;
-    if (op != RULES_AS_INT)
+    arith_op op = arith_op_of[inst->op] & ~ARITH_MIRRORED;
+    if (op != ARITH_AS_INT)
         return op;
     const ir_type *from = ir_arg(m, inst, 0)->type, *to = inst->type;
     if (!to->lanes || from->lanes != to->lanes || from->kind == to->kind)
-        return RULES_NONE;
-    return to->kind == IR_INT ? RULES_AS_INT : RULES_AS_FLOAT;
+        return ARITH_NONE;
+    return to->kind == IR_INT ? ARITH_AS_INT : ARITH_AS_FLOAT;
 }
 
 /* False if the instruction is not an operation of the rules on scalars and vectors. */
 static inline bool rules_view_of(const ir_module *m, const ir_inst *inst, rules_view *view)
 {
     view->op = rules_op_of_inst(m, inst);
-    if (!view->op || !inst->type->lanes || inst->num_args != rules_ops[view->op].num_operands)
+    if (!view->op || !inst->type->lanes || inst->num_args != arith_ops[view->op].num_operands)
         return false;
-    unsigned mirrored = rules_op_of[inst->op] >= RULES_MIRRORED;
+    unsigned mirrored = arith_op_of[inst->op] >= ARITH_MIRRORED;
     for (unsigned i = 0; i < inst->num_args; i++) {
         ir_inst *operand = ir_arg(m, inst, i);
         if (UTIL_UNLIKELY(rules_is_sign_cast(m, operand)))
@@ -73,7 +73,7 @@ static inline unsigned rules_class_of_constant(const ir_module *m, const ir_inst
                                            : rules_constant_class(RULES_FLOAT32, value->words[0]);
     uint64_t bits = 0;
     if (value->op != OP_ConstantNull && !ir_const_scalar(value, &bits))
-        return RULES_NONE;
+        return ARITH_NONE;
     return bits ? rules_constant_class(rules_type_of(value->type), bits) : RULES_CLASS_ZERO;
 }
 
@@ -91,14 +91,14 @@ static inline unsigned rules_class_of(const ir_module *m, const ir_inst **value,
     unsigned op = (*value)->op;
     if (op >= OP_ConstantTrue && op <= OP_ConstantNull)
         return rules_class_of_constant(m, *value);
-    return rules_op_of[op] & ~RULES_MIRRORED;
+    return arith_op_of[op] & ~ARITH_MIRRORED;
 }
 
-/* For an instruction with a rules_op. False if its operands are not numbers or bools. */
+/* For an instruction with a arith_op. False if its operands are not numbers or bools. */
 __attribute__((always_inline)) static inline bool rules_key_of(const ir_module *m,
                                                                const ir_inst *inst, rules_key *key)
 {
-    unsigned count = inst->num_args, mirrored = rules_op_of[inst->op] >= RULES_MIRRORED;
+    unsigned count = inst->num_args, mirrored = arith_op_of[inst->op] >= ARITH_MIRRORED;
     const ir_inst *first = ir_arg(m, inst, mirrored), *last = first;
     key->classes[0] = rules_class_of(m, &first, key);
     if (count > 1) {

@@ -165,12 +165,12 @@ static bool read_float(const char *text, double *value)
     }
     snprintf(plain + length, sizeof plain - length, "e%ld", exponent);
     *value = strtod(plain, NULL);
-    return length && !*text && rules_float_is_finite(64, rules_double_bits(*value));
+    return length && !*text && arith_float_is_finite(64, arith_double_bits(*value));
 }
 
 static unsigned add_literal(parser *p, const char *at, uint64_t value, unsigned types)
 {
-    rules_node node = {.op = RULES_LITERAL, .flags = RULES_CONSTANT, .value = value};
+    rules_node node = {.op = ARITH_LITERAL, .flags = RULES_CONSTANT, .value = value};
     unsigned index = add_node(p, at, node, types);
     p->draft.as_double[index] = value;
     return index;
@@ -183,12 +183,12 @@ static unsigned parse_number(parser *p, rules_token word, const char *at)
     bool negative = text[0] == '-';
     const char *digits = text + (negative || text[0] == '+');
     bool is_hex = digits[0] == '0' && (digits[1] == 'x' || digits[1] == 'X');
-    uint64_t sign = negative ? rules_sign_bit(64) : 0;
+    uint64_t sign = negative ? arith_sign_bit(64) : 0;
     double real;
     if (strcmp(digits, "inf") == 0)
-        return add_literal(p, at, sign | rules_float_infinity(64), RULES_FLOATS);
+        return add_literal(p, at, sign | arith_float_infinity(64), RULES_FLOATS);
     if (!is_hex && strpbrk(digits, ".eE") && read_float(digits, &real))
-        return add_literal(p, at, sign | rules_double_bits(real), RULES_FLOATS);
+        return add_literal(p, at, sign | arith_double_bits(real), RULES_FLOATS);
 
     char *end;
     errno = 0;
@@ -198,7 +198,7 @@ static unsigned parse_number(parser *p, rules_token word, const char *at)
     unsigned types = (magnitude == 0 || (negative && magnitude == 1)) ? RULES_BOOLS : 0;
     for (rules_type type = RULES_INT8; type <= RULES_INT64; type++) {
         unsigned bits = rules_type_bits(type);
-        types |= (unsigned)(magnitude <= (negative ? rules_sign_bit(bits) : util_mask(bits)))
+        types |= (unsigned)(magnitude <= (negative ? arith_sign_bit(bits) : util_mask(bits)))
                  << type;
     }
     if (errno || !types)
@@ -206,7 +206,7 @@ static unsigned parse_number(parser *p, rules_token word, const char *at)
     unsigned index = add_literal(p, at, negative ? -magnitude : magnitude,
                                  is_hex ? types & RULES_INTS : types | RULES_FLOATS);
     p->draft.as_double[index] =
-        sign | rules_float_from_integer(&(rules_float_status){0}, 64, false, magnitude);
+        sign | arith_float_from_integer(&(arith_float_status){0}, 64, false, magnitude);
     return index;
 }
 
@@ -216,7 +216,7 @@ static unsigned add_option(parser *p, rules_token word)
         FAIL(p, word.start, "a target option belongs after 'if'");
     if (memchr(word.start, '@', (size_t)word.length))
         FAIL(p, word.start, "a target option has no width");
-    rules_node node = {.op = RULES_OPTION,
+    rules_node node = {.op = ARITH_OPTION,
                        .flags = RULES_CONSTANT,
                        .value = p->text.chars.count - (unsigned)word.length};
     return add_node(p, word.start, node, RULES_BOOLS);
@@ -251,7 +251,7 @@ static unsigned parse_variable(parser *p, rules_token word, rules_token written)
     if (has_mark && p->part != IN_PATTERN && !p->is_constant[number])
         FAIL(p, written.start, "'#' belongs in the pattern");
     p->is_constant[number] |= has_mark;
-    rules_node node = {.op = RULES_VARIABLE,
+    rules_node node = {.op = ARITH_VARIABLE,
                        .flags = p->is_constant[number] ? RULES_CONSTANT : 0,
                        .args = {(uint8_t)number},
                        .value = p->text.chars.count - (unsigned)written.length + has_mark};
@@ -268,7 +268,7 @@ static unsigned parse_leaf(parser *p)
         index = add_literal(p, word.start, is_word(word, "true"), RULES_BOOLS);
     } else if (is_word(word, "int_min") || is_word(word, "int_max")) {
         index =
-            add_literal(p, word.start, rules_sign_bit(64) - is_word(word, "int_max"), RULES_INTS);
+            add_literal(p, word.start, arith_sign_bit(64) - is_word(word, "int_max"), RULES_INTS);
         p->draft.nodes[index].flags |= RULES_TOP_ALIGNED;
     } else if (is_digit(word.start[0]) || strchr("+-.", word.start[0]) || is_word(word, "inf")) {
         index = parse_number(p, word, word.start);
@@ -281,13 +281,13 @@ static unsigned parse_leaf(parser *p)
 
 /* Operations */
 
-static rules_op find_op(rules_token word)
+static arith_op find_op(rules_token word)
 {
-    for (rules_op op = RULES_NONE + 1; op < RULES_VARIABLE; op++) {
-        if (is_word(word, rules_ops[op].name))
+    for (arith_op op = ARITH_NONE + 1; op < ARITH_VARIABLE; op++) {
+        if (is_word(word, arith_ops[op].name))
             return op;
     }
-    return RULES_NONE;
+    return ARITH_NONE;
 }
 
 static const shorthand *find_shorthand(rules_token word)
@@ -299,27 +299,27 @@ static const shorthand *find_shorthand(rules_token word)
     return NULL;
 }
 
-static unsigned add_operation(parser *p, const char *at, rules_op op, const uint8_t *args)
+static unsigned add_operation(parser *p, const char *at, arith_op op, const uint8_t *args)
 {
-    const rules_op_info *info = &rules_ops[op];
+    const arith_op_info *info = &arith_ops[op];
     rules_node node = {.op = (uint8_t)op, .flags = p->part == IN_PATTERN ? 0 : RULES_CONSTANT};
     for (unsigned i = 0; i < info->num_operands; i++) {
         const rules_node *operand = &p->draft.nodes[args[i]];
         node.args[i] = args[i];
-        if (info->flags & RULES_FACT) {
-            if (operand->op != RULES_VARIABLE)
+        if (info->flags & ARITH_FACT) {
+            if (operand->op != ARITH_VARIABLE)
                 FAIL(p, p->draft.places[args[i]], "%s takes a variable", info->name);
         } else if (!(operand->flags & RULES_CONSTANT)) {
-            if (p->part == IN_CONDITION || (p->part == IN_RESULT && op >= RULES_FIRST_FUNCTION))
+            if (p->part == IN_CONDITION || (p->part == IN_RESULT && op >= ARITH_FIRST_FUNCTION))
                 FAIL(p, p->draft.places[args[i]],
                      "%s needs a constant here; write '#' before the variable in the pattern",
                      info->name);
             node.flags = 0;
         }
     }
-    if (p->part == IN_PATTERN && op >= RULES_FIRST_FUNCTION)
+    if (p->part == IN_PATTERN && op >= ARITH_FIRST_FUNCTION)
         FAIL(p, at, "%s is not an instruction, so a pattern cannot match it", info->name);
-    p->draft.rule.is_lowered |= rules_is_lowered(op) && !(node.flags & RULES_CONSTANT);
+    p->draft.rule.is_lowered |= arith_is_lowered(op) && !(node.flags & RULES_CONSTANT);
     return add_node(p, at, node, 0xff);
 }
 
@@ -331,14 +331,14 @@ static unsigned expand(parser *p, const char *at, rules_lexer *body, const uint8
     if (token.kind == RULES_TOKEN_WORD)
         return is_digit(token.start[0]) ? parse_number(p, token, at)
                                         : operands[token.start[0] - 'a'];
-    rules_op op = find_op(body->token);
+    arith_op op = find_op(body->token);
     rules_lexer_advance(body);
-    uint8_t args[RULES_MAX_OPERANDS] = {0};
+    uint8_t args[ARITH_MAX_OPERANDS] = {0};
     for (unsigned i = 0; body->token.kind != RULES_TOKEN_CLOSE; i++)
         args[i] = (uint8_t)expand(p, at, body, operands);
     rules_lexer_advance(body);
     rules_node *first = &p->draft.nodes[args[0]];
-    if (op == RULES_IMUL && first->op == RULES_LITERAL) {
+    if (op == ARITH_IMUL && first->op == ARITH_LITERAL) {
         first->value *= p->draft.nodes[--p->draft.num_nodes].value;
         return args[0];
     }
@@ -363,13 +363,13 @@ static unsigned parse_operation(parser *p)
     unsigned types = take_annotation(p, &word);
     if (word.length > 3 && word.start[1] == '2' && is_digit(word.start[3]))
         types &= take_width(p, &word, word.start + 3); /* as in f2i32 */
-    rules_op op = find_op(word);
+    arith_op op = find_op(word);
     const shorthand *known = find_shorthand(word);
     if (!op && !known)
         FAIL(p, word.start, "unknown operation '%.*s'", word.length, word.start);
 
-    unsigned wanted = op ? rules_ops[op].num_operands : known->num_operands, count = 0;
-    uint8_t args[RULES_MAX_OPERANDS] = {0};
+    unsigned wanted = op ? arith_ops[op].num_operands : known->num_operands, count = 0;
+    uint8_t args[ARITH_MAX_OPERANDS] = {0};
     while (p->lexer.token.kind == RULES_TOKEN_OPEN || p->lexer.token.kind == RULES_TOKEN_WORD ||
            p->lexer.token.kind == RULES_TOKEN_CLOSE) {
         bool closes = p->lexer.token.kind == RULES_TOKEN_CLOSE;
@@ -429,7 +429,7 @@ static void parse_conditions(parser *p)
         p->draft.types[both[1]] &= RULES_BOOLS;
         p->draft.nodes[both[1]].flags |= RULES_REQUIRED;
         bool is_first = rule->condition == rule->result;
-        rule->condition = is_first ? both[1] : (uint8_t)add_operation(p, at, RULES_IAND, both);
+        rule->condition = is_first ? both[1] : (uint8_t)add_operation(p, at, ARITH_IAND, both);
     } while (clause_goes_on(p));
 }
 
@@ -457,9 +457,9 @@ static void find_examined_operands(rules_draft *draft)
 {
     const rules_node *nodes = draft->nodes, *root = &nodes[draft->rule.pattern];
     for (unsigned i = 0; i < draft->num_nodes; i++) {
-        for (unsigned arg = 0; arg < rules_ops[root->op].num_operands; arg++) {
+        for (unsigned arg = 0; arg < arith_ops[root->op].num_operands; arg++) {
             const rules_node *operand = &nodes[root->args[arg]];
-            if (rules_reads_analysis(nodes[i].op) && operand->op == RULES_VARIABLE &&
+            if (arith_reads_analysis(nodes[i].op) && operand->op == ARITH_VARIABLE &&
                 operand->args[0] == nodes[nodes[i].args[0]].args[0])
                 draft->rule.examined |= 1u << arg;
         }
@@ -479,7 +479,7 @@ static rules_rule parse_rule(parser *p, util_arena *arena, const char *name)
         expected(p, "a pattern such as (iadd x 0)");
     rule->pattern = (uint8_t)parse_expression(p);
     for (unsigned i = 0; i < rule->pattern; i++) {
-        if (draft->nodes[i].op == RULES_VARIABLE && p->is_constant[draft->nodes[i].args[0]])
+        if (draft->nodes[i].op == ARITH_VARIABLE && p->is_constant[draft->nodes[i].args[0]])
             draft->nodes[i].flags |= RULES_CONSTANT;
     }
     take(p, RULES_TOKEN_ARROW, "'=>'");

@@ -3,7 +3,7 @@
 #ifndef HONE_RULES_RULES_H
 #define HONE_RULES_RULES_H
 
-#include "rules/ops.h"
+#include "arith/ops.h"
 
 #define RULES_MAX_NODES 64
 #define RULES_MAX_VARIABLES 8
@@ -67,10 +67,10 @@ enum {
 };
 
 typedef struct rules_node {
-    uint8_t op;   /* rules_op */
+    uint8_t op;   /* arith_op */
     uint8_t slot; /* nodes that share a slot have the same type */
     uint8_t flags;
-    uint8_t args[RULES_MAX_OPERANDS]; /* earlier nodes; a variable has its number in the first */
+    uint8_t args[ARITH_MAX_OPERANDS]; /* earlier nodes; a variable has its number in the first */
     uint16_t half;                    /* a float literal, at its narrower widths */
     uint32_t single;
     uint64_t value; /* of a literal; for a variable or an option, where `text` names it */
@@ -93,7 +93,7 @@ typedef struct rules_rule {
 /* Of a node of the result: whether it is built, and not worked out or bound by the pattern. */
 static inline bool rules_is_instruction(const rules_node *node)
 {
-    return node->op < RULES_VARIABLE && !(node->flags & RULES_CONSTANT);
+    return node->op < ARITH_VARIABLE && !(node->flags & RULES_CONSTANT);
 }
 
 static inline uint64_t rules_literal(const rules_node *node, rules_type type)
@@ -116,9 +116,9 @@ static inline const char *rules_node_name(const rules_rule *rule, const rules_no
 /* Dispatch. A form is a rule with one order of its root's operands. The forms of a root are a run,
  * and a row is a bit set over all forms: so a few loads rule out all but the likely ones. */
 
-/* What an operand is: the rules_op that makes it, or one of these. */
+/* What an operand is: the arith_op that makes it, or one of these. */
 enum {
-    RULES_CLASS_ZERO = RULES_FIRST_FUNCTION,
+    RULES_CLASS_ZERO = ARITH_FIRST_FUNCTION,
     RULES_CLASS_ONE,
     RULES_CLASS_MINUS_ONE,
     RULES_CLASS_CONSTANT,
@@ -145,8 +145,8 @@ static inline unsigned rules_constant_class(rules_type type, uint64_t value)
     if (value == 0)
         return RULES_CLASS_ZERO;
     unsigned bits = rules_type_bits(type);
-    uint64_t one = rules_is_float(type) ? rules_float_one(bits) : 1;
-    if (value == (rules_is_float(type) ? one | rules_sign_bit(bits) : util_mask(bits)))
+    uint64_t one = rules_is_float(type) ? arith_float_one(bits) : 1;
+    if (value == (rules_is_float(type) ? one | arith_sign_bit(bits) : util_mask(bits)))
         return RULES_CLASS_MINUS_ONE;
     return value == one ? RULES_CLASS_ONE : RULES_CLASS_CONSTANT;
 }
@@ -157,9 +157,9 @@ typedef struct rules_table {
     uint32_t row_words;
     const uint16_t *forms; /* twice the rule's index, plus 1 if the root's operands are swapped */
     const uint64_t *rows;  /* by word, then by row */
-    uint16_t first_form[RULES_FIRST_FUNCTION + 1]; /* by root */
+    uint16_t first_form[ARITH_FIRST_FUNCTION + 1]; /* by root */
     /* By root: from here on, its forms are those of rules for the lowered form alone. */
-    uint16_t first_lowered_form[RULES_FIRST_FUNCTION];
+    uint16_t first_lowered_form[ARITH_FIRST_FUNCTION];
 } rules_table;
 
 extern const rules_table rules_builtin;

@@ -50,7 +50,7 @@ static bool is_named(const char *whole, const char *name, size_t length)
 static bool asks_about(const rules_rule *rule, const char *option)
 {
     for (unsigned i = rule->result + 1u; i <= rule->condition; i++) {
-        if (rule->nodes[i].op != RULES_OPTION)
+        if (rule->nodes[i].op != ARITH_OPTION)
             continue;
         int length;
         const char *name = rules_node_name(rule, &rule->nodes[i], &length);

@@ -29,3 +29,16 @@ void util_text_printf(util_text *text, const char *format, ...)
         wanted = (size_t)length + 1;
     }
 }
+
+char *util_format(util_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = util_alloc(arena, size);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}

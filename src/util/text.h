@@ -12,6 +12,7 @@ typedef struct util_text {
 
 void util_text_append(util_text *text, const char *chars, size_t length);
 void util_text_printf(util_text *text, const char *format, ...) UTIL_PRINTF(2, 3);
+char *util_format(util_arena *arena, const char *format, ...) UTIL_PRINTF(2, 3);
 
 static inline const char *util_text_string(const util_text *text)
 {

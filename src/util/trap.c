@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void util_fail(util_trap *trap, hone_status status, const char *format, ...)
 {
@@ -11,4 +12,17 @@ void util_fail(util_trap *trap, hone_status status, const char *format, ...)
     va_end(arguments);
     trap->status = status;
     longjmp(trap->jump, 1);
+}
+
+bool util_try(util_trap *trap, void (*body)(void *argument), void *argument)
+{
+    jmp_buf outer;
+    volatile bool succeeded = false;
+    memcpy(outer, trap->jump, sizeof outer);
+    if (setjmp(trap->jump) == 0) {
+        body(argument);
+        succeeded = true;
+    }
+    memcpy(trap->jump, outer, sizeof outer);
+    return succeeded;
 }

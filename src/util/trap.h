@@ -9,6 +9,7 @@
 
 #include <hone/hone.h>
 #include <setjmp.h>
+#include <stdbool.h>
 
 #define UTIL_PRINTF(format_index, first) __attribute__((format(printf, format_index, first)))
 #define UTIL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -24,5 +25,7 @@ typedef struct util_trap {
 
 _Noreturn void util_fail(util_trap *trap, hone_status status, const char *format, ...)
     UTIL_PRINTF(3, 4);
+/* Calls `body` and returns false if it sprang the trap, which is then set again as it was. */
+bool util_try(util_trap *trap, void (*body)(void *argument), void *argument);
 
 #endif

@@ -261,17 +261,17 @@ static lower_src build_pattern(bench *t, trial *r, unsigned index, bool is_rewri
 {
     const rules_node *node = &r->rule->nodes[index];
     unsigned bits = rules_type_bits(r->types[node->slot]);
-    if (node->op == RULES_LITERAL)
+    if (node->op == ARITH_LITERAL)
         return lower_int(&t->b, bits, (uint32_t)rules_literal(node, r->types[node->slot]));
-    if (node->op == RULES_VARIABLE) {
+    if (node->op == ARITH_VARIABLE) {
         lower_src *variable = &r->variables[node->args[0]];
         return *variable = variable->def ? *variable : make_variable(t, r, node);
     }
-    lower_src operands[RULES_MAX_OPERANDS] = {0};
-    for (unsigned i = 0; i < rules_ops[node->op].num_operands; i++)
+    lower_src operands[ARITH_MAX_OPERANDS] = {0};
+    for (unsigned i = 0; i < arith_ops[node->op].num_operands; i++)
         operands[i] = build_pattern(t, r, node->args[i], false);
     t->opt.rewrites_left = is_rewritten;
-    if (node->op == RULES_FPOW)
+    if (node->op == ARITH_FPOW)
         return lower_transcendental(&t->b, OP_GlslPow, operands[0], operands[1]);
     return lower_build_meaning(&t->b, node->op, bits, operands);
 }

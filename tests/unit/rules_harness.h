@@ -108,7 +108,7 @@ static inline bool agrees(rules_type type, uint64_t a, uint64_t b, double tolera
     unsigned bits = rules_type_bits(type);
     double x = double_of(bits, a), y = double_of(bits, b),
            slack = tolerance * (1 + (x < 0 ? -x : x));
-    return (rules_float_is_nan(bits, a) && rules_float_is_nan(bits, b)) ||
+    return (arith_float_is_nan(bits, a) && arith_float_is_nan(bits, b)) ||
            (tolerance > 0 && x - y <= slack && y - x <= slack);
 }
 

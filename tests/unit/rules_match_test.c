@@ -43,7 +43,7 @@ static ir_inst *draw_constant(trial *t, ir_type *type)
 static bool asks_for_facts(const rules_rule *rule)
 {
     for (unsigned i = 0; i <= rule->condition; i++) {
-        if (rules_reads_analysis(rule->nodes[i].op))
+        if (arith_reads_analysis(rule->nodes[i].op))
             return true;
     }
     return false;
@@ -70,30 +70,30 @@ static ir_inst *cast(trial *t, ir_type *type, ir_inst *value)
 static ir_inst *build(trial *t, unsigned index, unsigned lanes, const ir_type *like)
 {
     const rules_node *node = &t->rule->nodes[index];
-    const rules_op_info *info = &rules_ops[node->op];
-    bool is_signed = !(info->flags & RULES_UNSIGNED) && (like ? like->is_signed : coin(t));
+    const arith_op_info *info = &arith_ops[node->op];
+    bool is_signed = !(info->flags & ARITH_UNSIGNED) && (like ? like->is_signed : coin(t));
     ir_type *type = harness_type(t->h, t->types[node->slot], lanes, is_signed);
-    if (node->op == RULES_LITERAL)
+    if (node->op == ARITH_LITERAL)
         return ir_const(t->h->m, type, rules_literal(node, t->types[node->slot]));
-    if (node->op == RULES_VARIABLE) {
+    if (node->op == ARITH_VARIABLE) {
         ir_inst **variable = &t->variables[node->args[0]];
         return *variable = *variable ? *variable : make_variable(t, node, type);
     }
-    ir_inst *args[RULES_MAX_OPERANDS];
+    ir_inst *args[ARITH_MAX_OPERANDS];
     spv_op opcode =
-        rules_opcode(node->op, t->types[t->rule->nodes[node->args[0]].slot] == RULES_BOOL);
-    unsigned swapped = (info->flags & RULES_COMMUTES) && coin(t);
+        arith_opcode(node->op, t->types[t->rule->nodes[node->args[0]].slot] == RULES_BOOL);
+    unsigned swapped = (info->flags & ARITH_COMMUTES) && coin(t);
     for (spv_op other = 0;
-         !(info->flags & RULES_COMMUTES) && info->signature[0] == 'b' && other < OP_COUNT;
+         !(info->flags & ARITH_COMMUTES) && info->signature[0] == 'b' && other < OP_COUNT;
          other++) {
-        if (rules_op_of[other] == (node->op | RULES_MIRRORED) && coin(t)) {
+        if (arith_op_of[other] == (node->op | ARITH_MIRRORED) && coin(t)) {
             opcode = other;
             swapped = 1;
         }
     }
     for (unsigned i = 0; i < info->num_operands; i++) {
         bool same_type =
-            (info->flags & RULES_ONE_TYPE) && info->signature[i + 1] == info->signature[0];
+            (info->flags & ARITH_ONE_TYPE) && info->signature[i + 1] == info->signature[0];
         ir_inst *arg = build(t, node->args[i], info->signature[i + 1] == 'n' ? 1 : lanes,
                              same_type ? type : NULL);
         args[i < 2 ? i ^ swapped : i] = same_type ? cast(t, type, arg) : arg;
@@ -107,7 +107,7 @@ static void compare(trial *t, const interp_scalar *before, const interp_scalar *
     double tolerance = t->rule->needs & RULES_REAL ? 1e-3 : t->rule->needs & RULES_NSZ ? 1e-300 : 0;
     for (unsigned i = 0; i < ROWS * t->lanes; i++) {
         bool is_excused = t->rule->needs && rules_is_float(type) &&
-                          !rules_float_is_finite(rules_type_bits(type), before[i].bits);
+                          !arith_float_is_finite(rules_type_bits(type), before[i].bits);
         if (!before[i].undefined && !is_excused &&
             (after[i].undefined || !agrees(type, before[i].bits, after[i].bits, tolerance)))
             fail_msg("%s at %u bits turns %#" PRIx64 " into %#" PRIx64 "%s", t->rule->name,

@@ -14,9 +14,9 @@
 #define PROVER_ROWS 100
 
 typedef struct table {
-    rules_op op;
-    rules_type types[1 + RULES_MAX_OPERANDS]; /* the result, then the operands */
-    interp_scalar args[ROWS * RULES_MAX_OPERANDS], results[ROWS];
+    arith_op op;
+    rules_type types[1 + ARITH_MAX_OPERANDS]; /* the result, then the operands */
+    interp_scalar args[ROWS * ARITH_MAX_OPERANDS], results[ROWS];
 } table;
 
 static prove_solver solver = {.command = "z3"};
@@ -29,12 +29,12 @@ static int tear_down(void **state)
 
 static void interpret(harness *h, table *t, bool plain)
 {
-    unsigned count = rules_ops[t->op].num_operands;
+    unsigned count = arith_ops[t->op].num_operands;
     harness_begin(h);
-    ir_inst *operands[RULES_MAX_OPERANDS];
+    ir_inst *operands[ARITH_MAX_OPERANDS];
     for (unsigned i = 0; i < count; i++)
         operands[i] = harness_parameter(h, harness_type(h, t->types[i + 1], 1, false));
-    harness_return(h, harness_op(h, rules_opcode(t->op, t->types[1] == RULES_BOOL),
+    harness_return(h, harness_op(h, arith_opcode(t->op, t->types[1] == RULES_BOOL),
                                  harness_type(h, t->types[0], 1, false), count, operands));
     for (unsigned i = 0; i < ROWS * count; i++) {
         rules_type type = t->types[1 + i % count];
@@ -47,16 +47,16 @@ static void interpret(harness *h, table *t, bool plain)
 }
 
 /* SPIR-V leaves the sign of some zeros open, and the interpreter has to pick one. */
-static double tolerance_of(rules_op op, rules_type type)
+static double tolerance_of(arith_op op, rules_type type)
 {
-    if ((rules_ops[op].flags & RULES_ESTIMATED) && op != RULES_FDIV && op != RULES_FSQRT)
+    if ((arith_ops[op].flags & ARITH_ESTIMATED) && op != ARITH_FDIV && op != ARITH_FSQRT)
         return type == RULES_FLOAT16 ? 1e-2 : 1e-6;
-    return op == RULES_FSIGN || (op >= RULES_FMIN && op <= RULES_NCLAMP) ? 1e-320 : 0;
+    return op == ARITH_FSIGN || (op >= ARITH_FMIN && op <= ARITH_NCLAMP) ? 1e-320 : 0;
 }
 
 static void check_folder(harness *h, const table *t)
 {
-    unsigned count = rules_ops[t->op].num_operands, folded = 0;
+    unsigned count = arith_ops[t->op].num_operands, folded = 0;
     ir_inst *inst = h->block->body.first;
     for (unsigned row = 0; row < ROWS; row++) {
         const interp_scalar *args = &t->args[row * count];
@@ -70,20 +70,20 @@ static void check_folder(harness *h, const table *t)
         assert_true(ir_const_scalar(constant, &bits));
         if (!agrees(t->types[0], t->results[row].bits, bits, tolerance_of(t->op, t->types[0])))
             fail_msg("%s of %#" PRIx64 ", ..., %#" PRIx64 " folds to %#" PRIx64 ", not %#" PRIx64,
-                     rules_ops[t->op].name, args[0].bits, args[count - 1].bits, bits,
+                     arith_ops[t->op].name, args[0].bits, args[count - 1].bits, bits,
                      t->results[row].bits);
     }
     if (!folded)
-        fail_msg("%s never folds", rules_ops[t->op].name);
+        fail_msg("%s never folds", arith_ops[t->op].name);
 }
 
 /* That the operands are those of the row, and that the prover disagrees with the interpreter. */
 static void print_disagreement(util_text *out, const table *t, unsigned row, bool over_reals)
 {
-    unsigned count = rules_ops[t->op].num_operands;
+    unsigned count = arith_ops[t->op].num_operands;
     interp_scalar wanted = t->results[row];
     bool is_real = over_reals && rules_is_float(t->types[0]);
-    if (is_real && (wanted.undefined || !rules_float_is_finite(32, wanted.bits)))
+    if (is_real && (wanted.undefined || !arith_float_is_finite(32, wanted.bits)))
         return;
     util_text_printf(out, "\n(and");
     for (unsigned i = 0; i < count; i++) {
@@ -127,11 +127,11 @@ static void check_prover(harness *h, const table *t, const prove_instance *insta
 }
 
 /* A rule that rewrites the operation to itself knows the types that it may have. */
-static const rules_rule *identity_rule(util_arena *arena, rules_op op, bool over_reals)
+static const rules_rule *identity_rule(util_arena *arena, arith_op op, bool over_reals)
 {
     char operation[40], text[128];
-    snprintf(operation, sizeof operation, "(%s%.*s)", rules_ops[op].name,
-             2 * rules_ops[op].num_operands, " a b c d");
+    snprintf(operation, sizeof operation, "(%s%.*s)", arith_ops[op].name,
+             2 * arith_ops[op].num_operands, " a b c d");
     snprintf(text, sizeof text, "same: %s => %s%s", operation, operation,
              over_reals ? " needs transform" : "");
     return rules_parse(arena, NULL, "identity", text, strlen(text))->rules;
@@ -143,11 +143,11 @@ static bool fill_types(table *t, const prove_instance *instance)
     t->types[0] = instance->types[rule->nodes[rule->pattern].slot];
     for (unsigned i = 0; i < rule->pattern; i++)
         t->types[i + 1] = instance->types[rule->nodes[i].slot];
-    bool resizes = t->op == RULES_I2I || t->op == RULES_U2U || t->op == RULES_F2F;
+    bool resizes = t->op == ARITH_I2I || t->op == ARITH_U2U || t->op == ARITH_F2F;
     return !resizes || t->types[0] != t->types[1];
 }
 
-static void check_operation(harness *h, util_arena *arena, rules_op op, bool over_reals)
+static void check_operation(harness *h, util_arena *arena, arith_op op, bool over_reals)
 {
     table t = {.op = op};
     prove_instance instance = {.rule = identity_rule(arena, op, over_reals)};
@@ -159,7 +159,7 @@ static void check_operation(harness *h, util_arena *arena, rules_op op, bool ove
         interpret(h, &t, over_reals);
         /* The prover's account is one template for all widths, and the narrowest is the quickest.
          */
-        if (!asked && !prove_opaque_op(&instance) && (!over_reals || op != RULES_F2F))
+        if (!asked && !prove_opaque_op(&instance) && (!over_reals || op != ARITH_F2F))
             check_prover(h, &t, &instance);
         asked = true;
         check_folder(h, &t);
@@ -168,25 +168,25 @@ static void check_operation(harness *h, util_arena *arena, rules_op op, bool ove
 
 /* SPIR-V cannot say these, so the evaluator stands in for the interpreter. lower_test holds it
  * against the host's arithmetic. */
-static void check_lowered_operation(harness *h, util_arena *arena, rules_op op)
+static void check_lowered_operation(harness *h, util_arena *arena, arith_op op)
 {
     table t = {.op = op};
     prove_instance instance = {.rule = identity_rule(arena, op, false)};
-    unsigned count = rules_ops[op].num_operands;
+    unsigned count = arith_ops[op].num_operands;
     for (bool more = prove_first_types(instance.rule, instance.types); more;
          more = prove_next_types(instance.rule, instance.types)) {
         fill_types(&t, &instance);
         for (unsigned row = 0; row < PROVER_ROWS; row++) {
-            uint64_t operands[RULES_MAX_OPERANDS];
+            uint64_t operands[ARITH_MAX_OPERANDS];
             do {
                 for (unsigned i = 0; i < count; i++)
                     t.args[row * count + i].bits = operands[i] =
                         edge_value(&h->seed, t.types[i + 1]);
                 t.results[row].undefined =
-                    !rules_evaluate(&(rules_float_status){0}, op, rules_type_bits(t.types[0]),
+                    !arith_evaluate(&(arith_float_status){0}, op, rules_type_bits(t.types[0]),
                                     rules_type_bits(t.types[1]), operands, &t.results[row].bits);
             } while (t.results[row].undefined &&
-                     op == RULES_F2F_RTZ); /* a NaN, which is not open */
+                     op == ARITH_F2F_RTZ); /* a NaN, which is not open */
         }
         check_prover(h, &t, &instance);
     }
@@ -198,11 +198,11 @@ static void three_accounts_agree(void **state)
     static util_arena arena;
     util_arena_init(&arena, util_system_allocator(), &h->trap);
     HARNESS_CATCH(h);
-    for (rules_op op = RULES_NONE + 1; op < RULES_FIRST_LOWERED; op++) {
+    for (arith_op op = ARITH_NONE + 1; op < ARITH_FIRST_LOWERED; op++) {
         check_operation(h, &arena, op, false);
         check_operation(h, &arena, op, true);
     }
-    for (rules_op op = RULES_FIRST_LOWERED; op < RULES_FIRST_FUNCTION; op++)
+    for (arith_op op = ARITH_FIRST_LOWERED; op < ARITH_FIRST_FUNCTION; op++)
         check_lowered_operation(h, &arena, op);
     util_arena_destroy(&arena);
 }

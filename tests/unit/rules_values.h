@@ -14,12 +14,12 @@ static inline uint64_t next_random(uint64_t *state)
 
 static inline uint64_t float_of(unsigned bits, double value)
 {
-    return rules_float_convert(&(rules_float_status){0}, bits, 64, rules_double_bits(value));
+    return arith_float_convert(&(arith_float_status){0}, bits, 64, arith_double_bits(value));
 }
 
 static inline double double_of(unsigned bits, uint64_t value)
 {
-    uint64_t wide = rules_float_convert(&(rules_float_status){0}, 64, bits, value);
+    uint64_t wide = arith_float_convert(&(arith_float_status){0}, 64, bits, value);
     double result;
     memcpy(&result, &wide, sizeof result);
     return result;
@@ -35,15 +35,15 @@ static inline uint64_t plain_float(uint64_t *state, unsigned bits)
 static inline uint64_t edge_value(uint64_t *state, rules_type type)
 {
     unsigned bits = rules_type_bits(type);
-    uint64_t any = next_random(state), sign = rules_sign_bit(bits), pick = next_random(state);
+    uint64_t any = next_random(state), sign = arith_sign_bit(bits), pick = next_random(state);
     if (!rules_is_float(type)) {
         const uint64_t values[] = {
             0,  1,        2,    3,    8,        16,       24,     255, -1,
             -2, sign - 1, sign, bits, bits - 1, any % 16, 0xff00, any, (uint64_t)1 << any % bits};
         return values[pick % UTIL_COUNT(values)] & util_mask(bits);
     }
-    uint64_t infinity = rules_float_infinity(bits),
-             least = (uint64_t)1 << rules_fraction_bits(bits);
+    uint64_t infinity = arith_float_infinity(bits),
+             least = (uint64_t)1 << arith_fraction_bits(bits);
     const uint64_t values[] = {0,
                                1,
                                least,

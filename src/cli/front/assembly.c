@@ -23,7 +23,7 @@ static const char *stated_environment(front_task *task, const char *listing)
         const char *comment = at + 1 + strspn(at + 1, " \t");
         if (!strncasecmp(comment, "Version:", strlen("Version:")) &&
             sscanf(comment + strlen("Version:"), " 1.%1[0-9]", minor) == 1)
-            return cli_format(&task->job->arena, "spv1.%s", minor);
+            return util_format(&task->job->arena, "spv1.%s", minor);
     }
     return NULL;
 }
@@ -75,7 +75,7 @@ void front_assemble(front_task *task)
                         front_put_file(task, "in", listing, size), NULL);
         front_run_tool(task, &front_spirv_as, &command);
         front_take_module(task, "out.spv",
-                          has_several ? cli_format(arena, ".%u", task->shaders.list.count + 1)
+                          has_several ? util_format(arena, ".%u", task->shaders.list.count + 1)
                                       : "");
         if (!stated)
             find_version(task, &UTIL_LAST(task->shaders.list));

@@ -183,9 +183,9 @@ static void shift_classes(resources all, uint32_t shifts[CLASS_COUNT])
 
 static const char *describe_clash(util_arena *arena, const resource *pair[2])
 {
-    return cli_format(arena, "'%.100s' (%c) and '%.100s' (%c) share set %u, binding %u",
-                      pair[0]->name, REGISTER_LETTERS[pair[0]->class], pair[1]->name,
-                      REGISTER_LETTERS[pair[1]->class], pair[0]->set, pair[0]->first_binding);
+    return util_format(arena, "'%.100s' (%c) and '%.100s' (%c) share set %u, binding %u",
+                       pair[0]->name, REGISTER_LETTERS[pair[0]->class], pair[1]->name,
+                       REGISTER_LETTERS[pair[1]->class], pair[0]->set, pair[0]->first_binding);
 }
 
 static bool separate_classes(const front_task *task, resources all, bool are_chosen)

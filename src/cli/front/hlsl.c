@@ -92,7 +92,7 @@ static void note_loose_numbers(legalization *l, const ir_module *m)
         if (!is_loose_number(global))
             continue;
         const char *name = ir_name(m, global);
-        l->obstacle = cli_format(
+        l->obstacle = util_format(
             &l->task->job->arena,
             "'%s' is data in a global struct that also holds textures or samplers, which "
             "Vulkan cannot bind; move it into a cbuffer",
@@ -130,7 +130,7 @@ static void warn(void *user, const char *message)
     legalization *l = user;
     cli_job *job = l->task->job;
     if (l->is_under_way)
-        l->obstacle = cli_format(&job->arena, "%s", message);
+        l->obstacle = util_format(&job->arena, "%s", message);
     else
         util_text_printf(&job->err, "hone: %s: warning: %s\n", l->task->file->path, message);
 }

@@ -25,7 +25,7 @@ static bool is_at(util_arena *arena, const char *folder, size_t length, const ch
                   front_text *file)
 {
     bool needs_slash = length && folder[length - 1] != '/';
-    char *path = cli_format(arena, "%.*s%s%s", (int)length, folder, needs_slash ? "/" : "", name);
+    char *path = util_format(arena, "%.*s%s%s", (int)length, folder, needs_slash ? "/" : "", name);
     for (char *at = path + length; (at = strchr(at, '\\'));)
         *at = '/';
     file->path = path;
@@ -103,7 +103,7 @@ static cli_bytes clean_copy(util_arena *arena, const front_text *file)
 {
     const char *fault = cli_text_fault(file->text);
     if (fault) /* which matters only if the conditionals lead here */
-        return (cli_bytes){cli_format(arena, "#error \"%s\"\n", fault), 0};
+        return (cli_bytes){util_format(arena, "#error \"%s\"\n", fault), 0};
     util_text copy = {.arena = arena};
     size_t done = 0;
     for (uint32_t i = 0; i < file->directives.count; i++) {
@@ -127,9 +127,9 @@ const char *front_copy_if_unclean(front_task *task, front_texts texts)
     for (uint32_t i = 1; i < texts.list.count; i++) {
         const front_text *file = &texts.list.data[i];
         const char *text =
-            cli_format(arena, "#line 1 \"%.*s\"\n%s", (int)strcspn(file->path, "\"\r\n"),
-                       file->path, clean_copy(arena, file).data);
-        front_put_file(task, cli_format(arena, "include%u", i), text, strlen(text));
+            util_format(arena, "#line 1 \"%.*s\"\n%s", (int)strcspn(file->path, "\"\r\n"),
+                        file->path, clean_copy(arena, file).data);
+        front_put_file(task, util_format(arena, "include%u", i), text, strlen(text));
     }
     cli_bytes shader = clean_copy(arena, texts.list.data);
     return front_put_file(task, "input", shader.data, shader.size);

@@ -101,7 +101,7 @@ typedef struct rewrite {
 
 static bool is_listed(const rewrite *r, const char *list, const char *word)
 {
-    return strstr(list, cli_format(r->arena, " %s ", word)) != NULL;
+    return strstr(list, util_format(r->arena, " %s ", word)) != NULL;
 }
 
 /* Steps over blanks and `prefix`, if that comes next. */
@@ -173,19 +173,19 @@ static const char *new_lookup_name(const rewrite *r, const char *word)
     skip(&at, "Offset");
     if (!has_shape || (*at && strcmp(at, "ARB") != 0 && strcmp(at, "EXT") != 0))
         return NULL;
-    return cli_format(r->arena, "%s%.*s", is_shadow ? "legacy_shadow" : "texture",
-                      (int)(at - variant), variant);
+    return util_format(r->arena, "%s%.*s", is_shadow ? "legacy_shadow" : "texture",
+                       (int)(at - variant), variant);
 }
 
 /* NULL if gl_`name` is still built in. */
 static const char *use_built_in(rewrite *r, const char *name)
 {
     if (!strcmp(r->stage, "frag") && is_listed(r, " Color SecondaryColor ", name))
-        name = cli_format(r->arena, "Front%s", name);
+        name = util_format(r->arena, "Front%s", name);
     for (size_t i = 0; i < UTIL_COUNT(built_ins); i++) {
         if (!strcmp(name, built_ins[i].name)) {
             r->used[i] = true;
-            return cli_format(r->arena, "legacy_%s", name);
+            return util_format(r->arena, "legacy_%s", name);
         }
     }
     return NULL;
@@ -204,11 +204,11 @@ static const char *new_word(rewrite *r, const char *word, const char **at)
         return varying_direction(r);
     if (!strcmp(word, "ftransform") && skip(&after, "(") && skip(&after, ")")) {
         *at = after;
-        return cli_format(r->arena, "(%s * %s)", use_built_in(r, "ModelViewProjectionMatrix"),
-                          use_built_in(r, "Vertex"));
+        return util_format(r->arena, "(%s * %s)", use_built_in(r, "ModelViewProjectionMatrix"),
+                           use_built_in(r, "Vertex"));
     }
     if (!strcmp(word, "gl_FragData") && skip(&after, "[")) {
-        const char *name = cli_format(r->arena, "FragData%s", take_word(r, &after));
+        const char *name = util_format(r->arena, "FragData%s", take_word(r, &after));
         const char *output = skip(&after, "]") ? use_built_in(r, name) : NULL;
         *at = output ? after : *at;
         return output;
@@ -218,7 +218,7 @@ static const char *new_word(rewrite *r, const char *word, const char **at)
             return renames[i][1];
     }
     if (r->version < 130 && is_listed(r, NEWLY_RESERVED, word))
-        return cli_format(r->arena, "legacy_%s", word);
+        return util_format(r->arena, "legacy_%s", word);
     return strncmp(word, "gl_", 3) != 0 ? new_lookup_name(r, word) : use_built_in(r, word + 3);
 }
 
@@ -245,15 +245,15 @@ static void rewrite_words(rewrite *r, const char *at)
 /* Gives the lines the numbers that they have in the whole file. */
 static const char *line_directive(const rewrite *r, front_section section)
 {
-    return cli_format(r->arena, "#line %u\n", section.first_line);
+    return util_format(r->arena, "#line %u\n", section.first_line);
 }
 
 /* A built-in that only a dead branch of #if names must not be declared: two outputs could clash. */
 static const char *resolve_conditionals(front_task *task, rewrite *r, front_section section,
                                         const char *version, const char *text)
 {
-    const char *whole = cli_format(r->arena, "%s%s%s", version, line_directive(r, section), text);
-    const char *name = cli_format(r->arena, "section.%s", section.stage);
+    const char *whole = util_format(r->arena, "%s%s%s", version, line_directive(r, section), text);
+    const char *name = util_format(r->arena, "section.%s", section.stage);
     front_command command = {0};
     front_add_macros(task, &command);
     front_add_words(task, &command, "-E", front_put_file(task, name, whole, strlen(whole)), NULL);
@@ -266,8 +266,8 @@ const char *front_modernize_glsl(front_task *task, front_section section)
     util_arena *arena = &task->job->arena;
     rewrite r = {.arena = arena, .stage = section.stage, .body = {.arena = arena}};
     const char *text = drop_directives(&r, section.text);
-    const char *version = cli_format(arena, r.is_es ? "#version %ld es\n" : "#version %ld\n",
-                                     UTIL_MAX(r.version, r.is_es ? 310 : 450));
+    const char *version = util_format(arena, r.is_es ? "#version %ld es\n" : "#version %ld\n",
+                                      UTIL_MAX(r.version, r.is_es ? 310 : 450));
     if (r.has_conditionals && !r.is_es)
         text = resolve_conditionals(task, &r, section, version, text);
     rewrite_words(&r, text);

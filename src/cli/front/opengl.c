@@ -57,13 +57,13 @@ static front_command begin_program(front_task *task)
 static void add_section(front_task *task, front_command *command, front_section section)
 {
     const char *source = front_modernize_glsl(task, section);
-    const char *name = cli_format(&task->job->arena, "%u.%s", section.first_line, section.stage);
+    const char *name = util_format(&task->job->arena, "%u.%s", section.first_line, section.stage);
     front_add_words(task, command, front_put_file(task, name, source, strlen(source)), NULL);
 }
 
 static void take_stage(front_task *task, const char *stage, const char *part)
 {
-    front_take_module(task, cli_format(&task->job->arena, "%s.spv", stage), part);
+    front_take_module(task, util_format(&task->job->arena, "%s.spv", stage), part);
 }
 
 void front_compile_opengl(front_task *task, const char *stage)

@@ -14,7 +14,7 @@ static void add_target_env(front_task *task, front_command *command, const char 
                         version ? util_copy_string(arena, env, (size_t)(version - env)) : env,
                         NULL);
     if (version)
-        front_add_words(task, command, "--target-env", cli_format(arena, "spirv%s", version + 3),
+        front_add_words(task, command, "--target-env", util_format(arena, "spirv%s", version + 3),
                         NULL);
 }
 
@@ -31,7 +31,7 @@ static const char *path_for_glslang(front_task *task)
     struct stat status;
     if (!strcmp(path, "-") || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return front_put_file(task, "input", task->text.data, task->text.size);
-    return path[0] == '-' ? cli_format(&task->job->arena, "./%s", path) : path;
+    return path[0] == '-' ? util_format(&task->job->arena, "./%s", path) : path;
 }
 
 static void take_includes(front_task *task)

@@ -50,14 +50,14 @@ void front_run_in_folder(front_task *task, void (*convert)(front_task *task))
     if (!realpath(wanted && *wanted ? wanted : "/tmp", parent))
         util_fail(trap, HONE_ERROR_INPUT, "cannot find the folder for temporary files: %s",
                   strerror(errno));
-    char *folder = cli_format(&task->job->arena, "%s/hone-XXXXXX", parent);
+    char *folder = util_format(&task->job->arena, "%s/hone-XXXXXX", parent);
     cli_hold_interrupts();
     if (!(task->folder = mkdtemp(folder))) {
         int error = errno;
         cli_release_interrupts();
         util_fail(trap, HONE_ERROR_INPUT, "cannot make %s: %s", folder, strerror(error));
     }
-    bool succeeded = cli_try(trap, run_conversion, &(conversion){task, convert});
+    bool succeeded = util_try(trap, run_conversion, &(conversion){task, convert});
     remove_folder(folder);
     cli_release_interrupts();
     if (!succeeded)
@@ -82,7 +82,7 @@ void front_add_macros(front_task *task, front_command *command)
 
 const char *front_path(front_task *task, const char *name)
 {
-    return cli_format(&task->job->arena, "%s/%s", task->folder, name);
+    return util_format(&task->job->arena, "%s/%s", task->folder, name);
 }
 
 const char *front_put_file(front_task *task, const char *name, const char *text, size_t size)

@@ -22,8 +22,8 @@ const char *front_complaint_about(front_task *task, cli_bytes module, const char
     if (env)
         front_add_words(task, &q.command, "--target-env", env, NULL);
     util_trap *trap = task->job->arena.trap;
-    return cli_try(trap, ask_validator, &q) ? NULL
-                                            : cli_format(&task->job->arena, "%s", trap->message);
+    return util_try(trap, ask_validator, &q) ? NULL
+                                             : util_format(&task->job->arena, "%s", trap->message);
 }
 
 static void judge_strictly(front_task *task)

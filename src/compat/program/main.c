@@ -156,7 +156,7 @@ static void parse(command *c, arguments words, const char *config)
             if (is_output)
                 set_once(c, &c->output, "output", words.data[i]);
             else
-                take_flag(c, cli_format(&c->arena, "%s=%s", word, words.data[i]));
+                take_flag(c, util_format(&c->arena, "%s=%s", word, words.data[i]));
         } else if (path) {
             if (config || !*path)
                 util_fail(c->arena.trap, HONE_ERROR_ARGUMENT,

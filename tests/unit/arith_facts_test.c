@@ -2,7 +2,7 @@
  * which have far more states, at 5. */
 #include "test.h"
 
-#include "rules/facts.h"
+#include "arith/facts.h"
 #include "rules_values.h"
 
 #include <stdlib.h>
@@ -13,7 +13,7 @@
 typedef uint16_t summary;
 
 typedef struct state {
-    rules_known_bits known;
+    arith_known_bits known;
     /* The states in which one unknown bit is zero and one; both 0 if all bits are known. */
     uint16_t halves[2];
 } state;
@@ -36,36 +36,36 @@ static int list_states(void **unused)
     return 0;
 }
 
-static bool evaluate(rules_op op, unsigned bits, unsigned operand_bits, const uint64_t *in,
+static bool evaluate(arith_op op, unsigned bits, unsigned operand_bits, const uint64_t *in,
                      uint64_t *out)
 {
-    return rules_evaluate(&(rules_float_status){0}, op, bits, operand_bits, in, out);
+    return arith_evaluate(&(arith_float_status){0}, op, bits, operand_bits, in, out);
 }
 
 /* Nothing is true of an undefined result. */
-static summary outcome(rules_op op, const uint64_t *in)
+static summary outcome(arith_op op, const uint64_t *in)
 {
     uint64_t value;
     return evaluate(op, 8, 8, in, &value) ? (summary)((~value & 0xff) << 8 | value) : 0;
 }
 
-static bool overclaims(rules_known_bits claim, summary truth)
+static bool overclaims(arith_known_bits claim, summary truth)
 {
     return ((claim.zeros & 0xff) << 8 | claim.ones) & ~(uint64_t)truth;
 }
 
 /* What holds over a state is what holds over both its halves, which come earlier. So every pair of
  * states is checked against all its pairs of values without going through those one by one. */
-static void check_pairs(rules_op op, unsigned first_operand)
+static void check_pairs(arith_op op, unsigned first_operand)
 {
     static summary by_value[STATES][256], by_state[STATES];
-    rules_known_bits in[RULES_MAX_OPERANDS] = {{0}};
+    arith_known_bits in[ARITH_MAX_OPERANDS] = {{0}};
     for (unsigned a = 0; a < STATES; a++) {
         const uint16_t *halves = states[a].halves;
         for (unsigned value = 0; value < 256; value++) {
             if (halves[1]) {
                 by_value[a][value] = by_value[halves[0]][value] & by_value[halves[1]][value];
-            } else if (op == RULES_BCSEL) {
+            } else if (op == ARITH_BCSEL) {
                 by_value[a][value] = outcome(op, (uint64_t[]){0, states[a].known.ones, value}) &
                                      outcome(op, (uint64_t[]){1, states[a].known.ones, value});
             } else {
@@ -73,35 +73,35 @@ static void check_pairs(rules_op op, unsigned first_operand)
             }
         }
         in[first_operand] = states[a].known;
-        for (unsigned b = 0; b < (rules_ops[op].num_operands > 1 ? STATES : 1); b++) {
+        for (unsigned b = 0; b < (arith_ops[op].num_operands > 1 ? STATES : 1); b++) {
             const state *s = &states[b];
             by_state[b] = s->halves[1] ? by_state[s->halves[0]] & by_state[s->halves[1]]
                                        : by_value[a][s->known.ones];
             in[first_operand + 1] = s->known;
-            if (overclaims(rules_transfer_bits(op, 8, 8, in), by_state[b]))
-                fail_msg("%s claims too much of states %u and %u", rules_ops[op].name, a, b);
+            if (overclaims(arith_transfer_bits(op, 8, 8, in), by_state[b]))
+                fail_msg("%s claims too much of states %u and %u", arith_ops[op].name, a, b);
         }
     }
 }
 
-static bool holds(rules_known_bits known, uint64_t value)
+static bool holds(arith_known_bits known, uint64_t value)
 {
     return !(value & known.zeros) && (value & known.ones) == known.ones;
 }
 
-static bool claims_bits(rules_op op)
+static bool claims_bits(arith_op op)
 {
-    rules_known_bits three = rules_constant_facts(8, 3).known, in[] = {three, three, three, three};
-    return (rules_transfer_bits(op, 8, 8, in).zeros & 0xff) || op == RULES_IMUL;
+    arith_known_bits three = arith_constant_facts(8, 3).known, in[] = {three, three, three, three};
+    return (arith_transfer_bits(op, 8, 8, in).zeros & 0xff) || op == ARITH_IMUL;
 }
 
 static void known_bits_of_one_and_two_operands(void **unused)
 {
     (void)unused;
     unsigned checked = 0;
-    for (rules_op op = RULES_INEG; op <= RULES_BCSEL; op++) {
-        if (op != RULES_UBFE && claims_bits(op)) {
-            check_pairs(op, op == RULES_BCSEL);
+    for (arith_op op = ARITH_INEG; op <= ARITH_BCSEL; op++) {
+        if (op != ARITH_UBFE && claims_bits(op)) {
+            check_pairs(op, op == ARITH_BCSEL);
             checked++;
         }
     }
@@ -111,13 +111,13 @@ static void known_bits_of_one_and_two_operands(void **unused)
 static void known_bits_of_conversions(void **unused)
 {
     (void)unused;
-    for (rules_op op = RULES_I2I; op <= RULES_U2U; op++) {
+    for (arith_op op = ARITH_I2I; op <= ARITH_U2U; op++) {
         for (unsigned i = 0; i < STATES * 256; i++) {
             uint64_t value = i % 256, result;
-            rules_known_bits in[RULES_MAX_OPERANDS] = {states[i / 256].known};
+            arith_known_bits in[ARITH_MAX_OPERANDS] = {states[i / 256].known};
             for (unsigned bits = 4; holds(in[0], value) && bits <= 64; bits *= 2) {
                 assert_true(evaluate(op, bits, 8, &value, &result));
-                assert_true(holds(rules_transfer_bits(op, bits, 8, in), result));
+                assert_true(holds(arith_transfer_bits(op, bits, 8, in), result));
             }
         }
     }
@@ -129,21 +129,21 @@ static void known_bits_of_a_field(void **unused)
     (void)unused;
     for (unsigned offset = 0; offset < STATES; offset++) {
         for (unsigned count = 0; count < STATES; count++) {
-            rules_known_bits in[] = {
+            arith_known_bits in[] = {
                 states[0].known, states[offset].known, states[count].known, {0}};
-            if (!(rules_transfer_bits(RULES_UBFE, 8, 8, in).zeros & 0xff))
+            if (!(arith_transfer_bits(ARITH_UBFE, 8, 8, in).zeros & 0xff))
                 continue;
             assert_true(offset < 81 && count < 81);
             for (unsigned i = 0; i < 256 * 256; i++) {
                 uint64_t operands[] = {i % 256, i / 256 % 16, i / 4096};
                 if (!holds(in[1], operands[1]) || !holds(in[2], operands[2]))
                     continue;
-                summary truth = outcome(RULES_UBFE, operands);
+                summary truth = outcome(ARITH_UBFE, operands);
                 /* The states that hold this base are those that forget some of its bits. */
                 for (unsigned forget = 0; forget < 256; forget++) {
                     in[0] =
-                        (rules_known_bits){~operands[0] & ~(uint64_t)forget, operands[0] & ~forget};
-                    if (overclaims(rules_transfer_bits(RULES_UBFE, 8, 8, in), truth))
+                        (arith_known_bits){~operands[0] & ~(uint64_t)forget, operands[0] & ~forget};
+                    if (overclaims(arith_transfer_bits(ARITH_UBFE, 8, 8, in), truth))
                         fail_msg("a field claims too much of states %u and %u", offset, count);
                 }
             }
@@ -151,37 +151,37 @@ static void known_bits_of_a_field(void **unused)
     }
 }
 
-static rules_range join(rules_range a, rules_range b)
+static arith_range join(arith_range a, arith_range b)
 {
-    return (rules_range){UTIL_MIN(a.low, b.low), UTIL_MAX(a.high, b.high)};
+    return (arith_range){UTIL_MIN(a.low, b.low), UTIL_MAX(a.high, b.high)};
 }
 
 /* For one range of the first operand and one of the third, every range of the second. */
-static void check_ranges(rules_op op, unsigned bits, rules_range *in)
+static void check_ranges(arith_op op, unsigned bits, arith_range *in)
 {
-    const rules_range nothing = {UINT64_MAX, 0}, anything = {0, util_mask(bits)};
-    rules_range by_value[32];
+    const arith_range nothing = {UINT64_MAX, 0}, anything = {0, util_mask(bits)};
+    arith_range by_value[32];
     for (uint64_t b = 0; b <= anything.high; b++) {
         by_value[b] = nothing;
         for (uint64_t a = in[0].low, r; a <= in[0].high; a++) {
             for (uint64_t c = in[2].low; c <= in[2].high; c++) {
                 bool defined = evaluate(op, bits, bits, (uint64_t[]){a, b, c, 0}, &r);
-                by_value[b] = join(by_value[b], defined ? (rules_range){r, r} : anything);
+                by_value[b] = join(by_value[b], defined ? (arith_range){r, r} : anything);
             }
         }
     }
     for (in[1].low = 0; in[1].low <= anything.high; in[1].low++) {
-        rules_range truth = nothing;
+        arith_range truth = nothing;
         for (in[1].high = in[1].low; in[1].high <= anything.high; in[1].high++) {
             truth = join(truth, by_value[in[1].high]);
-            rules_range claim = rules_transfer_range(op, bits, in);
+            arith_range claim = arith_transfer_range(op, bits, in);
             if (claim.low > truth.low || claim.high < truth.high)
-                fail_msg("%s claims too narrow a range", rules_ops[op].name);
+                fail_msg("%s claims too narrow a range", arith_ops[op].name);
         }
     }
 }
 
-static bool next_range(rules_range *range, unsigned bits)
+static bool next_range(arith_range *range, unsigned bits)
 {
     if (range->high++ < util_mask(bits))
         return true;
@@ -192,10 +192,10 @@ static bool next_range(rules_range *range, unsigned bits)
 static void ranges(void **unused)
 {
     (void)unused;
-    for (rules_op op = RULES_INEG; op <= RULES_BCSEL; op++) {
-        bool has_three = rules_ops[op].num_operands == 3;
+    for (arith_op op = ARITH_INEG; op <= ARITH_BCSEL; op++) {
+        bool has_three = arith_ops[op].num_operands == 3;
         unsigned bits = has_three ? 3 : 5;
-        rules_range in[RULES_MAX_OPERANDS] = {{0}};
+        arith_range in[ARITH_MAX_OPERANDS] = {{0}};
         do {
             do
                 check_ranges(op, bits, in);
@@ -206,13 +206,13 @@ static void ranges(void **unused)
 
 static bool is_boolean(unsigned booleanness, unsigned bits, uint64_t value)
 {
-    return !(booleanness & ~rules_constant_booleanness(bits, value));
+    return !(booleanness & ~arith_constant_booleanness(bits, value));
 }
 
-static void check_booleanness(rules_op op, unsigned bits, unsigned a, unsigned b)
+static void check_booleanness(arith_op op, unsigned bits, unsigned a, unsigned b)
 {
-    rules_op logic;
-    unsigned claim = rules_transfer_booleanness(op, a, b, &logic);
+    arith_op logic;
+    unsigned claim = arith_transfer_booleanness(op, a, b, &logic);
     for (unsigned i = 0; claim && i < 256 * 256; i++) {
         uint64_t in[] = {i % 256, i / 256}, truths[] = {in[0] != 0, in[1] != 0}, result;
         if (!is_boolean(a, 8, in[0]) || !is_boolean(b, 8, in[1]))
@@ -228,14 +228,14 @@ static void check_booleanness(rules_op op, unsigned bits, unsigned a, unsigned b
 static void booleanness_and_its_logic(void **unused)
 {
     (void)unused;
-    for (rules_op op = RULES_INEG; op < RULES_FIRST_FUNCTION; op++) {
+    for (arith_op op = ARITH_INEG; op < ARITH_FIRST_FUNCTION; op++) {
         for (unsigned both = 0; both < 16; both++)
-            check_booleanness(op, op == RULES_I2I || op == RULES_U2U ? 16 : 8, both % 4, both / 4);
+            check_booleanness(op, op == ARITH_I2I || op == ARITH_U2U ? 16 : 8, both % 4, both / 4);
     }
-    rules_op logic;
-    assert_int_equal(rules_transfer_booleanness(RULES_INOT, RULES_ZERO_OR_ONE, 0, &logic), 0);
-    assert_int_equal(rules_transfer_booleanness(RULES_INOT, RULES_ZERO_OR_ONES, 0, &logic),
-                     RULES_ZERO_OR_ONES);
+    arith_op logic;
+    assert_int_equal(arith_transfer_booleanness(ARITH_INOT, ARITH_ZERO_OR_ONE, 0, &logic), 0);
+    assert_int_equal(arith_transfer_booleanness(ARITH_INOT, ARITH_ZERO_OR_ONES, 0, &logic),
+                     ARITH_ZERO_OR_ONES);
 }
 
 /* The three together, at the widths that are too wide to go through. */
@@ -244,20 +244,20 @@ static void all_facts_on_samples(void **unused)
     (void)unused;
     uint64_t seed = 3;
     for (unsigned round = 0; round < 400000; round++) {
-        rules_op op = RULES_INEG + next_random(&seed) % RULES_BCSEL;
+        arith_op op = ARITH_INEG + next_random(&seed) % ARITH_BCSEL;
         rules_type type = RULES_INT8 + round % 4;
         unsigned from = rules_type_bits(type);
-        unsigned to = op == RULES_I2I || op == RULES_U2U ? 8u << round / 4 % 4 : from;
-        uint64_t in[RULES_MAX_OPERANDS], result;
-        rules_facts facts[RULES_MAX_OPERANDS];
-        for (unsigned i = 0; i < RULES_MAX_OPERANDS; i++) {
+        unsigned to = op == ARITH_I2I || op == ARITH_U2U ? 8u << round / 4 % 4 : from;
+        uint64_t in[ARITH_MAX_OPERANDS], result;
+        arith_facts facts[ARITH_MAX_OPERANDS];
+        for (unsigned i = 0; i < ARITH_MAX_OPERANDS; i++) {
             in[i] = edge_value(&seed, type);
-            facts[i] = rules_join_facts(rules_constant_facts(from, in[i]),
-                                        rules_constant_facts(from, edge_value(&seed, type)));
+            facts[i] = arith_join_facts(arith_constant_facts(from, in[i]),
+                                        arith_constant_facts(from, edge_value(&seed, type)));
         }
-        if (!rules_carries_facts(op) || !evaluate(op, to, from, in, &result))
+        if (!arith_carries_facts(op) || !evaluate(op, to, from, in, &result))
             continue;
-        rules_facts claim = rules_transfer(op, to, from, facts);
+        arith_facts claim = arith_transfer(op, to, from, facts);
         assert_true(holds(claim.known, result) && is_boolean(claim.booleanness, to, result));
         assert_in_range(result, claim.range.low, claim.range.high);
     }

@@ -46,27 +46,27 @@ static void expect(unsigned bits, uint64_t actual, double wanted)
     if (isnan(wanted))
         assert_true(isnan(from_bits(bits, actual)));
     else
-        assert_int_equal(rules_double_bits(from_bits(bits, actual)), rules_double_bits(wanted));
+        assert_int_equal(arith_double_bits(from_bits(bits, actual)), arith_double_bits(wanted));
 }
 
 static void check_pair(unsigned bits, uint64_t a, uint64_t b)
 {
-    rules_float_status s = {0};
+    arith_float_status s = {0};
     double x = from_bits(bits, a), y = from_bits(bits, b);
-    expect(bits, rules_float_add(&s, bits, a, b), x + y);
-    expect(bits, rules_float_sub(&s, bits, a, b), x - y);
-    expect(bits, rules_float_mul(&s, bits, a, b), x * y);
-    expect(bits, rules_float_div(&s, bits, a, b), x / y);
-    expect(bits, rules_float_sqrt(&s, bits, a), sqrt(x));
-    expect(bits, rules_float_round(bits, a, RULES_TO_NEAREST_EVEN), nearbyint(x));
-    expect(bits, rules_float_round(bits, a, RULES_TOWARD_ZERO), trunc(x));
-    expect(bits, rules_float_round(bits, a, RULES_DOWNWARD), floor(x));
-    expect(bits, rules_float_round(bits, a, RULES_UPWARD), ceil(x));
+    expect(bits, arith_float_add(&s, bits, a, b), x + y);
+    expect(bits, arith_float_sub(&s, bits, a, b), x - y);
+    expect(bits, arith_float_mul(&s, bits, a, b), x * y);
+    expect(bits, arith_float_div(&s, bits, a, b), x / y);
+    expect(bits, arith_float_sqrt(&s, bits, a), sqrt(x));
+    expect(bits, arith_float_round(bits, a, ARITH_TO_NEAREST_EVEN), nearbyint(x));
+    expect(bits, arith_float_round(bits, a, ARITH_TOWARD_ZERO), trunc(x));
+    expect(bits, arith_float_round(bits, a, ARITH_DOWNWARD), floor(x));
+    expect(bits, arith_float_round(bits, a, ARITH_UPWARD), ceil(x));
     for (unsigned to = 16; to <= 64; to *= 2)
-        expect(to, rules_float_convert(&s, to, bits, a), x);
-    expect(bits, rules_float_from_integer(&s, bits, false, a), (double)a);
+        expect(to, arith_float_convert(&s, to, bits, a), x);
+    expect(bits, arith_float_from_integer(&s, bits, false, a), (double)a);
     uint64_t whole;
-    assert_int_equal(rules_float_to_integer(bits, a, &whole), fabs(x) < 0x1p64);
+    assert_int_equal(arith_float_to_integer(bits, a, &whole), fabs(x) < 0x1p64);
     if (fabs(x) < 0x1p64)
         assert_int_equal(whole, (uint64_t)fabs(x));
 }
@@ -83,32 +83,32 @@ static void arithmetic_is_correctly_rounded(void **state)
         uint64_t near = noise & util_mask(1 + (unsigned)(noise >> 58) % bits);
         check_pair(bits, a, edge_value(&seed, type));
         check_pair(bits, a ^ near,
-                   a ^ (next_random(&seed) & util_mask(rules_fraction_bits(bits) + 3)));
+                   a ^ (next_random(&seed) & util_mask(arith_fraction_bits(bits) + 3)));
     }
 }
 
 static void status_tells_what_modes_could_change(void **state)
 {
     (void)state;
-    rules_float_status exact = {0}, inexact = {0}, tiny = {0}, huge = {0};
-    rules_float_add(&exact, 32, float_of(32, 1), float_of(32, 0x1p-23));
-    rules_float_add(&inexact, 32, float_of(32, 1), float_of(32, 0x1p-24));
-    rules_float_mul(&tiny, 32, float_of(32, 0x1p-126), float_of(32, 0.5));
-    rules_float_mul(&huge, 16, float_of(16, 256), float_of(16, 256));
+    arith_float_status exact = {0}, inexact = {0}, tiny = {0}, huge = {0};
+    arith_float_add(&exact, 32, float_of(32, 1), float_of(32, 0x1p-23));
+    arith_float_add(&inexact, 32, float_of(32, 1), float_of(32, 0x1p-24));
+    arith_float_mul(&tiny, 32, float_of(32, 0x1p-126), float_of(32, 0.5));
+    arith_float_mul(&huge, 16, float_of(16, 256), float_of(16, 256));
     assert_false(exact.inexact || exact.denormal || exact.overflow);
     assert_true(inexact.inexact && !inexact.denormal);
     assert_true(tiny.denormal && !tiny.inexact);
     assert_true(huge.overflow && huge.inexact);
 }
 
-static void expect_close(rules_op op, const uint64_t *in, double wanted, unsigned *folded)
+static void expect_close(arith_op op, const uint64_t *in, double wanted, unsigned *folded)
 {
     uint64_t result;
-    if (!rules_evaluate(&(rules_float_status){0}, op, 32, 32, in, &result))
+    if (!arith_evaluate(&(arith_float_status){0}, op, 32, 32, in, &result))
         return;
-    int64_t error = rules_float_rank(32, result) - rules_float_rank(32, float_of(32, wanted));
+    int64_t error = arith_float_rank(32, result) - arith_float_rank(32, float_of(32, wanted));
     if (isnan(wanted) || error < -1 || error > 1)
-        fail_msg("%s(%a, %a) is %a, not %a", rules_ops[op].name, from_bits(32, in[0]),
+        fail_msg("%s(%a, %a) is %a, not %a", arith_ops[op].name, from_bits(32, in[0]),
                  from_bits(32, in[1]), wanted, from_bits(32, result));
     folded[op]++;
 }
@@ -117,14 +117,14 @@ static void elementary_functions_are_within_one_ulp(void **state)
 {
     (void)state;
     static const struct {
-        rules_op op;
+        arith_op op;
         double (*host)(double);
     } functions[] = {
-        {RULES_FEXP, exp},   {RULES_FEXP2, exp2},   {RULES_FLOG, log},     {RULES_FLOG2, log2},
-        {RULES_FSIN, sin},   {RULES_FCOS, cos},     {RULES_FTAN, tan},     {RULES_FASIN, asin},
-        {RULES_FACOS, acos}, {RULES_FATAN, atan},   {RULES_FSINH, sinh},   {RULES_FCOSH, cosh},
-        {RULES_FTANH, tanh}, {RULES_FASINH, asinh}, {RULES_FACOSH, acosh}, {RULES_FATANH, atanh}};
-    unsigned folded[RULES_VARIABLE] = {0};
+        {ARITH_FEXP, exp},   {ARITH_FEXP2, exp2},   {ARITH_FLOG, log},     {ARITH_FLOG2, log2},
+        {ARITH_FSIN, sin},   {ARITH_FCOS, cos},     {ARITH_FTAN, tan},     {ARITH_FASIN, asin},
+        {ARITH_FACOS, acos}, {ARITH_FATAN, atan},   {ARITH_FSINH, sinh},   {ARITH_FCOSH, cosh},
+        {ARITH_FTANH, tanh}, {ARITH_FASINH, asinh}, {ARITH_FACOSH, acosh}, {ARITH_FATANH, atanh}};
+    unsigned folded[ARITH_VARIABLE] = {0};
     uint64_t seed = 2;
     for (unsigned round = 0; round < ROUNDS / 40; round++) {
         uint64_t in[2];
@@ -135,12 +135,12 @@ static void elementary_functions_are_within_one_ulp(void **state)
         double x = from_bits(32, in[0]), y = from_bits(32, in[1]);
         for (size_t i = 0; i < UTIL_COUNT(functions); i++)
             expect_close(functions[i].op, in, functions[i].host(x), folded);
-        expect_close(RULES_FPOW, in, pow(x, y), folded);
-        expect_close(RULES_FATAN2, in, atan2(x, y), folded);
-        expect_close(RULES_FRADIANS, in, x * acos(-1) / 180, folded);
-        expect_close(RULES_FDEGREES, in, x * 180 / acos(-1), folded);
+        expect_close(ARITH_FPOW, in, pow(x, y), folded);
+        expect_close(ARITH_FATAN2, in, atan2(x, y), folded);
+        expect_close(ARITH_FRADIANS, in, x * acos(-1) / 180, folded);
+        expect_close(ARITH_FDEGREES, in, x * 180 / acos(-1), folded);
     }
-    for (rules_op op = RULES_FRADIANS; op <= RULES_FATANH; op++)
+    for (arith_op op = ARITH_FRADIANS; op <= ARITH_FATANH; op++)
         assert_true(folded[op] > ROUNDS / 400);
 }
 

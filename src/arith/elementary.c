@@ -1,20 +1,20 @@
 /* Exponentials, logarithms and trigonometry, as series in software doubles. SPIR-V has them only
  * for 16- and 32-bit floats, so a dozen good digits are plenty. */
-#include "rules/ops.h"
+#include "arith/ops.h"
 
 typedef uint64_t real; /* the bits of a double */
 
-#define REAL(literal) rules_double_bits(literal)
+#define REAL(literal) arith_double_bits(literal)
 #define ONE REAL(1.0)
 #define LN_2 REAL(0x1.62e42fefa39efp-1)
 #define PI REAL(0x1.921fb54442d18p+1)
 #define HALF_PI REAL(0x1.921fb54442d18p+0)
-#define SIGN rules_sign_bit(64)
-#define IGNORED (&(rules_float_status){0})
+#define SIGN arith_sign_bit(64)
+#define IGNORED (&(arith_float_status){0})
 
 static real add(real a, real b)
 {
-    return rules_float_add(IGNORED, 64, a, b);
+    return arith_float_add(IGNORED, 64, a, b);
 }
 
 static real sub(real a, real b)
@@ -24,34 +24,34 @@ static real sub(real a, real b)
 
 static real mul(real a, real b)
 {
-    return rules_float_mul(IGNORED, 64, a, b);
+    return arith_float_mul(IGNORED, 64, a, b);
 }
 
 static real divide(real a, real b)
 {
-    return rules_float_div(IGNORED, 64, a, b);
+    return arith_float_div(IGNORED, 64, a, b);
 }
 
 static real root(real a)
 {
-    return rules_float_sqrt(IGNORED, 64, a);
+    return arith_float_sqrt(IGNORED, 64, a);
 }
 
 static real scale(real a, int power)
 {
-    return rules_float_scale(IGNORED, 64, a, power);
+    return arith_float_scale(IGNORED, 64, a, power);
 }
 
 static real from_int(int n)
 {
-    return rules_float_from_integer(IGNORED, 64, n < 0, (uint64_t)(n < 0 ? -n : n));
+    return arith_float_from_integer(IGNORED, 64, n < 0, (uint64_t)(n < 0 ? -n : n));
 }
 
 /* For magnitudes that fit an int. */
 static int nearest_int(real a)
 {
     uint64_t magnitude;
-    rules_float_to_integer(64, rules_float_round(64, a, RULES_TO_NEAREST_EVEN), &magnitude);
+    arith_float_to_integer(64, arith_float_round(64, a, ARITH_TO_NEAREST_EVEN), &magnitude);
     return a & SIGN ? -(int)magnitude : (int)magnitude;
 }
 
@@ -145,63 +145,63 @@ static real angle(real y, real x)
 }
 
 /* For a >= 0. */
-static real odd_hyperbolic(rules_op op, real a)
+static real odd_hyperbolic(arith_op op, real a)
 {
     if (a < REAL(0x1p-16)) /* the formulas cancel here, and each function is a to ten digits */
         return a;
-    if (op == RULES_FASINH)
+    if (op == ARITH_FASINH)
         return natural_log(add(a, root(add(mul(a, a), ONE))));
-    if (op == RULES_FATANH)
+    if (op == ARITH_FATANH)
         return scale(natural_log(divide(add(ONE, a), sub(ONE, a))), -1);
     real up = exponential(a), down = divide(ONE, up);
-    return op == RULES_FSINH ? scale(sub(up, down), -1) : divide(sub(up, down), add(up, down));
+    return op == ARITH_FSINH ? scale(sub(up, down), -1) : divide(sub(up, down), add(up, down));
 }
 
-static bool in_domain(rules_op op, real a, real b)
+static bool in_domain(arith_op op, real a, real b)
 {
-    int64_t rank = rules_float_rank(64, a);
+    int64_t rank = arith_float_rank(64, a);
     real magnitude = a & ~SIGN;
     switch (op) {
-    case RULES_FLOG:
-    case RULES_FLOG2: return rank > 0;
-    case RULES_FPOW: return rank > 0 || (a == 0 && rules_float_rank(64, b) > 0);
+    case ARITH_FLOG:
+    case ARITH_FLOG2: return rank > 0;
+    case ARITH_FPOW: return rank > 0 || (a == 0 && arith_float_rank(64, b) > 0);
     /* GPUs reduce large angles coarsely, and hash functions live on what that gives. */
-    case RULES_FSIN:
-    case RULES_FCOS:
-    case RULES_FTAN: return magnitude <= REAL(256.0);
-    case RULES_FASIN:
-    case RULES_FACOS: return magnitude <= ONE;
-    case RULES_FATAN2: return rank != 0 || rules_float_rank(64, b) > 0;
-    case RULES_FACOSH: return rank >= (int64_t)ONE;
-    case RULES_FATANH: return magnitude < ONE;
+    case ARITH_FSIN:
+    case ARITH_FCOS:
+    case ARITH_FTAN: return magnitude <= REAL(256.0);
+    case ARITH_FASIN:
+    case ARITH_FACOS: return magnitude <= ONE;
+    case ARITH_FATAN2: return rank != 0 || arith_float_rank(64, b) > 0;
+    case ARITH_FACOSH: return rank >= (int64_t)ONE;
+    case ARITH_FATANH: return magnitude < ONE;
     default: return true;
     }
 }
 
-static real value_of(rules_op op, real a, real b)
+static real value_of(arith_op op, real a, real b)
 {
     switch (op) {
-    case RULES_FRADIANS: return mul(a, divide(PI, REAL(180.0)));
-    case RULES_FDEGREES: return mul(a, divide(REAL(180.0), PI));
-    case RULES_FEXP: return exponential(a);
-    case RULES_FEXP2: return power_of_two(a);
-    case RULES_FLOG: return natural_log(a);
-    case RULES_FLOG2: return binary_log(a);
-    case RULES_FPOW: return a ? power_of_two(mul(b, binary_log(a))) : 0;
-    case RULES_FSIN: return sine(a, 0);
-    case RULES_FCOS: return sine(a, 1);
-    case RULES_FTAN: return divide(sine(a, 0), sine(a, 1));
-    case RULES_FASIN: return angle(a, root(sub(ONE, mul(a, a))));
-    case RULES_FACOS: return angle(root(sub(ONE, mul(a, a))), a);
-    case RULES_FATAN: return angle(a, ONE);
-    case RULES_FATAN2: return angle(a, b);
-    case RULES_FCOSH: return scale(add(exponential(a), exponential(a ^ SIGN)), -1);
-    case RULES_FACOSH: return natural_log(add(a, root(sub(mul(a, a), ONE))));
+    case ARITH_FRADIANS: return mul(a, divide(PI, REAL(180.0)));
+    case ARITH_FDEGREES: return mul(a, divide(REAL(180.0), PI));
+    case ARITH_FEXP: return exponential(a);
+    case ARITH_FEXP2: return power_of_two(a);
+    case ARITH_FLOG: return natural_log(a);
+    case ARITH_FLOG2: return binary_log(a);
+    case ARITH_FPOW: return a ? power_of_two(mul(b, binary_log(a))) : 0;
+    case ARITH_FSIN: return sine(a, 0);
+    case ARITH_FCOS: return sine(a, 1);
+    case ARITH_FTAN: return divide(sine(a, 0), sine(a, 1));
+    case ARITH_FASIN: return angle(a, root(sub(ONE, mul(a, a))));
+    case ARITH_FACOS: return angle(root(sub(ONE, mul(a, a))), a);
+    case ARITH_FATAN: return angle(a, ONE);
+    case ARITH_FATAN2: return angle(a, b);
+    case ARITH_FCOSH: return scale(add(exponential(a), exponential(a ^ SIGN)), -1);
+    case ARITH_FACOSH: return natural_log(add(a, root(sub(mul(a, a), ONE))));
     default: return odd_hyperbolic(op, a & ~SIGN) | (a & SIGN);
     }
 }
 
-bool rules_elementary(rules_op op, uint64_t a, uint64_t b, uint64_t *result)
+bool arith_elementary(arith_op op, uint64_t a, uint64_t b, uint64_t *result)
 {
     if (!in_domain(op, a, b))
         return false;

@@ -1,4 +1,4 @@
-#include "rules/softfloat.h"
+#include "arith/softfloat.h"
 
 /* A finite number other than zero: significand * 2^exponent. */
 typedef struct number {
@@ -9,7 +9,7 @@ typedef struct number {
 
 static int exponent_bias(unsigned bits)
 {
-    return (int)util_mask(bits - 2 - rules_fraction_bits(bits));
+    return (int)util_mask(bits - 2 - arith_fraction_bits(bits));
 }
 
 static uint64_t with_sign(unsigned bits, bool negative, uint64_t magnitude)
@@ -24,12 +24,12 @@ static bool is_negative(unsigned bits, uint64_t a)
 
 static bool is_zero(unsigned bits, uint64_t a)
 {
-    return rules_float_abs(bits, a) == 0;
+    return arith_float_abs(bits, a) == 0;
 }
 
 static uint64_t quiet_nan(unsigned bits)
 {
-    return rules_float_infinity(bits) | (uint64_t)1 << (rules_fraction_bits(bits) - 1);
+    return arith_float_infinity(bits) | (uint64_t)1 << (arith_fraction_bits(bits) - 1);
 }
 
 /* Moves the leading one of the significand up to bit `top`. */
@@ -41,10 +41,10 @@ static number normalize(number n, int top)
     return n;
 }
 
-static number unpack(rules_float_status *status, unsigned bits, uint64_t a, int top)
+static number unpack(arith_float_status *status, unsigned bits, uint64_t a, int top)
 {
-    unsigned fraction_bits = rules_fraction_bits(bits);
-    int field = (int)(rules_float_abs(bits, a) >> fraction_bits);
+    unsigned fraction_bits = arith_fraction_bits(bits);
+    int field = (int)(arith_float_abs(bits, a) >> fraction_bits);
     status->denormal |= field == 0;
     number n = {(a & util_mask(fraction_bits)) | (uint64_t)(field != 0) << fraction_bits,
                 UTIL_MAX(field, 1) - exponent_bias(bits) - (int)fraction_bits,
@@ -60,9 +60,9 @@ static uint64_t shift_right_sticky(uint64_t value, int shift)
     return value >> shift | (shift && value << (64 - shift));
 }
 
-static uint64_t pack(rules_float_status *status, unsigned bits, number n)
+static uint64_t pack(arith_float_status *status, unsigned bits, number n)
 {
-    int fraction_bits = (int)rules_fraction_bits(bits), bias = exponent_bias(bits);
+    int fraction_bits = (int)arith_fraction_bits(bits), bias = exponent_bias(bits);
     n = normalize(n, 63);
     int field = UTIL_MIN(n.exponent + 63 + bias, 2 * bias + 1);
     int dropped = 63 - fraction_bits;
@@ -78,24 +78,24 @@ static uint64_t pack(rules_float_status *status, unsigned bits, number n)
     status->inexact |= remainder != 0;
     /* The leading one, and any carry out of rounding, count up the exponent field. */
     uint64_t magnitude = ((uint64_t)(field - 1) << fraction_bits) + kept;
-    if (magnitude >= rules_float_infinity(bits)) {
+    if (magnitude >= arith_float_infinity(bits)) {
         status->inexact = status->overflow = true;
-        magnitude = rules_float_infinity(bits);
+        magnitude = arith_float_infinity(bits);
     }
     return with_sign(bits, n.negative, magnitude);
 }
 
-uint64_t rules_float_add(rules_float_status *status, unsigned bits, uint64_t a, uint64_t b)
+uint64_t arith_float_add(arith_float_status *status, unsigned bits, uint64_t a, uint64_t b)
 {
-    if (rules_float_abs(bits, a) < rules_float_abs(bits, b)) {
+    if (arith_float_abs(bits, a) < arith_float_abs(bits, b)) {
         uint64_t larger = b;
         b = a;
         a = larger;
     }
-    bool cancels = (a ^ b) == rules_sign_bit(bits);
-    if (!rules_float_is_finite(bits, a))
-        return cancels || rules_float_is_nan(bits, a) ? quiet_nan(bits) : a;
-    status->denormal |= rules_float_is_denormal(bits, a);
+    bool cancels = (a ^ b) == arith_sign_bit(bits);
+    if (!arith_float_is_finite(bits, a))
+        return cancels || arith_float_is_nan(bits, a) ? quiet_nan(bits) : a;
+    status->denormal |= arith_float_is_denormal(bits, a);
     if (cancels)
         return 0;
     if (is_zero(bits, b))
@@ -106,9 +106,9 @@ uint64_t rules_float_add(rules_float_status *status, unsigned bits, uint64_t a, 
     return pack(status, bits, x);
 }
 
-uint64_t rules_float_sub(rules_float_status *status, unsigned bits, uint64_t a, uint64_t b)
+uint64_t arith_float_sub(arith_float_status *status, unsigned bits, uint64_t a, uint64_t b)
 {
-    return rules_float_add(status, bits, a, b ^ rules_sign_bit(bits));
+    return arith_float_add(status, bits, a, b ^ arith_sign_bit(bits));
 }
 
 /* The high half of the product, with the low half as a sticky bit. */
@@ -121,18 +121,18 @@ static uint64_t multiply_sticky(uint64_t a, uint64_t b)
 }
 
 /* A product or a quotient that its operands' kinds make infinite, zero, or both at once. */
-static uint64_t special_product(rules_float_status *status, unsigned bits, uint64_t a, uint64_t b,
+static uint64_t special_product(arith_float_status *status, unsigned bits, uint64_t a, uint64_t b,
                                 bool infinite, bool zero)
 {
-    status->denormal |= rules_float_is_denormal(bits, a) || rules_float_is_denormal(bits, b);
-    if ((infinite && zero) || rules_float_is_nan(bits, a) || rules_float_is_nan(bits, b))
+    status->denormal |= arith_float_is_denormal(bits, a) || arith_float_is_denormal(bits, b);
+    if ((infinite && zero) || arith_float_is_nan(bits, a) || arith_float_is_nan(bits, b))
         return quiet_nan(bits);
-    return with_sign(bits, is_negative(bits, a ^ b), infinite ? rules_float_infinity(bits) : 0);
+    return with_sign(bits, is_negative(bits, a ^ b), infinite ? arith_float_infinity(bits) : 0);
 }
 
-uint64_t rules_float_mul(rules_float_status *status, unsigned bits, uint64_t a, uint64_t b)
+uint64_t arith_float_mul(arith_float_status *status, unsigned bits, uint64_t a, uint64_t b)
 {
-    bool infinite = !rules_float_is_finite(bits, a) || !rules_float_is_finite(bits, b);
+    bool infinite = !arith_float_is_finite(bits, a) || !arith_float_is_finite(bits, b);
     bool zero = is_zero(bits, a) || is_zero(bits, b);
     if (infinite || zero)
         return special_product(status, bits, a, b, infinite, zero);
@@ -142,14 +142,14 @@ uint64_t rules_float_mul(rules_float_status *status, unsigned bits, uint64_t a, 
                          x.exponent + y.exponent + 64, x.negative != y.negative});
 }
 
-uint64_t rules_float_div(rules_float_status *status, unsigned bits, uint64_t a, uint64_t b)
+uint64_t arith_float_div(arith_float_status *status, unsigned bits, uint64_t a, uint64_t b)
 {
-    bool infinite = !rules_float_is_finite(bits, a) || is_zero(bits, b);
-    bool zero = is_zero(bits, a) || !rules_float_is_finite(bits, b);
+    bool infinite = !arith_float_is_finite(bits, a) || is_zero(bits, b);
+    bool zero = is_zero(bits, a) || !arith_float_is_finite(bits, b);
     if (infinite || zero)
         return special_product(status, bits, a, b, infinite, zero);
     number x = unpack(status, bits, a, 62), y = unpack(status, bits, b, 62);
-    int digits = (int)rules_fraction_bits(bits) + 4;
+    int digits = (int)arith_fraction_bits(bits) + 4;
     uint64_t quotient = 0, remainder = x.significand;
     for (int i = 0; i < digits; i++) {
         bool fits = remainder >= y.significand;
@@ -161,16 +161,16 @@ uint64_t rules_float_div(rules_float_status *status, unsigned bits, uint64_t a, 
                          x.negative != y.negative});
 }
 
-uint64_t rules_float_sqrt(rules_float_status *status, unsigned bits, uint64_t a)
+uint64_t arith_float_sqrt(arith_float_status *status, unsigned bits, uint64_t a)
 {
-    if (is_zero(bits, a) || a == rules_float_infinity(bits))
+    if (is_zero(bits, a) || a == arith_float_infinity(bits))
         return a;
-    if (a > rules_float_infinity(bits))
+    if (a > arith_float_infinity(bits))
         return quiet_nan(bits);
     number x = unpack(status, bits, a, 62);
     if (x.exponent & 1)
         x = normalize(x, 63);
-    int digits = (int)rules_fraction_bits(bits) + 4;
+    int digits = (int)arith_fraction_bits(bits) + 4;
     uint64_t root = 0, remainder = 0;
     for (int i = 0; i < digits; i++) {
         remainder = remainder << 2 | x.significand >> 62;
@@ -184,25 +184,25 @@ uint64_t rules_float_sqrt(rules_float_status *status, unsigned bits, uint64_t a)
                 (number){root | (remainder != 0), x.exponent / 2 + 32 - digits, false});
 }
 
-uint64_t rules_float_scale(rules_float_status *status, unsigned bits, uint64_t a, int power)
+uint64_t arith_float_scale(arith_float_status *status, unsigned bits, uint64_t a, int power)
 {
-    if (is_zero(bits, a) || !rules_float_is_finite(bits, a))
+    if (is_zero(bits, a) || !arith_float_is_finite(bits, a))
         return a;
     number x = unpack(status, bits, a, 63);
     x.exponent += power;
     return pack(status, bits, x);
 }
 
-uint64_t rules_float_round(unsigned bits, uint64_t a, rules_rounding rounding)
+uint64_t arith_float_round(unsigned bits, uint64_t a, arith_rounding rounding)
 {
-    int fraction_bits = (int)rules_fraction_bits(bits);
-    uint64_t magnitude = rules_float_abs(bits, a), one = rules_float_one(bits);
+    int fraction_bits = (int)arith_fraction_bits(bits);
+    uint64_t magnitude = arith_float_abs(bits, a), one = arith_float_one(bits);
     int power = (int)(magnitude >> fraction_bits) - exponent_bias(bits);
     if (power >= fraction_bits || magnitude == 0)
         return a;
     bool negative = is_negative(bits, a);
-    bool away = rounding == (negative ? RULES_DOWNWARD : RULES_UPWARD);
-    bool nearest = rounding == RULES_TO_NEAREST_EVEN;
+    bool away = rounding == (negative ? ARITH_DOWNWARD : ARITH_UPWARD);
+    bool nearest = rounding == ARITH_TO_NEAREST_EVEN;
     if (power < 0) {
         uint64_t half = one - ((uint64_t)1 << fraction_bits);
         return with_sign(bits, negative, away || (nearest && magnitude > half) ? one : 0);
@@ -215,28 +215,28 @@ uint64_t rules_float_round(unsigned bits, uint64_t a, rules_rounding rounding)
     return with_sign(bits, negative, magnitude & ~(unit - 1));
 }
 
-uint64_t rules_float_convert(rules_float_status *status, unsigned to, unsigned from, uint64_t a)
+uint64_t arith_float_convert(arith_float_status *status, unsigned to, unsigned from, uint64_t a)
 {
-    if (rules_float_is_nan(from, a))
+    if (arith_float_is_nan(from, a))
         return quiet_nan(to);
-    if (is_zero(from, a) || !rules_float_is_finite(from, a))
-        return with_sign(to, is_negative(from, a), is_zero(from, a) ? 0 : rules_float_infinity(to));
+    if (is_zero(from, a) || !arith_float_is_finite(from, a))
+        return with_sign(to, is_negative(from, a), is_zero(from, a) ? 0 : arith_float_infinity(to));
     return pack(status, to, unpack(status, from, a, 63));
 }
 
-uint64_t rules_float_from_integer(rules_float_status *status, unsigned bits, bool negative,
+uint64_t arith_float_from_integer(arith_float_status *status, unsigned bits, bool negative,
                                   uint64_t magnitude)
 {
     return magnitude ? pack(status, bits, (number){magnitude, 0, negative}) : 0;
 }
 
-bool rules_float_to_integer(unsigned bits, uint64_t a, uint64_t *magnitude)
+bool arith_float_to_integer(unsigned bits, uint64_t a, uint64_t *magnitude)
 {
     *magnitude = 0;
-    if (rules_float_abs(bits, a) < rules_float_one(bits))
+    if (arith_float_abs(bits, a) < arith_float_one(bits))
         return true;
-    number x = unpack(&(rules_float_status){0}, bits, a, 63);
-    if (x.exponent > 0 || !rules_float_is_finite(bits, a))
+    number x = unpack(&(arith_float_status){0}, bits, a, 63);
+    if (x.exponent > 0 || !arith_float_is_finite(bits, a))
         return false;
     *magnitude = x.significand >> -x.exponent;
     return true;
