@@ -207,4 +207,5 @@ void a6xx_simulate(void *program, interp_run *run)
                                                          : UTIL_MAX(launch->invocations / 8 * 4, 4);
     for (uint32_t first = 0; first < launch->invocations; first += group)
         run_group(m, first, UTIL_MIN(group, launch->invocations - first));
+    interp_count_steps(run, m->steps);
 }

@@ -120,7 +120,7 @@ layout(push_constant) uniform Draw {{ Far pointer; int has, row; }};
 @pytest.mark.parametrize(
     ("value", "access"),
     [
-        ("near * stored", "ldc"),
+        ("near", "ldc"),
         ("rows[row]", "ldc"),
         ("rows[row / 4][int(uv.x) & 3]", "ldc"),
         ("stored", "ldib"),
