@@ -1,6 +1,5 @@
-# libhone-spirv-tools: spirv-opt's passes, behind SPIRV-Tools' C optimizer API.
-file(GLOB compat_sources CONFIGURE_DEPENDS
-  src/compat/*.c src/compat/passes/*.c src/compat/legalize/*.c src/compat/library/*.c)
+# libhone-spirv-tools: spirv-opt's flags, behind SPIRV-Tools' C optimizer API.
+file(GLOB compat_sources CONFIGURE_DEPENDS src/compat/*.c src/compat/library/*.c)
 add_library(hone_compat OBJECT ${compat_sources})
 set_target_properties(hone_compat PROPERTIES POSITION_INDEPENDENT_CODE ON)
 

@@ -1,5 +1,5 @@
 # libhone: the optimizer, on libc and libm alone.
-hone_sources(library_sources util grammar ir spirv arith rules opt api)
+hone_sources(library_sources util grammar ir spirv arith rules opt transform legalize api)
 include(cmake/rules.cmake)
 add_library(hone_objects OBJECT ${library_sources})
 set_target_properties(hone_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -8,23 +8,25 @@ add_custom_command(OUTPUT ${page_source}
           -DNAME=report_page_template -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
   DEPENDS ${page_template} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake VERBATIM)
 
-hone_sources(tool_sources prove interp lower adreno midgard report)
+hone_sources(tool_sources prove interp lower backend adreno midgard report)
 add_library(hone_tools STATIC ${tool_sources} ${page_source})
 target_compile_definitions(hone_tools PUBLIC _GNU_SOURCE)
 target_link_libraries(hone_tools PUBLIC hone_static jansson png z m Threads::Threads)
 
+hone_sources(os_sources os)
+add_library(hone_os OBJECT ${os_sources})
+target_compile_definitions(hone_os PUBLIC _GNU_SOURCE)
+
 hone_sources(command_sources cli)
 add_executable(hone ${command_sources})
-target_link_libraries(hone PRIVATE hone_compat hone_tools)
+target_link_libraries(hone PRIVATE hone_os hone_tools)
 # Loading shared libraries takes longer than optimizing a typical shader.
 if(HONE_STATIC_PROGRAM AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   target_link_options(hone PRIVATE -static)
 endif()
 
-add_executable(hone-spirv-opt src/compat/program/main.c
-  src/cli/files.c src/cli/guard.c src/cli/interrupt.c src/cli/kinds.c src/cli/write.c)
-target_compile_definitions(hone-spirv-opt PRIVATE _GNU_SOURCE)
-target_link_libraries(hone-spirv-opt PRIVATE hone_spirv_tools_static Threads::Threads)
+add_executable(hone-spirv-opt src/compat/program/main.c)
+target_link_libraries(hone-spirv-opt PRIVATE hone_os hone_spirv_tools_static Threads::Threads)
 target_link_options(hone-spirv-opt PRIVATE $<TARGET_PROPERTY:hone,LINK_OPTIONS>)
 
 # The program gets its own copy of the library, optimized at link time. The libraries that are

@@ -1,6 +1,9 @@
 /* Contexts, their messages, and optimizing a buffer. */
 #include "api/context.h"
 
+#include "legalize/legalize.h"
+#include "spirv/environments.h"
+
 #include <stdio.h>
 
 const char *hone_version(void)
@@ -60,30 +63,47 @@ void api_reset(hone_context *context)
     context->has_message = false;
 }
 
-static ir_module *read_module(hone_context *context, const opt_options *options, spv_words words,
+static ir_module *read_module(hone_context *context, const opt_options *options, spv_words *words,
                               bool keep_duplicates)
 {
-    uint32_t version = words.data[1], limit = options->max_version;
-    if (limit && version > limit && version <= SPV_VERSION(1, 6))
-        util_fail(&context->trap, HONE_ERROR_INPUT,
-                  "word 1: the module is SPIR-V 1.%u, but the target environment stops at 1.%u",
-                  (unsigned)(version >> 8 & 0xff), (unsigned)(limit >> 8 & 0xff));
-    spv_read_options read = {.max_id_bound = options->max_id_bound,
-                             .keep_duplicates = keep_duplicates,
-                             .is_verified = options->is_prepared};
-    return spv_read(&context->arena, &context->scratch, words, &read);
+    spv_check_version(&context->trap, *words, options->max_version);
+    spv_read_options how = {.max_id_bound = options->max_id_bound,
+                            .keep_duplicates = keep_duplicates,
+                            .is_verified = options->is_prepared};
+    return legalize_read(&context->arena, &context->scratch, words, &how, options);
+}
+
+static opt_context begin(hone_context *context, const opt_options *options, ir_module *m)
+{
+    opt_context opt = opt_begin(m, options);
+    opt.rule_counts = context->rule_counts;
+    return opt;
+}
+
+opt_context api_begin(hone_context *context, const opt_options *options, const void *spirv,
+                      size_t size)
+{
+    spv_words words = spv_load(&context->arena, spirv, size);
+    return begin(context, options, read_module(context, options, &words, false));
+}
+
+void api_add_counts(hone_context *context, const opt_context *opt)
+{
+    for (int pass = 0; context->pass_counts && pass < OPT_PASS_COUNT; pass++)
+        context->pass_counts[pass] += opt->pass_counts[pass];
+}
+
+static ir_module *run_passes(hone_context *context, opt_context opt)
+{
+    opt_run(&opt);
+    api_add_counts(context, &opt);
+    return opt.m;
 }
 
 ir_module *api_optimize_module(hone_context *context, const opt_options *options, const void *spirv,
                                size_t size)
 {
-    ir_module *m = read_module(context, options, spv_load(&context->arena, spirv, size), false);
-    opt_context opt = opt_begin(m, options);
-    opt.rule_counts = context->rule_counts;
-    opt_run(&opt);
-    for (int pass = 0; context->pass_counts && pass < OPT_PASS_COUNT; pass++)
-        context->pass_counts[pass] += opt.pass_counts[pass];
-    return m;
+    return run_passes(context, api_begin(context, options, spirv, size));
 }
 
 static spv_words copy_input(hone_context *context, const void *spirv, size_t size)
@@ -105,18 +125,18 @@ static spv_words optimize(hone_context *context, const opt_options *options, con
                           size_t size)
 {
     bool must_change = required_change(options) != NULL;
-    if (options->level == HONE_LEVEL_NONE && !must_change) {
-        spv_words words = spv_load(&context->arena, spirv, size);
-        return spv_write(read_module(context, options, words, true));
-    }
-    spv_words result = spv_write(api_optimize_module(context, options, spirv, size));
-    if (options->level != HONE_LEVEL_SIZE || result.count <= size / 4)
+    bool only_reads = options->level == HONE_LEVEL_NONE && !must_change;
+    spv_words words = spv_load(&context->arena, spirv, size);
+    ir_module *m = read_module(context, options, &words, only_reads);
+    spv_words result = spv_write(only_reads ? m : run_passes(context, begin(context, options, m)));
+    if (options->level != HONE_LEVEL_SIZE || result.count <= words.count)
         return result;
+    size = words.count * sizeof *words.data;
     if (!must_change)
-        return copy_input(context, spirv, size);
+        return copy_input(context, words.data, size);
     opt_options unoptimized = *options;
     unoptimized.level = HONE_LEVEL_NONE;
-    return spv_write(api_optimize_module(context, &unoptimized, spirv, size));
+    return spv_write(api_optimize_module(context, &unoptimized, words.data, size));
 }
 
 /* The last result may be this call's input, and must then outlast the reset. */

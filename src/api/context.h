@@ -34,9 +34,13 @@ void api_clear_result(const uint32_t **result, size_t *result_size);
 hone_status api_optimize(hone_context *context, const opt_options *options, const void *spirv,
                          size_t size, const uint32_t **result, size_t *result_size);
 
-/* Reads a module and optimizes it at the options' level; at HONE_LEVEL_NONE it is only read, with
- * duplicate types and constants made one. Call it under setjmp(context->trap.jump). */
+/* Reads a module, makes it legal if it is raw HLSL, and optimizes it at the options' level. Even at
+ * HONE_LEVEL_NONE duplicate types and constants become one. Failures spring the context's trap. */
 ir_module *api_optimize_module(hone_context *context, const opt_options *options, const void *spirv,
                                size_t size);
+/* Its first and last step, for a caller that goes on with one count of rewrites. */
+opt_context api_begin(hone_context *context, const opt_options *options, const void *spirv,
+                      size_t size);
+void api_add_counts(hone_context *context, const opt_context *opt);
 
 #endif

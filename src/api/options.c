@@ -1,6 +1,7 @@
 /* The setters of hone_options, but for those of rules. */
 #include "api/context.h"
 #include "rules/rules.h"
+#include "spirv/environments.h"
 
 #include <stdio.h>
 
@@ -64,23 +65,12 @@ hone_status hone_options_set_flag(hone_options *options, hone_flag flag, int ena
 
 hone_status hone_options_set_target_env(hone_options *options, const char *name)
 {
-    static const struct {
-        char name[16];
-        uint8_t minor; /* of the newest SPIR-V that it takes */
-    } environments[] = {
-        {"spv1.0", 0},    {"spv1.1", 1},          {"spv1.2", 2},    {"spv1.3", 3},
-        {"spv1.4", 4},    {"spv1.5", 5},          {"spv1.6", 6},    {"vulkan1.0", 0},
-        {"vulkan1.1", 3}, {"vulkan1.2", 5},       {"vulkan1.3", 6}, {"vulkan1.4", 6},
-        {"opengl4.0", 0}, {"opengl4.1", 0},       {"opengl4.2", 0}, {"opengl4.3", 0},
-        {"opengl4.5", 0}, {"vulkan1.1spv1.4", 4},
-    };
-    for (size_t i = 0; options && name && i < UTIL_COUNT(environments); i++) {
-        if (strcmp(name, environments[i].name) == 0) {
-            options->values.max_version = SPV_VERSION(1, environments[i].minor);
-            return HONE_OK;
-        }
-    }
-    return refuse(options, "unknown target environment", name);
+    int index =
+        name && strncmp(name, "opencl", strlen("opencl")) != 0 ? spv_find_environment(name) : -1;
+    if (!options || index < 0)
+        return refuse(options, "unknown target environment", name);
+    options->values.max_version = SPV_VERSION(1, spv_environments[index].minor);
+    return HONE_OK;
 }
 
 hone_status hone_options_set_max_id_bound(hone_options *options, uint32_t bound)

@@ -7,8 +7,20 @@
 #define HONE_CLI_CLI_H
 
 #include "api/context.h"
+#include "os/os.h"
 
 #include <argp.h>
+
+/* Old names, until their last users are renamed. */
+#define cli_bytes os_bytes
+#define cli_classify os_classify
+#define cli_is_stream os_is_stream
+#define cli_read_file os_read_file
+#define cli_read_text os_read_text
+#define cli_result os_result
+#define cli_starts_as_spirv os_starts_as_spirv
+#define cli_write_file os_write_file
+#define cli_write_results os_write_results
 
 enum {
     CLI_DONE = 0,
@@ -18,18 +30,13 @@ enum {
 
 typedef struct cli_job cli_job;
 
-typedef struct cli_bytes {
-    const char *data; /* aligned to 8, and followed by a NUL */
-    size_t size;
-} cli_bytes;
-
 typedef UTIL_VEC(const char *) cli_paths;
 
 /* A shared flag as it was given, so that options can be built more than once. */
 typedef struct cli_flag {
     int key;
     const char *value;
-    cli_bytes text; /* of a file of rules, which may be a pipe that can be read only once */
+    os_bytes text; /* of a file of rules, which may be a pipe that can be read only once */
 } cli_flag;
 
 /* How to compile GLSL and HLSL. */
@@ -113,39 +120,6 @@ uint64_t cli_number(const cli_session *session, const char *flag, const char *te
 unsigned cli_subgroup_size(const cli_session *session, const char *text);
 /* Another copy of `session->options`, which the session frees. */
 hone_options *cli_new_options(cli_session *session);
-
-/* Files (files.c) */
-
-/* "-" is standard input. Failures name the path. */
-cli_bytes cli_read_file(util_arena *arena, const char *path);
-/* The same without a byte order mark, and with LF for each CRLF. */
-cli_bytes cli_read_text(util_arena *arena, const char *path);
-
-/* Writing files (write.c) */
-
-#define CLI_MAX_RESULTS 2
-
-typedef struct cli_result {
-    const char *path;
-    const void *data;
-    size_t size;
-    const char *module; /* the file of SPIR-V that it was made from and may replace, or NULL */
-} cli_result;
-
-typedef enum cli_place {
-    CLI_ALONE,
-    CLI_IN_OLD_FOLDER, /* where links may lead two results to one file */
-    CLI_IN_NEW_FOLDER  /* which this run made, so nothing in it needs a look */
-} cli_place;
-
-/* All or nothing, even on a full disk or an interrupt. "-" is standard output; devices and pipes
- * are written in place, and links are followed. Missing folders are made. Refuses to replace source
- * text, or a file that the command has read or written. */
-void cli_write_results(util_arena *arena, const cli_result *results, unsigned count,
-                       cli_place place);
-void cli_write_file(util_arena *arena, const char *path, const void *data, size_t size);
-/* Standard output, a device or a pipe. */
-bool cli_is_stream(const char *path);
 
 /* Finding shaders (walk.c) */
 
@@ -260,7 +234,7 @@ void cli_validate_compiled(cli_job *job, spv_words words);
 typedef struct cli_output {
     const char *path; /* what -o said */
     bool is_folder;
-    cli_place place;
+    os_place place;
     bool is_discard; /* the null device */
     const cli_files *inputs;
 } cli_output;

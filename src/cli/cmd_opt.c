@@ -63,17 +63,17 @@ static void optimize_shader(cli_job *job, const cli_shader *shader, void *user)
     else if (job->origin.language == CLI_FROM_GLSL || job->origin.language == CLI_FROM_HLSL)
         cli_validate_compiled(job, words);
 
-    cli_result results[2];
+    os_result results[2];
     unsigned count = 0;
     if (r->depfile) {
         const char *rule = cli_dependency_rule(job, r->output_path, shader);
-        results[count++] = (cli_result){r->depfile, rule, strlen(rule), NULL};
+        results[count++] = (os_result){r->depfile, rule, strlen(rule), NULL};
     }
     if (!r->output.is_discard)
         results[count++] =
-            (cli_result){cli_result_path(job, &r->output, shader, ".spv"), words.data, size,
-                         job->origin.language == CLI_FROM_SPIRV ? shader->file->path : NULL};
-    cli_write_results(&job->arena, results, count, r->output.place);
+            (os_result){cli_result_path(job, &r->output, shader, ".spv"), words.data, size,
+                        job->origin.language == CLI_FROM_SPIRV ? shader->file->path : NULL};
+    os_write_results(&job->arena, results, count, r->output.place);
     r->bytes_in += shader->size;
     r->bytes_out += size;
 }

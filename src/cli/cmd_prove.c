@@ -62,7 +62,7 @@ int cmd_prove(cli_session *session, int argc, char **argv)
     cli_parse(session, &syntax, argc, argv, &options);
     const rules_table *table = session->num_operands ? NULL : &rules_builtin;
     for (unsigned i = 0; !table || i < session->num_operands; i++) {
-        cli_bytes text = cli_read_text(&session->arena, session->operands[i]);
+        os_bytes text = os_read_text(&session->arena, session->operands[i]);
         table = rules_parse(&session->arena, table, session->operands[i], text.data, text.size);
     }
     prove_totals totals = prove_rules(table->rules, table->num_rules, &options, &report);

@@ -40,7 +40,7 @@ static const cli_syntax syntax = {
 
 static report_table read_table(util_arena *arena, const char *path)
 {
-    return report_read(arena, path, (char *)cli_read_text(arena, path).data);
+    return report_read(arena, path, (char *)os_read_text(arena, path).data);
 }
 
 int cmd_report(cli_session *session, int argc, char **argv)

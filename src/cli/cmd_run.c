@@ -301,7 +301,7 @@ static void run_shader(cli_job *job, const cli_shader *shader, void *user)
 
 static json_t *read_inputs(cli_session *session, const char *path)
 {
-    cli_bytes text = cli_read_text(&session->arena, path);
+    os_bytes text = os_read_text(&session->arena, path);
     json_error_t error;
     json_t *root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &error);
     if (!root)

@@ -105,7 +105,7 @@ int cmd_stats(cli_session *session, int argc, char **argv)
     report_write(&table, r.format, &text);
     if (r.format != REPORT_JSON)
         report_write_counts(&table, r.format == REPORT_TSV ? &aside : &text);
-    cli_write_file(arena, r.output_path, text.chars.data, text.chars.count);
+    os_write_file(arena, r.output_path, text.chars.data, text.chars.count);
     fputs(util_text_string(&aside), stderr);
     return outcomes.failures ? CLI_FAILED : CLI_DONE;
 }

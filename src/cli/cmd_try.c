@@ -64,7 +64,7 @@ static const cli_syntax syntax = {
     .options = options,
     .take_option = take_option};
 
-static const char *code_as_text(cli_job *job, const cli_meter *meter, cli_bytes code)
+static const char *code_as_text(cli_job *job, const cli_meter *meter, os_bytes code)
 {
     if (meter->target)
         return util_format(&job->keep, "%s", code.data);

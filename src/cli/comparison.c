@@ -65,7 +65,7 @@ int cli_show_comparison(cli_session *session, const cli_report_request *request,
         fputs(util_text_string(&text), stdout);
     if (request->page_path) {
         report_write_page(&comparison, &page);
-        cli_write_file(arena, request->page_path, page.chars.data, page.chars.count);
+        os_write_file(arena, request->page_path, page.chars.data, page.chars.count);
     }
     fflush(stdout);
     return request->fail_on_hurt && !passes_gate(&comparison) ? CLI_FAILED : CLI_DONE;

@@ -5,7 +5,6 @@
 #include "cli/targets.h"
 #include "report/report.h"
 
-#define HEADER_WORDS 5
 #define MOST_NAMES_IN_A_MESSAGE 12
 
 static spv_op op_at(spv_words words, size_t at)
@@ -27,7 +26,7 @@ cli_entry_points cli_list_entry_points(util_arena *arena, const cli_shader *shad
 {
     cli_entry_points all = {0};
     spv_words words = spv_load(arena, shader->spirv, shader->size);
-    for (size_t at = HEADER_WORDS, length; (length = length_of_declaration(words, at));
+    for (size_t at = SPV_HEADER_WORDS, length; (length = length_of_declaration(words, at));
          at += length) {
         if (op_at(words, at) != OP_EntryPoint || length < 4)
             continue;
@@ -45,7 +44,7 @@ cli_shader cli_with_entry_point(util_arena *arena, const cli_shader *shader,
     spv_words words = spv_load(arena, shader->spirv, shader->size);
     uint32_t *kept = UTIL_NEW_RAW(arena, uint32_t, words.count);
     uint32_t function = words.data[entry->word + 2];
-    size_t at = HEADER_WORDS, count = HEADER_WORDS;
+    size_t at = SPV_HEADER_WORDS, count = SPV_HEADER_WORDS;
     memcpy(kept, words.data, count * sizeof *kept);
     for (size_t length; (length = length_of_declaration(words, at)); at += length) {
         spv_op op = op_at(words, at);

@@ -165,7 +165,7 @@ static hone_status apply_flag(cli_session *session, hone_options *options, cli_f
 static void add_rules(cli_session *session, hone_options *options, cli_flag *flag)
 {
     if (!flag->text.data)
-        flag->text = cli_read_text(&session->arena, flag->value);
+        flag->text = os_read_text(&session->arena, flag->value);
     session->first_rule_of_last_file = rules_count(options->values.rules);
     hone_status status =
         hone_options_add_rules(options, flag->value, flag->text.data, flag->text.size);
@@ -240,7 +240,7 @@ static error_t take_shared_option(int key, char *value, struct argp_state *state
     } else if (key == KEY_OPENGL) {
         source->is_opengl = true;
     } else if (key == KEY_STAGE) {
-        if (!(source->stage = cli_stage_named(value, strlen(value))))
+        if (!(source->stage = os_stage_named(value, strlen(value))))
             cli_bad_usage(session, "unknown stage '%s'; try vert, frag or comp", value);
     } else if (key == KEY_ENTRY) {
         source->entry = value;

@@ -31,7 +31,7 @@ cli_stem *cli_sorted_stems(util_arena *arena, const cli_file *files, uint32_t co
 {
     cli_stem *stems = UTIL_NEW_RAW(arena, cli_stem, count);
     for (uint32_t i = 0; i < count; i++) {
-        cli_name name = cli_classify(files[i].relative);
+        os_name name = os_classify(files[i].relative);
         stems[i] = (cli_stem){files[i].relative, name.stem_length, name.kind, i};
     }
     qsort(stems, count, sizeof *stems, compare_stems);
@@ -66,7 +66,7 @@ static bool is_in_word(char c)
     return isalnum((unsigned char)c) || c == '_';
 }
 
-static bool names_a_given_macro(const cli_source_options *options, cli_bytes text)
+static bool names_a_given_macro(const cli_source_options *options, os_bytes text)
 {
     const char *end = text.data + text.size;
     for (uint32_t i = 0; i < options->macros.count; i++) {
@@ -86,15 +86,15 @@ static freshness freshness_of(cli_session *session, const cli_file *built, const
     util_arena *arena = &session->arena;
     util_arena_mark mark = util_arena_save(arena);
     struct stat built_status, source_status;
-    cli_bytes text;
-    bool is_asked_for = cli_classify(source->path).kind == CLI_HLSL &&
+    os_bytes text;
+    bool is_asked_for = os_classify(source->path).kind == OS_HLSL &&
                         (session->source.has_entry_flag || session->source.shifts.count);
     if (is_asked_for || stat(built->path, &built_status) != 0)
         return STALE;
     if (stat(source->path, &source_status) != 0)
         return UP_TO_DATE;
     freshness worst = compare_times(&built_status, &source_status);
-    if (worst != STALE && cli_read_path(arena, source->path, &text) == 0) {
+    if (worst != STALE && os_read_path(arena, source->path, &text) == 0) {
         front_texts texts = front_find_includes(arena, &session->source, source->path, text);
         for (uint32_t i = 0; i < texts.list.count; i++) {
             const front_text *file = &texts.list.data[i];
@@ -127,7 +127,7 @@ static void choose_form(cli_session *session, cli_file *files, const cli_stem *f
     const cli_stem *chosen = forms, *end = forms + count;
     for (const cli_stem *form = forms + 1; form < end; form++) {
         cli_file *best = &files[chosen->index], *other = &files[form->index];
-        if (chosen->kind > CLI_ASSEMBLY || chosen->kind == form->kind) {
+        if (chosen->kind > OS_ASSEMBLY || chosen->kind == form->kind) {
             refuse_as_unclear(session, best, other);
             continue;
         }
@@ -137,7 +137,7 @@ static void choose_form(cli_session *session, cli_file *files, const cli_stem *f
         if (state != STALE)
             continue;
         /* Of two sources, the edited one is no likelier to be what the compiled form came from. */
-        if (form[-1].kind > CLI_ASSEMBLY)
+        if (form[-1].kind > OS_ASSEMBLY)
             refuse_as_unclear(session, other, &files[form[-1].index]);
         chosen = form;
     }
@@ -154,7 +154,7 @@ static bool is_part_of(const cli_stem *part, const cli_stem *whole)
 {
     const char *name = part->text + whole->length + 1;
     size_t length = part->length - whole->length - 1;
-    return part->kind == CLI_BINARY && name[-1] == '.' && cli_stage_named(name, length);
+    return part->kind == OS_BINARY && name[-1] == '.' && os_stage_named(name, length);
 }
 
 static void drop_stale_parts(cli_session *session, cli_file *files, const cli_stem *whole,
@@ -180,7 +180,7 @@ uint32_t cli_drop_other_forms(cli_session *session, cli_file *files, uint32_t co
         choose_form(session, files, first, (uint32_t)(next - first));
     }
     for (const cli_stem *stem = stems; stem < end; stem++) {
-        if (files[stem->index].path && stem->kind == CLI_SHADER_TEST)
+        if (files[stem->index].path && stem->kind == OS_SHADER_TEST)
             drop_stale_parts(session, files, stem, end);
     }
     uint32_t kept = 0;

@@ -4,21 +4,21 @@
 #include <errno.h>
 
 /* For standard input and unknown names. The reader explains what is wrong with a "binary". */
-static cli_kind kind_by_content(const front_task *task, cli_bytes bytes)
+static os_kind kind_by_content(const front_task *task, os_bytes bytes)
 {
     if (strstr(bytes.data, "OpMemoryModel"))
-        return CLI_ASSEMBLY;
+        return OS_ASSEMBLY;
     bool has_stage = task->name.stage || task->job->session->source.stage;
-    return has_stage || strstr(bytes.data, "#version") ? CLI_GLSL : CLI_BINARY;
+    return has_stage || strstr(bytes.data, "#version") ? OS_GLSL : OS_BINARY;
 }
 
-static cli_bytes read_shader_file(cli_job *job, const cli_file *file)
+static os_bytes read_shader_file(cli_job *job, const cli_file *file)
 {
     util_trap *trap = &job->context->trap;
     if (file->error)
         util_fail(trap, HONE_ERROR_INPUT, "%s", file->error);
-    cli_bytes bytes = {0};
-    int error = cli_read_path(&job->arena, file->path, &bytes);
+    os_bytes bytes = {0};
+    int error = os_read_path(&job->arena, file->path, &bytes);
     if (error == EFBIG)
         util_fail(trap, HONE_ERROR_LIMIT, "the file is over the limit of 256 MiB");
     if (error)
@@ -28,31 +28,31 @@ static cli_bytes read_shader_file(cli_job *job, const cli_file *file)
 
 static cli_shaders load(cli_job *job, const cli_file *file)
 {
-    static const cli_language languages[] = {[CLI_BINARY] = CLI_FROM_SPIRV,
-                                             [CLI_ASSEMBLY] = CLI_FROM_ASSEMBLY,
-                                             [CLI_GLSL] = CLI_FROM_GLSL,
-                                             [CLI_HLSL] = CLI_FROM_HLSL,
-                                             [CLI_SHADER_TEST] = CLI_FROM_GLSL};
-    cli_bytes bytes = read_shader_file(job, file);
-    front_task task = {.job = job, .file = file, .name.kind = CLI_BINARY};
-    if (!cli_starts_as_spirv(bytes.data, bytes.size))
-        task.name = cli_classify(file->path);
-    if (task.name.kind == CLI_UNKNOWN)
+    static const cli_language languages[] = {[OS_BINARY] = CLI_FROM_SPIRV,
+                                             [OS_ASSEMBLY] = CLI_FROM_ASSEMBLY,
+                                             [OS_GLSL] = CLI_FROM_GLSL,
+                                             [OS_HLSL] = CLI_FROM_HLSL,
+                                             [OS_SHADER_TEST] = CLI_FROM_GLSL};
+    os_bytes bytes = read_shader_file(job, file);
+    front_task task = {.job = job, .file = file, .name.kind = OS_BINARY};
+    if (!os_starts_as_spirv(bytes.data, bytes.size))
+        task.name = os_classify(file->path);
+    if (task.name.kind == OS_UNKNOWN)
         task.name.kind = kind_by_content(&task, bytes);
     job->origin = (cli_origin){.language = languages[task.name.kind]};
     job->languages |= 1u << job->origin.language;
-    if (task.name.kind == CLI_BINARY) {
+    if (task.name.kind == OS_BINARY) {
         UTIL_PUSH(&job->arena, task.shaders.list, (cli_shader){file, "", bytes.data, bytes.size});
         return task.shaders;
     }
 
-    const char *fault = cli_text_fault(bytes);
-    task.text = cli_clean_text(bytes);
+    const char *fault = os_text_fault(bytes);
+    task.text = os_clean_text(bytes);
     if (fault || !task.text.data[strspn(task.text.data, " \t\n")])
         util_fail(&job->context->trap, HONE_ERROR_INPUT, "%s", fault ? fault : "the file is empty");
-    front_run_in_folder(&task, task.name.kind == CLI_ASSEMBLY      ? front_assemble
-                               : task.name.kind == CLI_SHADER_TEST ? front_compile_shader_test
-                                                                   : front_compile_source);
+    front_run_in_folder(&task, task.name.kind == OS_ASSEMBLY      ? front_assemble
+                               : task.name.kind == OS_SHADER_TEST ? front_compile_shader_test
+                                                                  : front_compile_source);
     return task.shaders;
 }
 

@@ -82,8 +82,8 @@ static void destroy_session(cli_session *session)
 
 int main(int argc, char **argv)
 {
-    cli_keep_freed_memory();
-    cli_catch_interrupts();
+    os_keep_freed_memory();
+    os_catch_interrupts();
 
     cli_session session = {.command = "hone"};
     util_arena_init(&session.arena, util_system_allocator(), &session.trap);

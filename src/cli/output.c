@@ -36,8 +36,8 @@ cli_output cli_open_output(cli_session *session, const cli_files *inputs, const 
     if (session->num_operands > 1)
         refuse_shared_names(session, inputs);
     bool is_new = mkdir(path, 0777) == 0;
-    output.place = is_new ? CLI_IN_NEW_FOLDER : CLI_IN_OLD_FOLDER;
-    int error = is_new ? 0 : cli_make_folders(path, length);
+    output.place = is_new ? OS_IN_NEW_FOLDER : OS_IN_OLD_FOLDER;
+    int error = is_new ? 0 : os_make_folders(path, length);
     if (!is_new && !cli_is_folder(path))
         util_fail(&session->trap, HONE_ERROR_INPUT, "cannot make the folder %s: %s", path,
                   strerror(error ? error : EEXIST));
@@ -51,7 +51,7 @@ static void refuse_taken_name(cli_job *job, const cli_files *inputs, const char 
     for (uint32_t i = 0; i < inputs->list.count; i++) {
         const cli_file *other = &inputs->list.data[i];
         if (!strncmp(other->relative, stem, length) &&
-            cli_classify(other->relative).stem_length == length)
+            os_classify(other->relative).stem_length == length)
             util_fail(&job->context->trap, HONE_ERROR_INPUT, "its result would replace that of %s",
                       other->path);
     }
@@ -76,7 +76,7 @@ const char *cli_result_path(cli_job *job, const cli_output *output, const cli_sh
     char *stem = stpcpy(path, output->path);
     if (stem[-1] != '/')
         *stem++ = '/';
-    char *end = stpcpy(mempcpy(stem, relative, cli_classify(relative).stem_length), shader->part);
+    char *end = stpcpy(mempcpy(stem, relative, os_classify(relative).stem_length), shader->part);
     if (*shader->part)
         refuse_taken_name(job, output->inputs, stem, (size_t)(end - stem));
     stpcpy(end, extension);

@@ -7,7 +7,7 @@
 
 #define MAX_TEXELS (1u << 24)
 
-static void read_header(util_arena *arena, const char *path, cli_bytes bytes, png_image *png)
+static void read_header(util_arena *arena, const char *path, os_bytes bytes, png_image *png)
 {
     *png = (png_image){.version = PNG_IMAGE_VERSION};
     if (!png_image_begin_read_from_memory(png, bytes.data, bytes.size))
@@ -21,7 +21,7 @@ void cli_read_png(util_arena *arena, const char *beside, const char *name, inter
     int folder = slash && *name != '/' ? (int)(slash + 1 - beside) : 0;
     const char *path = util_format(arena, "%.*s%s", folder, beside, name);
     png_image png;
-    read_header(arena, path, cli_read_file(arena, path), &png);
+    read_header(arena, path, os_read_file(arena, path), &png);
     if ((uint64_t)png.width * png.height > MAX_TEXELS) {
         png_image_free(&png);
         util_fail(arena->trap, HONE_ERROR_LIMIT, "%s: over 16 million texels", path);
@@ -47,5 +47,5 @@ void cli_write_png(util_arena *arena, const char *path, const uint8_t *rgba, uin
     void *bytes = util_alloc(arena, size);
     if (!png_image_write_to_memory(&png, bytes, &size, 0, rgba, 0, NULL))
         util_fail(arena->trap, HONE_ERROR_INTERNAL, "%s: %s", path, png.message);
-    cli_write_file(arena, path, bytes, size);
+    os_write_file(arena, path, bytes, size);
 }

@@ -92,26 +92,32 @@ unsigned cli_languages_loaded(const cli_session *session)
     return languages;
 }
 
+typedef struct optimize_call {
+    cli_job *job;
+    const cli_shader *shader;
+    const hone_options *options;
+    const uint32_t *words;
+    size_t size;
+} optimize_call;
+
+static void perform_optimize(void *argument)
+{
+    optimize_call *call = argument;
+    hone_optimize(call->job->context, call->options, call->shader->spirv, call->shader->size,
+                  &call->words, &call->size);
+}
+
 spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shader *shader)
 {
     hone_context *context = job->context;
-    jmp_buf runner;
-    const uint32_t *words = NULL;
-    size_t size = 0;
-    memcpy(runner, context->trap.jump, sizeof runner);
-    hone_status status =
-        hone_optimize(context, options, shader->spirv, shader->size, &words, &size);
-    memcpy(context->trap.jump, runner, sizeof runner);
-
-    for (size_t i = 0; i < hone_message_count(context); i++) {
-        const char *text = util_format(&job->arena, "%s", hone_message_text(context, i));
-        if (hone_message_severity(context, i) == HONE_SEVERITY_ERROR)
-            util_fail(&context->trap, status, "%s", text);
+    optimize_call call = {.job = job, .shader = shader, .options = options};
+    util_try(&context->trap, perform_optimize, &call);
+    if (!call.words)
+        longjmp(context->trap.jump, 1);
+    if (context->has_message)
         util_text_printf(&job->err, "hone: %s: warning: %s\n", cli_shader_name(&job->arena, shader),
-                         text);
-    }
-    assert(status == HONE_OK);
-    return (spv_words){words, size / sizeof *words};
+                         context->trap.message);
+    return (spv_words){call.words, call.size / sizeof *call.words};
 }
 
 static bool try_work(cli_job *job, const cli_work *work, const cli_shader *shader)
@@ -273,7 +279,7 @@ static void *work_through_queue(void *argument)
 {
     const worker *w = argument;
     batch *b = w->batch;
-    void *padding = cli_prefer_huge_pages(b->wants_huge_pages);
+    void *padding = os_prefer_huge_pages(b->wants_huge_pages);
     for (unsigned at; (at = atomic_fetch_add(&b->next, 1)) < b->files->list.count;) {
         do_file(b, w->job, b->queue[at].index);
         finish_file(b, b->queue[at].index);

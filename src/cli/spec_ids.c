@@ -3,8 +3,6 @@
 
 #include <stdatomic.h>
 
-#define HEADER_WORDS 5
-
 struct cli_missing_ids {
     const opt_options *options;
     atomic_bool *is_found; /* by place among the options' values */
@@ -23,7 +21,7 @@ cli_missing_ids *cli_expect_spec_ids(cli_session *session)
 void cli_tick_off_spec_ids(cli_missing_ids *missing, util_arena *arena, const cli_shader *shader)
 {
     spv_words words = spv_load(arena, shader->spirv, shader->size);
-    for (size_t at = HEADER_WORDS; at + 3 < words.count && words.data[at] >> 16;
+    for (size_t at = SPV_HEADER_WORDS; at + 3 < words.count && words.data[at] >> 16;
          at += words.data[at] >> 16) {
         const uint32_t *inst = &words.data[at];
         uint32_t opcode = inst[0] & 0xffff;

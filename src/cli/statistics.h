@@ -29,7 +29,7 @@ report_table cli_new_table(cli_session *session, const cli_meter *meter, const c
 
 typedef struct cli_measurement {
     report_row row; /* in the job's `keep`; it says why if the shader failed */
-    cli_bytes code; /* the SPIR-V, or the listing or else the machine code; in the job's arena */
+    os_bytes code;  /* the SPIR-V, or the listing or else the machine code; in the job's arena */
 } cli_measurement;
 
 cli_measurement cli_measure(cli_job *job, const cli_meter *meter, const cli_shader *shader);

@@ -50,8 +50,8 @@ static void warn_if_shader(walk *w, const FTSENT *entry, const char *advice)
     util_arena *arena = &w->session->arena;
     util_arena_mark mark = util_arena_save(arena);
     const char *name = w->session->source.entry ? w->session->source.entry : "main";
-    cli_bytes text;
-    if (entry->fts_info == FTS_F && cli_read_path(arena, entry->fts_path, &text) == 0 &&
+    os_bytes text;
+    if (entry->fts_info == FTS_F && os_read_path(arena, entry->fts_path, &text) == 0 &&
         defines_function(text.data, name))
         fprintf(stderr, "hone: %s: warning: passed over, though it has a function '%s'; %s\n",
                 entry->fts_path, name, advice);
@@ -68,22 +68,22 @@ static bool is_shader(walk *w, const FTSENT *entry)
 {
     if (is_hidden(entry))
         return false;
-    cli_name name = cli_classify(entry->fts_name);
-    bool is_source = name.kind == CLI_GLSL || name.kind == CLI_HLSL;
+    os_name name = os_classify(entry->fts_name);
+    bool is_source = name.kind == OS_GLSL || name.kind == OS_HLSL;
     if (is_source && !name.stage && !w->session->source.stage) {
         w->files.num_headers++;
         warn_if_shader(w, entry, "put its stage in its name, or give --stage");
         return false;
     }
-    if (name.kind == CLI_UNKNOWN && name.stage && strcmp(name.stage, "comp") != 0) /* .cs is C# */
+    if (name.kind == OS_UNKNOWN && name.stage && strcmp(name.stage, "comp") != 0) /* .cs is C# */
         warn_if_shader(w, entry, "name it on the command line");
-    return name.kind != CLI_UNKNOWN;
+    return name.kind != OS_UNKNOWN;
 }
 
 static bool stays_out_of(const walk *w, const FTSENT *folder)
 {
     return is_hidden(folder) || (folder->fts_level != FTS_ROOTLEVEL && w->except &&
-                                 cli_same_file(folder->fts_statp, w->except));
+                                 os_same_file(folder->fts_statp, w->except));
 }
 
 static void visit(walk *w, FTS *tree, FTSENT *entry)
@@ -145,7 +145,7 @@ cli_files cli_find_shaders(cli_session *session, char *const *paths, unsigned co
         w.except = &excepted;
     for (unsigned i = 0; i < count; i++) {
         const char *path = paths[i], *slash = strrchr(path, '/');
-        bool exists = cli_stat_input(path, &status);
+        bool exists = os_stat_input(path, &status);
         if (exists && S_ISDIR(status.st_mode) && strcmp(path, "-") != 0) {
             walk_folder(&w, paths[i]);
         } else {
@@ -161,7 +161,7 @@ cli_files cli_find_shaders(cli_session *session, char *const *paths, unsigned co
     for (const cli_file *file = w.files.list.data; file < w.files.list.data + w.files.list.count;
          file++) {
         if (file->inode)
-            cli_note_input(
+            os_note_input(
                 file->path,
                 &(struct stat){.st_mode = S_IFREG, .st_dev = file->device, .st_ino = file->inode});
     }

@@ -4,8 +4,7 @@
 #define HONE_COMPAT_COMPAT_H
 
 #include "api/context.h"
-
-typedef struct compat_pass compat_pass;
+#include "transform/transform.h"
 
 enum {
     COMPAT_REQUIRED = 1 << 0, /* callers rely on its effect, so no module may just pass through */
@@ -14,13 +13,14 @@ enum {
     COMPAT_KEEPS_INPUTS = 1 << 3,
     COMPAT_TAKES_INTEGER = 1 << 4, /* optionally, after "=" */
     COMPAT_TAKES_REAL = 1 << 5,
-    COMPAT_TAKES_SPEC_VALUES = 1 << 6
+    COMPAT_TAKES_SPEC_VALUES = 1 << 6,
+    COMPAT_RECIPE = 1 << 7 /* legalizes what is raw HLSL */
 };
 
 typedef struct compat_flag {
     const char *name;
-    void (*run)(compat_pass *pass); /* NULL if reading and writing the module does the work */
-    uint64_t passes;                /* of the optimizer, a bit for each opt_pass */
+    void (*run)(transform_context *pass); /* NULL if reading and writing the module does the work */
+    uint64_t passes;                      /* of the optimizer, a bit for each opt_pass */
     unsigned traits;
     const char *summary;
 } compat_flag;
@@ -52,16 +52,12 @@ extern const compat_flag compat_flags[]; /* ends in a NULL name */
 /* Adds the step that a flag such as "-O" or "--scalar-replacement=0" names. */
 void compat_add_step(util_arena *arena, compat_steps *steps, const char *text);
 
-typedef struct compat_environment {
-    const char *name; /* NULL for one that is withdrawn */
-    uint8_t minor;    /* of the newest SPIR-V that it takes */
-} compat_environment;
+/* recipes.c */
 
-#define COMPAT_NUM_ENVIRONMENTS 27
-/* In the order of SPIRV-Tools' spv_target_env. */
-extern const compat_environment compat_environments[COMPAT_NUM_ENVIRONMENTS];
-/* Its index, or -1. */
-int compat_find_environment(const char *name);
+void compat_recipe(transform_context *pass);
+void compat_size_recipe(transform_context *pass);
+void compat_single_pass(transform_context *pass);
+void compat_merge_returns(transform_context *pass);
 
 /* run.c. Call it under setjmp(context->trap.jump). The result is the input, or lasts until the
  * context's next use. */

@@ -1,10 +1,11 @@
 /* The flags that name passes. docs/spirv-opt.md has the same table. */
-#include "compat/passes.h"
+#include "compat/compat.h"
+#include "legalize/legalize.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-#define P COMPAT_PASS
+#define P TRANSFORM_PASS
 #define SINGLE compat_single_pass
 #define SIMPLIFY (P(FOLD) | P(RULES) | P(UNDEF) | P(LANES) | P(KNOWN_BITS) | P(BOOLEANNESS))
 #define DEAD_CODE (P(DCE) | P(DEAD_STORES) | P(CFG) | P(DEAD_GLOBALS))
@@ -15,24 +16,24 @@
 
 /* clang-format off */
 const compat_flag compat_flags[] = {
-    {"-O", compat_speed_recipe, 0, 0, "Optimize for speed"},
-    {"-Os", compat_size_recipe, 0, 0, "Optimize for size"},
-    {"--legalize-hlsl", compat_legalize, 0, LEGALIZES, "Make a front end's raw HLSL output valid for Vulkan"},
+    {"-O", compat_recipe, 0, COMPAT_RECIPE, "Optimize for speed"},
+    {"-Os", compat_size_recipe, 0, COMPAT_RECIPE, "Optimize for size"},
+    {"--legalize-hlsl", legalize_module, 0, LEGALIZES, "Make a front end's raw HLSL output valid for Vulkan"},
 
-    {"--strip-debug", compat_strip_debug, 0, REQUIRED, "Remove names, lines and debug information"},
-    {"--strip-nonsemantic", compat_strip_nonsemantic, 0, REQUIRED, "Remove reflection and non-semantic information"},
-    {"--strip-reflect", compat_strip_nonsemantic, 0, REQUIRED, "The same"},
-    {"--set-spec-const-default-value", compat_set_spec_defaults, 0, REQUIRED | COMPAT_TAKES_SPEC_VALUES, "Set the defaults that \"ID:VALUE ...\" gives"},
-    {"--freeze-spec-const", compat_freeze_specs, 0, REQUIRED, "Make specialization constants ordinary"},
-    {"--fold-spec-const-op-composite", compat_fold_specs, 0, 0, "Fold operations on frozen constants"},
-    {"--relax-float-ops", compat_relax_floats, 0, REQUIRED, "Mark float operations RelaxedPrecision"},
-    {"--convert-relaxed-to-half", compat_convert_to_half, 0, REQUIRED, "Do RelaxedPrecision arithmetic in 16 bits"},
-    {"--trim-capabilities", compat_trim_capabilities, 0, REQUIRED, "Remove unneeded capabilities and extensions"},
-    {"--descriptor-scalar-replacement", compat_split_descriptors, 0, REQUIRED, "Give each descriptor a binding of its own"},
-    {"--descriptor-array-scalar-replacement", compat_split_descriptor_arrays, 0, REQUIRED, "The same, for arrays alone"},
-    {"--descriptor-composite-scalar-replacement", compat_split_descriptor_structs, 0, REQUIRED, "The same, for structs alone"},
-    {"--canonicalize-ids", compat_canonicalize_ids, 0, REQUIRED, "Give like things like ids in every module"},
-    {"--compact-ids", compat_compact_ids, 0, REQUIRED, "Number the ids densely"},
+    {"--strip-debug", transform_strip_debug, 0, REQUIRED, "Remove names, lines and debug information"},
+    {"--strip-nonsemantic", transform_strip_nonsemantic, 0, REQUIRED, "Remove reflection and non-semantic information"},
+    {"--strip-reflect", transform_strip_nonsemantic, 0, REQUIRED, "The same"},
+    {"--set-spec-const-default-value", transform_set_spec_defaults, 0, REQUIRED | COMPAT_TAKES_SPEC_VALUES, "Set the defaults that \"ID:VALUE ...\" gives"},
+    {"--freeze-spec-const", transform_freeze_specs, 0, REQUIRED, "Make specialization constants ordinary"},
+    {"--fold-spec-const-op-composite", transform_fold_specs, 0, 0, "Fold operations on frozen constants"},
+    {"--relax-float-ops", transform_relax_floats, 0, REQUIRED, "Mark float operations RelaxedPrecision"},
+    {"--convert-relaxed-to-half", transform_convert_to_half, 0, REQUIRED, "Do RelaxedPrecision arithmetic in 16 bits"},
+    {"--trim-capabilities", transform_trim_capabilities, 0, REQUIRED, "Remove unneeded capabilities and extensions"},
+    {"--descriptor-scalar-replacement", transform_split_descriptors, 0, REQUIRED, "Give each descriptor a binding of its own"},
+    {"--descriptor-array-scalar-replacement", transform_split_descriptor_arrays, 0, REQUIRED, "The same, for arrays alone"},
+    {"--descriptor-composite-scalar-replacement", transform_split_descriptor_structs, 0, REQUIRED, "The same, for structs alone"},
+    {"--canonicalize-ids", transform_canonicalize_ids, 0, REQUIRED, "Give like things like ids in every module"},
+    {"--compact-ids", transform_compact_ids, 0, REQUIRED, "Number the ids densely"},
 
     {"--ccp", SINGLE, P(FOLD), 0, "Fold constants"},
     {"--cfg-cleanup", SINGLE, P(CFG), 0, "Remove needless blocks"},
@@ -59,22 +60,22 @@ const compat_flag compat_flags[] = {
     {"--private-to-local", SINGLE, P(LOCALIZE) | P(DEAD_GLOBALS), COMPAT_KEEPS_VARIABLES, "Move Private variables into entry points"},
     {"--reduce-load-size", SINGLE, P(LANES) | P(DCE), COMPAT_TAKES_REAL, "Load only the part that is used"},
     {"--redundancy-elimination", SINGLE, P(NUMBERING), 0, "Compute equal values once"},
-    {"--remove-unused-interface-variables", compat_trim_interface, 0, REQUIRED, "List only the variables that an entry point uses"},
-    {"--remove-unused-interface-variables-pass", compat_trim_interface, 0, REQUIRED, "The same"},
+    {"--remove-unused-interface-variables", transform_trim_interface, 0, REQUIRED, "List only the variables that an entry point uses"},
+    {"--remove-unused-interface-variables-pass", transform_trim_interface, 0, REQUIRED, "The same"},
     {"--scalar-replacement", SINGLE, P(PROMOTE), COMPAT_TAKES_INTEGER, "Split local aggregates into values"},
     {"--simplify-instructions", SINGLE, SIMPLIFY, 0, "Apply the rewrite rules"},
     {"--ssa-rewrite", SINGLE, P(PROMOTE), 0, "Turn local variables into values"},
     {"--vector-dce", SINGLE, P(LANES) | P(NARROW) | P(DCE), 0, "Compute only the lanes that are used"},
-    {"--wrap-opkill", compat_wrap_kills, 0, 0, "Move kills that hinder inlining into a function"},
+    {"--wrap-opkill", transform_wrap_kills, 0, 0, "Move kills that hinder inlining into a function"},
     {"--unify-const", NULL, 0, 0, "Make equal constants one"},
     {"--flatten-decorations", NULL, 0, REQUIRED, "Spell out decoration groups"},
 
     {"--fix-storage-class", NULL, 0, LEGALIZES, "Give pointers the types of what they point into"},
     {"--fix-opextinst-opcodes", NULL, 0, 0, "Check that only OpExtInstWithForwardRefsKHR refers forward"},
-    {"--interpolate-fixup", compat_restore_operands, 0, LEGALIZES, "Interpolate inputs, not their loaded values"},
-    {"--interp-fixup", compat_restore_operands, 0, LEGALIZES, "The same"},
-    {"--legalize-multidim-array", compat_flatten_resource_arrays, 0, LEGALIZES, "Give arrays of resources one dimension"},
-    {"--dedupe-interlock-invocation", compat_place_interlocks, 0, LEGALIZES, "Begin and end the interlock once"},
+    {"--interpolate-fixup", legalize_restore_operands, 0, LEGALIZES, "Interpolate inputs, not their loaded values"},
+    {"--interp-fixup", legalize_restore_operands, 0, LEGALIZES, "The same"},
+    {"--legalize-multidim-array", legalize_flatten_resource_arrays, 0, LEGALIZES, "Give arrays of resources one dimension"},
+    {"--dedupe-interlock-invocation", legalize_place_interlocks, 0, LEGALIZES, "Begin and end the interlock once"},
     {0},
 };
 
@@ -90,24 +91,7 @@ static const char lacking[] =
     " --strength-reduction --struct-packing --switch-descriptorset --time-report"
     " --upgrade-memory-model --workaround-1209 ";
 
-const compat_environment compat_environments[COMPAT_NUM_ENVIRONMENTS] = {
-    {"spv1.0", 0}, {"vulkan1.0", 0}, {"spv1.1", 1}, {"opencl2.1", 0}, {"opencl2.2", 2},
-    {"opengl4.0", 0}, {"opengl4.1", 0}, {"opengl4.2", 0}, {"opengl4.3", 0}, {"opengl4.5", 0},
-    {"spv1.2", 2}, {"opencl1.2", 0}, {"opencl1.2embedded", 0}, {"opencl2.0", 0},
-    {"opencl2.0embedded", 0}, {"opencl2.1embedded", 0}, {"opencl2.2embedded", 2}, {"spv1.3", 3},
-    {"vulkan1.1", 3}, {NULL, 0}, {"spv1.4", 4}, {"vulkan1.1spv1.4", 4}, {"spv1.5", 5},
-    {"vulkan1.2", 5}, {"spv1.6", 6}, {"vulkan1.3", 6}, {"vulkan1.4", 6},
-};
 /* clang-format on */
-
-int compat_find_environment(const char *name)
-{
-    for (int i = 0; i < COMPAT_NUM_ENVIRONMENTS; i++) {
-        if (compat_environments[i].name && !strcmp(name, compat_environments[i].name))
-            return i;
-    }
-    return -1;
-}
 
 static void take_spec_values(util_arena *arena, compat_step *step, const char *text)
 {
@@ -153,9 +137,7 @@ void compat_add_step(util_arena *arena, compat_steps *steps, const char *text)
     while (step.flag->name && strcmp(step.flag->name, name) != 0)
         step.flag++;
     if (!step.flag->name) {
-        util_text word = {.arena = arena};
-        util_text_printf(&word, " %s ", name);
-        if (strstr(lacking, util_text_string(&word)))
+        if (strstr(lacking, util_format(arena, " %s ", name)))
             util_fail(arena->trap, HONE_ERROR_ARGUMENT,
                       "hone does not have spirv-opt's %.200s; run spirv-opt for that step", name);
         util_fail(arena->trap, HONE_ERROR_ARGUMENT, "unknown flag '%.200s'", text);

@@ -1,60 +1,22 @@
 /* Runs the steps in their order. Each reads what the one before it wrote. That costs little, and so
  * the verifier stands between any two, and no pass meets another's stale analyses. */
-#include "compat/passes.h"
+#include "compat/compat.h"
+#include "legalize/legalize.h"
+#include "spirv/assembly.h"
+#include "spirv/environments.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 typedef struct run {
     hone_context *context;
     const compat_settings *settings;
     spv_words words;
-    bool is_raw_hlsl;       /* or may be */
-    bool allow_loose_types; /* until the first step has mended them */
+    const compat_step *step;            /* NULL only verifies */
+    bool is_raw_hlsl;                   /* or may be */
+    bool allow_loose_types, has_recipe; /* until the first step has mended the types */
     bool keeps_ids;
     bool is_opaque; /* hone cannot take the module apart */
 } run;
-
-void compat_warn(const compat_pass *pass, const char *format, ...)
-{
-    char message[sizeof pass->m->arena->trap->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    pass->settings->warn(pass->settings->user, message);
-}
-
-void compat_optimize(compat_pass *pass, uint64_t passes)
-{
-    opt_options options = pass->options;
-    /* Any pass may be the last, so each leaves what translators take. */
-    options.disabled |= ~(passes | COMPAT_PASS(TRANSLATORS));
-    opt_context opt = opt_begin(pass->m, &options);
-    opt_run(&opt);
-}
-
-void compat_load(compat_pass *pass, spv_words words)
-{
-    spv_read_options how = {.max_id_bound = pass->options.max_id_bound,
-                            .allow_loaded_operands = pass->m->has_loaded_operands};
-    pass->m = spv_read(pass->m->arena, pass->m->scratch, words, &how);
-    pass->input = words;
-}
-
-spv_words compat_write(const compat_pass *pass)
-{
-    ir_module *m = pass->m;
-    if (pass->ids)
-        return spv_write_with_ids(m, pass->ids, pass->id_bound);
-    if (!pass->keeps_ids)
-        return spv_write(m);
-    /* The reader makes each id its value's ref. */
-    uint32_t id_bound = pass->input.data[3], *ids = UTIL_NEW(m->scratch, uint32_t, m->ref_bound);
-    for (uint32_t ref = 0; ref < id_bound; ref++)
-        ids[ref] = ref;
-    return spv_write_with_ids(m, ids, id_bound);
-}
 
 static ir_module *read_current(run *r)
 {
@@ -62,7 +24,11 @@ static ir_module *read_current(run *r)
     spv_read_options how = {.max_id_bound = r->settings->max_id_bound,
                             .allow_loose_types = r->allow_loose_types,
                             .allow_loaded_operands = r->is_raw_hlsl};
-    return spv_read(&r->context->arena, &r->context->scratch, r->words, &how);
+    ir_module *m = (r->has_recipe ? legalize_read_raw : spv_read)(
+        &r->context->arena, &r->context->scratch, r->words, &how);
+    r->is_raw_hlsl |= m->has_loaded_operands;
+    r->has_recipe = r->allow_loose_types = false;
+    return m;
 }
 
 static void set_current(run *r, spv_words words)
@@ -80,14 +46,14 @@ static void print_current(const run *r, const char *when, const char *name)
     util_arena_mark mark = util_arena_save(&r->context->scratch);
     util_text text = {.arena = &r->context->scratch};
     util_text_printf(&text, "; IR %s pass%s%s\n", when, *name ? " " : "", name + strspn(name, "-"));
-    compat_disassemble(&text, r->words);
+    spv_disassemble(&text, r->words);
     r->settings->print(r->settings->user, util_text_string(&text));
     util_arena_rewind(&r->context->scratch, mark);
 }
 
-static spv_words write_result(const compat_pass *pass)
+static spv_words write_result(const transform_context *pass)
 {
-    spv_words words = compat_write(pass);
+    spv_words words = transform_write(pass);
     uint32_t limit =
         pass->options.max_id_bound ? pass->options.max_id_bound : SPV_DEFAULT_MAX_ID_BOUND;
     if (words.data[3] > limit)
@@ -97,16 +63,24 @@ static spv_words write_result(const compat_pass *pass)
     return words;
 }
 
-static void run_step(run *r, const compat_step *step)
+static void run_step(void *argument)
 {
+    run *r = argument;
+    const compat_step *step = r->step;
+    ir_module *m = read_current(r);
+    if (!step)
+        return;
     const compat_settings *settings = r->settings;
     unsigned traits = step->flag->traits;
-    compat_pass pass = {.m = read_current(r),
-                        .options = opt_default_options(),
-                        .settings = settings,
-                        .step = step,
-                        .input = r->words,
-                        .keeps_ids = r->keeps_ids};
+    transform_context pass = {.m = m,
+                              .options = opt_default_options(),
+                              .warn = settings->warn,
+                              .user = settings->user,
+                              .passes = step->flag->passes,
+                              .values = step->values,
+                              .num_values = step->num_values,
+                              .input = r->words,
+                              .keeps_ids = r->keeps_ids};
     print_current(r, "before", step->flag->name);
     opt_options *options = &pass.options;
     options->max_id_bound = settings->max_id_bound;
@@ -114,9 +88,8 @@ static void run_step(run *r, const compat_step *step)
     options->preserve_bindings = settings->preserve_bindings || (traits & COMPAT_KEEPS_VARIABLES);
     options->preserve_interface = settings->preserve_interface || step->preserve_interface ||
                                   (traits & (COMPAT_KEEPS_VARIABLES | COMPAT_KEEPS_INPUTS));
-    if (r->allow_loose_types)
-        compat_mend_types(&pass);
-    r->allow_loose_types = false;
+    if (m->has_loose_types)
+        legalize_mend_types(&pass);
     if (step->flag->run)
         step->flag->run(&pass);
     if (!pass.keeps_input)
@@ -124,31 +97,14 @@ static void run_step(run *r, const compat_step *step)
     r->keeps_ids = pass.keeps_ids;
 }
 
-/* With no step it only verifies. Returns false if that sprang the trap, which is set as it was. */
-static bool try_step(run *r, const compat_step *step)
-{
-    util_trap *trap = &r->context->trap;
-    jmp_buf outer;
-    memcpy(outer, trap->jump, sizeof outer);
-    if (setjmp(trap->jump) != 0) {
-        memcpy(trap->jump, outer, sizeof outer);
-        return false;
-    }
-    if (step)
-        run_step(r, step);
-    else
-        read_current(r);
-    memcpy(trap->jump, outer, sizeof outer);
-    return true;
-}
-
 /* `previous` is the step that wrote the module, or NULL. */
 static void take_step(run *r, const compat_step *step, const compat_step *previous)
 {
     bool is_required = step && (step->flag->traits & COMPAT_REQUIRED);
-    if ((r->is_opaque && !is_required) || try_step(r, step))
-        return;
     util_trap *trap = &r->context->trap;
+    r->step = step;
+    if ((r->is_opaque && !is_required) || util_try(trap, run_step, r))
+        return;
     char cause[sizeof trap->message];
     memcpy(cause, trap->message, sizeof cause);
     if (trap->status != HONE_ERROR_UNSUPPORTED && previous)
@@ -164,15 +120,6 @@ static void take_step(run *r, const compat_step *step, const compat_step *previo
         r->settings->warn(r->settings->user, trap->message);
 }
 
-static void check_version(const run *r)
-{
-    uint32_t version = r->words.data[1], limit = r->settings->max_version;
-    if (limit && version > limit && version <= SPV_VERSION(1, 6))
-        util_fail(&r->context->trap, HONE_ERROR_INPUT,
-                  "word 1: the target environment takes SPIR-V up to 1.%u, and this is 1.%u",
-                  (unsigned)(limit >> 8 & 0xff), (unsigned)(version >> 8 & 0xff));
-}
-
 spv_words compat_run(hone_context *context, const compat_settings *settings, compat_steps steps,
                      const void *spirv, size_t size)
 {
@@ -184,13 +131,14 @@ spv_words compat_run(hone_context *context, const compat_settings *settings, com
                   settings->preserve_spec_constants;
     for (uint32_t i = 0; i < steps.count; i++) {
         r.allow_loose_types |= (steps.data[i].flag->traits & COMPAT_LEGALIZES) != 0;
+        r.has_recipe |= (steps.data[i].flag->traits & COMPAT_RECIPE) != 0;
         r.keeps_ids |= steps.data[i].preserve_interface;
     }
     r.is_raw_hlsl = r.allow_loose_types;
     util_arena_reset(&context->request);
     r.words = spv_load(&context->request, spirv, size);
     if (!settings->skip_validation)
-        check_version(&r);
+        spv_check_version(&context->trap, r.words, settings->max_version);
 
     const compat_step *last = NULL;
     for (uint32_t i = 0; i < steps.count; last = &steps.data[i++])

@@ -1,28 +1,31 @@
 #include "spirv/operands.h"
 
+#include "util/trap.h"
+
 static spv_walk_result walk_list(spv_walk *walk, unsigned offset);
 
-static spv_walk_result copy(spv_source *from, uint32_t **to, unsigned count)
+static inline spv_walk_result take(spv_walk *walk, unsigned kind, size_t count)
 {
-    if ((unsigned)(from->end - from->at) < count)
+    spv_source *from = kind == SPV_KIND_ID ? walk->ids : walk->lits;
+    uint32_t **to = kind == SPV_KIND_ID ? walk->ids_out : walk->lits_out;
+    if ((size_t)(from->end - from->at) < count)
         return SPV_WALK_TOO_SHORT;
-    while (count--)
-        *(*to)++ = *from->at++;
+    const uint32_t *at = from->at;
+    from->at += count;
+    if (UTIL_UNLIKELY(!to))
+        walk->visit(walk->user, kind, at, (unsigned)count);
+    while (to && count--)
+        *(*to)++ = *at++;
     return SPV_WALK_OK;
 }
 
-static spv_walk_result copy_string(spv_walk *walk)
+/* One more than there are, if it has no end. */
+static size_t words_of_string(const spv_source *from)
 {
-    const uint32_t *at = walk->lits->at;
-    uint32_t *out = *walk->lits_out;
-    for (uint32_t word = 0x01010101; !((word - 0x01010101u) & ~word & 0x80808080u);) {
-        if (at == walk->lits->end)
-            return SPV_WALK_TOO_SHORT;
-        word = *out++ = *at++;
-    }
-    walk->lits->at = at;
-    *walk->lits_out = out;
-    return SPV_WALK_OK;
+    const uint32_t *at = from->at;
+    while (at != from->end && !((*at - 0x01010101u) & ~*at & 0x80808080u))
+        at++;
+    return (size_t)(at - from->at) + 1;
 }
 
 static spv_walk_result unknown(spv_walk *walk, unsigned kind, uint32_t value)
@@ -44,7 +47,7 @@ static spv_walk_result walk_parameters(spv_walk *walk, unsigned kind, uint32_t v
 /* The recursion is as deep as the grammar's nesting, which input cannot add to. */
 static spv_walk_result walk_choice(spv_walk *walk, unsigned kind)
 {
-    spv_walk_result result = copy(walk->lits, walk->lits_out, 1);
+    spv_walk_result result = take(walk, kind, 1);
     if (result)
         return result;
     uint32_t value = walk->lits->at[-1];
@@ -68,20 +71,17 @@ static spv_walk_result walk_operand(spv_walk *walk, unsigned kind)
 {
     spv_walk_result result;
     switch (kind) {
-    case SPV_KIND_ID: return copy(walk->ids, walk->ids_out, 1);
-    case SPV_KIND_WORD: return copy(walk->lits, walk->lits_out, 1);
-    case SPV_KIND_STRING: return copy_string(walk);
+    case SPV_KIND_ID: return take(walk, SPV_KIND_ID, 1);
+    case SPV_KIND_WORD: return take(walk, kind, 1);
+    case SPV_KIND_STRING: return take(walk, kind, words_of_string(walk->lits));
     case SPV_KIND_NUMBER:
-        return copy(walk->lits, walk->lits_out,
-                    walk->lits->end - walk->lits->at > 1
-                        ? (unsigned)(walk->lits->end - walk->lits->at)
-                        : 1);
+        return take(walk, kind, (size_t)UTIL_MAX(walk->lits->end - walk->lits->at, 1));
     case SPV_KIND_CASE:
-        result = copy(walk->lits, walk->lits_out, walk->case_words);
-        return result ? result : copy(walk->ids, walk->ids_out, 1);
+        result = take(walk, kind, walk->case_words);
+        return result ? result : take(walk, SPV_KIND_ID, 1);
     case SPV_KIND_ID_WORD:
-        result = copy(walk->ids, walk->ids_out, 1);
-        return result ? result : copy(walk->lits, walk->lits_out, 1);
+        result = take(walk, SPV_KIND_ID, 1);
+        return result ? result : take(walk, SPV_KIND_WORD, 1);
     default: return walk_choice(walk, kind);
     }
 }
@@ -108,4 +108,13 @@ spv_walk_result spv_walk_operands(spv_walk *walk, spv_op op)
     spv_walk_result result = walk_list(walk, spv_ops[op].operands);
     bool has_more = walk->ids->at != walk->ids->end || walk->lits->at != walk->lits->end;
     return !result && has_more ? SPV_WALK_TOO_LONG : result;
+}
+
+void spv_visit_operands(const uint32_t *inst, unsigned case_words, spv_operand_fn visit, void *user)
+{
+    const spv_op_info *info = &spv_ops[spv_op_of_opcode[*inst & 0xffff]];
+    spv_source source = {inst + 1 + info->has_type + info->has_result, inst + (*inst >> 16)};
+    spv_walk walk = {
+        .ids = &source, .lits = &source, .visit = visit, .user = user, .case_words = case_words};
+    walk_list(&walk, info->operands);
 }

@@ -16,15 +16,23 @@ typedef enum spv_walk_result {
     SPV_WALK_UNKNOWN /* see unknown_kind and unknown_value */
 } spv_walk_result;
 
-/* The two sources may be one, and so may the two sinks. */
+/* `kind` is a SPV_KIND_. A mask comes whole, and then the parameters of its bits. */
+typedef void (*spv_operand_fn)(void *user, unsigned kind, const uint32_t *at, unsigned count);
+
+/* The two sources may be one, and so may the two sinks. Without sinks, `visit` gets the words. */
 typedef struct spv_walk {
     spv_source *ids, *lits;
     uint32_t **ids_out, **lits_out;
+    spv_operand_fn visit;
+    void *user;
     unsigned case_words; /* in each literal of an OpSwitch */
     unsigned unknown_kind;
     uint32_t unknown_value;
 } spv_walk;
 
 spv_walk_result spv_walk_operands(spv_walk *walk, spv_op op);
+/* Visits the operands after the result, in an instruction that was read without fault. */
+void spv_visit_operands(const uint32_t *inst, unsigned case_words, spv_operand_fn visit,
+                        void *user);
 
 #endif

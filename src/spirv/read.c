@@ -6,8 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define HEADER_WORDS 5
-
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "strings are read in place");
 
 void spv_reject(spv_reader *r, uint32_t offset, const char *format, ...)
@@ -63,7 +61,7 @@ spv_words spv_load(util_arena *arena, const void *bytes, size_t size)
     memcpy(&magic, bytes, UTIL_MIN(size, sizeof magic));
     if (magic != SPV_MAGIC && magic != __builtin_bswap32(SPV_MAGIC))
         util_fail(arena->trap, HONE_ERROR_INPUT, "word 0: not SPIR-V: the magic number is wrong");
-    if (size % 4 || size < HEADER_WORDS * sizeof magic)
+    if (size % 4 || size < SPV_HEADER_WORDS * sizeof magic)
         util_fail(arena->trap, HONE_ERROR_INPUT, "word %u: the module is truncated inside %s",
                   (unsigned)(size / 4), size % 4 ? "a word" : "its header");
     if (magic == SPV_MAGIC && (uintptr_t)bytes % sizeof magic == 0)
@@ -410,7 +408,7 @@ static ir_module *read_module(spv_reader *r, util_arena *arena, util_arena *scra
     m->has_loose_types = r->allow_loose_types;
     m->has_loaded_operands = r->allow_loaded_operands;
     r->pending = UTIL_NEW(scratch, spv_pending, r->id_bound);
-    for (r->offset = HEADER_WORDS; r->offset < r->words.count;) {
+    for (r->offset = SPV_HEADER_WORDS; r->offset < r->words.count;) {
         uint32_t length = checked_length(r, r->offset);
         ir_inst *inst = decode(r, length);
         if (r->block)

@@ -4,6 +4,7 @@
 
 #include "ir/ir.h"
 
+#define SPV_HEADER_WORDS 5
 #define SPV_MAX_BYTES ((size_t)256 << 20)
 #define SPV_DEFAULT_MAX_ID_BOUND 4194303u
 #define SPV_MAX_NESTING 1023

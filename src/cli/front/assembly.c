@@ -35,7 +35,7 @@ static void find_version(front_task *task, cli_shader *shader)
     static const uint8_t minors[] = {3, 4, 5, 6, 2, 1, 0};
     uint32_t *version = (uint32_t *)shader->spirv + 1, first = *version;
     uint32_t limit = task->job->session->options->values.max_version;
-    cli_bytes module = {shader->spirv, shader->size};
+    os_bytes module = {shader->spirv, shader->size};
     const char *complaint = front_complaint_about(task, module, NULL, false);
     if (!complaint)
         return;

@@ -1,7 +1,7 @@
 /* bindings.c: HLSL numbers its b, t, s and u registers apart, and Vulkan has one row of bindings.
  */
 #include "cli/front/front.h"
-#include "compat/passes.h"
+#include "transform/transform.h"
 
 #include <stdlib.h>
 
@@ -90,7 +90,7 @@ static resources list_resources(ir_module *m, bool keeps_unused)
     ir_for_func(func, m)
         ir_visit_func(func, mark_operands, m);
     ir_for_list(global, m->globals) {
-        if (!compat_is_descriptor(m, global))
+        if (!transform_is_descriptor(m, global))
             continue;
         resource r = {.name = name_of(m, global),
                       .set = *ir_decoration(m, global, SPV_Decoration_DescriptorSet),

@@ -8,8 +8,8 @@
 typedef struct front_task {
     cli_job *job;
     const cli_file *file;
-    cli_name name;
-    cli_bytes text;     /* clean */
+    os_name name;
+    os_bytes text;      /* clean */
     const char *folder; /* empty at first, and removed afterwards */
     cli_shaders shaders;
 } front_task;
@@ -18,9 +18,6 @@ void front_compile_source(front_task *task);
 void front_assemble(front_task *task);
 void front_compile_shader_test(front_task *task);
 void front_compile_opengl(front_task *task, const char *stage);
-
-/* hlsl.c */
-void front_legalize_hlsl(front_task *task, cli_shader *shader);
 
 /* bindings.c. Parts the registers of different classes that glslang gave one binding, or fails if
  * the user may have chosen the numbers. */
@@ -35,7 +32,7 @@ typedef struct front_directive {
 
 typedef struct front_text {
     const char *path;
-    cli_bytes text;
+    os_bytes text;
     struct stat status; /* not of the first */
     uint32_t parent;
     UTIL_VEC(front_directive) directives;
@@ -47,7 +44,7 @@ typedef struct front_texts {
 
 /* The shader, and then each file that it may include, whatever its conditionals say. */
 front_texts front_find_includes(util_arena *arena, const cli_source_options *options,
-                                const char *path, cli_bytes text);
+                                const char *path, os_bytes text);
 /* If glslang would stumble over how an included file was saved, puts clean copies of all in the
  * task's folder and returns the path of the shader's. Otherwise NULL. */
 const char *front_copy_if_unclean(front_task *task, front_texts texts);
@@ -55,7 +52,7 @@ const char *front_copy_if_unclean(front_task *task, front_texts texts);
 /* validate.c */
 
 /* What spirv-val says against a module, or NULL. `env` may be NULL. */
-const char *front_complaint_about(front_task *task, cli_bytes module, const char *env,
+const char *front_complaint_about(front_task *task, os_bytes module, const char *env,
                                   bool is_optional);
 
 /* tool.c */
@@ -81,9 +78,9 @@ void front_add_words(front_task *task, front_command *command, ...) __attribute_
 /* Adds the user's -D flags. */
 void front_add_macros(front_task *task, front_command *command);
 /* Returns what the tool wrote to standard output. */
-cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_command *command);
+os_bytes front_run_tool(front_task *task, const front_tool *tool, const front_command *command);
 const char *front_path(front_task *task, const char *name);
-cli_bytes front_read_file(front_task *task, const char *name);
+os_bytes front_read_file(front_task *task, const char *name);
 /* Writes a file in the task's folder, and returns its path. */
 const char *front_put_file(front_task *task, const char *name, const char *text, size_t size);
 /* Adds the module in this file of the task's folder to the task's shaders. */

@@ -59,17 +59,17 @@ static bool look_for(util_arena *arena, const cli_source_options *options, const
 static uint32_t add_once(util_arena *arena, front_texts *texts, front_text file)
 {
     for (uint32_t i = 1; i < texts->list.count; i++) {
-        if (cli_same_file(&texts->list.data[i].status, &file.status))
+        if (os_same_file(&texts->list.data[i].status, &file.status))
             return i;
     }
-    if (cli_read_path(arena, file.path, &file.text) != 0)
+    if (os_read_path(arena, file.path, &file.text) != 0)
         return 0;
     UTIL_PUSH(arena, texts->list, file);
     return texts->list.count - 1;
 }
 
 front_texts front_find_includes(util_arena *arena, const cli_source_options *options,
-                                const char *path, cli_bytes text)
+                                const char *path, os_bytes text)
 {
     front_texts texts = {0};
     UTIL_PUSH(arena, texts.list, (front_text){.path = path, .text = text});
@@ -93,17 +93,17 @@ front_texts front_find_includes(util_arena *arena, const cli_source_options *opt
     return texts;
 }
 
-static bool is_unclean(cli_bytes text)
+static bool is_unclean(os_bytes text)
 {
     return !strncmp(text.data, BYTE_ORDER_MARK, 3) || strlen(text.data) != text.size ||
-           cli_is_utf16(text.data);
+           os_is_utf16(text.data);
 }
 
-static cli_bytes clean_copy(util_arena *arena, const front_text *file)
+static os_bytes clean_copy(util_arena *arena, const front_text *file)
 {
-    const char *fault = cli_text_fault(file->text);
+    const char *fault = os_text_fault(file->text);
     if (fault) /* which matters only if the conditionals lead here */
-        return (cli_bytes){util_format(arena, "#error \"%s\"\n", fault), 0};
+        return (os_bytes){util_format(arena, "#error \"%s\"\n", fault), 0};
     util_text copy = {.arena = arena};
     size_t done = 0;
     for (uint32_t i = 0; i < file->directives.count; i++) {
@@ -113,7 +113,7 @@ static cli_bytes clean_copy(util_arena *arena, const front_text *file)
         done = directive->end;
     }
     util_text_printf(&copy, "%s\n", file->text.data + done);
-    return cli_clean_text((cli_bytes){copy.chars.data, copy.chars.count});
+    return os_clean_text((os_bytes){copy.chars.data, copy.chars.count});
 }
 
 const char *front_copy_if_unclean(front_task *task, front_texts texts)
@@ -131,6 +131,6 @@ const char *front_copy_if_unclean(front_task *task, front_texts texts)
                         file->path, clean_copy(arena, file).data);
         front_put_file(task, util_format(arena, "include%u", i), text, strlen(text));
     }
-    cli_bytes shader = clean_copy(arena, texts.list.data);
+    os_bytes shader = clean_copy(arena, texts.list.data);
     return front_put_file(task, "input", shader.data, shader.size);
 }

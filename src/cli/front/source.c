@@ -1,7 +1,7 @@
 /* source.c: GLSL and HLSL, through glslang with its own optimizer off. */
 #include "cli/front/front.h"
+#include "legalize/legalize.h"
 
-#define HEADER_WORDS 5
 #define CAPABILITY_WORD 0x20011 /* the length and opcode of OpCapability */
 
 /* glslang spells "vulkan1.1spv1.4" as two environments, vulkan1.1 and spirv1.4. */
@@ -37,7 +37,7 @@ static const char *path_for_glslang(front_task *task)
 static void take_includes(front_task *task)
 {
     util_arena *arena = &task->job->arena;
-    cli_bytes rule = front_read_file(task, "out.d");
+    os_bytes rule = front_read_file(task, "out.d");
     cli_paths listed = cli_parse_depfile(arena, (char *)rule.data), includes = {0};
     for (uint32_t i = 0; i < listed.count; i++) {
         const char *path = listed.data[i];
@@ -81,11 +81,26 @@ static const char *suggest_opengl(const char *complaint)
 static void raise_version_for_waves(const cli_shader *shader)
 {
     uint32_t *words = (uint32_t *)shader->spirv;
-    for (size_t at = HEADER_WORDS; at + 1 < shader->size / 4 && words[at] == CAPABILITY_WORD;
+    for (size_t at = SPV_HEADER_WORDS; at + 1 < shader->size / 4 && words[at] == CAPABILITY_WORD;
          at += 2) {
         if (words[at + 1] == SPV_Capability_GroupNonUniform)
             words[1] = UTIL_MAX(words[1], SPV_VERSION(1, 3));
     }
+}
+
+/* Here, and not only in the optimizer, so that every command sees a Vulkan module. */
+static void legalize(void *argument)
+{
+    front_task *task = argument;
+    cli_shader *shader = &UTIL_LAST(task->shaders.list);
+    hone_context *context = task->job->context;
+    const opt_options *wanted = &task->job->session->options->values;
+    api_reset(context);
+    spv_words words = spv_load(&context->arena, shader->spirv, shader->size);
+    legalize_read(&context->arena, &context->scratch, &words,
+                  &(spv_read_options){.max_id_bound = wanted->max_id_bound}, wanted);
+    shader->size = words.count * sizeof *words.data;
+    shader->spirv = util_copy_string(&task->job->arena, (const char *)words.data, shader->size);
 }
 
 void front_compile_source(front_task *task)
@@ -95,14 +110,14 @@ void front_compile_source(front_task *task)
     if (!stage)
         util_fail(task->job->arena.trap, HONE_ERROR_INPUT,
                   "the name gives no stage; use one like a.frag.%s, or give --stage",
-                  task->name.kind == CLI_HLSL ? "hlsl" : "glsl");
+                  task->name.kind == OS_HLSL ? "hlsl" : "glsl");
     const cli_session *session = task->job->session;
     if (options->stage && strcmp(options->stage, stage) != 0 && session->num_operands == 1 &&
         !strcmp(session->operands[0], task->file->path))
         util_text_printf(&task->job->err,
                          "hone: %s: warning: --stage had no effect, as the name says %s\n",
                          task->file->path, stage);
-    if (options->is_opengl && task->name.kind == CLI_GLSL) {
+    if (options->is_opengl && task->name.kind == OS_GLSL) {
         front_compile_opengl(task, stage);
         return;
     }
@@ -110,17 +125,17 @@ void front_compile_source(front_task *task)
     front_texts texts =
         front_find_includes(&task->job->arena, options, task->file->path, task->text);
     for (uint32_t i = 1; i < texts.list.count; i++)
-        cli_note_input(texts.list.data[i].path, &texts.list.data[i].status);
+        os_note_input(texts.list.data[i].path, &texts.list.data[i].status);
     const char *copy = front_copy_if_unclean(task, texts);
 
-    front_command command = {.advise = task->name.kind == CLI_GLSL ? suggest_opengl : NULL};
-    bool is_for_opengl = task->name.kind == CLI_GLSL && options->target_env &&
+    front_command command = {.advise = task->name.kind == OS_GLSL ? suggest_opengl : NULL};
+    bool is_for_opengl = task->name.kind == OS_GLSL && options->target_env &&
                          !strncmp(options->target_env, "opengl", strlen("opengl"));
     front_add_words(task, &command, is_for_opengl ? "-G" : "-V", "-Od", "--quiet", "-S", stage,
                     NULL);
     if (options->target_env || needs_vulkan_1_2(stage))
         add_target_env(task, &command, options->target_env ? options->target_env : "vulkan1.2");
-    if (task->name.kind == CLI_HLSL)
+    if (task->name.kind == OS_HLSL)
         add_hlsl_words(task, &command);
     else if ((texts.list.count > 1 || strstr(task->text.data, "#include")) &&
              !strstr(task->text.data, "_include_directive"))
@@ -134,10 +149,12 @@ void front_compile_source(front_task *task)
                     copy ? copy : path_for_glslang(task), NULL);
     front_run_tool(task, &front_glslang, &command);
     front_take_module(task, "out.spv", "");
-    if (task->name.kind == CLI_HLSL) {
+    if (task->name.kind == OS_HLSL) {
         cli_shader *shader = &UTIL_LAST(task->shaders.list);
         raise_version_for_waves(shader);
-        front_legalize_hlsl(task, shader);
+        util_trap *trap = task->job->arena.trap;
+        if (!util_try(trap, legalize, task) && trap->status != HONE_ERROR_UNSUPPORTED)
+            longjmp(trap->jump, 1);
         front_separate_bindings(task, shader,
                                 options->shifts.count || any_holds(texts, "vk::binding"));
     }

@@ -51,15 +51,15 @@ void front_run_in_folder(front_task *task, void (*convert)(front_task *task))
         util_fail(trap, HONE_ERROR_INPUT, "cannot find the folder for temporary files: %s",
                   strerror(errno));
     char *folder = util_format(&task->job->arena, "%s/hone-XXXXXX", parent);
-    cli_hold_interrupts();
+    os_hold_interrupts();
     if (!(task->folder = mkdtemp(folder))) {
         int error = errno;
-        cli_release_interrupts();
+        os_release_interrupts();
         util_fail(trap, HONE_ERROR_INPUT, "cannot make %s: %s", folder, strerror(error));
     }
     bool succeeded = util_try(trap, run_conversion, &(conversion){task, convert});
     remove_folder(folder);
-    cli_release_interrupts();
+    os_release_interrupts();
     if (!succeeded)
         longjmp(trap->jump, 1);
 }
@@ -89,17 +89,17 @@ const char *front_put_file(front_task *task, const char *name, const char *text,
 {
     const char *path = front_path(task, name);
     int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    int error = descriptor < 0 ? errno : cli_write_and_close(descriptor, text, size);
+    int error = descriptor < 0 ? errno : os_write_and_close(descriptor, text, size);
     if (error)
         util_fail(task->job->arena.trap, HONE_ERROR_INPUT, "cannot write %s: %s", path,
                   strerror(error));
     return path;
 }
 
-cli_bytes front_read_file(front_task *task, const char *name)
+os_bytes front_read_file(front_task *task, const char *name)
 {
-    cli_bytes bytes = {0};
-    int error = cli_read_path(&task->job->arena, front_path(task, name), &bytes);
+    os_bytes bytes = {0};
+    int error = os_read_path(&task->job->arena, front_path(task, name), &bytes);
     if (error)
         util_fail(task->job->arena.trap, HONE_ERROR_INPUT, "cannot read the front end's %s: %s",
                   name, strerror(error));
@@ -109,7 +109,7 @@ cli_bytes front_read_file(front_task *task, const char *name)
 void front_take_module(front_task *task, const char *name, const char *part)
 {
     util_arena *arena = &task->job->arena;
-    cli_bytes module = front_read_file(task, name);
+    os_bytes module = front_read_file(task, name);
     UTIL_PUSH(arena, task->shaders.list, (cli_shader){task->file, part, module.data, module.size});
 }
 
@@ -144,7 +144,7 @@ static bool is_noise(const char *line, const front_command *command, bool follow
 }
 
 /* A place in a temporary file is given as one in the user's file, whose line numbers it has. */
-static void add_complaint(const front_task *task, const front_command *command, cli_bytes printed,
+static void add_complaint(const front_task *task, const front_command *command, os_bytes printed,
                           util_text *complaint)
 {
     char *rest = (char *)printed.data;
@@ -161,7 +161,7 @@ static void add_complaint(const front_task *task, const front_command *command, 
     }
 }
 
-cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_command *command)
+os_bytes front_run_tool(front_task *task, const front_tool *tool, const front_command *command)
 {
     util_arena *arena = &task->job->arena;
     const char **argv = UTIL_NEW(arena, const char *, command->words.count + 2);
@@ -175,7 +175,7 @@ cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_c
         error = spawn(&child, argv, out, err, command->runs_in_folder ? task->folder : NULL);
     }
     if (error == ENOENT && command->is_optional)
-        return (cli_bytes){"", 0};
+        return (os_bytes){"", 0};
     if (error == ENOENT)
         util_fail(arena->trap, HONE_ERROR_INPUT,
                   "this needs %s, which is not on PATH; install it with %s", tool->names[0],
@@ -186,7 +186,7 @@ cli_bytes front_run_tool(front_task *task, const front_tool *tool, const front_c
     if (WIFSIGNALED(status))
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s died of signal %d", argv[0], WTERMSIG(status));
 
-    cli_bytes printed = front_read_file(task, "stdout");
+    os_bytes printed = front_read_file(task, "stdout");
     if (WEXITSTATUS(status) != 0) {
         util_text complaint = {.arena = arena};
         add_complaint(task, command, front_read_file(task, "stderr"), &complaint);

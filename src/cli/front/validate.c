@@ -12,7 +12,7 @@ static void ask_validator(void *argument)
     front_run_tool(q->task, &front_spirv_val, &q->command);
 }
 
-const char *front_complaint_about(front_task *task, cli_bytes module, const char *env,
+const char *front_complaint_about(front_task *task, os_bytes module, const char *env,
                                   bool is_optional)
 {
     question q = {task, {.is_optional = is_optional}};

@@ -1,5 +1,6 @@
 /* SPIRV-Tools' C optimizer API over the same steps as hone-spirv-opt. */
 #include "compat/compat.h"
+#include "spirv/environments.h"
 
 #include <hone/spirv-tools/libspirv.h>
 #include <stdlib.h>
@@ -33,7 +34,7 @@ const char *spvSoftwareVersionDetailsString(void)
 
 bool spvParseTargetEnv(const char *name, spv_target_env *env)
 {
-    int index = name ? compat_find_environment(name) : -1;
+    int index = name ? spv_find_environment(name) : -1;
     if (env)
         *env = index < 0 ? SPV_ENV_UNIVERSAL_1_0 : (spv_target_env)index;
     return index >= 0;
@@ -49,8 +50,8 @@ spv_optimizer_t *spvOptimizerCreate(spv_target_env env)
         return NULL;
     }
     util_arena_init(&optimizer->arena, util_system_allocator(), &optimizer->context->trap);
-    if ((unsigned)env < COMPAT_NUM_ENVIRONMENTS)
-        optimizer->max_version = SPV_VERSION(1, compat_environments[env].minor);
+    if ((unsigned)env < SPV_NUM_ENVIRONMENTS)
+        optimizer->max_version = SPV_VERSION(1, spv_environments[env].minor);
     return optimizer;
 }
 

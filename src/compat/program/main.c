@@ -1,7 +1,8 @@
 /* hone-spirv-opt: hone behind spirv-opt's command line. That syntax is not getopt's (-Os is one
  * flag, and none may be abbreviated), so it is parsed here. */
-#include "cli/internal.h"
 #include "compat/compat.h"
+#include "os/os.h"
+#include "spirv/environments.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -82,11 +83,11 @@ static const char *value_of(const char *word, const char *name)
 
 static void set_environment(command *c, const char *name)
 {
-    int index = compat_find_environment(name);
+    int index = spv_find_environment(name);
     if (index < 0)
         util_fail(c->arena.trap, HONE_ERROR_ARGUMENT,
                   "--target-env=ENV takes a name such as vulkan1.3 or spv1.5, not '%.200s'", name);
-    c->settings.max_version = SPV_VERSION(1, compat_environments[index].minor);
+    c->settings.max_version = SPV_VERSION(1, spv_environments[index].minor);
 }
 
 static void set_id_bound(command *c, const char *text)
@@ -128,7 +129,7 @@ static void take_flag(command *c, const char *word)
 static arguments read_config(command *c, const char *path)
 {
     arguments words = {0};
-    char *rest = (char *)cli_read_text(&c->arena, path).data;
+    char *rest = (char *)os_read_text(&c->arena, path).data;
     for (char *line; (line = strtok_r(rest, "\n", &rest));) {
         for (char *word; (word = strtok_r(line, SPACES, &line)) && *word != '#';)
             UTIL_PUSH(&c->arena, words, word);
@@ -190,12 +191,12 @@ static void optimize_file(command *c)
     c->settings.warn = print_warning;
     c->settings.print = c->wants_print ? print_module : NULL;
     c->settings.user = c;
-    cli_bytes input = cli_read_file(&c->arena, c->input);
+    os_bytes input = os_read_file(&c->arena, c->input);
     c->culprit = c->input;
     spv_words words = compat_run(c->context, &c->settings, c->steps, input.data, input.size);
     c->culprit = NULL;
-    cli_result result = {c->output, words.data, words.count * sizeof *words.data, c->input};
-    cli_write_results(&c->arena, &result, 1, CLI_ALONE);
+    os_result result = {c->output, words.data, words.count * sizeof *words.data, c->input};
+    os_write_results(&c->arena, &result, 1, OS_ALONE);
 }
 
 static int run_under_trap(command *c, arguments words)
@@ -215,7 +216,7 @@ static int run_under_trap(command *c, arguments words)
 
 int main(int argc, char **argv)
 {
-    cli_catch_interrupts();
+    os_catch_interrupts();
     command c = {.context = hone_context_create()};
     if (!c.context) {
         fputs("error: out of memory\n", stderr);
