@@ -14,7 +14,8 @@
 #define STEP_BUDGET 4000000
 #define LARGE_STEP_BUDGET 8000000
 #define MIN_ANSWERS 4
-#define MAX_SEEDS 600
+#define MAX_SEEDS 2000 /* so that the plain ones can all be bred from */
+#define MAX_SEEDS_IN_VAIN 600
 #define SEEDS_WITHOUT_NEWS 128
 #define FIRST_STEP_LIMIT 300000
 #define LAST_STEP_LIMIT 40000000
@@ -206,7 +207,8 @@ static interp_program *decode_entry(checker *c, const ir_module *m, const ir_ins
 {
     interp_program *p =
         interp_decode(&c->variant_arena, m, entry, ir_func_of(ir_arg(m, entry, 0)), how);
-    c->steps += 4 * (uint64_t)p->ops.count;
+    uint64_t copies = p->has_barriers || p->has_lane_ops ? p->team : 1;
+    c->steps += 4 * (uint64_t)p->ops.count + m->ref_bound / 2 + copies * p->cells.count / 16;
     return p;
 }
 
@@ -346,7 +348,7 @@ static void run_seed(checker *c)
     reference->tracks_races = original->writes_memory && (c->simulate || original->has_lane_ops ||
                                                           c->programs[1]->has_lane_ops);
     bool has_ended = interp_execute(original, reference);
-    c->steps += reference->steps;
+    c->steps += reference->steps + c->coverage.count / 8;
     c->steps_lost += !has_ended && reference->step_limit == LONG_RUN_STEPS ? reference->steps : 0;
     candidate->step_limit = 16 * reference->steps + FIRST_STEP_LIMIT;
     world->launch.step_limit = 16 * candidate->step_limit;
@@ -366,7 +368,7 @@ static bool wants_seed(const checker *c)
     uint32_t tried = c->tried;
     if (c->options.seeds)
         return tried < c->options.seeds;
-    if (tried >= MAX_SEEDS)
+    if (tried >= (c->has_evidence ? MAX_SEEDS : MAX_SEEDS_IN_VAIN))
         return false;
     if (!c->has_evidence)
         return c->steps < (c->answers ? LAST_STEP_LIMIT / 2 : LAST_STEP_LIMIT);

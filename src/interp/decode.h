@@ -9,18 +9,20 @@
 #define DECODE_SPARE_CELLS 64
 
 typedef struct decode_value {
-    uint32_t cell;           /* 0 until it has one; for a function, that of its result */
-    uint32_t first_block;    /* of a function, plus 1 */
-    uint32_t incoming;       /* of a phi: the cell that its predecessors write */
-    const ir_inst *last_use; /* in its own block */
-    bool escapes;            /* from its block */
-    bool is_pooled;          /* its cell is free again after the last use */
-    bool is_fixed;           /* a pointer whose target is place->offset */
-    interp_place *place;     /* of a pointer */
-    const ir_inst *root;     /* of a pointer: the variable, if it is known */
-    uint8_t *sides_taken;    /* of a selection that an Invariant output depends on */
-    bool is_temporary;       /* a local aggregate that one block fills and then uses alone */
-    bool is_rewritten;       /* after it was filled */
+    uint32_t cell;             /* 0 until it has one; for a function, that of its result */
+    uint32_t first_block;      /* of a function, plus 1 */
+    uint32_t incoming;         /* of a phi: the cell that its predecessors write */
+    const ir_inst *last_use;   /* in its own block */
+    bool escapes;              /* from its block */
+    bool is_pooled;            /* its cell is free again after the last use */
+    bool is_fixed;             /* a pointer whose target is place->offset */
+    interp_place *place;       /* of a pointer */
+    const ir_inst *root;       /* of a pointer: the variable, if it is known */
+    const ir_inst *parameter;  /* of a chain that starts from one */
+    uint8_t *sides_taken;      /* of a selection that an Invariant output depends on */
+    bool is_temporary;         /* a local aggregate that one block fills and then uses alone */
+    bool is_rewritten;         /* after it was filled; of a parameter, perhaps through it */
+    bool has_known_parameters; /* of a function: their is_rewritten is set */
 } decode_value;
 
 typedef struct decode_span {
@@ -33,6 +35,7 @@ typedef struct decoder {
     interp_program *program;
     const interp_shapes *shapes;
     decode_value *values;
+    const opt_spec_value **specs;                     /* by id */
     UTIL_VEC(uint32_t) pool[DECODE_POOLED_CELLS + 1]; /* free cells, by count */
     UTIL_VEC(decode_span) large_pool;
     UTIL_VEC(const ir_func *) funcs;

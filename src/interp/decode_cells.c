@@ -91,6 +91,31 @@ void decode_reuse_operand(decoder *d, unsigned index)
     from->is_pooled = false;
 }
 
+static void note_use_of_parameters(void *user, ir_inst *inst)
+{
+    decoder *d = user;
+    for (unsigned i = 0; i < inst->num_args && inst->op != OP_NonSemantic; i++) {
+        const ir_inst *arg = ir_arg(d->m, inst, i);
+        const ir_inst *root = arg->op == OP_FunctionParameter ? arg : d->values[arg->ref].parameter;
+        if (root && ir_is_access_chain(inst) && i == 0)
+            d->values[inst->ref].parameter = root;
+        else if (root && inst->op != OP_Load && !spv_is(inst->op, SPV_DEBUG))
+            d->values[root->ref].is_rewritten = true;
+    }
+}
+
+static bool may_write_argument(decoder *d, const ir_inst *call, unsigned index)
+{
+    ir_func *callee = ir_func_of(ir_arg(d->m, call, 0));
+    if (!d->values[callee->def->ref].has_known_parameters)
+        ir_visit_func(callee, note_use_of_parameters, d);
+    d->values[callee->def->ref].has_known_parameters = true;
+    const ir_inst *parameter = callee->params.first;
+    for (unsigned i = 1; parameter && i < index; i++)
+        parameter = parameter->next;
+    return !parameter || d->values[parameter->ref].is_rewritten;
+}
+
 /* Compilers copy an array into such a variable for each call that takes it, and each index into a
  * constant one. */
 static void note_use_of_local(decoder *d, const ir_block *block, const ir_inst *inst,
@@ -104,7 +129,8 @@ static void note_use_of_local(decoder *d, const ir_block *block, const ir_inst *
     } else {
         v->is_temporary &= v->last_use->block == block &&
                            (stores || calls || inst->op == OP_Load || ir_is_access_chain(inst));
-        v->is_rewritten |= stores || calls;
+        v->is_rewritten |=
+            stores || (calls && v->is_temporary && may_write_argument(d, inst, index));
     }
     v->last_use = inst;
     if (ir_is_access_chain(inst))

@@ -189,13 +189,11 @@ bool decode_is_descriptor_array(const decoder *d, const ir_type *pointer, const 
 {
     if (type->op != OP_TypeArray && type->op != OP_TypeRuntimeArray)
         return false;
-    const ir_inst *element = type->element->def;
     if (pointer->storage == SPV_StorageClass_UniformConstant)
         return true;
     bool is_buffer = pointer->storage == SPV_StorageClass_Uniform ||
                      pointer->storage == SPV_StorageClass_StorageBuffer;
-    return is_buffer && (ir_decoration(d->m, element, SPV_Decoration_Block) ||
-                         ir_decoration(d->m, element, SPV_Decoration_BufferBlock));
+    return is_buffer && interp_shape_of(d->shapes, type->element)->is_block;
 }
 
 static interp_index describe_index(const decoder *d, const ir_type *pointer,

@@ -8,7 +8,7 @@
 
 const interp_shape *interp_shape_of(const interp_shapes *shapes, const ir_type *type)
 {
-    static const interp_shape none = {0}, pointer = {{1, 0, 8, 16}, 0, NULL};
+    static const interp_shape none = {0}, pointer = {.size = {1, 0, 8, 16}};
     if (type->op == OP_TypePointer) /* which a struct may hold before it is declared */
         return &pointer;
     const interp_shape *shape = shapes->by_ref[type->def->ref];
@@ -63,6 +63,8 @@ static void shape_struct(interp_shapes *shapes, const ir_type *type, interp_shap
     size[LAYOUT_CELLS] = can_be_held ? UTIL_MAX(size[LAYOUT_CELLS], 1) : 0;
     ir_for_note(note, shapes->m, type->def) {
         const uint32_t *lits = ir_lits(note);
+        shape->is_block |= note->op == OP_Decorate && (lits[0] == SPV_Decoration_Block ||
+                                                       lits[0] == SPV_Decoration_BufferBlock);
         if (note->op == OP_MemberDecorate && lits[0] < type->count)
             read_member_note(&shape->members[lits[0]], lits[1], note->num_lits > 2 ? lits[2] : 0);
     }
@@ -90,7 +92,7 @@ void interp_add_shape(interp_shapes *shapes, const ir_type *type, uint64_t lengt
     else if (interp_has_parts(type))
         shape_sequence(shapes, type, shape);
     else if (type->lanes == 1)
-        *shape = (interp_shape){{1, 0, type->bits == 64 ? 8 : 4, 16}, 0, NULL};
+        *shape = (interp_shape){.size = {1, 0, type->bits == 64 ? 8 : 4, 16}};
     else if (type->op == OP_TypeImage || type->op == OP_TypeSampler)
         shape->size[LAYOUT_CELLS] = 1;
     else if (type->op == OP_TypeSampledImage)

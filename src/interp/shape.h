@@ -43,6 +43,7 @@ typedef struct interp_shape {
     uint64_t size[LAYOUT_COUNT]; /* LAYOUT_EXPLICIT has an array's stride; 0 cells cannot be held */
     uint32_t count;              /* of parts, with specialization constants worked out */
     interp_member *members;
+    bool is_block;
 } interp_shape;
 
 typedef struct interp_shapes {

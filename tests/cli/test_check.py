@@ -337,6 +337,16 @@ def test_machine_code_is_checked_for_every_entry_point(hone, target):
     assert ": 6 seeds" in hone(*command).stdout
 
 
+def test_a_callee_that_writes_its_copy_leaves_a_constant_table_alone(hone, compile_glsl):
+    source = """#version 450
+    layout(binding = 0) buffer B { uint x, y; };
+    const uint table[3] = {1u, 2u, 3u};
+    uint read(uint t[3], uint i) { return t[i]; }
+    uint bump(uint t[3], uint i) { t[i] += 10u; return t[i]; }
+    void main() { x = bump(table, 1u) + bump(table, 1u); y = read(table, 1u); }"""
+    assert hone("run", compile_glsl(source, "a.comp")).stdout == "B.x = 24\nB.y = 2\n"
+
+
 def test_deep_calls_and_many_copies_of_a_large_array_are_run(hone, compile_glsl):
     size, depth = 30000, 100
     source = "#version 450\nlayout(binding = 0) buffer B { uint x; };\n"
