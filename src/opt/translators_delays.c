@@ -19,13 +19,12 @@
 #define FIRST_LOCAL 16
 #define NOT_LOCAL ((1u << FIRST_LOCAL) - 1)
 
-/* A value's `mark` is its index among these. The first is for those that read nothing. */
+/* A value's `mark` is its index among these, which many share. The first is for no reads. */
 typedef struct reads {
     uint64_t phis, lost_phis; /* of the innermost loop, by their position modulo 64 */
     uint32_t places, lost_places;
     uint32_t bare_places; /* read with no arithmetic, which even a loop does not make it save */
     uint32_t since;       /* the time of the oldest read of a lost place */
-    ir_inst *pin;
 } reads;
 
 typedef struct pinner {
@@ -69,12 +68,16 @@ static uint32_t places_in_reach(pinner *p, const ir_inst *inst)
     return places;
 }
 
-static uint32_t places_written(pinner *p, const ir_inst *inst)
+static uint32_t places_changed(pinner *p, const ir_inst *inst)
 {
-    if (!ir_has_effect(inst) || inst->op == OP_Load || spv_is(inst->op, SPV_DEBUG))
-        return 0;
     ir_inst *pointer = inst->op == OP_Store ? ir_arg(p->m, inst, 0) : NULL;
     return pointer && is_pointer(pointer) ? place_of(p, pointer) : places_in_reach(p, inst);
+}
+
+static inline uint32_t places_written(pinner *p, const ir_inst *inst)
+{
+    bool writes = ir_has_effect(inst) && inst->op != OP_Load && !spv_is(inst->op, SPV_DEBUG);
+    return writes ? places_changed(p, inst) : 0;
 }
 
 static ir_block *outer_loop(const ir_block *header)
@@ -98,13 +101,13 @@ static void find_writes_of_loops(pinner *p, const ir_func *func)
     }
 }
 
-static bool has_reads(const ir_inst *value)
+static inline bool has_reads(const ir_inst *value)
 {
     return value->block && value->mark && value->op != OP_Variable && value->op != OP_Function &&
            value->op != OP_Label;
 }
 
-static void set_reads(pinner *p, ir_inst *value, const reads *r)
+static inline void set_reads(pinner *p, ir_inst *value, const reads *r)
 {
     value->mark = r->phis || r->places ? p->reads.count : 0;
     if (value->mark)
@@ -122,17 +125,19 @@ static ir_inst *pin(pinner *p, ir_inst *value, unsigned depth)
         value->mark = 0;
         return value;
     }
-    reads *r = &p->reads.data[value->mark];
-    if (!r->pin && opt_permit(p->opt, OPT_TRANSLATORS)) {
-        r->pin = opt_make_copy(p->m, value);
-        r->pin->mark = 0;
-        opt_link_at(value->block, &value->next, r->pin);
-        p->changed = true;
-    }
-    return r->pin ? r->pin : value;
+    ir_inst *next = value->next;
+    if (next && next->op == OP_CopyObject && ir_arg(p->m, next, 0) == value)
+        return next;
+    if (!opt_permit(p->opt, OPT_TRANSLATORS))
+        return value;
+    ir_inst *copy = opt_make_copy(p->m, value);
+    copy->mark = 0;
+    opt_link_at(value->block, &value->next, copy);
+    p->changed = true;
+    return copy;
 }
 
-static bool is_stale(const pinner *p, const ir_inst *value, const ir_block *used)
+static inline bool is_stale(const pinner *p, const ir_inst *value, const ir_block *used)
 {
     const reads *r = &p->reads.data[value->mark];
     for (uint32_t lost = r->lost_places; lost; lost &= lost - 1) {
@@ -161,14 +166,14 @@ static bool is_stale(const pinner *p, const ir_inst *value, const ir_block *used
 static inline ir_inst *use(pinner *p, ir_inst *inst, unsigned arg, const ir_block *block)
 {
     ir_inst *value = ir_arg(p->m, inst, arg);
-    if (has_reads(value) && (p->reads.data[value->mark].pin || is_stale(p, value, block))) {
+    if (has_reads(value) && is_stale(p, value, block)) {
         value = pin(p, value, 0);
         ir_set_arg(inst, arg, value);
     }
     return value;
 }
 
-static bool keeps_track(const ir_module *m, const ir_inst *inst)
+static inline bool keeps_track(const ir_module *m, const ir_inst *inst)
 {
     switch (inst->op) {
     case OP_FunctionCall:
@@ -184,20 +189,21 @@ static bool keeps_track(const ir_module *m, const ir_inst *inst)
     }
 }
 
-static bool is_bare(const ir_inst *inst)
+static inline bool is_bare(const ir_inst *inst)
 {
     return inst->op == OP_Load || inst->op == OP_CompositeExtract || inst->op == OP_VectorShuffle ||
            is_pointer(inst) || inst->type->has_handle;
 }
 
-static bool is_always_saved(const ir_inst *inst)
+static inline bool is_always_saved(const ir_inst *inst)
 {
     return !inst->type || inst->type->op == OP_TypeVoid || inst->op == OP_CompositeInsert ||
            inst->op == OP_VectorInsertDynamic || (inst->op == OP_CopyObject && !is_bare(inst)) ||
            (inst->op >= OP_AtomicLoad && inst->op <= OP_AtomicXor);
 }
 
-static void add_phi_reads(const pinner *p, reads *r, const ir_inst *value, const ir_block *loop)
+static inline void add_phi_reads(const pinner *p, reads *r, const ir_inst *value,
+                                 const ir_block *loop)
 {
     const ir_block *defined = value->block;
     if (!loop || !defined || value->op == OP_Function)
@@ -215,6 +221,8 @@ static reads use_operands(pinner *p, ir_inst *inst)
 {
     reads r = {.since = p->time};
     for (unsigned i = 0; i < inst->num_args; i++) {
+        if (!ir_arg(p->m, inst, i)->block)
+            continue;
         const ir_inst *value = use(p, inst, i, inst->block);
         add_phi_reads(p, &r, value, inst->block->loop);
         if (!has_reads(value))
@@ -243,7 +251,32 @@ static void add_own_reads(pinner *p, const ir_inst *inst, reads *r)
     }
 }
 
-static void visit(pinner *p, ir_inst *inst)
+/* Most instructions are arithmetic that reads what its one operand with reads does, or nothing. */
+static inline bool passes_reads_on(const pinner *p, ir_inst *inst)
+{
+    uint32_t mark = 0;
+    for (unsigned i = 0, n = inst->num_args; i < n; i++) {
+        const ir_inst *value = ir_arg(p->m, inst, i);
+        const ir_block *defined = value->block;
+        if (!defined)
+            continue;
+        if (defined->loop != inst->block->loop && defined->loop == defined && value->op != OP_Phi)
+            return false;
+        if (!value->mark || value->op == OP_Variable)
+            continue;
+        const reads *r = &p->reads.data[value->mark];
+        if (defined->loop != inst->block->loop && !r->places && !r->lost_phis)
+            continue; /* the phis of another loop */
+        if ((mark && mark != value->mark) || r->lost_places || r->bare_places ||
+            (r->places && defined != inst->block) || defined->loop != inst->block->loop)
+            return false;
+        mark = value->mark;
+    }
+    inst->mark = mark;
+    return !mark || (!is_always_saved(inst) && keeps_track(p->m, inst));
+}
+
+__attribute__((noinline)) static void visit(pinner *p, ir_inst *inst)
 {
     reads r = use_operands(p, inst);
     p->time++;
@@ -285,7 +318,8 @@ static void visit_body(pinner *p, ir_block *block)
             p->changed = true;
             inst = copy;
         }
-        visit(p, inst);
+        if (!spv_is(inst->op, SPV_PURE) || !passes_reads_on(p, inst))
+            visit(p, inst);
     }
 }
 
@@ -353,6 +387,7 @@ static void visit_back_edge(pinner *p, const ir_block *latch, ir_block *header)
 bool opt_pin_delayed_reads(opt_context *opt, ir_func *func)
 {
     pinner p = {.opt = opt, .m = opt->m};
+    UTIL_RESERVE(p.m->scratch, p.reads, func->size);
     UTIL_PUSH(p.m->scratch, p.reads, (reads){0});
     ir_for_list(param, func->params)
         param->mark = 0;
