@@ -1,4 +1,4 @@
-/* Runs the passes that keep the output clear of translators' faults. */
+/* Runs the passes that keep the output clear of translators' faults, and holds the smallest. */
 #include "opt/translators.h"
 
 #include "opt/passes.h"

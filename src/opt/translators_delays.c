@@ -31,8 +31,10 @@ typedef struct pinner {
     opt_context *opt;
     ir_module *m;
     UTIL_VEC(reads) reads;
+    uint32_t written; /* anywhere in the function: no other place is worth watching */
     uint32_t time, written_at[PLACES];
     unsigned num_locals, num_globals;
+    bool is_watching; /* some value so far may go stale on its way to a use */
     bool changed;
 } pinner;
 
@@ -86,16 +88,18 @@ static ir_block *outer_loop(const ir_block *header)
 }
 
 /* A loop header's `mark` is the places that the loop writes. */
-static void find_writes_of_loops(pinner *p, const ir_func *func)
+static void find_writes(pinner *p, const ir_func *func)
 {
     ir_for_block(block, func)
         block->mark = 0;
     for (uint32_t i = func->blocks.count; i-- > 0;) {
         ir_block *block = func->blocks.data[i];
-        if (!block->loop)
-            continue;
+        uint32_t written = 0;
         ir_for_inst(inst, block)
-            block->loop->mark |= places_written(p, inst);
+            written |= places_written(p, inst);
+        p->written |= written;
+        if (block->loop)
+            block->loop->mark |= written;
         if (block == block->loop && outer_loop(block))
             outer_loop(block)->mark |= block->mark;
     }
@@ -239,15 +243,15 @@ static void add_own_reads(pinner *p, const ir_inst *inst, reads *r)
 {
     if (inst->op == OP_Load && is_pointer(ir_arg(p->m, inst, 0))) {
         ir_inst *pointer = ir_arg(p->m, inst, 0);
-        uint32_t place = place_of(p, pointer);
+        uint32_t place = place_of(p, pointer) & p->written;
         r->places |= place;
         r->bare_places |= place;
         if (pointer->type->storage == SPV_StorageClass_PhysicalStorageBuffer)
             r->lost_places |= place;
     } else if (inst->op == OP_ImageRead) {
-        r->places |= BUFFERS;
+        r->places |= BUFFERS & p->written;
     } else if (inst->op == OP_FunctionCall && !(inst->flags & IR_NO_READ)) {
-        r->places |= places_in_reach(p, inst);
+        r->places |= places_in_reach(p, inst) & p->written;
     }
 }
 
@@ -293,6 +297,7 @@ __attribute__((noinline)) static void visit(pinner *p, ir_inst *inst)
         r.bare_places = 0;
     add_own_reads(p, inst, &r);
     r.since = p->time; /* the operands were fresh until now */
+    p->is_watching |= r.places || (r.lost_phis && inst->block->loop == inst->block);
     set_reads(p, inst, &r);
 }
 
@@ -305,10 +310,33 @@ static bool is_changed_in_place(const ir_module *m, const ir_inst *inst)
            composite->op != OP_Phi && composite->op != OP_FunctionParameter;
 }
 
+/* What the body hands to a continue target is always saved, but not what it hands to a later block
+ * of the continue construct. */
+static bool may_delay_to_back_edge(const ir_module *m, const ir_block *block)
+{
+    const ir_block *header = block->loop;
+    if (!header || block == header)
+        return header;
+    const ir_block *latch = header->preds[header->num_preds - 1];
+    return block == latch || latch != ir_continue_block(m, header);
+}
+
+static inline bool starts_watch(pinner *p, const ir_inst *inst)
+{
+    if (inst->op == OP_Load)
+        return is_pointer(ir_arg(p->m, inst, 0)) &&
+               (place_of(p, ir_arg(p->m, inst, 0)) & p->written);
+    return inst->op == OP_FunctionCall || inst->op == OP_ImageRead ||
+           inst->op == OP_CompositeInsert;
+}
+
 static void visit_body(pinner *p, ir_block *block)
 {
+    bool reaches_phis = may_delay_to_back_edge(p->m, block);
     for (ir_inst **link = &block->body.first, *inst; (inst = *link); link = &inst->next) {
-        if (spv_is(inst->op, SPV_DEBUG))
+        inst->mark = 0;
+        if ((!p->is_watching && !reaches_phis && !starts_watch(p, inst)) ||
+            spv_is(inst->op, SPV_DEBUG))
             continue;
         if (is_changed_in_place(p->m, inst) && opt_permit(p->opt, OPT_TRANSLATORS)) {
             ir_inst *copy = opt_make_copy(p->m, ir_arg(p->m, inst, 1));
@@ -327,7 +355,8 @@ static void visit_phis(pinner *p, const ir_block *block)
 {
     unsigned position = 0;
     ir_for_phi(phi, block) {
-        for (uint32_t i = 0; i < block->num_preds && block->preds[i]->index < block->index; i++)
+        for (uint32_t i = 0;
+             p->is_watching && i < block->num_preds && block->preds[i]->index < block->index; i++)
             use(p, phi, 2 * i, block->preds[i]);
         set_reads(p, phi, &(reads){.phis = (uint64_t)(block->loop == block) << position++ % 64});
     }
@@ -393,7 +422,7 @@ bool opt_pin_delayed_reads(opt_context *opt, ir_func *func)
         param->mark = 0;
     ir_for_list(local, func->locals)
         local->mark = 0;
-    find_writes_of_loops(&p, func);
+    find_writes(&p, func);
     ir_for_block(block, func) {
         visit_phis(&p, block);
         visit_body(&p, block);

@@ -17,39 +17,35 @@ enum {
 };
 
 /* naga itself casts the operands of sums, products, comparisons and bitwise operations. */
-static unsigned sign_demands(spv_op op)
-{
-    switch (op) {
-    case OP_SNegate:
-    case OP_SDiv:
-    case OP_SRem:
-    case OP_ConvertFToS: return SIGNED | RESULT;
-    case OP_ConvertSToF: return SIGNED | 1;
-    case OP_ConvertUToF: return UNSIGNED | 1;
-    case OP_GlslLdexp: return SIGNED | 2;
-    case OP_ShiftLeftLogical:
-    case OP_BitCount:
-    case OP_GlslFindILsb: return LIKE_RESULT | 1;
-    case OP_ShiftRightArithmetic:
-    case OP_BitFieldSExtract:
-    case OP_SConvert:
-    case OP_GlslSAbs:
-    case OP_GlslSSign:
-    case OP_GlslFindSMsb: return SIGNED | RESULT | 1;
-    case OP_ShiftRightLogical:
-    case OP_BitFieldUExtract:
-    case OP_UConvert:
-    case OP_GlslFindUMsb: return UNSIGNED | RESULT | 1;
-    case OP_SMod:
-    case OP_GlslSMin:
-    case OP_GlslSMax: return SIGNED | RESULT | 3;
-    case OP_GlslUMin:
-    case OP_GlslUMax: return UNSIGNED | RESULT | 3;
-    case OP_GlslSClamp: return SIGNED | RESULT | 7;
-    case OP_GlslUClamp: return UNSIGNED | RESULT | 7;
-    default: return 0;
-    }
-}
+static const uint8_t sign_demands[OP_COUNT] = {
+    [OP_SNegate] = SIGNED | RESULT,
+    [OP_SDiv] = SIGNED | RESULT,
+    [OP_SRem] = SIGNED | RESULT,
+    [OP_ConvertFToS] = SIGNED | RESULT,
+    [OP_ConvertSToF] = SIGNED | 1,
+    [OP_ConvertUToF] = UNSIGNED | 1,
+    [OP_GlslLdexp] = SIGNED | 2,
+    [OP_ShiftLeftLogical] = LIKE_RESULT | 1,
+    [OP_BitCount] = LIKE_RESULT | 1,
+    [OP_GlslFindILsb] = LIKE_RESULT | 1,
+    [OP_ShiftRightArithmetic] = SIGNED | RESULT | 1,
+    [OP_BitFieldSExtract] = SIGNED | RESULT | 1,
+    [OP_SConvert] = SIGNED | RESULT | 1,
+    [OP_GlslSAbs] = SIGNED | RESULT | 1,
+    [OP_GlslSSign] = SIGNED | RESULT | 1,
+    [OP_GlslFindSMsb] = SIGNED | RESULT | 1,
+    [OP_ShiftRightLogical] = UNSIGNED | RESULT | 1,
+    [OP_BitFieldUExtract] = UNSIGNED | RESULT | 1,
+    [OP_UConvert] = UNSIGNED | RESULT | 1,
+    [OP_GlslFindUMsb] = UNSIGNED | RESULT | 1,
+    [OP_SMod] = SIGNED | RESULT | 3,
+    [OP_GlslSMin] = SIGNED | RESULT | 3,
+    [OP_GlslSMax] = SIGNED | RESULT | 3,
+    [OP_GlslUMin] = UNSIGNED | RESULT | 3,
+    [OP_GlslUMax] = UNSIGNED | RESULT | 3,
+    [OP_GlslSClamp] = SIGNED | RESULT | 7,
+    [OP_GlslUClamp] = UNSIGNED | RESULT | 7,
+};
 
 /* naga takes no narrower integers, and a module that only stores them may not cast them. */
 static bool is_wide(const ir_type *type)
@@ -59,7 +55,7 @@ static bool is_wide(const ir_type *type)
 
 opt_signs opt_signs_of(const ir_module *m, const ir_inst *inst, const ir_type *result)
 {
-    unsigned demands = sign_demands(inst->op);
+    unsigned demands = sign_demands[inst->op];
     if (!demands || !is_wide(result) || !is_wide(ir_arg(m, inst, 0)->type) ||
         (inst->op == OP_GlslLdexp && !is_wide(ir_arg(m, inst, 1)->type)))
         return (opt_signs){0};
@@ -241,6 +237,15 @@ static void check_indices(cursor *c, ir_inst *chain)
     }
 }
 
+static inline bool is_harmless(const ir_inst *inst)
+{
+    spv_op op = inst->op;
+    if (op >= OP_VectorExtractDynamic && op <= OP_CompositeInsert)
+        return true;
+    return spv_is(op, SPV_LANEWISE) && !sign_demands[op] && op != OP_LogicalAnd &&
+           op != OP_LogicalOr;
+}
+
 /* Returns whether SPIRV-Cross loses track of what the instruction reads, loops apart. */
 static bool suit_instruction(cursor *c, ir_inst *inst, bool has_constructs)
 {
@@ -266,7 +271,7 @@ static bool suit_instruction(cursor *c, ir_inst *inst, bool has_constructs)
     case OP_ImageQuerySizeLod: return true;
     default: break;
     }
-    if (sign_demands(inst->op))
+    if (sign_demands[inst->op])
         match_signs(c, inst);
     else if (has_constructs && !spv_is(inst->op, SPV_LANEWISE | SPV_SPECULATABLE | SPV_DEBUG))
         bring_into_scope(c, inst);
@@ -280,8 +285,13 @@ bool opt_suit_naga(opt_context *opt, ir_func *func, bool *may_delay_reads)
     ir_for_block(block, func) {
         c.block = block;
         is_untracked |= block->loop != NULL;
-        for (c.link = &block->body.first; *c.link; c.link = &(*c.link)->next)
-            is_untracked |= suit_instruction(&c, *c.link, has_constructs);
+        for (ir_inst **link = &block->body.first; *link; link = &(*link)->next) {
+            if (is_harmless(*link))
+                continue;
+            c.link = link;
+            is_untracked |= suit_instruction(&c, *link, has_constructs);
+            link = c.link;
+        }
     }
     *may_delay_reads = is_untracked;
     return c.changed;
