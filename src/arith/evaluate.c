@@ -50,7 +50,7 @@ static bool evaluate_integer(arith_op op, unsigned bits, const uint64_t *in, uin
     int64_t sa = util_sign_extend(a, bits), sb = util_sign_extend(b, bits);
     int64_t sc = util_sign_extend(c, bits);
     if (((op == ARITH_UDIV || op == ARITH_UMOD) && b == 0) ||
-        (op >= ARITH_ISHL && op <= ARITH_USHR && b >= bits) || (op == ARITH_ICLAMP && sb > sc) ||
+        (arith_is(op, ARITH_SHIFT) && b >= bits) || (op == ARITH_ICLAMP && sb > sc) ||
         (op == ARITH_UCLAMP && b > c))
         return false;
     switch (op) {
@@ -133,7 +133,7 @@ static bool float_to_integer(arith_op op, unsigned to, unsigned from, uint64_t a
     if (!fits)
         magnitude = arith_float_is_nan(from, a) ? 0 : limit;
     *result = negative ? -magnitude : magnitude;
-    return fits || arith_is_lowered(op);
+    return fits || arith_is(op, ARITH_LOWERED);
 }
 
 static uint64_t convert_toward_zero(arith_float_status *s, unsigned to, unsigned from, uint64_t a)
@@ -148,7 +148,7 @@ static bool compare(arith_op op, unsigned bits, uint64_t a, uint64_t b)
     if (op == ARITH_FISINF)
         return arith_float_abs(bits, a) == arith_float_infinity(bits);
     if (arith_float_is_nan(bits, a) || arith_float_is_nan(bits, b))
-        return op >= ARITH_FEQU;
+        return arith_is(op, ARITH_UNORDERED);
     int64_t x = arith_float_rank(bits, a), y = arith_float_rank(bits, b);
     switch (op) {
     case ARITH_FEQ:
@@ -313,7 +313,7 @@ static bool evaluate_with_floats(arith_float_status *s, arith_op op, unsigned to
         *result = compare(op, from, in[0], in[1]);
         return true;
     }
-    if (has_nan && (op < ARITH_NMIN || op > ARITH_NCLAMP))
+    if (has_nan && !arith_is(op, ARITH_SKIPS_NAN))
         return false;
     if (op == ARITH_F2F)
         *result = arith_float_convert(s, to, from, in[0]);

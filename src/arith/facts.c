@@ -212,10 +212,10 @@ arith_facts arith_transfer(arith_op op, unsigned bits, unsigned operand_bits, co
         known[i] = in[i].known;
         ranges[i] = in[i].range;
     }
-    if (op >= ARITH_ISHL_WRAP && op <= ARITH_USHR_WRAP) {
+    if (op == ARITH_ISHL_WRAP || op == ARITH_ISHR_WRAP || op == ARITH_USHR_WRAP) {
         known[1] = (arith_known_bits){known[1].zeros | ~(bits - 1ull), known[1].ones & (bits - 1)};
         ranges[1] = (arith_range){known[1].ones, ~known[1].zeros};
-        op = op - ARITH_ISHL_WRAP + ARITH_ISHL;
+        op = op == ARITH_ISHL_WRAP ? ARITH_ISHL : op == ARITH_ISHR_WRAP ? ARITH_ISHR : ARITH_USHR;
     } else if (op == ARITH_IMUL24 && !((ranges[0].high | ranges[1].high) >> 23)) {
         op = ARITH_IMUL;
     }

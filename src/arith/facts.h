@@ -46,13 +46,6 @@ static inline arith_facts arith_constant_facts(unsigned bits, uint64_t value)
 /* What holds of a value that is one or the other. */
 arith_facts arith_join_facts(arith_facts a, arith_facts b);
 
-/* Whether the result's facts can depend on those of the operands. */
-static inline bool arith_carries_facts(arith_op op)
-{
-    return (op >= ARITH_INEG && op <= ARITH_UBFE && op != ARITH_IABS && op != ARITH_ISIGN) ||
-           op == ARITH_I2I || op == ARITH_U2U || op == ARITH_BCSEL;
-}
-
 /* `bits` is the width of the result, and `operand_bits` that of the first operand. `in` has
  * ARITH_MAX_OPERANDS entries. arith_transfer combines the three that follow it. */
 arith_facts arith_transfer(arith_op op, unsigned bits, unsigned operand_bits,

@@ -8,11 +8,21 @@
 #define ARITH_MAX_OPERANDS 4
 
 enum {
-    ARITH_COMMUTES = 1 << 0,  /* in its first two operands */
-    ARITH_ONE_TYPE = 1 << 1,  /* SPIR-V wants operands with the signedness of the result */
-    ARITH_UNSIGNED = 1 << 2,  /* SPIR-V wants an unsigned result */
-    ARITH_ESTIMATED = 1 << 3, /* a GPU may round differently than we do */
-    ARITH_FACT = 1 << 4       /* asks what is known of a variable */
+    ARITH_COMMUTES = 1 << 0,      /* in its first two operands */
+    ARITH_ONE_TYPE = 1 << 1,      /* SPIR-V wants operands with the signedness of the result */
+    ARITH_UNSIGNED = 1 << 2,      /* SPIR-V wants an unsigned result */
+    ARITH_ESTIMATED = 1 << 3,     /* a GPU may round differently than we do */
+    ARITH_FACT = 1 << 4,          /* asks what is known of a variable */
+    ARITH_ANALYSIS = 1 << 5,      /* and is answered from its known bits, range or booleanness */
+    ARITH_TRACKED = 1 << 6,       /* what is known of its operands tells of its result */
+    ARITH_SHIFT = 1 << 7,         /* undefined if the count reaches the width */
+    ARITH_UNORDERED = 1 << 8,     /* true if an operand is NaN */
+    ARITH_SKIPS_NAN = 1 << 9,     /* takes the operand that is a number */
+    ARITH_NOT_ESSL_100 = 1 << 10, /* GLSL ES 1.00 lacks it for integers */
+    ARITH_FLOAT = 1 << 11,        /* computes on floats: no select, bitcast or function */
+    /* These follow from the list that the row is in. */
+    ARITH_LOWERED = 1 << 12,
+    ARITH_FUNCTION = 1 << 13
 };
 
 /* A signature has a letter for the result, then one for each operand. These letters all stand for
@@ -20,112 +30,117 @@ enum {
  * h (16- or 32-bit float). Each of these is a type of its own: b (bool), I (integer), F (float) and
  * n (integer, and a scalar even where the others are vectors). */
 #define ARITH_OPS(X)                                                                               \
-    X(INEG, "ineg", "ii", SNegate, 0)                                                              \
+    X(INEG, "ineg", "ii", SNegate, ARITH_TRACKED)                                                  \
     X(IABS, "iabs", "ii", GlslSAbs, ARITH_ONE_TYPE)                                                \
     X(ISIGN, "isign", "ii", GlslSSign, ARITH_ONE_TYPE)                                             \
-    X(IADD, "iadd", "iii", IAdd, ARITH_COMMUTES)                                                   \
-    X(ISUB, "isub", "iii", ISub, 0)                                                                \
-    X(IMUL, "imul", "iii", IMul, ARITH_COMMUTES)                                                   \
-    X(UDIV, "udiv", "iii", UDiv, ARITH_ONE_TYPE | ARITH_UNSIGNED)                                  \
-    X(UMOD, "umod", "iii", UMod, ARITH_ONE_TYPE | ARITH_UNSIGNED)                                  \
-    X(IDIV, "idiv", "iii", SDiv, 0)                                                                \
-    X(IREM, "irem", "iii", SRem, 0)                                                                \
-    X(IMOD, "imod", "iii", SMod, 0)                                                                \
-    X(IMIN, "imin", "iii", GlslSMin, ARITH_COMMUTES | ARITH_ONE_TYPE)                              \
-    X(IMAX, "imax", "iii", GlslSMax, ARITH_COMMUTES | ARITH_ONE_TYPE)                              \
-    X(UMIN, "umin", "iii", GlslUMin, ARITH_COMMUTES | ARITH_ONE_TYPE)                              \
-    X(UMAX, "umax", "iii", GlslUMax, ARITH_COMMUTES | ARITH_ONE_TYPE)                              \
-    X(ICLAMP, "iclamp", "iiii", GlslSClamp, ARITH_ONE_TYPE)                                        \
-    X(UCLAMP, "uclamp", "iiii", GlslUClamp, ARITH_ONE_TYPE)                                        \
-    X(INOT, "inot", "xx", Not, 0)                                                                  \
-    X(IAND, "iand", "xxx", BitwiseAnd, ARITH_COMMUTES)                                             \
-    X(IOR, "ior", "xxx", BitwiseOr, ARITH_COMMUTES)                                                \
-    X(IXOR, "ixor", "xxx", BitwiseXor, ARITH_COMMUTES)                                             \
-    X(ISHL, "ishl", "iiI", ShiftLeftLogical, 0)                                                    \
-    X(ISHR, "ishr", "iiI", ShiftRightArithmetic, 0)                                                \
-    X(USHR, "ushr", "iiI", ShiftRightLogical, 0)                                                   \
-    X(UBFE, "ubitfield_extract", "wwnn", BitFieldUExtract, ARITH_ONE_TYPE)                         \
-    X(IBFE, "ibitfield_extract", "wwnn", BitFieldSExtract, ARITH_ONE_TYPE)                         \
-    X(BFI, "bitfield_insert", "wwwnn", BitFieldInsert, ARITH_ONE_TYPE)                             \
-    X(REVERSE, "bitfield_reverse", "ww", BitReverse, ARITH_ONE_TYPE)                               \
-    X(BIT_COUNT, "bit_count", "ww", BitCount, 0)                                                   \
-    X(FIND_LSB, "find_lsb", "ww", GlslFindILsb, 0)                                                 \
-    X(UFIND_MSB, "ufind_msb", "ww", GlslFindUMsb, 0)                                               \
-    X(IFIND_MSB, "ifind_msb", "ww", GlslFindSMsb, 0)                                               \
+    X(IADD, "iadd", "iii", IAdd, ARITH_COMMUTES | ARITH_TRACKED)                                   \
+    X(ISUB, "isub", "iii", ISub, ARITH_TRACKED)                                                    \
+    X(IMUL, "imul", "iii", IMul, ARITH_COMMUTES | ARITH_TRACKED)                                   \
+    X(UDIV, "udiv", "iii", UDiv, ARITH_ONE_TYPE | ARITH_UNSIGNED | ARITH_TRACKED)                  \
+    X(UMOD, "umod", "iii", UMod, ARITH_ONE_TYPE | ARITH_UNSIGNED | ARITH_TRACKED)                  \
+    X(IDIV, "idiv", "iii", SDiv, ARITH_TRACKED)                                                    \
+    X(IREM, "irem", "iii", SRem, ARITH_TRACKED)                                                    \
+    X(IMOD, "imod", "iii", SMod, ARITH_TRACKED)                                                    \
+    X(IMIN, "imin", "iii", GlslSMin,                                                               \
+      ARITH_COMMUTES | ARITH_ONE_TYPE | ARITH_TRACKED | ARITH_NOT_ESSL_100)                        \
+    X(IMAX, "imax", "iii", GlslSMax,                                                               \
+      ARITH_COMMUTES | ARITH_ONE_TYPE | ARITH_TRACKED | ARITH_NOT_ESSL_100)                        \
+    X(UMIN, "umin", "iii", GlslUMin,                                                               \
+      ARITH_COMMUTES | ARITH_ONE_TYPE | ARITH_TRACKED | ARITH_NOT_ESSL_100)                        \
+    X(UMAX, "umax", "iii", GlslUMax,                                                               \
+      ARITH_COMMUTES | ARITH_ONE_TYPE | ARITH_TRACKED | ARITH_NOT_ESSL_100)                        \
+    X(ICLAMP, "iclamp", "iiii", GlslSClamp, ARITH_ONE_TYPE | ARITH_TRACKED | ARITH_NOT_ESSL_100)   \
+    X(UCLAMP, "uclamp", "iiii", GlslUClamp, ARITH_ONE_TYPE | ARITH_TRACKED | ARITH_NOT_ESSL_100)   \
+    X(INOT, "inot", "xx", Not, ARITH_TRACKED | ARITH_NOT_ESSL_100)                                 \
+    X(IAND, "iand", "xxx", BitwiseAnd, ARITH_COMMUTES | ARITH_TRACKED | ARITH_NOT_ESSL_100)        \
+    X(IOR, "ior", "xxx", BitwiseOr, ARITH_COMMUTES | ARITH_TRACKED | ARITH_NOT_ESSL_100)           \
+    X(IXOR, "ixor", "xxx", BitwiseXor, ARITH_COMMUTES | ARITH_TRACKED | ARITH_NOT_ESSL_100)        \
+    X(ISHL, "ishl", "iiI", ShiftLeftLogical, ARITH_TRACKED | ARITH_SHIFT | ARITH_NOT_ESSL_100)     \
+    X(ISHR, "ishr", "iiI", ShiftRightArithmetic, ARITH_TRACKED | ARITH_SHIFT | ARITH_NOT_ESSL_100) \
+    X(USHR, "ushr", "iiI", ShiftRightLogical, ARITH_TRACKED | ARITH_SHIFT | ARITH_NOT_ESSL_100)    \
+    X(UBFE, "ubitfield_extract", "wwnn", BitFieldUExtract,                                         \
+      ARITH_ONE_TYPE | ARITH_TRACKED | ARITH_NOT_ESSL_100)                                         \
+    X(IBFE, "ibitfield_extract", "wwnn", BitFieldSExtract, ARITH_ONE_TYPE | ARITH_NOT_ESSL_100)    \
+    X(BFI, "bitfield_insert", "wwwnn", BitFieldInsert, ARITH_ONE_TYPE | ARITH_NOT_ESSL_100)        \
+    X(REVERSE, "bitfield_reverse", "ww", BitReverse, ARITH_ONE_TYPE | ARITH_NOT_ESSL_100)          \
+    X(BIT_COUNT, "bit_count", "ww", BitCount, ARITH_NOT_ESSL_100)                                  \
+    X(FIND_LSB, "find_lsb", "ww", GlslFindILsb, ARITH_NOT_ESSL_100)                                \
+    X(UFIND_MSB, "ufind_msb", "ww", GlslFindUMsb, ARITH_NOT_ESSL_100)                              \
+    X(IFIND_MSB, "ifind_msb", "ww", GlslFindSMsb, ARITH_NOT_ESSL_100)                              \
     X(IEQ, "ieq", "bxx", IEqual, ARITH_COMMUTES)                                                   \
     X(INE, "ine", "bxx", INotEqual, ARITH_COMMUTES)                                                \
     X(ILT, "ilt", "bii", SLessThan, 0)                                                             \
     X(IGE, "ige", "bii", SGreaterThanEqual, 0)                                                     \
     X(ULT, "ult", "bii", ULessThan, 0)                                                             \
     X(UGE, "uge", "bii", UGreaterThanEqual, 0)                                                     \
-    X(I2I, "i2i", "II", SConvert, 0)                                                               \
-    X(U2U, "u2u", "II", UConvert, ARITH_UNSIGNED)                                                  \
-    X(BCSEL, "bcsel", "abaa", Select, ARITH_ONE_TYPE)                                              \
+    X(I2I, "i2i", "II", SConvert, ARITH_TRACKED)                                                   \
+    X(U2U, "u2u", "II", UConvert, ARITH_UNSIGNED | ARITH_TRACKED)                                  \
+    X(BCSEL, "bcsel", "abaa", Select, ARITH_ONE_TYPE | ARITH_TRACKED)                              \
     X(AS_INT, "as_int", "IF", Bitcast, 0)                                                          \
     X(AS_FLOAT, "as_float", "FI", Nop, 0)                                                          \
-    X(I2F, "i2f", "FI", ConvertSToF, 0)                                                            \
-    X(U2F, "u2f", "FI", ConvertUToF, 0)                                                            \
-    X(F2I, "f2i", "IF", ConvertFToS, 0)                                                            \
-    X(F2U, "f2u", "IF", ConvertFToU, ARITH_UNSIGNED)                                               \
-    X(F2F, "f2f", "FF", FConvert, 0)                                                               \
-    X(FEQ, "feq", "bff", FOrdEqual, ARITH_COMMUTES)                                                \
-    X(FNEO, "fneo", "bff", FOrdNotEqual, ARITH_COMMUTES)                                           \
-    X(FLT, "flt", "bff", FOrdLessThan, 0)                                                          \
-    X(FGE, "fge", "bff", FOrdGreaterThanEqual, 0)                                                  \
-    X(FEQU, "fequ", "bff", FUnordEqual, ARITH_COMMUTES)                                            \
-    X(FNEU, "fneu", "bff", FUnordNotEqual, ARITH_COMMUTES)                                         \
-    X(FLTU, "fltu", "bff", FUnordLessThan, 0)                                                      \
-    X(FGEU, "fgeu", "bff", FUnordGreaterThanEqual, 0)                                              \
-    X(FISNAN, "fisnan", "bf", IsNan, 0)                                                            \
-    X(FISINF, "fisinf", "bf", IsInf, 0)                                                            \
-    X(FNEG, "fneg", "ff", FNegate, 0)                                                              \
-    X(FABS, "fabs", "ff", GlslFAbs, 0)                                                             \
-    X(FSIGN, "fsign", "ff", GlslFSign, 0)                                                          \
-    X(FADD, "fadd", "fff", FAdd, ARITH_COMMUTES)                                                   \
-    X(FSUB, "fsub", "fff", FSub, 0)                                                                \
-    X(FMUL, "fmul", "fff", FMul, ARITH_COMMUTES)                                                   \
-    X(FDIV, "fdiv", "fff", FDiv, ARITH_ESTIMATED)                                                  \
-    X(FREM, "frem", "fff", FRem, ARITH_ESTIMATED)                                                  \
-    X(FMOD, "fmod", "fff", FMod, ARITH_ESTIMATED)                                                  \
-    X(FFLOOR, "ffloor", "ff", GlslFloor, 0)                                                        \
-    X(FCEIL, "fceil", "ff", GlslCeil, 0)                                                           \
-    X(FTRUNC, "ftrunc", "ff", GlslTrunc, 0)                                                        \
-    X(FROUND, "fround", "ff", GlslRound, 0)                                                        \
-    X(FROUND_EVEN, "fround_even", "ff", GlslRoundEven, 0)                                          \
-    X(FFRACT, "ffract", "ff", GlslFract, ARITH_ESTIMATED)                                          \
-    X(FMIN, "fmin", "fff", GlslFMin, ARITH_COMMUTES)                                               \
-    X(FMAX, "fmax", "fff", GlslFMax, ARITH_COMMUTES)                                               \
-    X(FCLAMP, "fclamp", "ffff", GlslFClamp, 0)                                                     \
-    X(NMIN, "nmin", "fff", GlslNMin, ARITH_COMMUTES)                                               \
-    X(NMAX, "nmax", "fff", GlslNMax, ARITH_COMMUTES)                                               \
-    X(NCLAMP, "nclamp", "ffff", GlslNClamp, 0)                                                     \
-    X(FSTEP, "fstep", "fff", GlslStep, 0)                                                          \
-    X(FFMA, "ffma", "ffff", GlslFma, ARITH_COMMUTES | ARITH_ESTIMATED)                             \
-    X(FLRP, "flrp", "ffff", GlslFMix, ARITH_ESTIMATED)                                             \
-    X(FSMOOTHSTEP, "fsmoothstep", "ffff", GlslSmoothStep, ARITH_ESTIMATED)                         \
-    X(LDEXP, "ldexp", "ffI", GlslLdexp, 0)                                                         \
-    X(FSQRT, "fsqrt", "ff", GlslSqrt, ARITH_ESTIMATED)                                             \
-    X(FRSQ, "frsq", "ff", GlslInverseSqrt, ARITH_ESTIMATED)                                        \
-    X(FRADIANS, "fradians", "hh", GlslRadians, ARITH_ESTIMATED)                                    \
-    X(FDEGREES, "fdegrees", "hh", GlslDegrees, ARITH_ESTIMATED)                                    \
-    X(FEXP, "fexp", "hh", GlslExp, ARITH_ESTIMATED)                                                \
-    X(FEXP2, "fexp2", "hh", GlslExp2, ARITH_ESTIMATED)                                             \
-    X(FLOG, "flog", "hh", GlslLog, ARITH_ESTIMATED)                                                \
-    X(FLOG2, "flog2", "hh", GlslLog2, ARITH_ESTIMATED)                                             \
-    X(FPOW, "fpow", "hhh", GlslPow, ARITH_ESTIMATED)                                               \
-    X(FSIN, "fsin", "hh", GlslSin, ARITH_ESTIMATED)                                                \
-    X(FCOS, "fcos", "hh", GlslCos, ARITH_ESTIMATED)                                                \
-    X(FTAN, "ftan", "hh", GlslTan, ARITH_ESTIMATED)                                                \
-    X(FASIN, "fasin", "hh", GlslAsin, ARITH_ESTIMATED)                                             \
-    X(FACOS, "facos", "hh", GlslAcos, ARITH_ESTIMATED)                                             \
-    X(FATAN, "fatan", "hh", GlslAtan, ARITH_ESTIMATED)                                             \
-    X(FATAN2, "fatan2", "hhh", GlslAtan2, ARITH_ESTIMATED)                                         \
-    X(FSINH, "fsinh", "hh", GlslSinh, ARITH_ESTIMATED)                                             \
-    X(FCOSH, "fcosh", "hh", GlslCosh, ARITH_ESTIMATED)                                             \
-    X(FTANH, "ftanh", "hh", GlslTanh, ARITH_ESTIMATED)                                             \
-    X(FASINH, "fasinh", "hh", GlslAsinh, ARITH_ESTIMATED)                                          \
-    X(FACOSH, "facosh", "hh", GlslAcosh, ARITH_ESTIMATED)                                          \
-    X(FATANH, "fatanh", "hh", GlslAtanh, ARITH_ESTIMATED)
+    X(I2F, "i2f", "FI", ConvertSToF, ARITH_FLOAT)                                                  \
+    X(U2F, "u2f", "FI", ConvertUToF, ARITH_FLOAT)                                                  \
+    X(F2I, "f2i", "IF", ConvertFToS, ARITH_FLOAT)                                                  \
+    X(F2U, "f2u", "IF", ConvertFToU, ARITH_FLOAT | ARITH_UNSIGNED)                                 \
+    X(F2F, "f2f", "FF", FConvert, ARITH_FLOAT)                                                     \
+    X(FEQ, "feq", "bff", FOrdEqual, ARITH_FLOAT | ARITH_COMMUTES)                                  \
+    X(FNEO, "fneo", "bff", FOrdNotEqual, ARITH_FLOAT | ARITH_COMMUTES)                             \
+    X(FLT, "flt", "bff", FOrdLessThan, ARITH_FLOAT)                                                \
+    X(FGE, "fge", "bff", FOrdGreaterThanEqual, ARITH_FLOAT)                                        \
+    X(FEQU, "fequ", "bff", FUnordEqual, ARITH_FLOAT | ARITH_COMMUTES | ARITH_UNORDERED)            \
+    X(FNEU, "fneu", "bff", FUnordNotEqual, ARITH_FLOAT | ARITH_COMMUTES | ARITH_UNORDERED)         \
+    X(FLTU, "fltu", "bff", FUnordLessThan, ARITH_FLOAT | ARITH_UNORDERED)                          \
+    X(FGEU, "fgeu", "bff", FUnordGreaterThanEqual, ARITH_FLOAT | ARITH_UNORDERED)                  \
+    X(FISNAN, "fisnan", "bf", IsNan, ARITH_FLOAT | ARITH_UNORDERED)                                \
+    X(FISINF, "fisinf", "bf", IsInf, ARITH_FLOAT)                                                  \
+    X(FNEG, "fneg", "ff", FNegate, ARITH_FLOAT)                                                    \
+    X(FABS, "fabs", "ff", GlslFAbs, ARITH_FLOAT)                                                   \
+    X(FSIGN, "fsign", "ff", GlslFSign, ARITH_FLOAT)                                                \
+    X(FADD, "fadd", "fff", FAdd, ARITH_FLOAT | ARITH_COMMUTES)                                     \
+    X(FSUB, "fsub", "fff", FSub, ARITH_FLOAT)                                                      \
+    X(FMUL, "fmul", "fff", FMul, ARITH_FLOAT | ARITH_COMMUTES)                                     \
+    X(FDIV, "fdiv", "fff", FDiv, ARITH_FLOAT | ARITH_ESTIMATED)                                    \
+    X(FREM, "frem", "fff", FRem, ARITH_FLOAT | ARITH_ESTIMATED)                                    \
+    X(FMOD, "fmod", "fff", FMod, ARITH_FLOAT | ARITH_ESTIMATED)                                    \
+    X(FFLOOR, "ffloor", "ff", GlslFloor, ARITH_FLOAT)                                              \
+    X(FCEIL, "fceil", "ff", GlslCeil, ARITH_FLOAT)                                                 \
+    X(FTRUNC, "ftrunc", "ff", GlslTrunc, ARITH_FLOAT)                                              \
+    X(FROUND, "fround", "ff", GlslRound, ARITH_FLOAT)                                              \
+    X(FROUND_EVEN, "fround_even", "ff", GlslRoundEven, ARITH_FLOAT)                                \
+    X(FFRACT, "ffract", "ff", GlslFract, ARITH_FLOAT | ARITH_ESTIMATED)                            \
+    X(FMIN, "fmin", "fff", GlslFMin, ARITH_FLOAT | ARITH_COMMUTES)                                 \
+    X(FMAX, "fmax", "fff", GlslFMax, ARITH_FLOAT | ARITH_COMMUTES)                                 \
+    X(FCLAMP, "fclamp", "ffff", GlslFClamp, ARITH_FLOAT)                                           \
+    X(NMIN, "nmin", "fff", GlslNMin, ARITH_FLOAT | ARITH_COMMUTES | ARITH_SKIPS_NAN)               \
+    X(NMAX, "nmax", "fff", GlslNMax, ARITH_FLOAT | ARITH_COMMUTES | ARITH_SKIPS_NAN)               \
+    X(NCLAMP, "nclamp", "ffff", GlslNClamp, ARITH_FLOAT | ARITH_SKIPS_NAN)                         \
+    X(FSTEP, "fstep", "fff", GlslStep, ARITH_FLOAT)                                                \
+    X(FFMA, "ffma", "ffff", GlslFma, ARITH_FLOAT | ARITH_COMMUTES | ARITH_ESTIMATED)               \
+    X(FLRP, "flrp", "ffff", GlslFMix, ARITH_FLOAT | ARITH_ESTIMATED)                               \
+    X(FSMOOTHSTEP, "fsmoothstep", "ffff", GlslSmoothStep, ARITH_FLOAT | ARITH_ESTIMATED)           \
+    X(LDEXP, "ldexp", "ffI", GlslLdexp, ARITH_FLOAT)                                               \
+    X(FSQRT, "fsqrt", "ff", GlslSqrt, ARITH_FLOAT | ARITH_ESTIMATED)                               \
+    X(FRSQ, "frsq", "ff", GlslInverseSqrt, ARITH_FLOAT | ARITH_ESTIMATED)                          \
+    X(FRADIANS, "fradians", "hh", GlslRadians, ARITH_FLOAT | ARITH_ESTIMATED)                      \
+    X(FDEGREES, "fdegrees", "hh", GlslDegrees, ARITH_FLOAT | ARITH_ESTIMATED)                      \
+    X(FEXP, "fexp", "hh", GlslExp, ARITH_FLOAT | ARITH_ESTIMATED)                                  \
+    X(FEXP2, "fexp2", "hh", GlslExp2, ARITH_FLOAT | ARITH_ESTIMATED)                               \
+    X(FLOG, "flog", "hh", GlslLog, ARITH_FLOAT | ARITH_ESTIMATED)                                  \
+    X(FLOG2, "flog2", "hh", GlslLog2, ARITH_FLOAT | ARITH_ESTIMATED)                               \
+    X(FPOW, "fpow", "hhh", GlslPow, ARITH_FLOAT | ARITH_ESTIMATED)                                 \
+    X(FSIN, "fsin", "hh", GlslSin, ARITH_FLOAT | ARITH_ESTIMATED)                                  \
+    X(FCOS, "fcos", "hh", GlslCos, ARITH_FLOAT | ARITH_ESTIMATED)                                  \
+    X(FTAN, "ftan", "hh", GlslTan, ARITH_FLOAT | ARITH_ESTIMATED)                                  \
+    X(FASIN, "fasin", "hh", GlslAsin, ARITH_FLOAT | ARITH_ESTIMATED)                               \
+    X(FACOS, "facos", "hh", GlslAcos, ARITH_FLOAT | ARITH_ESTIMATED)                               \
+    X(FATAN, "fatan", "hh", GlslAtan, ARITH_FLOAT | ARITH_ESTIMATED)                               \
+    X(FATAN2, "fatan2", "hhh", GlslAtan2, ARITH_FLOAT | ARITH_ESTIMATED)                           \
+    X(FSINH, "fsinh", "hh", GlslSinh, ARITH_FLOAT | ARITH_ESTIMATED)                               \
+    X(FCOSH, "fcosh", "hh", GlslCosh, ARITH_FLOAT | ARITH_ESTIMATED)                               \
+    X(FTANH, "ftanh", "hh", GlslTanh, ARITH_FLOAT | ARITH_ESTIMATED)                               \
+    X(FASINH, "fasinh", "hh", GlslAsinh, ARITH_FLOAT | ARITH_ESTIMATED)                            \
+    X(FACOSH, "facosh", "hh", GlslAcosh, ARITH_FLOAT | ARITH_ESTIMATED)                            \
+    X(FATANH, "fatanh", "hh", GlslAtanh, ARITH_FLOAT | ARITH_ESTIMATED)
 
 /* What the lowered form has and SPIR-V lacks: shifts that take their count modulo the width, a
  * product of operands that fit in 24 signed bits, conversions that saturate, and the like. */
@@ -136,9 +151,9 @@ enum {
     X(IMUL24, "imul24", "www", Nop, ARITH_COMMUTES)                                                \
     X(UMUL_HIGH, "umul_high", "www", Nop, ARITH_COMMUTES)                                          \
     X(IMUL_HIGH, "imul_high", "www", Nop, ARITH_COMMUTES)                                          \
-    X(F2I_SAT, "f2i_sat", "IF", Nop, 0)                                                            \
-    X(F2U_SAT, "f2u_sat", "IF", Nop, 0)                                                            \
-    X(F2F_RTZ, "f2f_rtz", "FF", Nop, 0)
+    X(F2I_SAT, "f2i_sat", "IF", Nop, ARITH_FLOAT)                                                  \
+    X(F2U_SAT, "f2u_sat", "IF", Nop, ARITH_FLOAT)                                                  \
+    X(F2F_RTZ, "f2f_rtz", "FF", Nop, ARITH_FLOAT)
 
 /* These are worked out when a rule is applied, and are never instructions. */
 #define ARITH_FUNCTIONS(X)                                                                         \
@@ -146,11 +161,11 @@ enum {
     X(POW2, "pow2", "bi", Nop, 0)                                                                  \
     X(NORMAL, "normal", "bf", Nop, 0)                                                              \
     X(BIT_SIZE, "bit_size", "Ia", Nop, ARITH_FACT)                                                 \
-    X(KNOWN_ZEROS, "known_zeros", "ii", Nop, ARITH_FACT)                                           \
-    X(KNOWN_ONES, "known_ones", "ii", Nop, ARITH_FACT)                                             \
-    X(LOWER_BOUND, "lower_bound", "ii", Nop, ARITH_FACT)                                           \
-    X(UPPER_BOUND, "upper_bound", "ii", Nop, ARITH_FACT)                                           \
-    X(IS_MASK, "zero_or_ones", "bi", Nop, ARITH_FACT)                                              \
+    X(KNOWN_ZEROS, "known_zeros", "ii", Nop, ARITH_FACT | ARITH_ANALYSIS)                          \
+    X(KNOWN_ONES, "known_ones", "ii", Nop, ARITH_FACT | ARITH_ANALYSIS)                            \
+    X(LOWER_BOUND, "lower_bound", "ii", Nop, ARITH_FACT | ARITH_ANALYSIS)                          \
+    X(UPPER_BOUND, "upper_bound", "ii", Nop, ARITH_FACT | ARITH_ANALYSIS)                          \
+    X(IS_MASK, "zero_or_ones", "bi", Nop, ARITH_FACT | ARITH_ANALYSIS)                             \
     X(DEFINED, "defined", "ba", Nop, ARITH_FACT)
 
 typedef enum arith_op {
@@ -165,14 +180,15 @@ typedef enum arith_op {
     ARITH_OPTION
 } arith_op;
 
+/* For the sizes of tables. */
 #define ARITH_FIRST_LOWERED ARITH_ISHL_WRAP
 #define ARITH_FIRST_FUNCTION ARITH_LOG2
 
 typedef struct arith_op_info {
     char name[18];
     char signature[ARITH_MAX_OPERANDS + 2];
-    uint8_t num_operands, flags;
-    uint16_t opcode;
+    uint8_t num_operands;
+    uint16_t flags, opcode;
 } arith_op_info;
 
 extern const arith_op_info arith_ops[ARITH_OPTION + 1];
@@ -182,22 +198,15 @@ extern const arith_op_info arith_ops[ARITH_OPTION + 1];
 #define ARITH_MIRRORED 0x80u
 extern const uint8_t arith_op_of[OP_COUNT];
 
-/* Float arithmetic, comparisons and conversions; not selects, bitcasts or functions. */
+/* Whether the operation has any of these traits. */
+static inline bool arith_is(arith_op op, unsigned traits)
+{
+    return arith_ops[op].flags & traits;
+}
+
 static inline bool arith_computes_on_floats(arith_op op)
 {
-    return (op >= ARITH_I2F && op < ARITH_FIRST_LOWERED) ||
-           (op >= ARITH_F2I_SAT && op < ARITH_FIRST_FUNCTION);
-}
-
-static inline bool arith_is_lowered(arith_op op)
-{
-    return op >= ARITH_FIRST_LOWERED && op < ARITH_FIRST_FUNCTION;
-}
-
-/* Whether the function's answer comes from the known bits, the range or the booleanness. */
-static inline bool arith_reads_analysis(arith_op op)
-{
-    return op >= ARITH_KNOWN_ZEROS && op <= ARITH_IS_MASK;
+    return arith_is(op, ARITH_FLOAT);
 }
 
 spv_op arith_opcode(arith_op op, bool on_bools);

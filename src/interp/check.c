@@ -118,7 +118,9 @@ static void prepare(checker *c)
         return;
     ir_for_list(inst, c->original->globals) {
         uint32_t id = spec_id(c->original, inst);
-        bool is_free = id != INTERP_NONE;
+        const interp_given_specs *given = &c->options.given_specs;
+        bool is_free = id != INTERP_NONE &&
+                       !(given->give && given->give(given->user, &c->trap, id, inst->type, NULL));
         for (uint32_t i = 0; i < c->options.num_specs; i++)
             is_free &= c->options.specs[i].id != id;
         if (is_free && inst->type && inst->type->lanes == 1)
@@ -197,6 +199,7 @@ static void choose_specs(checker *c, interp_decoding *how)
     }
     if (c->is_coarse)
         util_text_printf(&text, ", with the least precision that the second module allows");
+    how->given_specs = c->options.given_specs;
     how->specs = specs.data;
     how->num_specs = specs.count;
     c->variant_text = util_text_string(&text);

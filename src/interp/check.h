@@ -11,6 +11,7 @@ typedef struct interp_options {
     bool float_exact;    /* equal bits are wanted, but for which NaN it is */
     bool full_precision; /* RelaxedPrecision excuses nothing */
     bool default_specs;  /* else, between modules, constants without a value in `specs` vary */
+    interp_given_specs given_specs;
     const opt_spec_value *specs;
     uint32_t num_specs;
     const char *entry_point; /* NULL is all of them; for a simulator, the first */

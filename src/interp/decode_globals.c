@@ -40,6 +40,9 @@ static uint64_t scalar_bits(const decoder *d, const ir_inst *inst)
     for (unsigned i = 0; i < inst->num_lits && i < 2; i++)
         bits |= (uint64_t)ir_lits(inst)[i] << 32 * i;
     const uint32_t *id = ir_decoration(d->m, inst, SPV_Decoration_SpecId);
+    const interp_given_specs *given = &d->program->how.given_specs;
+    if (id && given->give)
+        given->give(given->user, d->arena->trap, *id, inst->type, &bits);
     const opt_spec_value *spec = id ? find_spec(d, *id) : NULL;
     if (spec) {
         bits = inst->type->kind == IR_BOOL ? spec->bits != 0 : spec->bits;

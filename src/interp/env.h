@@ -11,6 +11,14 @@
 
 typedef struct interp_run interp_run;
 
+/* The caller's values for specialization constants. `give` says whether it has one for the id, and
+ * unless `bits` is NULL gives it as bits of that type, or fails. A NULL `give` has none. */
+typedef struct interp_given_specs {
+    bool (*give)(const void *user, util_trap *trap, uint32_t id, const ir_type *type,
+                 uint64_t *bits);
+    const void *user;
+} interp_given_specs;
+
 /* Invocations are numbered from 0. Those of a quad or a workgroup are adjacent: a quad is top left,
  * top right, bottom left, bottom right, and a workgroup is in the order of LocalInvocationIndex.
  * None starts as a helper. A simulator may run them in any order. */

@@ -23,6 +23,7 @@ typedef struct evaluation {
 static interp_program *decode(evaluation *e, const ir_inst *entry, const ir_func *func)
 {
     interp_decoding how = {.is_exact = true,
+                           .given_specs = e->options.given_specs,
                            .specs = e->options.specs,
                            .num_specs = e->options.num_specs,
                            .bindings = interp_bindings_new(&e->arena)};

@@ -111,6 +111,7 @@ typedef struct interp_decoding {
     bool keeps_specials;    /* NaN and infinity are inputs */
     bool obeys_fast_math;   /* a NaN or an infinity that FPFastMathMode rules out is undefined */
     const bool *invariants; /* by ref, or NULL; see invariance.h */
+    interp_given_specs given_specs;
     const opt_spec_value *specs;
     uint32_t num_specs;
     interp_bindings *bindings;

@@ -143,6 +143,7 @@ struct ir_func {
     ir_list locals;              /* OpVariable; their block is the entry block */
     UTIL_VEC(ir_block *) blocks; /* the entry first; none for an import */
     uint32_t mark;               /* free for any pass */
+    uint32_t node;               /* its place in the last call graph that was built */
     uint32_t size;               /* instructions, when they were last counted */
     bool is_entry_point, is_exported;
     bool is_simplified; /* the early passes have nothing more to do */
@@ -546,7 +547,10 @@ ir_inst *ir_phi_input(const ir_module *m, const ir_inst *phi, const ir_block *pr
 /* Returns the first instruction that breaks a rule which passes rely on, or NULL. Needs
  * ir_analyze_cfg. This is no full validator. */
 const ir_inst *ir_verify(ir_module *m, const char **cause);
+/* The same for the globals and one function, or for all if it is NULL. */
+const ir_inst *ir_verify_func(ir_module *m, const ir_func *only, const char **cause);
 /* The functions, with values numbered in order and constants written in place. */
 void ir_print(ir_module *m, util_text *text);
+void ir_print_func(ir_module *m, const ir_func *only, util_text *text);
 
 #endif

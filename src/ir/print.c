@@ -153,9 +153,16 @@ static void print_func(printer *p, ir_func *func)
     }
 }
 
-void ir_print(ir_module *m, util_text *text)
+void ir_print_func(ir_module *m, const ir_func *only, util_text *text)
 {
     printer p = {.m = m, .text = text, .numbers = UTIL_NEW(text->arena, uint32_t, m->ref_bound)};
-    ir_for_func(func, m)
-        print_func(&p, func);
+    ir_for_func(func, m) {
+        if (!only || func == only)
+            print_func(&p, func);
+    }
+}
+
+void ir_print(ir_module *m, util_text *text)
+{
+    ir_print_func(m, NULL, text);
 }

@@ -160,15 +160,20 @@ static bool verify_declarations(verifier *v, ir_list list)
     return true;
 }
 
-const ir_inst *ir_verify(ir_module *m, const char **cause)
+const ir_inst *ir_verify_func(ir_module *m, const ir_func *only, const char **cause)
 {
     util_arena_mark mark = util_arena_save(m->scratch);
     verifier v = {.m = m, .defined = util_bitset_new(m->scratch, m->ref_bound)};
     bool ok = verify_list(&v, m->globals) && verify_list(&v, m->trailer) &&
               verify_declarations(&v, m->entry_points) && verify_declarations(&v, m->modes);
     ir_for_func(func, m)
-        ok = ok && verify_func(&v, func);
+        ok = ok && ((only && func != only) || verify_func(&v, func));
     util_arena_rewind(m->scratch, mark);
     *cause = v.cause;
     return v.culprit;
+}
+
+const ir_inst *ir_verify(ir_module *m, const char **cause)
+{
+    return ir_verify_func(m, NULL, cause);
 }

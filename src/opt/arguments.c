@@ -11,15 +11,17 @@
 #define MAX_PARAMETERS 254
 #define FREE_OUTPUT_LOADS 1024
 
-/* A pointer parameter's `uses` while it is examined, and a caller's variable's. */
+/* A pointer parameter's `mark` while it is examined. */
 enum {
     ESCAPES = 1,
     IS_WRITTEN = 2
 };
+/* A caller's variable's `mark`: one of these, and above it the last block that stored to all of it.
+ */
 enum {
-    UNUSED,
-    ONLY_PASSED,
-    OBSERVED
+    ONLY_PASSED = 1,
+    OBSERVED = 2,
+    USAGE = 3
 };
 
 static bool is_local_pointer(const ir_inst *value)
@@ -45,40 +47,45 @@ static void examine_use(void *user, ir_inst *inst)
             for (unsigned index = 1; index < inst->num_args; index++)
                 is_plain &= ir_is_const(ir_arg(m, inst, index));
         }
-        root->uses |= !is_plain ? ESCAPES : inst->op == OP_Store ? IS_WRITTEN : 0;
+        root->mark |= !is_plain ? ESCAPES : inst->op == OP_Store ? IS_WRITTEN : 0;
     }
 }
 
-/* A variable's `mark` is the index, plus 1, of the last block that stored to all of it. */
 static void examine_variable_use(void *user, ir_inst *inst)
 {
     for (unsigned i = 0; i < inst->num_args && !spv_is(inst->op, SPV_DEBUG); i++) {
         ir_inst *variable = ir_arg(user, inst, i);
         if (variable->op != OP_Variable || !variable->block)
             continue;
+        uint32_t here = (inst->block->index + 1) << 2;
         if (inst->op == OP_Store && i == 0)
-            variable->mark = inst->block->index + 1;
-        else if (inst->op == OP_FunctionCall && variable->uses == UNUSED &&
-                 variable->mark == inst->block->index + 1)
-            variable->uses = ONLY_PASSED;
+            variable->mark = here | (variable->mark & USAGE);
         else
-            variable->uses = OBSERVED;
+            variable->mark |=
+                inst->op == OP_FunctionCall && variable->mark == here ? ONLY_PASSED : OBSERVED;
     }
 }
 
 static bool some_caller_observes(ir_module *m, opt_call_graph *graph, const opt_node *node,
                                  unsigned arg)
 {
+    /* Callers change only after their callees, so they have all their variables by now. */
+    if (!graph->only_passed)
+        graph->only_passed = util_bitset_new(m->arena, m->ref_bound);
     for (uint32_t i = 0; i < node->calls.count; i++) {
         const ir_inst *call = node->calls.data[i], *variable = ir_arg(m, call, arg);
-        opt_node *caller = &graph->nodes[call->block->func->mark];
+        opt_node *caller = &graph->nodes[call->block->func->node];
         if (!caller->has_scanned_locals) {
             ir_for_list(local, caller->func->locals)
-                local->mark = local->uses = UNUSED;
+                local->mark = 0;
             ir_visit_func(caller->func, examine_variable_use, m);
+            ir_for_list(local, caller->func->locals) {
+                if ((local->mark & USAGE) == ONLY_PASSED)
+                    util_bit_set(graph->only_passed, local->ref);
+            }
             caller->has_scanned_locals = true;
         }
-        if (variable->op != OP_Variable || variable->uses != ONLY_PASSED)
+        if (variable->op != OP_Variable || !util_bit_test(graph->only_passed, variable->ref))
             return true;
     }
     return false;
@@ -195,7 +202,7 @@ bool opt_pass_by_value(opt_context *opt, opt_call_graph *graph, opt_node *node)
         const ir_type *pointee = param->type->element;
         bool is_small = is_local_pointer(param) && !(param->flags & IR_DECORATED) &&
                         pointee->is_plain && pointee->leaves && pointee->leaves <= MAX_LEAVES;
-        param->uses = is_small ? 0 : ESCAPES;
+        param->mark = is_small ? 0 : ESCAPES;
         has_candidate |= is_small;
     }
     unsigned count = count_parameters(func), index = 0;
@@ -208,9 +215,9 @@ bool opt_pass_by_value(opt_context *opt, opt_call_graph *graph, opt_node *node)
     uint32_t outputs_left = count_affordable_outputs(func);
     ir_for_list(param, func->params) {
         uint8_t *passing = &node->passing[index++];
-        if (param->uses & ESCAPES)
+        if (param->mark & ESCAPES)
             continue;
-        if (!(param->uses & IS_WRITTEN) || !some_caller_observes(m, graph, node, index)) {
+        if (!(param->mark & IS_WRITTEN) || !some_caller_observes(m, graph, node, index)) {
             *passing = OPT_PASS_IN;
         } else if (outputs_left) {
             *passing = OPT_PASS_IN_OUT;

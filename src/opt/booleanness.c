@@ -7,6 +7,7 @@
  *
  * Linear time. Needs: blocks in order. Keeps: the CFG. */
 #include "opt/algebra.h"
+#include "opt/passes.h"
 
 #define MAX_LANES 4
 #define MAX_ROUNDS 8
@@ -509,7 +510,6 @@ bool opt_booleanness(opt_context *opt, ir_func *func)
     }
     if (!worthwhile || !opt_enabled(opt, OPT_BOOLEANNESS))
         return false;
-    util_arena_mark mark = util_arena_save(p.m->scratch);
     ir_for_block(block, func) {
         collect(&p, &block->phis);
         collect(&p, &block->body);
@@ -518,8 +518,5 @@ bool opt_booleanness(opt_context *opt, ir_func *func)
     bool changed = gather_demands(&p);
     if (changed)
         rebuild(&p, func);
-    util_arena_rewind(p.m->scratch, mark);
-    if (changed)
-        opt_sweep(opt, func, true, NULL, NULL);
     return changed;
 }

@@ -67,10 +67,8 @@ static ir_inst *fold_arithmetic(opt_builder *b, ir_inst *inst, unsigned kinds)
         if (value && opt_permit(b->opt, OPT_FOLD))
             return value;
     }
-    if (inst->type->kind == IR_BOOL && opt_tests_for_nan(b->m, inst)) {
-        b->opt->may_test_nan = true;
+    if (inst->type->kind == IR_BOOL && opt_tests_for_nan(b->m, inst))
         inst->flags |= IR_KEEPS_NAN;
-    }
     return opt_fold_algebra(b, inst);
 }
 

@@ -47,10 +47,8 @@ ir_inst *opt_build_extract(opt_builder *b, ir_inst *composite, uint32_t index);
 /* The value itself if it has the type, else a bitcast: for results of the other signedness. */
 ir_inst *opt_build_cast(opt_builder *b, ir_type *type, ir_inst *value);
 
-/* Rebuilds a function. `rewrite`, if not NULL, sees each instruction of the bodies before the
- * usual folds do, and is a fold itself. Returns whether anything changed. */
-typedef ir_inst *(*opt_rewrite_fn)(opt_builder *b, ir_inst *inst, void *user);
-bool opt_sweep(opt_context *opt, ir_func *func, bool is_late, opt_rewrite_fn rewrite, void *user);
+/* Rebuilds a function. Returns whether anything changed. */
+bool opt_sweep(opt_context *opt, ir_func *func, bool is_late);
 
 /* The folds, in the order in which opt_emit tries them. They see only undecorated instructions
  * whose type is plain, and never a phi. */
@@ -78,8 +76,5 @@ static inline bool opt_is_undefined(const ir_module *m, const ir_inst *value)
 /* OpIsNan, OpIsInf, and the comparisons that stand for them: of a float with itself or with an
  * infinity, of an integer with the bits of an infinity, and of x - x or x * 0 with zero. */
 bool opt_tests_for_nan(const ir_module *m, const ir_inst *inst);
-
-/* Returns integer masks and 0-or-1 values to boolean logic. A late pass; dead code follows it. */
-bool opt_booleanness(opt_context *opt, ir_func *func);
 
 #endif

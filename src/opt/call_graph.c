@@ -6,7 +6,7 @@ static void note_uses(ir_module *m, opt_call_graph *graph, opt_node *user, ir_in
         ir_inst *arg = ir_arg(m, inst, i);
         if (arg->op != OP_Function)
             continue;
-        opt_node *used = &graph->nodes[ir_func_of(arg)->mark];
+        opt_node *used = &graph->nodes[ir_func_of(arg)->node];
         if (inst->op == OP_FunctionCall)
             UTIL_PUSH(m->arena, used->calls, inst);
         else
@@ -48,7 +48,7 @@ static void visit_from(ir_module *m, opt_call_graph *graph, opt_node *root)
             continue;
         }
         opt_node *callee =
-            &graph->nodes[ir_func_of(node->callees.data[UTIL_LAST(stack).next++])->mark];
+            &graph->nodes[ir_func_of(node->callees.data[UTIL_LAST(stack).next++])->node];
         callee->is_pinned |= callee->is_visiting; /* recursion */
         if (!callee->is_live) {
             scan(m, graph, callee);
@@ -63,7 +63,7 @@ static void count_paths(const opt_call_graph *graph)
         opt_node *node = graph->order.data[i];
         uint64_t count = node->is_pinned;
         for (uint32_t c = 0; c < node->calls.count; c++)
-            count += graph->nodes[node->calls.data[c]->block->func->mark].num_paths;
+            count += graph->nodes[node->calls.data[c]->block->func->node].num_paths;
         node->num_paths = (uint32_t)UTIL_MIN(count, UINT32_MAX);
     }
 }
@@ -74,7 +74,7 @@ opt_call_graph opt_build_call_graph(opt_context *opt)
     opt_call_graph graph = {.nodes = UTIL_NEW(m->arena, opt_node, m->funcs.count)};
     for (uint32_t i = 0; i < m->funcs.count; i++) {
         ir_func *func = graph.nodes[i].func = m->funcs.data[i];
-        func->mark = i;
+        func->node = i;
         graph.nodes[i].is_pinned = func->is_entry_point || func->is_exported;
     }
     ir_for_list(inst, m->trailer)

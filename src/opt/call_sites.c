@@ -147,33 +147,31 @@ static bool has_call(const ir_block *block)
     return false;
 }
 
-static void rewrite_calls_of(opt_inliner *in, opt_node *node)
+static bool rewrite_calls_of(opt_inliner *in, opt_node *node)
 {
     ir_module *m = in->opt->m;
     ir_func *func = node->func;
+    bool changed = false;
     in->blocks.count = 0;
     in->is_unanalyzed = false;
     ir_for_block(block, func)
         UTIL_PUSH(m->scratch, in->blocks, block);
-    for (uint32_t i = 0; i < in->blocks.count; i++) {
-        if (has_call(in->blocks.data[i]) && rewrite_calls_in(in, node, in->blocks.data[i])) {
-            func->is_simplified = false;
-            in->changed = true;
-        }
-    }
+    for (uint32_t i = 0; i < in->blocks.count; i++)
+        changed |= has_call(in->blocks.data[i]) && rewrite_calls_in(in, node, in->blocks.data[i]);
     if (in->is_unanalyzed)
         ir_analyze_cfg(m, func);
+    func->is_simplified &= !changed;
+    return changed;
 }
 
-void opt_rewrite_calls(opt_inliner *in, opt_node *node)
+bool opt_rewrite_calls(opt_inliner *in, opt_node *node)
 {
+    bool changed = false;
     if (!node->callees.count)
-        return;
-    util_arena *scratch = in->opt->m->scratch;
-    util_arena_mark mark = util_arena_save(scratch);
+        return false;
     in->blocks.count = in->blocks.capacity = in->callers.capacity = 0;
-    UTIL_PUSH(scratch, in->callers, node);
+    UTIL_PUSH(in->opt->m->scratch, in->callers, node);
     while (in->callers.count)
-        rewrite_calls_of(in, UTIL_POP(in->callers));
-    util_arena_rewind(scratch, mark);
+        changed |= rewrite_calls_of(in, UTIL_POP(in->callers));
+    return changed;
 }

@@ -1,4 +1,4 @@
-/* Carries out at each call what calls.c has decided for its callee. */
+/* The inliner: calls.c decides for each callee, and call_sites.c carries that out at each call. */
 #ifndef HONE_OPT_CALL_SITES_H
 #define HONE_OPT_CALL_SITES_H
 
@@ -14,13 +14,21 @@ typedef struct opt_inliner {
     UTIL_VEC(opt_node *) callers; /* likewise */
     bool is_unanalyzed;           /* that function */
     bool is_first_round, is_over_budget, is_too_deep;
-    bool changed;
 } opt_inliner;
+
+/* The decisions (calls.c). The two that decide return whether the function is to be inlined; it is
+ * simplified between them. */
+opt_inliner opt_begin_inlining(opt_context *opt);
+bool opt_decide_to_move(opt_inliner *in, opt_node *node);
+bool opt_decide_to_copy(opt_inliner *in, opt_node *node);
+bool opt_break_from_cases(opt_context *opt, opt_node *node);
+void opt_drop_inlined(opt_inliner *in);
+void opt_refuse_remaining_calls(const opt_inliner *in);
 
 /* Whether some path ends otherwise than by returning, which a continue construct does not allow. */
 bool opt_may_not_return(const ir_func *func);
 /* Inlines or adapts the function's calls, and those of each function that has its only call there.
- */
-void opt_rewrite_calls(opt_inliner *in, opt_node *node);
+ * Returns whether anything changed. */
+bool opt_rewrite_calls(opt_inliner *in, opt_node *node);
 
 #endif

@@ -1,13 +1,11 @@
-/* Walks the call graph from the leaves, deciding what to inline.
+/* Decides what to inline. pipeline.c walks the call graph from the leaves, and asks here.
  *
  * A function with one call is spliced into its caller as it is, so its code is simplified only
  * once. That goes from the top down, so a long chain of such calls moves each instruction once.
- * One with several calls is simplified first, since only then is its size known. A second
- * round sees the arguments that simplifying the callers made constant. */
+ * One with several calls is simplified first, since only then is its size known. */
 #include "opt/alias.h"
 #include "opt/call_sites.h"
 
-#define MAX_ROUNDS 3
 /* Merging returns adds levels of its own, and SPIR-V allows 1023. */
 #define MAX_DEPTH 960
 #define MAX_DEPTH_FOR_BACK_ENDS 16000
@@ -49,13 +47,6 @@ static uint32_t find_call_flags(const ir_module *m, const ir_func *func)
     return opt_may_not_return(func) ? 0 : flags;
 }
 
-static void simplify(opt_context *opt, ir_func *func)
-{
-    if (!func->is_simplified && func->blocks.count)
-        opt_simplify_early(opt, func);
-    func->is_simplified = true;
-}
-
 static bool returns_from_cases(const ir_func *func)
 {
     unsigned count = 0;
@@ -68,17 +59,16 @@ static bool returns_from_cases(const ir_func *func)
 
 /* Mesa nests each case that returns inside the one before, which is too deep to become selects.
  * Cases that break stay side by side, at the cost of a phi. */
-static void break_from_cases(opt_context *opt, opt_node *node)
+bool opt_break_from_cases(opt_context *opt, opt_node *node)
 {
     ir_func *func = node->func;
     if (opt->options->level == HONE_LEVEL_SIZE || opt->is_single_pass ||
         !func->def->type->is_plain || node->max_depth > MAX_DEPTH || !returns_from_cases(func) ||
         !opt_can_merge_returns(opt->m, func, OPT_MERGE_PLAINLY) || !opt_permit(opt, OPT_CFG))
-        return;
+        return false;
     opt_merge_returns(opt, func, OPT_MERGE_PLAINLY);
     node->max_depth += OPT_DEPTH_OF_MERGED_RETURNS;
-    opt_simplify_early(opt, func);
-    opt_dce(opt, func); /* the flag that said it has returned */
+    return true;
 }
 
 static bool is_hopeless(const opt_node *node)
@@ -88,54 +78,47 @@ static bool is_hopeless(const opt_node *node)
            size * node->num_paths > (uint64_t)HOPELESS_BUDGETS * COPY_BUDGET_FOR_BACK_ENDS;
 }
 
-static void visit(opt_inliner *in, opt_node *node)
+static bool may_inline(const opt_context *opt, const opt_node *node)
+{
+    return !node->is_pinned && opt_enabled(opt, OPT_INLINE) && !opt_asks_to_stay(opt, node->func);
+}
+
+bool opt_decide_to_move(opt_inliner *in, opt_node *node)
+{
+    return node->is_moved = node->is_inlined =
+               may_inline(in->opt, node) && node->calls.count == 1 && can_have_one_return(in, node);
+}
+
+bool opt_decide_to_copy(opt_inliner *in, opt_node *node)
 {
     opt_context *opt = in->opt;
     ir_func *func = node->func;
-    bool is_all = opt->options->inline_all;
-    bool asks_to_stay =
-        is_all ? opt_is_kill_wrapper(func) : ir_lits(func->def)[0] & SPV_FunctionControl_DontInline;
-    bool may_inline = !node->is_pinned && opt_enabled(opt, OPT_INLINE) && !asks_to_stay;
-    node->is_moved = node->is_inlined =
-        may_inline && node->calls.count == 1 && can_have_one_return(in, node);
-    if (node->is_moved)
-        return;
-    opt_rewrite_calls(in, node);
-    if (node->is_pinned)
-        return;
-    if (in->is_first_round ? opt_pass_by_value(opt, &in->graph, node)
-                           : opt_drop_parameters(opt, node)) {
-        func->is_simplified = false;
-        in->changed = true;
-    }
-    simplify(opt, func);
     node->size = opt_size_of_copy(func);
     node->call_flags = find_call_flags(opt->m, func);
     /* Until its calls are adapted, their arguments do not match the parameters. */
-    node->is_inlined = may_inline &&
-                       (is_all || opt->options->inline_eagerly ||
+    node->is_inlined = may_inline(opt, node) &&
+                       (opt->options->inline_all || opt->options->inline_eagerly ||
                         opt_inlining_pays(opt, node, !in->is_first_round && !node->passing)) &&
                        can_have_one_return(in, node);
     node->is_hopeless = node->is_inlined && is_hopeless(node);
     node->is_inlined &= !node->is_hopeless;
     in->is_over_budget |= node->is_hopeless;
-    if (!node->is_inlined)
-        break_from_cases(opt, node);
+    return node->is_inlined;
 }
 
-static void drop_inlined(opt_inliner *in)
+void opt_drop_inlined(opt_inliner *in)
 {
     ir_module *m = in->opt->m;
     uint32_t kept = 0;
     ir_for_func(func, m) {
-        const opt_node *node = &in->graph.nodes[func->mark];
+        const opt_node *node = &in->graph.nodes[func->node];
         if (!node->is_inlined || node->is_still_called)
             m->funcs.data[kept++] = func;
     }
     m->funcs.count = kept;
 }
 
-static opt_inliner begin(opt_context *opt)
+opt_inliner opt_begin_inlining(opt_context *opt)
 {
     const opt_options *options = opt->options;
     opt_inliner in = {.opt = opt,
@@ -157,8 +140,10 @@ static opt_inliner begin(opt_context *opt)
 }
 
 /* Calls that met a limit may have gone since, with a branch that is never taken. */
-static void refuse_remaining_calls(const opt_inliner *in)
+void opt_refuse_remaining_calls(const opt_inliner *in)
 {
+    if (!in->is_over_budget && !in->is_too_deep)
+        return;
     opt_call_graph graph = opt_build_call_graph(in->opt);
     util_trap *trap = in->opt->m->arena->trap;
     for (uint32_t i = 0; i < graph.order.count; i++) {
@@ -173,31 +158,4 @@ static void refuse_remaining_calls(const opt_inliner *in)
                   "inlining every call would nest control flow deeper than the limit of %d",
                   MAX_DEPTH_FOR_BACK_ENDS);
     }
-}
-
-void opt_simplify_calls(opt_context *opt)
-{
-    ir_module *m = opt->m;
-    opt_inliner in = begin(opt);
-    for (int round = 0; round < MAX_ROUNDS; round++) {
-        in.changed = false;
-        opt->calls_are_stale = true;
-        for (uint32_t i = 0; i < in.graph.order.count; i++)
-            visit(&in, in.graph.order.data[i]);
-        drop_inlined(&in);
-        opt->calls_are_stale = false;
-        opt_after_pass(opt, "inline", in.changed);
-        opt_after_pass(opt, "localize", opt_localize(opt));
-        ir_for_func(func, m)
-            simplify(opt, func);
-        if (m->funcs.count == 1 || (round > 0 && !in.changed))
-            break;
-        in.graph = opt_build_call_graph(opt);
-        if (in.is_first_round && m->funcs.count > 2 && !opt->is_single_pass &&
-            opt_merge_twins(opt, &in.graph))
-            in.graph = opt_build_call_graph(opt);
-        in.is_first_round = false;
-    }
-    if (opt->options->inline_all && (in.is_over_budget || in.is_too_deep))
-        refuse_remaining_calls(&in);
 }

@@ -12,7 +12,7 @@ typedef enum opt_passing {
     OPT_PASS_NOTHING /* the parameter is gone */
 } opt_passing;
 
-/* A function's `mark` is its index among these. */
+/* A function's `node` is its index among these. */
 typedef struct opt_node {
     ir_func *func;
     UTIL_VEC(ir_inst *) calls;   /* to this function */
@@ -36,6 +36,7 @@ typedef struct opt_node {
 typedef struct opt_call_graph {
     opt_node *nodes;
     UTIL_VEC(opt_node *) order; /* the live functions, callees first */
+    uint64_t *only_passed;      /* by ref: local variables that one call reads, and nothing else */
 } opt_call_graph;
 
 /* In the module's arena, as it outlasts passes. Also drops the functions that nothing uses. */
@@ -47,7 +48,13 @@ void opt_keep_parameters_ordered(const opt_context *opt, const opt_call_graph *g
 static inline opt_node *opt_callee(const ir_module *m, const opt_call_graph *graph,
                                    const ir_inst *call)
 {
-    return &graph->nodes[ir_func_of(ir_arg(m, call, 0))->mark];
+    return &graph->nodes[ir_func_of(ir_arg(m, call, 0))->node];
+}
+
+static inline bool opt_asks_to_stay(const opt_context *opt, const ir_func *func)
+{
+    return opt->options->inline_all ? opt_is_kill_wrapper(func)
+                                    : ir_lits(func->def)[0] & SPV_FunctionControl_DontInline;
 }
 
 /* DebugFunctionDefinition, which must stay in its function's first block. */

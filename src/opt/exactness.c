@@ -168,11 +168,24 @@ static void mark_from_sinks(ir_module *m, uint32_t flag)
     } while (k.routes != routes_seen);
 }
 
+static bool has_test_for_nan(const ir_module *m)
+{
+    ir_for_func(func, m) {
+        ir_for_block(block, func) {
+            ir_for_inst(inst, block) {
+                if (opt_tests_for_nan(m, inst))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
 void opt_mark_exactness(opt_context *opt)
 {
     ir_module *m = opt->m;
     if (m->forbids & SPV_FORBIDS_VARIANCE)
         mark_from_sinks(m, IR_EXACT);
-    if (opt->may_test_nan)
+    if (has_test_for_nan(m))
         mark_from_sinks(m, IR_KEEPS_NAN);
 }

@@ -116,7 +116,7 @@ static arith_facts facts_at(opt_builder *b, const ir_inst *value, unsigned depth
     if (ir_is_const(value))
         return constant_facts(b->m, value);
     arith_op op = arith_op_of[value->op] & ~ARITH_MIRRORED;
-    bool computes = arith_carries_facts(op) && value->num_args == arith_ops[op].num_operands;
+    bool computes = arith_is(op, ARITH_TRACKED) && value->num_args == arith_ops[op].num_operands;
     if (depth == MAX_DEPTH || (value->flags & IR_DECORATED) ||
         !(computes || only_moves_lanes(b->m, value)))
         return arith_no_facts(value->type->bits);

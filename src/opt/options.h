@@ -4,42 +4,55 @@
 
 #include "util/arena.h"
 
-/* Every name that --disable and the counters know, besides those of rules. */
-#define OPT_PASSES(X)                                                                              \
-    X(INLINE, "inline")                                                                            \
-    X(ARGUMENTS, "arguments")                                                                      \
-    X(LOCALIZE, "localize")                                                                        \
-    X(ARRAYS, "arrays")                                                                            \
-    X(PROMOTE, "promote")                                                                          \
-    X(FOLD, "fold")                                                                                \
-    X(RULES, "rules")                                                                              \
-    X(UNDEF, "undef")                                                                              \
-    X(LANES, "lanes")                                                                              \
-    X(NUMBERING, "numbering")                                                                      \
-    X(FORWARD, "forward")                                                                          \
-    X(BRANCHES, "branches")                                                                        \
-    X(KNOWN_BITS, "known-bits")                                                                    \
-    X(BOOLEANNESS, "booleanness")                                                                  \
-    X(DEAD_STORES, "dead-stores")                                                                  \
-    X(DCE, "dce")                                                                                  \
-    X(CFG, "cfg")                                                                                  \
-    X(SELECT, "select")                                                                            \
-    X(UNROLL, "unroll")                                                                            \
-    X(NARROW, "narrow")                                                                            \
-    X(VECTORIZE, "vectorize")                                                                      \
-    X(HOIST, "hoist")                                                                              \
-    X(TRANSLATORS, "translators")                                                                  \
-    X(ESSL_100, "essl-100")                                                                        \
-    X(DEAD_GLOBALS, "dead-globals")                                                                \
-    X(FOLD_CONVERSIONS, "fold-conversions")                                                        \
-    X(FUSE_INVERT, "fuse-invert")
+/* Every name that --disable and the counters know, besides those of rules. A PASS is a function
+ * that works on one function of the module, and its row declares it. A NAME is for rewrites that a
+ * sweep, a pass on the whole module or a back end makes. */
+#define OPT_PASSES(PASS, NAME)                                                                     \
+    NAME(INLINE, "inline")                                                                         \
+    NAME(ARGUMENTS, "arguments")                                                                   \
+    NAME(LOCALIZE, "localize")                                                                     \
+    PASS(ARRAYS, "arrays", opt_arrays)                                                             \
+    PASS(PROMOTE, "promote", opt_promote)                                                          \
+    NAME(FOLD, "fold")                                                                             \
+    NAME(RULES, "rules")                                                                           \
+    NAME(UNDEF, "undef")                                                                           \
+    NAME(LANES, "lanes")                                                                           \
+    NAME(NUMBERING, "numbering")                                                                   \
+    NAME(FORWARD, "forward")                                                                       \
+    NAME(BRANCHES, "branches")                                                                     \
+    NAME(KNOWN_BITS, "known-bits")                                                                 \
+    PASS(BOOLEANNESS, "booleanness", opt_booleanness)                                              \
+    PASS(DEAD_STORES, "dead-stores", opt_dead_stores)                                              \
+    PASS(DCE, "dce", opt_dce)                                                                      \
+    PASS(CFG, "cfg", opt_cfg)                                                                      \
+    PASS(SELECT, "select", opt_select)                                                             \
+    PASS(UNROLL, "unroll", opt_unroll)                                                             \
+    NAME(NARROW, "narrow")                                                                         \
+    NAME(VECTORIZE, "vectorize")                                                                   \
+    PASS(HOIST, "hoist", opt_hoist)                                                                \
+    NAME(TRANSLATORS, "translators")                                                               \
+    PASS(ESSL_100, "essl-100", opt_essl_100)                                                       \
+    NAME(DEAD_GLOBALS, "dead-globals")                                                             \
+    NAME(FOLD_CONVERSIONS, "fold-conversions")                                                     \
+    NAME(FUSE_INVERT, "fuse-invert")                                                               \
+    NAME(HALVES, "halves")                                                                         \
+    NAME(COMBINE, "combine")                                                                       \
+    NAME(INTERLEAVE, "interleave")                                                                 \
+    NAME(FUSE, "fuse")                                                                             \
+    NAME(COPIES, "copies")                                                                         \
+    NAME(PREAMBLE, "preamble")                                                                     \
+    NAME(UNIFORMS, "uniforms")                                                                     \
+    NAME(PREFETCH, "prefetch")                                                                     \
+    NAME(SCHEDULE, "schedule")
 
 typedef enum opt_pass {
-#define X(id, name) OPT_##id,
-    OPT_PASSES(X)
+#define X(id, ...) OPT_##id,
+    OPT_PASSES(X, X)
 #undef X
     OPT_PASS_COUNT
 } opt_pass;
+
+#define OPT_BIT(id) ((uint64_t)1 << OPT_##id)
 
 const char *opt_pass_name(opt_pass pass);
 
@@ -66,6 +79,7 @@ typedef struct opt_options {
     uint32_t max_id_bound;
     uint32_t max_version; /* of SPIR-V in the target environment; 0 is any */
     uint64_t disabled;    /* a bit for each opt_pass */
+    uint64_t needed;      /* likewise: set by opt_insist, and stronger than what stops a pass */
     uint64_t bisect;      /* rewrites to allow */
     hone_trace_fn trace;
     void *trace_user;

@@ -6,15 +6,11 @@
 #include "opt/builder.h"
 
 /* On one function. */
-bool opt_promote(opt_context *opt, ir_func *func);
-bool opt_arrays(opt_context *opt, ir_func *func);
-bool opt_dce(opt_context *opt, ir_func *func);
-bool opt_dead_stores(opt_context *opt, ir_func *func);
-bool opt_cfg(opt_context *opt, ir_func *func);
-bool opt_select(opt_context *opt, ir_func *func);
-bool opt_unroll(opt_context *opt, ir_func *func);
-
-bool opt_hoist(opt_context *opt, ir_func *func);
+#define OPT_DECLARE(id, name, function) bool function(opt_context *opt, ir_func *func);
+#define OPT_SKIP(id, name)
+OPT_PASSES(OPT_DECLARE, OPT_SKIP)
+/* Gives an untyped local variable its type, where every access agrees with it, for promotion. */
+bool opt_type_locals(opt_context *opt, ir_func *func);
 
 /* On the module. */
 bool opt_specialize(opt_context *opt);
@@ -25,10 +21,11 @@ bool opt_hide_constants(opt_context *opt);
 bool opt_strict_moves(opt_context *opt);
 void opt_mark_exactness(opt_context *opt);
 
-/* Traces, and in debug builds verifies, after a pass. Returns `changed`. */
-bool opt_after_pass(opt_context *opt, const char *name, bool changed);
-/* Promotion, a sweep and their clean-up: what a function needs before its size means anything. */
-void opt_simplify_early(opt_context *opt, ir_func *func);
+/* Traces, and in debug builds verifies, what a pass worked on: one function, or the module if
+ * `func` is NULL. Returns `changed`. */
+bool opt_after_pass(opt_context *opt, const char *name, ir_func *func, bool changed);
+/* Runs a PASS of the table, and then opt_after_pass. */
+bool opt_run_pass(opt_context *opt, opt_pass pass, ir_func *func);
 /* Inlines where that pays, simplifies early every function that stays, and drops the others. */
 void opt_simplify_calls(opt_context *opt);
 

@@ -1,93 +1,106 @@
 /* The order of the passes. */
-#include "opt/passes.h"
+#include "opt/call_sites.h"
 #include "opt/translators.h"
-#include "opt/untyped.h"
 
+#define MAX_CALL_ROUNDS 3
 #define MAX_EARLY_ROUNDS 6
 #define MAX_LATE_ROUNDS 3
 
-const char *opt_pass_name(opt_pass pass)
-{
-#define X(id, name) name,
-    static const char names[][20] = {OPT_PASSES(X)};
-#undef X
-    return names[pass];
-}
-
-opt_context opt_begin(ir_module *m, const opt_options *options)
-{
-    return (opt_context){.m = m,
-                         .options = options,
-                         .rewrites_left = options->bisect,
-                         .first_new_ref = m->ref_bound,
-                         .scratch_start = util_arena_save(m->scratch)};
-}
-
-bool opt_after_pass(opt_context *opt, const char *name, bool changed)
-{
-    ir_module *m = opt->m;
-    if (changed && opt->options->trace && !opt->calls_are_stale) {
-        util_text text = {.arena = m->scratch};
-        ir_print(m, &text);
-        opt->options->trace(opt->options->trace_user, name, util_text_string(&text));
-    }
-#ifndef NDEBUG
-    const char *cause;
-    const ir_inst *culprit = changed && !opt->calls_are_stale ? ir_verify(m, &cause) : NULL;
-    if (culprit)
-        util_fail(m->arena->trap, HONE_ERROR_INTERNAL, "internal error after %s: Op%s: %s", name,
-                  spv_op_name(culprit->op), cause);
-#endif
-    util_arena_rewind(m->scratch, opt->scratch_start);
-    return changed;
-}
-
-#define RUN(pass) opt_after_pass(opt, #pass, opt_##pass(opt, func))
+#define RUN(pass) opt_run_pass(opt, OPT_##pass, func)
 
 static bool sweep(opt_context *opt, ir_func *func, bool is_late)
 {
-    return opt_after_pass(opt, "sweep", opt_sweep(opt, func, is_late, NULL, NULL));
+    return opt_after_pass(opt, "sweep", func, opt_sweep(opt, func, is_late));
 }
 
-void opt_simplify_early(opt_context *opt, ir_func *func)
+/* What a function needs before its size means anything. */
+static void simplify_early(opt_context *opt, ir_func *func)
 {
-    RUN(type_locals);
-    RUN(promote);
-    for (int round = 0; round < MAX_EARLY_ROUNDS; round++) {
+    if (func->is_simplified || !func->blocks.count)
+        return;
+    opt_after_pass(opt, "promote", func, opt_type_locals(opt, func));
+    RUN(PROMOTE);
+    for (int round = 0; !func->is_simplified; round++) {
         sweep(opt, func, false);
-        RUN(dce);
-        RUN(cfg);
+        RUN(DCE);
+        RUN(CFG);
         /* Folding may have made the last variable indices constant. */
-        bool again = RUN(unroll);
-        again = again || RUN(promote) || RUN(arrays);
-        if (!again)
-            return;
+        func->is_simplified =
+            round == MAX_EARLY_ROUNDS || !(RUN(UNROLL) || RUN(PROMOTE) || RUN(ARRAYS));
     }
-    sweep(opt, func, false);
-    RUN(dce);
-    RUN(cfg);
+}
+
+/* Its callees have been here before it, and its callers still have its old signature. Returns
+ * whether a call or the signature changed. */
+static bool simplify_callee(opt_inliner *in, opt_node *node)
+{
+    opt_context *opt = in->opt;
+    ir_func *func = node->func;
+    if (opt_decide_to_move(in, node))
+        return false;
+    bool changed = opt_after_pass(opt, "inline", func, opt_rewrite_calls(in, node));
+    if (node->is_pinned)
+        return changed;
+    bool has_new_signature = in->is_first_round ? opt_pass_by_value(opt, &in->graph, node)
+                                                : opt_drop_parameters(opt, node);
+    func->is_simplified &= !opt_after_pass(opt, "arguments", func, has_new_signature);
+    simplify_early(opt, func);
+    if (!opt_decide_to_copy(in, node) &&
+        opt_after_pass(opt, "cfg", func, opt_break_from_cases(opt, node))) {
+        func->is_simplified = false;
+        simplify_early(opt, func);
+        RUN(DCE); /* the flag that said it has returned */
+    }
+    return changed || has_new_signature;
+}
+
+/* A second round sees the arguments that simplifying the callers made constant. */
+void opt_simplify_calls(opt_context *opt)
+{
+    ir_module *m = opt->m;
+    opt_inliner in = opt_begin_inlining(opt);
+    for (int round = 0; round < MAX_CALL_ROUNDS; round++) {
+        bool changed = false;
+        for (uint32_t i = 0; i < in.graph.order.count; i++)
+            changed |= simplify_callee(&in, in.graph.order.data[i]);
+        opt_drop_inlined(&in);
+        opt_after_pass(opt, "calls", NULL, changed);
+        opt_after_pass(opt, "localize", NULL, opt_localize(opt));
+        ir_for_func(func, m)
+            simplify_early(opt, func);
+        if (m->funcs.count == 1 || (round > 0 && !changed))
+            break;
+        in.graph = opt_build_call_graph(opt);
+        if (in.is_first_round && m->funcs.count > 2 && !opt->is_single_pass &&
+            opt_after_pass(opt, "inline", NULL, opt_merge_twins(opt, &in.graph)))
+            in.graph = opt_build_call_graph(opt);
+        in.is_first_round = false;
+    }
+    if (opt->options->inline_all)
+        opt_refuse_remaining_calls(&in);
 }
 
 /* A further round pays only where control flow has changed shape. */
 static void simplify_late(opt_context *opt, ir_func *func)
 {
-    RUN(select);
+    RUN(SELECT);
     for (int round = 0; round < MAX_LATE_ROUNDS; round++) {
         uint32_t num_blocks = func->blocks.count;
         bool changed = sweep(opt, func, true);
-        if (round == 0) {
-            changed |= RUN(booleanness);
-            changed |= RUN(dead_stores);
+        if (round == 0 && RUN(BOOLEANNESS)) {
+            sweep(opt, func, true);
+            changed = true;
         }
+        changed |= round == 0 && RUN(DEAD_STORES);
         if (!changed)
             break;
-        RUN(dce);
-        RUN(cfg);
-        bool has_new_selects = RUN(select);
+        RUN(DCE);
+        RUN(CFG);
+        bool has_new_selects = RUN(SELECT);
         if (!has_new_selects && func->blocks.count * 8 >= num_blocks * 7)
             break;
     }
-    RUN(hoist);
+    RUN(HOIST);
 }
 
 static uint64_t count_blocks(const ir_module *m)
@@ -98,9 +111,16 @@ static uint64_t count_blocks(const ir_module *m)
     return count;
 }
 
-static void simplify_all_late(opt_context *opt)
+/* Floats get their permissions only once it is known which must not use them. */
+static void permit_fast_math(opt_context *opt)
 {
     opt_mark_exactness(opt);
+    opt->m->floats_exact = opt->options->float_exact;
+}
+
+static void simplify_all_late(opt_context *opt)
+{
+    permit_fast_math(opt);
     ir_for_func(func, opt->m) {
         if (func->blocks.count)
             simplify_late(opt, func);
@@ -113,11 +133,20 @@ static void simplify_all_late(opt_context *opt)
 static void simplify_prepared(opt_context *opt)
 {
     uint64_t blocks_before = count_blocks(opt->m);
-    opt->may_test_nan = true;
-    opt_mark_exactness(opt);
+    permit_fast_math(opt);
     opt_simplify_calls(opt);
     if (count_blocks(opt->m) * 4 < blocks_before * 3)
         simplify_all_late(opt);
+}
+
+static void suit_translators(opt_context *opt, ir_ref first_new_ref)
+{
+    opt_after_pass(opt, "translators", NULL, opt_respell_non_finite(opt, first_new_ref));
+    ir_for_func(func, opt->m) {
+        if (opt->options->fits_essl_100 && func->blocks.count && RUN(ESSL_100))
+            RUN(DCE);
+    }
+    opt_after_pass(opt, "translators", NULL, opt_suit_translators(opt));
 }
 
 static void optimize(opt_context *opt)
@@ -127,29 +156,33 @@ static void optimize(opt_context *opt)
     options.fits_essl_100 = opt_suits_translators(given) && opt_enabled(opt, OPT_ESSL_100) &&
                             opt_may_fit_essl_100(opt->m);
     opt->options = &options;
+    opt->needed = given->inline_all ? given->needed | OPT_BIT(INLINE) : 0;
     ir_ref first_new_ref = opt->m->ref_bound;
     if (opt->options->is_prepared) {
         simplify_prepared(opt);
     } else {
+        opt->m->floats_exact = true;
         opt_simplify_calls(opt);
         simplify_all_late(opt);
     }
-    opt_after_pass(opt, "translators", opt_suit_translators(opt, first_new_ref));
-    opt_after_pass(opt, "dead-globals", opt_dead_globals(opt));
+    if (opt_suits_translators(given))
+        suit_translators(opt, first_new_ref);
+    opt_after_pass(opt, "dead-globals", NULL, opt_dead_globals(opt));
     opt->options = given;
+    opt->needed = 0;
 }
 
 void opt_run(opt_context *opt)
 {
     const opt_options *options = opt->options;
     if (options->strip_debug)
-        opt_after_pass(opt, "strip-debug", opt_strip_debug(opt));
+        opt_after_pass(opt, "strip-debug", NULL, opt_strip_debug(opt));
     if (options->specs.count || options->freeze_all_specs)
-        opt_after_pass(opt, "specialize", opt_specialize(opt));
-    if (options->level != HONE_LEVEL_NONE &&
-        (options->inline_all || !(opt->m->forbids & SPV_FORBIDS_OPTIMIZING)))
+        opt_after_pass(opt, "specialize", NULL, opt_specialize(opt));
+    if (options->inline_all ||
+        (options->level != HONE_LEVEL_NONE && !(opt->m->forbids & SPV_FORBIDS_OPTIMIZING)))
         optimize(opt);
-    opt_after_pass(opt, "strict-moves", opt_strict_moves(opt));
+    opt_after_pass(opt, "strict-moves", NULL, opt_strict_moves(opt));
     if (!options->inline_all)
-        opt_after_pass(opt, "hide-constants", opt_hide_constants(opt));
+        opt_after_pass(opt, "hide-constants", NULL, opt_hide_constants(opt));
 }

@@ -231,8 +231,7 @@ static bool is_mistranslated(const plan *p, const rules_node *node)
     case ARITH_FGEU: return true;
     default: break;
     }
-    bool is_bitwise_or_extreme = node->op >= ARITH_IMIN && node->op <= ARITH_IFIND_MSB;
-    return p->b->opt->options->fits_essl_100 && is_bitwise_or_extreme &&
+    return p->b->opt->options->fits_essl_100 && arith_is(node->op, ARITH_NOT_ESSL_100) &&
            p->binding.types[node->slot] != RULES_BOOL;
 }
 

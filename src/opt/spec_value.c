@@ -13,21 +13,21 @@ static bool read_bool(const char *text, uint64_t *bits)
 }
 
 /* Hexadecimal gives the bits, whatever the type's sign. */
-static bool read_integer(const char *text, const ir_type *type, uint64_t *bits)
+static bool read_integer(const char *text, const ir_type *type, bool is_any, uint64_t *bits)
 {
-    bool is_negative = *text == '-';
-    text += is_negative;
-    bool is_hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+    bool is_negative = *text == '-', is_hex = strpbrk(text, "xX");
     char *end;
     errno = 0;
-    uint64_t magnitude = strtoull(text, &end, is_hex ? 16 : 10);
-    uint64_t limit = util_mask(type->bits) >> (type->is_signed && (!is_hex || is_negative));
-    *bits = is_negative ? 0 - magnitude : magnitude;
-    return *text >= '0' && *text <= '9' && !*end && !errno && (type->is_signed || !is_negative) &&
-           magnitude <= limit + is_negative;
+    *bits = strtoull(text, &end, is_hex ? 16 : 10);
+    uint64_t limit =
+        util_mask(type->bits) >> (is_negative || (type->is_signed && !is_hex && !is_any));
+    bool is_plain =
+        text[is_negative] >= '0' && text[is_negative] <= '9' && (type->is_signed || !is_negative);
+    return (is_plain || is_any) && end != text && !*end && !errno &&
+           (is_negative ? 0 - *bits : *bits) <= limit + is_negative;
 }
 
-static bool read_float(const char *text, const ir_type *type, uint64_t *bits)
+static bool read_float(const char *text, const ir_type *type, bool is_any, uint64_t *bits)
 {
     /* strtod wants the point of the host program's locale. localeconv would tell, but threads
      * may not call it at once. */
@@ -42,10 +42,11 @@ static bool read_float(const char *text, const ir_type *type, uint64_t *bits)
     if (type->bits != 64)
         *bits = arith_float_convert(&status, type->bits, 64, *bits);
     return length < (int)sizeof local && end != local && !*end &&
-           arith_float_is_finite(type->bits, *bits);
+           (is_any || arith_float_is_finite(type->bits, *bits));
 }
 
-uint64_t opt_read_spec_value(util_trap *trap, const opt_spec_value *value, const ir_type *type)
+static uint64_t read_value(util_trap *trap, const opt_spec_value *value, const ir_type *type,
+                           bool is_any)
 {
     uint64_t bits = 0;
     if (!value->text) {
@@ -57,8 +58,8 @@ uint64_t opt_read_spec_value(util_trap *trap, const opt_spec_value *value, const
     }
     bool fits = type->kind == IR_BOOL ? read_bool(value->text, &bits)
                 : type->kind == IR_INT
-                    ? read_integer(value->text, type, &bits)
-                    : type->kind == IR_FLOAT && read_float(value->text, type, &bits);
+                    ? read_integer(value->text, type, is_any, &bits)
+                    : type->kind == IR_FLOAT && read_float(value->text, type, is_any, &bits);
     if (!fits)
         util_fail(trap, HONE_ERROR_ARGUMENT,
                   "specialization constant %u is %s, which '%.64s' is not", (unsigned)value->id,
@@ -68,4 +69,27 @@ uint64_t opt_read_spec_value(util_trap *trap, const opt_spec_value *value, const
                                          : "an unsigned integer in its type's range",
                   value->text);
     return bits;
+}
+
+uint64_t opt_read_spec_value(util_trap *trap, const opt_spec_value *value, const ir_type *type)
+{
+    return read_value(trap, value, type, false);
+}
+
+const opt_spec_value *opt_find_spec_value(const opt_options *options, uint32_t id)
+{
+    for (uint32_t i = options->specs.count; i-- > 0;) {
+        if (options->specs.data[i].id == id)
+            return &options->specs.data[i];
+    }
+    return NULL;
+}
+
+bool opt_give_spec(const void *options, util_trap *trap, uint32_t id, const ir_type *type,
+                   uint64_t *bits)
+{
+    const opt_spec_value *value = opt_find_spec_value(options, id);
+    if (value && bits)
+        *bits = read_value(trap, value, type, true);
+    return value;
 }

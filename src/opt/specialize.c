@@ -7,11 +7,7 @@
 static const opt_spec_value *given_value(const opt_context *opt, const ir_inst *constant)
 {
     const uint32_t *id = ir_decoration(opt->m, constant, SPV_Decoration_SpecId);
-    for (uint32_t i = opt->options->specs.count; id && i-- > 0;) {
-        if (opt->options->specs.data[i].id == *id)
-            return &opt->options->specs.data[i];
-    }
-    return NULL;
+    return id ? opt_find_spec_value(opt->options, *id) : NULL;
 }
 
 /* In place, so that it keeps its name, and its role if it is the workgroup size. */

@@ -7,13 +7,6 @@
 #include "opt/memory.h"
 #include "opt/numbering.h"
 
-typedef struct sweep {
-    opt_builder b;
-    opt_rewrite_fn rewrite;
-    void *user;
-    bool edges_changed;
-} sweep;
-
 /* A block's `mark`. */
 enum {
     DEAD,
@@ -171,27 +164,23 @@ static void settle_flags(opt_builder *b, const ir_block *header)
     }
 }
 
-static void sweep_exit(sweep *s)
+static void sweep_exit(opt_builder *b)
 {
-    ir_block *block = s->b.block;
-    if (block->exit->op == OP_BranchConditional
-            ? fold_conditional(&s->b)
-            : block->exit->op == OP_Switch && fold_switch(&s->b)) {
+    ir_block *block = b->block;
+    if (block->exit->op == OP_BranchConditional ? fold_conditional(b)
+                                                : block->exit->op == OP_Switch && fold_switch(b))
         block->mark = LIVE_AND_FOLDED;
-        s->edges_changed = true;
-    }
     for (unsigned i = ir_first_target(block->exit); i < ir_end_of_targets(block->exit); i++) {
-        ir_block *target = ir_target(s->b.m, block->exit, i);
+        ir_block *target = ir_target(b->m, block->exit, i);
         if (target->index < block->index)
-            settle_flags(&s->b, target);
+            settle_flags(b, target);
         if (target->mark == DEAD)
             target->mark = LIVE;
     }
 }
 
-static void sweep_block(sweep *s, ir_block *block)
+static void sweep_block(opt_builder *b, ir_block *block)
 {
-    opt_builder *b = &s->b;
     b->block = block;
     const ir_inst *branch = block->num_preds == 1 ? block->preds[0]->exit : NULL;
     if (branch && branch->op == OP_BranchConditional && branch->words[1] != branch->words[2])
@@ -200,42 +189,30 @@ static void sweep_block(sweep *s, ir_block *block)
     sweep_phis(b);
     for (ir_inst *inst = ir_list_take(&block->body), *next; inst; inst = next) {
         next = inst->next;
-        ir_inst *value = NULL;
-        if (s->rewrite) {
-            b->loc = inst->loc;
-            b->flags = inst->flags & IR_INHERITED;
-            value = s->rewrite(b, inst, s->user);
-        }
-        if (value) {
-            opt_replace(b->m, inst, value);
-            b->changed = true;
-        } else {
-            opt_emit(b, inst);
-        }
+        opt_emit(b, inst);
     }
-    sweep_exit(s);
+    sweep_exit(b);
     opt_memory_leave(b);
 }
 
-bool opt_sweep(opt_context *opt, ir_func *func, bool is_late, opt_rewrite_fn rewrite, void *user)
+bool opt_sweep(opt_context *opt, ir_func *func, bool is_late)
 {
     ir_module *m = opt->m;
     opt_numbering numbering;
     opt_memory memory;
-    sweep s = {
-        .b = {.opt = opt, .m = m, .is_late = is_late, .numbering = &numbering, .memory = &memory},
-        .rewrite = rewrite,
-        .user = user};
-    m->floats_exact = !(is_late || opt->options->is_prepared) || opt->options->float_exact;
+    opt_builder b = {
+        .opt = opt, .m = m, .is_late = is_late, .numbering = &numbering, .memory = &memory};
+    bool edges_changed = false;
     opt_numbering_init(&numbering, m->scratch, func->size);
-    opt_memory_init(&s.b, func);
+    opt_memory_init(&b, func);
     ir_for_block(block, func)
         block->mark = block->index == 0 ? LIVE : DEAD;
     ir_for_block(block, func) {
         if (block->mark != DEAD)
-            sweep_block(&s, block);
+            sweep_block(&b, block);
+        edges_changed |= block->mark == LIVE_AND_FOLDED;
     }
-    if (s.edges_changed)
+    if (edges_changed)
         ir_analyze_cfg(m, func);
-    return s.b.changed || s.edges_changed;
+    return b.changed || edges_changed;
 }

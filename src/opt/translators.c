@@ -3,12 +3,6 @@
 
 #include "opt/passes.h"
 
-static void clear_variable_marks(const ir_module *m)
-{
-    ir_for_list(global, m->globals)
-        global->mark = 0;
-}
-
 typedef struct copier {
     opt_context *opt;
     bool changed;
@@ -48,37 +42,31 @@ static bool copy_parameters(opt_context *opt, ir_func *func)
     return c.changed;
 }
 
-static bool suit_function(opt_context *opt, ir_func *func, bool *has_cleared_marks)
+bool opt_essl_100(opt_context *opt, ir_func *func)
 {
-    bool changed = false, may_delay_reads = false;
-    if (opt->options->fits_essl_100) {
-        changed = opt_restore_for_loops(opt, func);
-        if (changed)
-            opt_spell_out_indices(opt, func);
-        changed |= opt_spill_array_arguments(opt, func);
-        if (changed)
-            opt_dce(opt, func);
-        changed |= opt_fill_empty_cases(opt, func);
-    }
-    changed |= copy_parameters(opt, func);
-    changed |= opt_suit_naga(opt, func, &may_delay_reads);
-    if (!may_delay_reads)
-        return changed;
-    if (!*has_cleared_marks)
-        clear_variable_marks(opt->m);
-    *has_cleared_marks = true;
-    return opt_pin_delayed_reads(opt, func) || changed;
+    bool changed = opt_restore_for_loops(opt, func);
+    if (changed)
+        opt_spell_out_indices(opt, func);
+    return opt_spill_array_arguments(opt, func) || changed;
 }
 
-bool opt_suit_translators(opt_context *opt, ir_ref first_new_ref)
+bool opt_suit_translators(opt_context *opt)
 {
-    if (!opt_suits_translators(opt->options))
-        return false;
-    bool changed = opt_respell_non_finite(opt, first_new_ref), has_cleared_marks = false;
+    bool changed = false, has_cleared_marks = false;
     ir_for_func(func, opt->m) {
+        if (!func->blocks.count)
+            continue;
         util_arena_mark mark = util_arena_save(opt->m->scratch);
-        if (func->blocks.count)
-            changed |= suit_function(opt, func, &has_cleared_marks);
+        bool may_delay_reads = false;
+        changed |= opt->options->fits_essl_100 && opt_fill_empty_cases(opt, func);
+        changed |= copy_parameters(opt, func);
+        changed |= opt_suit_naga(opt, func, &may_delay_reads);
+        if (may_delay_reads && !has_cleared_marks) {
+            ir_for_list(global, opt->m->globals)
+                global->mark = 0;
+            has_cleared_marks = true;
+        }
+        changed |= may_delay_reads && opt_pin_delayed_reads(opt, func);
         util_arena_rewind(opt->m->scratch, mark);
     }
     return changed;

@@ -12,10 +12,10 @@ static inline bool opt_suits_translators(const opt_options *options)
 }
 
 /* Constants with a ref from `first_new_ref` on are the optimizer's own. */
-bool opt_suit_translators(opt_context *opt, ir_ref first_new_ref);
-
-/* The parts of opt_suit_translators, in its order. */
 bool opt_respell_non_finite(opt_context *opt, ir_ref first_new_ref);
+bool opt_suit_translators(opt_context *opt);
+
+/* The parts of opt_essl_100 and of opt_suit_translators, in their order. */
 bool opt_restore_for_loops(opt_context *opt, ir_func *func);
 void opt_spell_out_indices(opt_context *opt, ir_func *func);
 bool opt_spill_array_arguments(opt_context *opt, ir_func *func);

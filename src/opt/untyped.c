@@ -1,4 +1,4 @@
-#include "opt/untyped.h"
+#include "opt/passes.h"
 
 /* An untyped Function pointer's `mark` is its index among these; 0 is unknown. */
 typedef struct place {

@@ -45,10 +45,7 @@ bool opt_wrap_kills(opt_context *opt, const opt_call_graph *graph)
     bool changed = false;
     for (uint32_t i = graph->order.count; i-- > 0;) {
         const opt_node *node = graph->order.data[i];
-        bool stays = opt->options->inline_all
-                         ? opt_is_kill_wrapper(node->func)
-                         : ir_lits(node->func->def)[0] & SPV_FunctionControl_DontInline;
-        bool is_reached = node->is_in_continue && !stays;
+        bool is_reached = node->is_in_continue && !opt_asks_to_stay(opt, node->func);
         ir_for_block(block, node->func) {
             bool continues = is_reached || opt_is_in_continue(block);
             /* The graph does not know the wrappers, so their calls come after this look. */

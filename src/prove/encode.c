@@ -126,7 +126,8 @@ arith_op prove_opaque_op(const prove_instance *instance)
     for (unsigned i = 0; i <= instance->rule->condition; i++) {
         arith_op op = instance->rule->nodes[i].op;
         if (op < ARITH_FIRST_FUNCTION &&
-            (!meaning_at(instance, i).value || (op >= ARITH_FEXP2 && op <= ARITH_FPOW)))
+            (!meaning_at(instance, i).value || op == ARITH_FEXP2 || op == ARITH_FLOG ||
+             op == ARITH_FLOG2 || op == ARITH_FPOW))
             return op;
     }
     return ARITH_NONE;

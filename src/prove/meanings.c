@@ -219,10 +219,12 @@ const char *prove_real_axiom(arith_op op)
 
 prove_meaning prove_meaning_of(arith_op op, bool on_bools, bool over_reals)
 {
-    if (on_bools && op >= ARITH_INOT && op <= ARITH_IXOR) {
-        static const char *const logic[] = {"(not %a)", "(and %a %b)", "(or %a %b)", "(xor %a %b)"};
-        return (prove_meaning){.value = logic[op - ARITH_INOT]};
-    }
+    static const char *const logic[UTIL_COUNT(arith_ops)] = {[ARITH_INOT] = "(not %a)",
+                                                             [ARITH_IAND] = "(and %a %b)",
+                                                             [ARITH_IOR] = "(or %a %b)",
+                                                             [ARITH_IXOR] = "(xor %a %b)"};
+    if (on_bools && logic[op])
+        return (prove_meaning){.value = logic[op]};
     if (on_integers[op].value)
         return on_integers[op];
     return over_reals ? on_reals[op] : on_floats[op];

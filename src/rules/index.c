@@ -35,7 +35,7 @@ static void mark_needs(uint64_t *rows, uint32_t form, const rules_rule *rule)
     for (unsigned i = 0; i <= rule->condition; i++) {
         const rules_node *node = &rule->nodes[i];
         if (rule->needs || ((node->flags & RULES_ONCE) && i != rule->pattern) ||
-            arith_reads_analysis(node->op))
+            arith_is(node->op, ARITH_ANALYSIS))
             mark(rows, RULES_ROW_LATE, form);
         if ((node->flags & RULES_ONCE) && i != rule->pattern)
             mark(rows, RULES_ROW_ONCE, form);

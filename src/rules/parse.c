@@ -310,16 +310,16 @@ static unsigned add_operation(parser *p, const char *at, arith_op op, const uint
             if (operand->op != ARITH_VARIABLE)
                 FAIL(p, p->draft.places[args[i]], "%s takes a variable", info->name);
         } else if (!(operand->flags & RULES_CONSTANT)) {
-            if (p->part == IN_CONDITION || (p->part == IN_RESULT && op >= ARITH_FIRST_FUNCTION))
+            if (p->part == IN_CONDITION || (p->part == IN_RESULT && arith_is(op, ARITH_FUNCTION)))
                 FAIL(p, p->draft.places[args[i]],
                      "%s needs a constant here; write '#' before the variable in the pattern",
                      info->name);
             node.flags = 0;
         }
     }
-    if (p->part == IN_PATTERN && op >= ARITH_FIRST_FUNCTION)
+    if (p->part == IN_PATTERN && arith_is(op, ARITH_FUNCTION))
         FAIL(p, at, "%s is not an instruction, so a pattern cannot match it", info->name);
-    p->draft.rule.is_lowered |= arith_is_lowered(op) && !(node.flags & RULES_CONSTANT);
+    p->draft.rule.is_lowered |= arith_is(op, ARITH_LOWERED) && !(node.flags & RULES_CONSTANT);
     return add_node(p, at, node, 0xff);
 }
 
@@ -459,7 +459,7 @@ static void find_examined_operands(rules_draft *draft)
     for (unsigned i = 0; i < draft->num_nodes; i++) {
         for (unsigned arg = 0; arg < arith_ops[root->op].num_operands; arg++) {
             const rules_node *operand = &nodes[root->args[arg]];
-            if (arith_reads_analysis(nodes[i].op) && operand->op == ARITH_VARIABLE &&
+            if (arith_is(nodes[i].op, ARITH_ANALYSIS) && operand->op == ARITH_VARIABLE &&
                 operand->args[0] == nodes[nodes[i].args[0]].args[0])
                 draft->rule.examined |= 1u << arg;
         }

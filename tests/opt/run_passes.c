@@ -7,44 +7,31 @@
 #include "api/context.h"
 #include "interp/check.h"
 #include "opt/passes.h"
+#include "opt/spec_value.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool sweep_early(opt_context *opt, ir_func *func)
-{
-    return opt_sweep(opt, func, false, NULL, NULL);
-}
+#define ROW(id, name, function) {name, function},
 
-static bool sweep_late(opt_context *opt, ir_func *func)
+static bool sweep(opt_context *opt, ir_func *func)
 {
-    return opt_sweep(opt, func, true, NULL, NULL);
+    return opt_sweep(opt, func, false);
 }
 
 static const struct {
     const char *name;
     bool (*run)(opt_context *opt, ir_func *func);
-} function_passes[] = {
-    {"promote", opt_promote},
-    {"sweep", sweep_early},
-    {"late-sweep", sweep_late},
-    {"dce", opt_dce},
-    {"cfg", opt_cfg},
-    {"select", opt_select},
-    {"unroll", opt_unroll},
-    {"arrays", opt_arrays},
-    {"dead-stores", opt_dead_stores},
-    {"hoist", opt_hoist},
-    {"booleanness", opt_booleanness},
-};
+} function_passes[] = {OPT_PASSES(ROW, OPT_SKIP){"sweep", sweep}};
 
 static bool run_pass(opt_context *opt, const char *name)
 {
+    opt->m->floats_exact = true;
     for (size_t i = 0; i < UTIL_COUNT(function_passes); i++) {
         if (strcmp(name, function_passes[i].name) != 0)
             continue;
         ir_for_func(func, opt->m)
-            function_passes[i].run(opt, func);
+            opt_after_pass(opt, name, func, function_passes[i].run(opt, func));
         return true;
     }
     if (strcmp(name, "calls") == 0)
@@ -97,8 +84,7 @@ static void run(hone_context *context, hone_options *options, char **argv)
     if (!file || fwrite(output.data, 4, output.count, file) != output.count || fclose(file) != 0)
         util_fail(&context->trap, HONE_ERROR_ARGUMENT, "cannot write %s", argv[2]);
     interp_options check = {.float_exact = options->values.float_exact,
-                            .specs = options->values.specs.data,
-                            .num_specs = options->values.specs.count};
+                            .given_specs = {opt_give_spec, &options->values}};
     interp_result result = interp_compare_spirv(input, size, output.data, output.count * 4, &check);
     printf("%s%s\n", util_text_string(&text),
            result.verdict == INTERP_SAME ? "same" : result.message);

@@ -255,7 +255,7 @@ static void all_facts_on_samples(void **unused)
             facts[i] = arith_join_facts(arith_constant_facts(from, in[i]),
                                         arith_constant_facts(from, edge_value(&seed, type)));
         }
-        if (!arith_carries_facts(op) || !evaluate(op, to, from, in, &result))
+        if (!arith_is(op, ARITH_TRACKED) || !evaluate(op, to, from, in, &result))
             continue;
         arith_facts claim = arith_transfer(op, to, from, facts);
         assert_true(holds(claim.known, result) && is_boolean(claim.booleanness, to, result));

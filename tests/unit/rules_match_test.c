@@ -43,7 +43,7 @@ static ir_inst *draw_constant(trial *t, ir_type *type)
 static bool asks_for_facts(const rules_rule *rule)
 {
     for (unsigned i = 0; i <= rule->condition; i++) {
-        if (arith_reads_analysis(rule->nodes[i].op))
+        if (arith_is(rule->nodes[i].op, ARITH_ANALYSIS))
             return true;
     }
     return false;
@@ -137,7 +137,8 @@ static bool attempt(trial *t, const opt_options *options, bool checks)
         harness_call(h, ROWS, args, before);
     opt_context opt = opt_begin(h->m, options);
     opt_dce(&opt, h->func);
-    opt_sweep(&opt, h->func, true, NULL, NULL);
+    h->m->floats_exact = options->float_exact;
+    opt_sweep(&opt, h->func, true);
     if (ir_def(h->m, root->ref) == root ||
         !(opt.pass_counts[OPT_RULES] + opt.pass_counts[OPT_KNOWN_BITS]))
         return false;
