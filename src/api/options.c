@@ -1,4 +1,4 @@
-/* The setters of hone_options, but for those of rules. */
+/* The setters of hone_options. */
 #include "api/context.h"
 #include "rules/rules.h"
 #include "spirv/environments.h"
@@ -125,5 +125,30 @@ hone_status hone_options_set_spec_constant(hone_options *options, uint32_t spec_
     opt_spec_value spec = {.id = spec_id,
                            .text = util_copy_string(&options->arena, value, strlen(value))};
     UTIL_PUSH(&options->arena, options->values.specs, spec);
+    return HONE_OK;
+}
+
+hone_status hone_options_add_rules(hone_options *options, const char *name, const char *text,
+                                   size_t size)
+{
+    if (!options)
+        return HONE_ERROR_ARGUMENT;
+    if (setjmp(options->trap.jump) != 0)
+        return options->trap.status;
+    if (!text && size)
+        util_fail(&options->trap, HONE_ERROR_ARGUMENT, "the text of the rules is NULL");
+    rules_add(&options->arena, &options->values.rules, name ? name : "rules", text, size);
+    return HONE_OK;
+}
+
+hone_status hone_options_add_target_option(hone_options *options, const char *name)
+{
+    if (!options)
+        return HONE_ERROR_ARGUMENT;
+    if (setjmp(options->trap.jump) != 0)
+        return options->trap.status;
+    if (!name || !rules_add_option(&options->arena, &options->values.rules, name))
+        util_fail(&options->trap, HONE_ERROR_ARGUMENT,
+                  "no rule depends on a target option '%.200s'", name ? name : "");
     return HONE_OK;
 }

@@ -96,6 +96,9 @@ enum {
 
 /* A command's own options without a letter take keys from here on. */
 #define CLI_FIRST_KEY 0x100
+/* Those that only set a bool, or keep their text, name its field in cli_parse's `user` instead. */
+#define CLI_FIELD_KEY 0x10000
+#define CLI_FIELD(type, field) (CLI_FIELD_KEY + (int)offsetof(type, field))
 #define CLI_ANY_NUMBER UINT32_MAX
 
 typedef struct cli_syntax {
@@ -168,15 +171,8 @@ const char *cli_shader_name(util_arena *arena, const cli_shader *shader);
 
 /* Working on many shaders (run.c) */
 
-typedef enum cli_language {
-    CLI_FROM_SPIRV,
-    CLI_FROM_ASSEMBLY,
-    CLI_FROM_GLSL,
-    CLI_FROM_HLSL
-} cli_language;
-
 typedef struct cli_origin {
-    cli_language language;
+    os_kind language;
     cli_paths includes; /* if the session asks for them */
 } cli_origin;
 
@@ -188,7 +184,7 @@ struct cli_job {
     util_arena keep;       /* lives as long as the session */
     unsigned thread;       /* from 0, below cli_thread_count */
     cli_origin origin;     /* of the current file's shaders */
-    unsigned languages;    /* a bit for each cli_language that the thread has loaded */
+    unsigned languages;    /* a bit for each os_kind that the thread has loaded */
 
     /* For the current shader. The texts are printed in the order of the files. */
     util_text out, err;
@@ -219,15 +215,15 @@ typedef struct cli_work {
  * outcomes and what is printed do not depend on the number of threads. Fails before any work if no
  * shader has one of the constants that --spec names. */
 cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work);
+double cli_seconds(void); /* on a steady clock */
 unsigned cli_thread_count(const cli_session *session);
 /* hone_optimize for a job, whose trap a direct call would overwrite. Warnings go to `job->err`. */
 spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shader *shader);
 
-/* Fails with spirv-val's words unless it accepts the module (front/validate.c). */
-void cli_validate(cli_job *job, spv_words words);
-/* For what was made from GLSL or HLSL, of which glslang lets some faults through. Passes what needs
- * an optional feature or a newer spirv-val, and everything if there is none on PATH. */
-void cli_validate_compiled(cli_job *job, spv_words words);
+/* Fails with spirv-val's words unless it accepts the module (front/validate.c). If not strict, it
+ * judges only what came from GLSL or HLSL, of which glslang lets some faults through; and it passes
+ * what needs an optional feature or a newer spirv-val, and everything if there is none on PATH. */
+void cli_validate(cli_job *job, spv_words words, bool is_strict);
 
 /* Where results go (output.c) */
 

@@ -3,12 +3,6 @@
 
 #include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
-
-enum {
-    KEY_DEPFILE = CLI_FIRST_KEY,
-    KEY_VALIDATE
-};
 
 typedef struct request {
     const char *output_path, *depfile;
@@ -23,18 +17,16 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     request *r = user;
     if (key == 'o')
         r->output_path = value;
-    else if (key == KEY_DEPFILE)
-        r->depfile = value;
-    else if (key == KEY_VALIDATE)
-        r->validates = true;
     else
         r->quiet = true;
 }
 
 static const struct argp_option options[] = {
     {"output", 'o', "OUT", 0, "The file or folder to write; - is standard output", 0},
-    {"depfile", KEY_DEPFILE, "FILE", 0, "List the files that were read, for Make or Ninja", 0},
-    {"validate", KEY_VALIDATE, NULL, 0, "Write only results that spirv-val accepts", 0},
+    {"depfile", CLI_FIELD(request, depfile), "FILE", 0,
+     "List the files that were read, for Make or Ninja", 0},
+    {"validate", CLI_FIELD(request, validates), NULL, 0,
+     "Write only results that spirv-val accepts", 0},
     {"quiet", 'q', NULL, 0, "Print no summary", 0},
     {0}};
 
@@ -58,10 +50,7 @@ static void optimize_shader(cli_job *job, const cli_shader *shader, void *user)
     request *r = user;
     spv_words words = cli_optimize(job, job->session->options, shader);
     size_t size = words.count * sizeof *words.data;
-    if (r->validates)
-        cli_validate(job, words);
-    else if (job->origin.language == CLI_FROM_GLSL || job->origin.language == CLI_FROM_HLSL)
-        cli_validate_compiled(job, words);
+    cli_validate(job, words, r->validates);
 
     os_result results[2];
     unsigned count = 0;
@@ -72,17 +61,10 @@ static void optimize_shader(cli_job *job, const cli_shader *shader, void *user)
     if (!r->output.is_discard)
         results[count++] =
             (os_result){cli_result_path(job, &r->output, shader, ".spv"), words.data, size,
-                        job->origin.language == CLI_FROM_SPIRV ? shader->file->path : NULL};
+                        job->origin.language == OS_BINARY ? shader->file->path : NULL};
     os_write_results(&job->arena, results, count, r->output.place);
     r->bytes_in += shader->size;
     r->bytes_out += size;
-}
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 static void print_summary(const request *r, const cli_outcomes *outcomes, double seconds,
@@ -102,7 +84,7 @@ int cmd_opt(cli_session *session, int argc, char **argv)
     if (!r.output_path)
         cli_bad_usage(session, "no output; give -o FILE, -o FOLDER/ or -o - for standard output");
 
-    double start = seconds_now();
+    double start = cli_seconds();
     cli_files inputs =
         cli_find_shaders(session, session->operands, session->num_operands, r.output_path);
     r.output = cli_open_output(session, &inputs, r.output_path);
@@ -114,7 +96,7 @@ int cmd_opt(cli_session *session, int argc, char **argv)
     cli_outcomes outcomes =
         cli_run(session, &inputs, (cli_work){.run = optimize_shader, .user = &r});
     if (r.output.is_folder && !r.quiet)
-        print_summary(&r, &outcomes, seconds_now() - start,
+        print_summary(&r, &outcomes, cli_seconds() - start,
                       cli_note_on_headers(&session->arena, &inputs));
     cli_let_results_age(session);
     return outcomes.failures ? CLI_FAILED : CLI_DONE;

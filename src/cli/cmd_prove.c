@@ -6,24 +6,21 @@
 #include <unistd.h>
 
 enum {
-    KEY_SOLVER = CLI_FIRST_KEY,
-    KEY_TIMEOUT
+    KEY_TIMEOUT = CLI_FIRST_KEY
 };
 
 static void take_option(cli_session *session, void *user, int key, const char *value)
 {
     prove_options *options = user;
-    if (key == KEY_SOLVER)
-        options->solver = value;
-    else if (key == KEY_TIMEOUT)
+    if (key == KEY_TIMEOUT)
         options->seconds = (unsigned)cli_number(session, "--timeout", value, 1, 1000000);
     else
         options->verbose = true;
 }
 
 static const struct argp_option own_options[] = {
-    {"solver", KEY_SOLVER, "COMMAND", 0, "A solver that reads SMT-LIB on its input (default: z3)",
-     0},
+    {"solver", CLI_FIELD(prove_options, solver), "COMMAND", 0,
+     "A solver that reads SMT-LIB on its input (default: z3)", 0},
     {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Processor time for one question (default: 60)", 0},
     {"verbose", 'v', NULL, 0, "List each proved rule with its class", 0},
     {0}};

@@ -14,18 +14,12 @@
 #define FORMAT_VERSION 1
 
 enum {
-    KEY_INPUTS = CLI_FIRST_KEY,
-    KEY_SHOW_INPUTS,
-    KEY_JSON,
-    KEY_RAW,
-    KEY_SUBGROUP_SIZE,
-    KEY_PNG,
+    KEY_SUBGROUP_SIZE = CLI_FIRST_KEY,
     KEY_SIZE,
     KEY_GROUPS,
     KEY_INVOCATION,
     KEY_SEED,
-    KEY_STEPS,
-    KEY_ENTRY_POINT
+    KEY_STEPS
 };
 
 typedef struct request {
@@ -66,36 +60,34 @@ static void take_option(cli_session *session, void *user, int key, const char *v
 {
     request *r = user;
     switch (key) {
-    case KEY_INPUTS: r->inputs_path = value; break;
-    case KEY_SHOW_INPUTS: r->shows_inputs = true; break;
-    case KEY_JSON: r->as_json = true; break;
-    case KEY_RAW: r->is_raw = true; break;
     case KEY_SUBGROUP_SIZE: r->subgroup_size = cli_subgroup_size(session, value); break;
-    case KEY_PNG: r->png_path = value; break;
     case KEY_SIZE: take_extent(session, "--size", value, r->size, 2, MAX_PICTURE_SIZE); break;
     case KEY_GROUPS: take_extent(session, "--groups", value, r->groups, 3, UINT16_MAX); break;
     case KEY_INVOCATION:
         r->invocation = cli_number(session, "--invocation", value, 0, MAX_INVOCATIONS - 1);
         break;
     case KEY_SEED: r->seed = cli_number(session, "--seed", value, 0, INT64_MAX); break;
-    case KEY_STEPS: r->steps = cli_number(session, "--steps", value, 1, 1ull << 48); break;
-    default: r->entry_point = value; break;
+    default: r->steps = cli_number(session, "--steps", value, 1, 1ull << 48); break;
     }
 }
 
 static const struct argp_option options[] = {
-    {"inputs", KEY_INPUTS, "FILE", 0, "Take inputs by name from a JSON file; seed the rest", 0},
-    {"show-inputs", KEY_SHOW_INPUTS, NULL, 0, "Also print the inputs that were read", 0},
-    {"json", KEY_JSON, NULL, 0, "Print JSON", 0},
-    {"raw", KEY_RAW, NULL, 0, "Name what is in buffers by binding and byte offset", 0},
+    {"inputs", CLI_FIELD(request, inputs_path), "FILE", 0,
+     "Take inputs by name from a JSON file; seed the rest", 0},
+    {"show-inputs", CLI_FIELD(request, shows_inputs), NULL, 0,
+     "Also print the inputs that were read", 0},
+    {"json", CLI_FIELD(request, as_json), NULL, 0, "Print JSON", 0},
+    {"raw", CLI_FIELD(request, is_raw), NULL, 0,
+     "Name what is in buffers by binding and byte offset", 0},
     {"subgroup-size", KEY_SUBGROUP_SIZE, "N", 0, "Invocations in a subgroup (default: 32)", 0},
-    {"png", KEY_PNG, "FILE", 0, "Draw a fragment shader's first output", 0},
+    {"png", CLI_FIELD(request, png_path), "FILE", 0, "Draw a fragment shader's first output", 0},
     {"size", KEY_SIZE, "WxH", 0, "Of the picture (default: 256x256)", 0},
     {"groups", KEY_GROUPS, "XxYxZ", 0, "Run this many workgroups, quads or vertices", 0},
     {"invocation", KEY_INVOCATION, "N", 0, "Print this vertex or fragment (default: 0)", 0},
     {"seed", KEY_SEED, "N", 0, "Make up the inputs that hone check does for this seed", 0},
     {"steps", KEY_STEPS, "N", 0, "Give up after N steps", 0},
-    {"entry-point", KEY_ENTRY_POINT, "NAME", 0, "Run this entry point, not the first", 0},
+    {"entry-point", CLI_FIELD(request, entry_point), "NAME", 0,
+     "Run this entry point, not the first", 0},
     {0}};
 
 static const cli_syntax syntax = {
@@ -222,25 +214,6 @@ static void print_results(const launcher *l)
     util_text_printf(&job->out, "\n");
 }
 
-/* A discarded pixel is transparent. Channels that the shader leaves out are those of opaque black.
- */
-static void take_pixel(interp_run *run, uint32_t invocation, bool is_float, uint8_t *rgba)
-{
-    bool is_discarded = interp_was_written(
-        run, interp_stage_address(SPACE_OUTPUTS, invocation, INTERP_DISCARD_OFFSET));
-    for (unsigned channel = 0; channel < 4; channel++) {
-        interp_address address =
-            interp_stage_address(SPACE_OUTPUTS, invocation, INTERP_LOCATION_OFFSET(0, channel));
-        double value = channel == 3 && !is_discarded ? 255 : 0;
-        if (interp_was_written(run, address)) {
-            interp_cell cell = interp_read(run, address, 4, NULL);
-            if (!cell.unknown)
-                value = is_float ? 255 * interp_float_value(cell.bits, 32) : (int32_t)cell.bits;
-        }
-        rgba[channel] = value > 255 ? 255 : value > 0 ? (uint8_t)rint(value) : 0;
-    }
-}
-
 static void draw(const launcher *l)
 {
     const interp_program *p = l->program;
@@ -265,7 +238,7 @@ static void draw(const launcher *l)
         for (uint32_t i = 0; i < world->launch.invocations; i++) {
             size_t x = i / 4 * 2 + i % 2, y = row + i / 2 % 2;
             if (x < width && y < height)
-                take_pixel(run, i, color->want.kind == IR_FLOAT, rgba + 4 * (y * width + x));
+                cli_take_pixel(run, i, color->want.kind == IR_FLOAT, rgba + 4 * (y * width + x));
         }
         util_arena_rewind(scratch, mark);
     }

@@ -6,7 +6,6 @@
 enum {
     KEY_TARGET = CLI_FIRST_KEY,
     KEY_FORMAT,
-    KEY_RULE_COUNTS,
     KEY_ENTRY_POINT,
     KEY_MAX_REGISTERS
 };
@@ -36,7 +35,6 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     case 'o': r->output_path = value; break;
     case KEY_TARGET: r->meter.target = cli_stats_target(session, value); break;
     case KEY_FORMAT: r->format = format_named(session, value); break;
-    case KEY_RULE_COUNTS: r->wants_counts = true; break;
     case KEY_ENTRY_POINT: cli_take_entry_point(session, &r->meter.entry_point, value); break;
     default:
         r->meter.target_options.max_registers =
@@ -48,7 +46,8 @@ static const struct argp_option options[] = {
     {"target", KEY_TARGET, CLI_STATS_TARGET_NAMES, 0, "What to measure (default: spirv)", 0},
     {"format", KEY_FORMAT, "FORMAT", 0, "shader-db (the default), tsv or json", 0},
     {"output", 'o', "FILE", 0, "Write here, not to standard output", 0},
-    {"rule-counts", KEY_RULE_COUNTS, NULL, 0, "Also list how often each pass and rule fired", 0},
+    {"rule-counts", CLI_FIELD(request, wants_counts), NULL, 0,
+     "Also list how often each pass and rule fired", 0},
     {"entry-point", KEY_ENTRY_POINT, "NAME", 0, "With a GPU: which one, of several", 0},
     {"max-registers", KEY_MAX_REGISTERS, "N", 0, "With a GPU: spill past N vec4 registers", 0},
     {0}};

@@ -7,7 +7,6 @@
 enum {
     KEY_TARGET = CLI_FIRST_KEY_AFTER_REPORT,
     KEY_ENTRY_POINT,
-    KEY_SOLVER,
     KEY_TIMEOUT
 };
 
@@ -30,8 +29,6 @@ static void take_option(cli_session *session, void *user, int key, const char *v
         r->with.target = cli_stats_target(session, value);
     else if (key == KEY_ENTRY_POINT)
         cli_take_entry_point(session, &r->with.entry_point, value);
-    else if (key == KEY_SOLVER)
-        r->proof.solver = value;
     else if (key == KEY_TIMEOUT)
         r->proof.seconds = (unsigned)cli_number(session, "--timeout", value, 1, 1000000);
     else if (key == 'a')
@@ -45,7 +42,7 @@ static const struct argp_option options[] = {
     {"all", 'a', NULL, 0, "Also print the measures that did not change", 0},
     {"target", KEY_TARGET, CLI_STATS_TARGET_NAMES, 0, "What to measure (default: spirv)", 0},
     {"entry-point", KEY_ENTRY_POINT, "NAME", 0, "With a GPU: which one, of several", 0},
-    {"solver", KEY_SOLVER, "COMMAND", 0, "As for 'hone prove'", 0},
+    {"solver", CLI_FIELD(request, proof.solver), "COMMAND", 0, "As for 'hone prove'", 0},
     {"timeout", KEY_TIMEOUT, "SECONDS", 0, "As for 'hone prove'", 0},
     {0}};
 

@@ -7,16 +7,10 @@
 
 #define MOST_NAMES_IN_A_MESSAGE 12
 
-static spv_op op_at(spv_words words, size_t at)
-{
-    uint32_t opcode = words.data[at] & 0xffff;
-    return opcode < SPV_OPCODE_BOUND ? (spv_op)spv_op_of_opcode[opcode] : OP_Nop;
-}
-
 /* 0 at the first function, and at damaged words, which are the reader's to explain. */
 static size_t length_of_declaration(spv_words words, size_t at)
 {
-    if (at >= words.count || op_at(words, at) == OP_Function)
+    if (at >= words.count || spv_op_of_word(words.data[at]) == OP_Function)
         return 0;
     size_t length = words.data[at] >> 16;
     return length <= words.count - at ? length : 0;
@@ -28,7 +22,7 @@ cli_entry_points cli_list_entry_points(util_arena *arena, const cli_shader *shad
     spv_words words = spv_load(arena, shader->spirv, shader->size);
     for (size_t at = SPV_HEADER_WORDS, length; (length = length_of_declaration(words, at));
          at += length) {
-        if (op_at(words, at) != OP_EntryPoint || length < 4)
+        if (spv_op_of_word(words.data[at]) != OP_EntryPoint || length < 4)
             continue;
         const char *name = (const char *)&words.data[at + 3];
         name = util_copy_string(arena, name, strnlen(name, (length - 3) * sizeof(uint32_t)));
@@ -47,7 +41,7 @@ cli_shader cli_with_entry_point(util_arena *arena, const cli_shader *shader,
     size_t at = SPV_HEADER_WORDS, count = SPV_HEADER_WORDS;
     memcpy(kept, words.data, count * sizeof *kept);
     for (size_t length; (length = length_of_declaration(words, at)); at += length) {
-        spv_op op = op_at(words, at);
+        spv_op op = spv_op_of_word(words.data[at]);
         bool is_mode = (op == OP_ExecutionMode || op == OP_ExecutionModeId) && length > 1;
         if (op == OP_EntryPoint ? at != entry->word : is_mode && words.data[at + 1] != function)
             continue;

@@ -261,6 +261,12 @@ static error_t take_own_option(int key, char *value, struct argp_state *state)
     if (key == ARGP_KEY_INIT) {
         for (size_t i = 0; state->root_argp->children[i].argp; i++)
             state->child_inputs[i] = p->session;
+    } else if (key >= CLI_FIELD_KEY && key < 2 * CLI_FIELD_KEY) {
+        char *field = (char *)p->user + (key - CLI_FIELD_KEY);
+        if (value)
+            *(const char **)field = value;
+        else
+            *(bool *)field = true;
     } else if (is_option(key)) {
         p->syntax->take_option(p->session, p->user, key, value);
     } else {
@@ -317,7 +323,7 @@ void cli_parse(cli_session *session, const cli_syntax *syntax, int argc, char **
 void cli_warn_of_idle_flags(const cli_session *session)
 {
     const cli_source_options *source = &session->source;
-    const unsigned glsl = 1 << CLI_FROM_GLSL, hlsl = 1 << CLI_FROM_HLSL;
+    const unsigned glsl = 1 << OS_GLSL, hlsl = 1 << OS_HLSL;
     const struct {
         const char *name;
         bool is_given;

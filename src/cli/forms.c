@@ -235,7 +235,7 @@ void cli_compare_with_rival(cli_job *job, const cli_file *file, cli_shaders shad
 void cli_let_results_age(const cli_session *session)
 {
     struct timespec tick;
-    if (cli_languages_loaded(session) & ~(1u << CLI_FROM_SPIRV) &&
+    if (cli_languages_loaded(session) & ~(1u << OS_BINARY) &&
         clock_getres(CLOCK_REALTIME_COARSE, &tick) == 0)
         nanosleep(&tick, NULL);
 }

@@ -43,7 +43,7 @@ void cli_warn_of_idle_flags(const cli_session *session);
 
 /* run.c */
 void cli_destroy_job(cli_job *job);
-/* A bit for each cli_language. */
+/* A bit for each os_kind. */
 unsigned cli_languages_loaded(const cli_session *session);
 
 #endif

@@ -26,20 +26,24 @@ static os_bytes read_shader_file(cli_job *job, const cli_file *file)
     return bytes;
 }
 
+static void convert(void *task)
+{
+    os_kind kind = ((front_task *)task)->name.kind;
+    (kind == OS_ASSEMBLY      ? front_assemble
+     : kind == OS_SHADER_TEST ? front_compile_shader_test
+                              : front_compile_source)(task);
+}
+
 static cli_shaders load(cli_job *job, const cli_file *file)
 {
-    static const cli_language languages[] = {[OS_BINARY] = CLI_FROM_SPIRV,
-                                             [OS_ASSEMBLY] = CLI_FROM_ASSEMBLY,
-                                             [OS_GLSL] = CLI_FROM_GLSL,
-                                             [OS_HLSL] = CLI_FROM_HLSL,
-                                             [OS_SHADER_TEST] = CLI_FROM_GLSL};
     os_bytes bytes = read_shader_file(job, file);
     front_task task = {.job = job, .file = file, .name.kind = OS_BINARY};
     if (!os_starts_as_spirv(bytes.data, bytes.size))
         task.name = os_classify(file->path);
     if (task.name.kind == OS_UNKNOWN)
         task.name.kind = kind_by_content(&task, bytes);
-    job->origin = (cli_origin){.language = languages[task.name.kind]};
+    job->origin =
+        (cli_origin){.language = task.name.kind == OS_SHADER_TEST ? OS_GLSL : task.name.kind};
     job->languages |= 1u << job->origin.language;
     if (task.name.kind == OS_BINARY) {
         UTIL_PUSH(&job->arena, task.shaders.list, (cli_shader){file, "", bytes.data, bytes.size});
@@ -50,9 +54,7 @@ static cli_shaders load(cli_job *job, const cli_file *file)
     task.text = os_clean_text(bytes);
     if (fault || !task.text.data[strspn(task.text.data, " \t\n")])
         util_fail(&job->context->trap, HONE_ERROR_INPUT, "%s", fault ? fault : "the file is empty");
-    front_run_in_folder(&task, task.name.kind == OS_ASSEMBLY      ? front_assemble
-                               : task.name.kind == OS_SHADER_TEST ? front_compile_shader_test
-                                                                  : front_compile_source);
+    front_run_in_folder(&task, convert);
     return task.shaders;
 }
 

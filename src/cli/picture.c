@@ -7,21 +7,16 @@
 
 #define MAX_TEXELS (1u << 24)
 
-static void read_header(util_arena *arena, const char *path, os_bytes bytes, png_image *png)
-{
-    *png = (png_image){.version = PNG_IMAGE_VERSION};
-    if (!png_image_begin_read_from_memory(png, bytes.data, bytes.size))
-        util_fail(arena->trap, HONE_ERROR_INPUT, "%s: not a PNG image: %s", path, png->message);
-    png->format = PNG_FORMAT_RGBA;
-}
-
 void cli_read_png(util_arena *arena, const char *beside, const char *name, interp_given *image)
 {
     const char *slash = strrchr(beside, '/');
     int folder = slash && *name != '/' ? (int)(slash + 1 - beside) : 0;
     const char *path = util_format(arena, "%.*s%s", folder, beside, name);
-    png_image png;
-    read_header(arena, path, os_read_file(arena, path), &png);
+    os_bytes bytes = os_read_file(arena, path);
+    png_image png = {.version = PNG_IMAGE_VERSION};
+    if (!png_image_begin_read_from_memory(&png, bytes.data, bytes.size))
+        util_fail(arena->trap, HONE_ERROR_INPUT, "%s: not a PNG image: %s", path, png.message);
+    png.format = PNG_FORMAT_RGBA;
     if ((uint64_t)png.width * png.height > MAX_TEXELS) {
         png_image_free(&png);
         util_fail(arena->trap, HONE_ERROR_LIMIT, "%s: over 16 million texels", path);
@@ -48,4 +43,21 @@ void cli_write_png(util_arena *arena, const char *path, const uint8_t *rgba, uin
     if (!png_image_write_to_memory(&png, bytes, &size, 0, rgba, 0, NULL))
         util_fail(arena->trap, HONE_ERROR_INTERNAL, "%s: %s", path, png.message);
     os_write_file(arena, path, bytes, size);
+}
+
+void cli_take_pixel(interp_run *run, uint32_t invocation, bool is_float, uint8_t *rgba)
+{
+    bool is_discarded = interp_was_written(
+        run, interp_stage_address(SPACE_OUTPUTS, invocation, INTERP_DISCARD_OFFSET));
+    for (unsigned channel = 0; channel < 4; channel++) {
+        interp_address address =
+            interp_stage_address(SPACE_OUTPUTS, invocation, INTERP_LOCATION_OFFSET(0, channel));
+        double value = channel == 3 && !is_discarded ? 255 : 0;
+        if (interp_was_written(run, address)) {
+            interp_cell cell = interp_read(run, address, 4, NULL);
+            if (!cell.unknown)
+                value = is_float ? 255 * interp_float_value(cell.bits, 32) : (int32_t)cell.bits;
+        }
+        rgba[channel] = value > 255 ? 255 : value > 0 ? (uint8_t)rint(value) : 0;
+    }
 }

@@ -8,5 +8,7 @@
 void cli_read_png(util_arena *arena, const char *beside, const char *name, interp_given *image);
 void cli_write_png(util_arena *arena, const char *path, const uint8_t *rgba, uint32_t width,
                    uint32_t height);
+/* A discarded pixel is transparent. Channels that the shader leaves out are as in opaque black. */
+void cli_take_pixel(interp_run *run, uint32_t invocation, bool is_float, uint8_t *rgba);
 
 #endif

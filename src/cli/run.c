@@ -11,7 +11,7 @@
 
 #define FILES_FOR_HUGE_PAGES 4 /* a thread with fewer may not fill one */
 #define BAR_WIDTH 30
-#define BAR_INTERVAL_MS 100
+#define BAR_INTERVAL 0.1 /* seconds */
 
 /* What came of one file. */
 typedef struct slot {
@@ -42,7 +42,7 @@ typedef struct batch {
     pthread_mutex_t lock; /* over the rest, and the standard streams */
     uint32_t num_done, num_printed;
     bool wants_bar, bar_is_drawn;
-    int64_t bar_due_ms;
+    double bar_due;
 } batch;
 
 typedef struct worker {
@@ -191,8 +191,8 @@ static void search_file(void *argument)
     for (uint32_t i = 0; i < shaders.list.count; i++)
         cli_tick_off_spec_ids(call->batch->missing_ids, &job->arena, &shaders.list.data[i]);
     /* A folder of modules may be larger than memory. */
-    if (job->origin.language == CLI_FROM_SPIRV && call->batch->files->list.count > 1 &&
-        file->inode && strcmp(file->path, "-") != 0)
+    if (job->origin.language == OS_BINARY && call->batch->files->list.count > 1 && file->inode &&
+        strcmp(file->path, "-") != 0)
         return;
     for (uint32_t i = 0; i < shaders.list.count; i++) {
         cli_shader shader = shaders.list.data[i];
@@ -227,11 +227,11 @@ static void *search_for_spec_ids(void *argument)
     return NULL;
 }
 
-static int64_t now_ms(void)
+double cli_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 static void clear_bar(batch *b)
@@ -249,7 +249,7 @@ static void draw_bar(batch *b)
         bar[i] = i * total < (uint64_t)b->num_done * BAR_WIDTH ? '#' : '.';
     fprintf(stderr, "\r[%s] %u/%u", bar, b->num_done, total);
     b->bar_is_drawn = true;
-    b->bar_due_ms = now_ms() + BAR_INTERVAL_MS;
+    b->bar_due = cli_seconds() + BAR_INTERVAL;
 }
 
 static void print_text(batch *b, const util_text *text, FILE *stream)
@@ -270,7 +270,7 @@ static void finish_file(batch *b, uint32_t index)
         print_text(b, &s->out, stdout);
         print_text(b, &s->err, stderr);
     }
-    if (b->wants_bar && now_ms() >= b->bar_due_ms)
+    if (b->wants_bar && cli_seconds() >= b->bar_due)
         draw_bar(b);
     pthread_mutex_unlock(&b->lock);
 }
@@ -356,7 +356,7 @@ cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work
     b.queue = make_queue(arena, files, threads);
     b.wants_huge_pages = count / threads >= FILES_FOR_HUGE_PAGES;
     b.wants_bar = count > 1 && isatty(STDERR_FILENO);
-    b.bar_due_ms = b.wants_bar ? now_ms() + BAR_INTERVAL_MS : 0;
+    b.bar_due = b.wants_bar ? cli_seconds() + BAR_INTERVAL : 0;
 
     worker *workers = UTIL_NEW(arena, worker, threads);
     for (unsigned i = 0; i < threads; i++)

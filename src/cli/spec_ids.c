@@ -24,9 +24,7 @@ void cli_tick_off_spec_ids(cli_missing_ids *missing, util_arena *arena, const cl
     for (size_t at = SPV_HEADER_WORDS; at + 3 < words.count && words.data[at] >> 16;
          at += words.data[at] >> 16) {
         const uint32_t *inst = &words.data[at];
-        uint32_t opcode = inst[0] & 0xffff;
-        if (opcode >= SPV_OPCODE_BOUND || spv_op_of_opcode[opcode] != OP_Decorate ||
-            inst[2] != SPV_Decoration_SpecId)
+        if (spv_op_of_word(*inst) != OP_Decorate || inst[2] != SPV_Decoration_SpecId)
             continue;
         for (uint32_t i = 0; i < missing->options->specs.count; i++) {
             if (missing->options->specs.data[i].id == inst[3] &&

@@ -13,11 +13,6 @@ typedef struct printer {
     const uint32_t *number_type; /* of the instruction's constant or cases */
 } printer;
 
-static spv_op op_of(const uint32_t *inst)
-{
-    return spv_op_of_opcode[*inst & 0xffff];
-}
-
 static bool print_float(util_text *text, uint32_t width, uint64_t bits)
 {
     double value;
@@ -39,7 +34,7 @@ static void print_number(const printer *p, const uint32_t *at, unsigned count)
 {
     const uint32_t *type = p->number_type;
     uint64_t bits = at[0] | (count > 1 ? (uint64_t)at[1] << 32 : 0);
-    if (type && op_of(type) == OP_TypeInt) {
+    if (type && spv_op_of_word(*type) == OP_TypeInt) {
         if (type[3])
             util_text_printf(p->text, " %" PRId64, util_sign_extend(bits, 32 * count));
         else
@@ -75,7 +70,7 @@ static void print_choice(util_text *text, unsigned kind, uint32_t value)
 
 static bool is_glsl_number(const printer *p, const uint32_t *at)
 {
-    const uint32_t *set = op_of(p->inst) == OP_ExtInst ? p->defs[p->inst[3]] : NULL;
+    const uint32_t *set = spv_op_of_word(*p->inst) == OP_ExtInst ? p->defs[p->inst[3]] : NULL;
     return set && !strcmp((const char *)(set + 2), "GLSL.std.450") &&
            *at - 1 < OP_COUNT - OP_GlslRound;
 }
@@ -94,19 +89,19 @@ static void print_operand(void *user, unsigned kind, const uint32_t *at, unsigne
     case SPV_KIND_STRING: print_string(p->text, (const char *)at); break;
     case SPV_KIND_NUMBER:
     case SPV_KIND_CASE: print_number(p, at, count); break;
-    case SPV_KIND_OPCODE: util_text_printf(p->text, " %s", spv_op_name(op_of(at))); break;
+    case SPV_KIND_OPCODE: util_text_printf(p->text, " %s", spv_op_name(spv_op_of_word(*at))); break;
     default: print_choice(p->text, kind, *at);
     }
 }
 
 static const uint32_t *type_of(const printer *p, const uint32_t *inst)
 {
-    return inst && spv_ops[op_of(inst)].has_type ? p->defs[inst[1]] : NULL;
+    return inst && spv_ops[spv_op_of_word(*inst)].has_type ? p->defs[inst[1]] : NULL;
 }
 
 static void print_inst(printer *p, const uint32_t *inst)
 {
-    spv_op op = op_of(inst);
+    spv_op op = spv_op_of_word(*inst);
     const spv_op_info *info = &spv_ops[op];
     p->inst = inst;
     p->number_type = type_of(p, op == OP_Switch ? p->defs[inst[1]] : inst);
@@ -118,7 +113,7 @@ static void print_inst(printer *p, const uint32_t *inst)
     if (info->has_type)
         util_text_printf(p->text, " %%%" PRIu32, inst[1]);
     const uint32_t *type = p->number_type;
-    bool is_wide = type && op_of(type) == OP_TypeInt && type[2] == 64;
+    bool is_wide = type && spv_op_of_word(*type) == OP_TypeInt && type[2] == 64;
     spv_visit_operands(inst, 1u + is_wide, print_operand, p);
     util_text_append(p->text, "\n", 1);
 }

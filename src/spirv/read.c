@@ -176,7 +176,7 @@ static inline ir_inst *decode(spv_reader *r, uint32_t length)
 {
     const uint32_t *at = r->words.data + r->offset;
     uint32_t opcode = *at++ & 0xffff;
-    spv_op op = opcode < SPV_OPCODE_BOUND ? spv_op_of_opcode[opcode] : OP_Nop;
+    spv_op op = spv_op_of_word(opcode);
     if (UTIL_UNLIKELY(op == OP_Nop && opcode))
         give_up_on_number(r, "opcode", opcode);
     const spv_op_info *info = &spv_ops[op];
@@ -267,7 +267,7 @@ static void obey_operands(spv_reader *r, ir_inst *inst, unsigned forbids)
     /* A copy may have a second mask. */
     if ((forbids & SPV_FORBIDS_REORDERING) || (inst->op == OP_CopyMemory && inst->num_lits > 1))
         inst->flags |= IR_VOLATILE;
-    if (inst->num_lits == 1 && !ir_lits(inst)[0] && !r->keep_duplicates)
+    if (inst->num_lits == 1 && !ir_lits(inst)[0] && !r->how.keep_duplicates)
         inst->num_lits = 0; /* an empty mask says nothing */
 }
 
@@ -297,7 +297,7 @@ static void place_untyped_variable(spv_reader *r, ir_inst *variable)
         reject_misplaced(r, variable);
     r->m->has_untyped_locals = true;
     ir_list_append(&block->body, variable);
-    if (variable->num_args < 2 || r->keep_duplicates)
+    if (variable->num_args < 2 || r->how.keep_duplicates)
         return;
     ir_inst *args[] = {variable, defined_arg(r, variable, 1)};
     ir_append(block, ir_make(r->m, OP_Store, NULL, 2, args, 0, NULL))->mark = r->offset;
@@ -405,8 +405,8 @@ static ir_module *read_module(spv_reader *r, util_arena *arena, util_arena *scra
     ir_module *m = r->m = ir_module_new(arena, scratch, r->id_bound);
     m->version = r->words.data[1];
     m->generator = r->words.data[2];
-    m->has_loose_types = r->allow_loose_types;
-    m->has_loaded_operands = r->allow_loaded_operands;
+    m->has_loose_types = r->how.allow_loose_types;
+    m->has_loaded_operands = r->how.allow_loaded_operands;
     r->pending = UTIL_NEW(scratch, spv_pending, r->id_bound);
     for (r->offset = SPV_HEADER_WORDS; r->offset < r->words.count;) {
         uint32_t length = checked_length(r, r->offset);
@@ -428,8 +428,8 @@ ir_module *spv_read(util_arena *arena, util_arena *scratch, spv_words words,
                     const spv_read_options *options)
 {
     uint32_t version = words.data[1], bound = words.data[3];
-    uint32_t limit =
-        options && options->max_id_bound ? options->max_id_bound : SPV_DEFAULT_MAX_ID_BOUND;
+    spv_read_options how = options ? *options : (spv_read_options){0};
+    uint32_t limit = how.max_id_bound ? how.max_id_bound : SPV_DEFAULT_MAX_ID_BOUND;
     if ((version & 0xffff00ffu) != SPV_VERSION(1, 0) || version > SPV_VERSION(1, 6))
         util_fail(arena->trap, HONE_ERROR_INPUT, "word 1: version 0x%08x is not SPIR-V 1.0 to 1.6",
                   (unsigned)version);
@@ -440,16 +440,13 @@ ir_module *spv_read(util_arena *arena, util_arena *scratch, spv_words words,
                   (unsigned)bound, (unsigned)UTIL_MIN(limit, 1u << 30));
 
     util_arena_mark mark = util_arena_save(arena);
-    spv_reader reader = {.words = words,
-                         .id_bound = bound,
-                         .is_verified = options && options->is_verified,
-                         .allow_loose_types = options && options->allow_loose_types,
-                         .allow_loaded_operands = options && options->allow_loaded_operands};
+    spv_reader reader = {.words = words, .id_bound = bound, .how = how};
+    reader.how.keep_duplicates = false;
     ir_module *m = read_module(&reader, arena, scratch);
-    if (!options || !options->keep_duplicates)
+    if (!how.keep_duplicates)
         return m;
     /* Verifying needs the analysis that reorders and drops blocks, so read the module again. */
     util_arena_rewind(arena, mark);
-    return read_module(&(spv_reader){.words = words, .id_bound = bound, .keep_duplicates = true},
-                       arena, scratch);
+    return read_module(&(spv_reader){.words = words, .id_bound = bound, .how = how}, arena,
+                       scratch);
 }

@@ -129,11 +129,11 @@ void spv_finish(spv_reader *r)
         if (ir_arg(m, entry, 0)->op == OP_Function)
             ir_func_of(ir_arg(m, entry, 0))->is_entry_point = true;
     }
-    if (!r->keep_duplicates) {
+    if (!r->how.keep_duplicates) {
         ir_for_func(func, m)
             analyze_func(r, func);
         const char *cause;
-        const ir_inst *culprit = r->is_verified ? NULL : ir_verify(m, &cause);
+        const ir_inst *culprit = r->how.is_verified ? NULL : ir_verify(m, &cause);
         /* Other capabilities imply Kernel, and its control flow need not be structured. */
         if (culprit && m->memory_model->words[1] == SPV_MemoryModel_OpenCL) {
             r->offset = m->memory_model->mark;
@@ -148,7 +148,7 @@ void spv_finish(spv_reader *r)
         if (!func->blocks.count && !is_linked)
             spv_reject(r, func->def->mark, "the function has no body and is not an import");
         func->is_exported = is_linked && func->blocks.count;
-        if (m->has_volatile && !r->keep_duplicates)
+        if (m->has_volatile && !r->how.keep_duplicates)
             ir_visit_func(func, inherit_volatility, m);
     }
     obey_modes(m);

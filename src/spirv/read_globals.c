@@ -82,7 +82,7 @@ static void take_definition(spv_reader *r, ir_inst *inst)
         strstr(spv_op_name(inst->op), "ContinuedINTEL"))
         spv_give_up(r, "unsupported instruction", spv_op_name(inst->op));
     m->has_global_function_uses |= looks_ahead && inst->op != OP_DebugInfo;
-    if (r->has_literal_sets && !r->keep_duplicates)
+    if (r->has_literal_sets && !r->how.keep_duplicates)
         spv_give_site_a_constant(r, inst);
     bool is_type = spv_is(inst->op, SPV_TYPE);
     const char *cause = is_type ? ir_verify_type_definition(m, inst) : NULL;
@@ -90,12 +90,12 @@ static void take_definition(spv_reader *r, ir_inst *inst)
         spv_reject(r, r->offset, "%s", cause);
 
     /* Vulkan wants shared memory cleared by OpConstantNull, and no other spelling of zero. */
-    if (inst->op == OP_Variable && inst->num_args && !r->keep_duplicates &&
+    if (inst->op == OP_Variable && inst->num_args && !r->how.keep_duplicates &&
         inst->type->storage == SPV_StorageClass_Workgroup && ir_is_zero(ir_arg(m, inst, 0)))
         ir_set_arg(inst, 0,
                    ir_intern_new(m, OP_ConstantNull, ir_arg(m, inst, 0)->type, 0, 0, NULL));
 
-    ir_inst *first = r->keep_duplicates ? inst : first_equal(m, inst);
+    ir_inst *first = r->how.keep_duplicates ? inst : first_equal(m, inst);
     if (first != inst) {
         ir_replace(m, inst, first);
         return;

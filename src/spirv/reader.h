@@ -16,7 +16,7 @@ typedef struct spv_reader {
     spv_words words;
     uint32_t offset; /* of the instruction being read */
     uint32_t id_bound;
-    bool keep_duplicates, is_verified, allow_loose_types, allow_loaded_operands;
+    spv_read_options how;
     bool has_literal_sets; /* an import may have literals among its operands */
     bool is_in_graph;
 

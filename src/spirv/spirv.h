@@ -23,6 +23,12 @@ typedef struct spv_words {
     size_t count;
 } spv_words;
 
+/* Of an instruction's first word; OP_Nop if the grammar lacks it. */
+static inline spv_op spv_op_of_word(uint32_t word)
+{
+    return (word & 0xffff) < SPV_OPCODE_BOUND ? (spv_op)spv_op_of_opcode[word & 0xffff] : OP_Nop;
+}
+
 /* Checks the header, and returns the words aligned and in the host's byte order. */
 spv_words spv_load(util_arena *arena, const void *bytes, size_t size);
 

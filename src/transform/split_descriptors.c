@@ -11,39 +11,62 @@ typedef struct whole {
     ir_inst **parts; /* NULL until one is used */
 } whole;
 
+typedef struct member {
+    uint64_t first_binding;
+    const char *name;
+    UTIL_VEC(const ir_inst *) decorations;
+} member;
+
+typedef struct layout {
+    uint32_t num_bindings;
+    member *members; /* of a struct of descriptors; else NULL */
+} layout;
+
 typedef struct splitter {
     ir_module *m;
     bool splits_arrays, splits_structs;
     UTIL_VEC(whole) wholes;
-    uint32_t *bindings; /* by a type's ref: how many it takes */
+    layout *layouts; /* by a type's ref */
     size_t num_slots;
     bool has_records; /* of debug information, which name a part */
 } splitter;
 
-static bool holds_descriptors(const ir_module *m, const ir_type *type)
+static void lay_out(splitter *s, const ir_type *type)
 {
-    return type->op == OP_TypeArray ||
-           (type->op == OP_TypeStruct && type->has_handle && !transform_is_block(m, type));
-}
-
-static void count_bindings(splitter *s, const ir_type *type)
-{
-    uint64_t count = !holds_descriptors(s->m, type);
+    layout *l = &s->layouts[type->def->ref];
+    uint64_t count = 1;
     if (type->op == OP_TypeArray) {
-        count = (uint64_t)type->count * s->bindings[type->element->def->ref];
-    } else if (!count) {
-        for (uint32_t i = 0; i < type->count; i++)
-            count += s->bindings[ir_member_type(s->m, type, i)->def->ref];
+        count = (uint64_t)type->count * s->layouts[type->element->def->ref].num_bindings;
+    } else if (type->op == OP_TypeStruct && type->has_handle && !type->is_buffer_block &&
+               !ir_decoration(s->m, type->def, SPV_Decoration_Block)) {
+        l->members = UTIL_NEW(s->m->scratch, member, type->count);
+        count = 0;
+        for (uint32_t i = 0; i < type->count; i++) {
+            l->members[i].first_binding = count;
+            count += s->layouts[ir_member_type(s->m, type, i)->def->ref].num_bindings;
+        }
     }
-    s->bindings[type->def->ref] = (uint32_t)UTIL_MIN(count, UINT32_MAX);
+    l->num_bindings = (uint32_t)UTIL_MIN(count, UINT32_MAX);
+    for (const ir_inst *note = l->members ? ir_notes(s->m, type->def) : NULL; note;
+         note = note->next) {
+        if ((note->op != OP_MemberName && note->op != OP_MemberDecorate) ||
+            ir_lits(note)[0] >= type->count)
+            continue;
+        member *target = &l->members[ir_lits(note)[0]];
+        if (note->op == OP_MemberDecorate)
+            UTIL_PUSH(s->m->scratch, target->decorations, note);
+        else if (!target->name)
+            target->name = ir_string(note, 1);
+    }
 }
 
 static void consider(splitter *s, ir_inst *variable)
 {
     const ir_type *type = variable->type->element;
     variable->mark = 0;
-    if (!holds_descriptors(s->m, type) || !type->count ||
-        !(type->op == OP_TypeArray ? s->splits_arrays : s->splits_structs))
+    if (!type->count ||
+        !(type->op == OP_TypeArray ? s->splits_arrays
+                                   : s->splits_structs && s->layouts[type->def->ref].members))
         return;
     variable->mark = s->wholes.count;
     UTIL_PUSH(s->m->scratch, s->wholes, (whole){variable, NULL});
@@ -64,31 +87,23 @@ static bool is_own_note(const ir_inst *note)
            (note->op == OP_Decorate && ir_lits(note)[0] == SPV_Decoration_Binding);
 }
 
-static void name_part(ir_module *m, ir_inst *part, const ir_inst *variable, uint32_t index)
+static const char *name_part(util_arena *arena, const char *name, const member *field,
+                             uint32_t index)
 {
-    const ir_type *type = variable->type->element;
-    const char *name = ir_name(m, variable), *member = ir_member_name(m, type, index);
-    if (!name)
-        return;
-    util_text text = {.arena = m->scratch};
-    if (type->op == OP_TypeArray)
-        util_text_printf(&text, "%s[%u]", name, (unsigned)index);
-    else if (member)
-        util_text_printf(&text, "%s.%s", name, member);
-    else
-        util_text_printf(&text, "%s.%u", name, (unsigned)index);
-    ir_add_note(m, part, ir_make_string(m, OP_Name, part, util_text_string(&text)));
+    if (field && field->name)
+        return util_format(arena, "%s.%s", name, field->name);
+    return util_format(arena, field ? "%s.%u" : "%s[%u]", name, (unsigned)index);
 }
 
 static ir_inst *make_part(splitter *s, const ir_inst *variable, uint32_t index)
 {
     ir_module *m = s->m;
     const ir_type *type = variable->type->element;
+    const member *field =
+        type->op == OP_TypeStruct ? &s->layouts[type->def->ref].members[index] : NULL;
     uint64_t binding = *ir_decoration(m, variable, SPV_Decoration_Binding);
-    if (type->op == OP_TypeArray)
-        binding += (uint64_t)index * s->bindings[type->element->def->ref];
-    for (uint32_t i = 0; type->op == OP_TypeStruct && i < index; i++)
-        binding += s->bindings[ir_member_type(m, type, i)->def->ref];
+    binding += field ? field->first_binding
+                     : (uint64_t)index * s->layouts[type->element->def->ref].num_bindings;
     if (binding > UINT32_MAX || variable->num_args)
         refuse(s, variable, variable->num_args ? "they have an initializer" : "they are too many");
 
@@ -96,10 +111,13 @@ static ir_inst *make_part(splitter *s, const ir_inst *variable, uint32_t index)
     part->type = ir_type_pointer(m, variable->type->storage, ir_member_type(m, type, index));
     transform_remove_notes_if(m, part, is_own_note);
     ir_decorate(m, part, SPV_Decoration_Binding, 1, (uint32_t[]){(uint32_t)binding});
-    name_part(m, part, variable, index);
-    ir_for_note(note, m, type->def) {
-        if (note->op == OP_MemberDecorate && ir_lits(note)[0] == index)
-            ir_decorate(m, part, ir_lits(note)[1], note->num_lits - 2u, ir_lits(note) + 2);
+    const char *name = ir_name(m, variable);
+    if (name)
+        ir_add_note(m, part,
+                    ir_make_string(m, OP_Name, part, name_part(m->scratch, name, field, index)));
+    for (uint32_t i = 0; field && i < field->decorations.count; i++) {
+        const ir_inst *note = field->decorations.data[i];
+        ir_decorate(m, part, ir_lits(note)[1], note->num_lits - 2u, ir_lits(note) + 2);
     }
     ir_list_append(&m->globals, part);
     consider(s, part);
@@ -216,12 +234,12 @@ static void split(transform_context *pass, bool arrays, bool structs)
 {
     ir_module *m = pass->m;
     splitter s = {.m = m, .splits_arrays = arrays, .splits_structs = structs};
-    s.bindings = UTIL_NEW(m->scratch, uint32_t, m->ref_bound);
+    s.layouts = UTIL_NEW(m->scratch, layout, m->ref_bound);
     UTIL_PUSH(m->scratch, s.wholes, (whole){0});
     transform_clear_marks(m);
     ir_for_list(global, m->globals) {
         if (spv_is(global->op, SPV_TYPE))
-            count_bindings(&s, global->type);
+            lay_out(&s, global->type);
         else if (transform_is_descriptor(m, global))
             consider(&s, global);
     }

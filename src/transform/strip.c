@@ -25,9 +25,7 @@ static bool is_reflection(const ir_inst *note)
 {
     if (ir_is_name(note))
         return false;
-    bool on_member = note->op == OP_MemberDecorate || note->op == OP_MemberDecorateString ||
-                     note->op == OP_MemberDecorateIdEXT;
-    uint32_t decoration = ir_lits(note)[on_member];
+    uint32_t decoration = ir_lits(note)[ir_is_member_decoration(note)];
     return decoration == SPV_Decoration_UserSemantic ||
            decoration == SPV_Decoration_CounterBuffer ||
            decoration == SPV_Decoration_UserTypeGOOGLE;

@@ -90,10 +90,4 @@ static inline bool transform_is_descriptor(const ir_module *m, const ir_inst *in
            ir_decoration(m, inst, SPV_Decoration_Binding);
 }
 
-static inline bool transform_is_block(const ir_module *m, const ir_type *type)
-{
-    return ir_decoration(m, type->def, SPV_Decoration_Block) ||
-           ir_decoration(m, type->def, SPV_Decoration_BufferBlock);
-}
-
 #endif

@@ -44,7 +44,7 @@ def test_a_link_named_spirv_opt_optimizes_in_place_as_hone_does(
         ("a.spv --ccp=3 -o out.spv", "--ccp takes no value"),
         ("a.spv --scalar-replacement=x -o out.spv", "--scalar-replacement takes a number"),
         ("a.spv --target-env=metal -o out.spv", "not 'metal'"),
-        ("new.spv --target-env=vulkan1.1 -o out.spv", "up to 1.3, and this is 1.5"),
+        ("new.spv --target-env=vulkan1.1 -o out.spv", "1.5, but the target environment stops"),
         ("a.spv --max-id-bound=100 -o out.spv", "from 4194303"),
         ("sparse.spv -O -o out.spv", "over the limit"),
         ("a.spv --set-spec-const-default-value 1 -o out.spv", "pairs of ID:VALUE"),

@@ -1,7 +1,7 @@
 /* bindings.c: HLSL numbers its b, t, s and u registers apart, and Vulkan has one row of bindings.
  */
 #include "cli/front/front.h"
-#include "transform/transform.h"
+#include "legalize/legalize.h"
 
 #include <stdlib.h>
 
@@ -37,7 +37,7 @@ typedef UTIL_VEC(resource) resources;
 static void classify(const ir_module *m, const ir_inst *variable, resource *r)
 {
     const ir_type *type = variable->type->element;
-    while (type->op == OP_TypeArray || type->op == OP_TypeRuntimeArray)
+    while (legalize_is_array(type))
         type = type->element;
     r->kind = OTHER;
     r->class = type->op == OP_TypeSampler ? CLASS_S : CLASS_T;
@@ -213,22 +213,19 @@ static bool separate_classes(const front_task *task, resources all, bool are_cho
     return true;
 }
 
-void front_separate_bindings(front_task *task, cli_shader *shader, bool are_chosen)
+void front_finish_hlsl(front_task *task, bool are_chosen)
 {
-    cli_job *job = task->job;
-    hone_context *context = job->context;
-    const opt_options *options = &job->session->options->values;
+    cli_shader *shader = &UTIL_LAST(task->shaders.list);
+    hone_context *context = task->job->context;
+    const opt_options *options = &task->job->session->options->values;
+    spv_read_options how = {.max_id_bound = options->max_id_bound, .keep_duplicates = true};
     api_reset(context);
-    ir_module *m = spv_read(
-        &context->arena, &context->scratch, spv_load(&context->arena, shader->spirv, shader->size),
-        &(spv_read_options){.max_id_bound = options->max_id_bound, .keep_duplicates = true});
+    spv_words words = spv_load(&context->arena, shader->spirv, shader->size);
+    ir_module *m = legalize_read(&context->arena, &context->scratch, &words, &how, options);
     resources all = list_resources(m, options->preserve_bindings);
-    if (!all.count)
-        return;
-    bool moved_counters = move_stray_counters(all);
-    if (!separate_classes(task, all, are_chosen) && !moved_counters)
-        return;
-    spv_words words = spv_write(m);
+    bool moved_counters = all.count && move_stray_counters(all);
+    if (all.count && (separate_classes(task, all, are_chosen) || moved_counters))
+        words = spv_write(m);
     shader->size = words.count * sizeof *words.data;
-    shader->spirv = util_copy_string(&job->arena, (const char *)words.data, shader->size);
+    shader->spirv = util_copy_string(&task->job->arena, (const char *)words.data, shader->size);
 }

@@ -19,9 +19,9 @@ void front_assemble(front_task *task);
 void front_compile_shader_test(front_task *task);
 void front_compile_opengl(front_task *task, const char *stage);
 
-/* bindings.c. Parts the registers of different classes that glslang gave one binding, or fails if
- * the user may have chosen the numbers. */
-void front_separate_bindings(front_task *task, cli_shader *shader, bool are_chosen);
+/* bindings.c. Makes the last shader legal, for every command. Then parts the registers of different
+ * classes that glslang gave one binding, or fails if the user may have chosen the numbers. */
+void front_finish_hlsl(front_task *task, bool are_chosen);
 
 /* includes.c */
 
@@ -72,7 +72,7 @@ typedef struct front_tool {
 extern const front_tool front_glslang, front_spirv_as, front_spirv_val;
 
 /* Gives the task its folder while `convert` runs. */
-void front_run_in_folder(front_task *task, void (*convert)(front_task *task));
+void front_run_in_folder(front_task *task, void (*convert)(void *task));
 /* Adds words up to a NULL. */
 void front_add_words(front_task *task, front_command *command, ...) __attribute__((sentinel));
 /* Adds the user's -D flags. */

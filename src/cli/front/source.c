@@ -1,6 +1,5 @@
 /* source.c: GLSL and HLSL, through glslang with its own optimizer off. */
 #include "cli/front/front.h"
-#include "legalize/legalize.h"
 
 #define CAPABILITY_WORD 0x20011 /* the length and opcode of OpCapability */
 
@@ -88,21 +87,6 @@ static void raise_version_for_waves(const cli_shader *shader)
     }
 }
 
-/* Here, and not only in the optimizer, so that every command sees a Vulkan module. */
-static void legalize(void *argument)
-{
-    front_task *task = argument;
-    cli_shader *shader = &UTIL_LAST(task->shaders.list);
-    hone_context *context = task->job->context;
-    const opt_options *wanted = &task->job->session->options->values;
-    api_reset(context);
-    spv_words words = spv_load(&context->arena, shader->spirv, shader->size);
-    legalize_read(&context->arena, &context->scratch, &words,
-                  &(spv_read_options){.max_id_bound = wanted->max_id_bound}, wanted);
-    shader->size = words.count * sizeof *words.data;
-    shader->spirv = util_copy_string(&task->job->arena, (const char *)words.data, shader->size);
-}
-
 void front_compile_source(front_task *task)
 {
     const cli_source_options *options = &task->job->session->source;
@@ -150,13 +134,8 @@ void front_compile_source(front_task *task)
     front_run_tool(task, &front_glslang, &command);
     front_take_module(task, "out.spv", "");
     if (task->name.kind == OS_HLSL) {
-        cli_shader *shader = &UTIL_LAST(task->shaders.list);
-        raise_version_for_waves(shader);
-        util_trap *trap = task->job->arena.trap;
-        if (!util_try(trap, legalize, task) && trap->status != HONE_ERROR_UNSUPPORTED)
-            longjmp(trap->jump, 1);
-        front_separate_bindings(task, shader,
-                                options->shifts.count || any_holds(texts, "vk::binding"));
+        raise_version_for_waves(&UTIL_LAST(task->shaders.list));
+        front_finish_hlsl(task, options->shifts.count || any_holds(texts, "vk::binding"));
     }
     if (options->lists_includes)
         take_includes(task);

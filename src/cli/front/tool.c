@@ -20,17 +20,6 @@ const front_tool front_glslang = {
 const front_tool front_spirv_as = {{"spirv-as", NULL}, GETTING_SPIRV_TOOLS};
 const front_tool front_spirv_val = {{"spirv-val", NULL}, GETTING_SPIRV_TOOLS};
 
-typedef struct conversion {
-    front_task *task;
-    void (*convert)(front_task *task);
-} conversion;
-
-static void run_conversion(void *argument)
-{
-    const conversion *c = argument;
-    c->convert(c->task);
-}
-
 static void remove_folder(const char *path)
 {
     DIR *stream = opendir(path);
@@ -41,7 +30,7 @@ static void remove_folder(const char *path)
     rmdir(path);
 }
 
-void front_run_in_folder(front_task *task, void (*convert)(front_task *task))
+void front_run_in_folder(front_task *task, void (*convert)(void *task))
 {
     util_trap *trap = &task->job->context->trap;
     /* Absolute, as a tool may run in it. */
@@ -57,7 +46,7 @@ void front_run_in_folder(front_task *task, void (*convert)(front_task *task))
         os_release_interrupts();
         util_fail(trap, HONE_ERROR_INPUT, "cannot make %s: %s", folder, strerror(error));
     }
-    bool succeeded = util_try(trap, run_conversion, &(conversion){task, convert});
+    bool succeeded = util_try(trap, convert, task);
     remove_folder(folder);
     os_release_interrupts();
     if (!succeeded)

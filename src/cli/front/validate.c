@@ -26,14 +26,6 @@ const char *front_complaint_about(front_task *task, os_bytes module, const char 
                                              : util_format(&task->job->arena, "%s", trap->message);
 }
 
-static void judge_strictly(front_task *task)
-{
-    const char *env = task->job->session->source.target_env;
-    const char *complaint = front_complaint_about(task, task->text, env, false);
-    if (complaint)
-        util_fail(task->job->arena.trap, HONE_ERROR_INPUT, "%s", complaint);
-}
-
 /* Whether spirv-val only wants a device's optional feature, or is older than the module. */
 static bool is_no_fault(const char *complaint)
 {
@@ -46,31 +38,26 @@ static bool is_no_fault(const char *complaint)
     return !strstr(complaint, "error:");
 }
 
-static void judge_compiled(front_task *task)
+/* The task has the module as its text, and a kind if that was compiled from source. */
+static void judge(void *argument)
 {
+    front_task *task = argument;
+    bool is_compiled = task->name.kind != OS_BINARY;
     const char *env = task->job->session->source.target_env;
-    if (!env || !strncmp(env, "spv", 3))
+    if (is_compiled && (!env || !strncmp(env, "spv", 3)))
         env =
             ((const uint32_t *)task->text.data)[1] > SPV_VERSION(1, 5) ? "vulkan1.3" : "vulkan1.2";
-    const char *complaint = front_complaint_about(task, task->text, env, true);
-    if (complaint && !is_no_fault(complaint))
-        util_fail(task->job->arena.trap, HONE_ERROR_INPUT, "it compiles to an invalid module; %s",
-                  complaint);
+    const char *complaint = front_complaint_about(task, task->text, env, is_compiled);
+    if (complaint && !(is_compiled && is_no_fault(complaint)))
+        util_fail(task->job->arena.trap, HONE_ERROR_INPUT, "%s%s",
+                  is_compiled ? "it compiles to an invalid module; " : "", complaint);
 }
 
-static void judge(cli_job *job, spv_words words, void (*how)(front_task *task))
+void cli_validate(cli_job *job, spv_words words, bool is_strict)
 {
     front_task task = {.job = job,
+                       .name.kind = is_strict ? OS_BINARY : job->origin.language,
                        .text = {(const char *)words.data, words.count * sizeof *words.data}};
-    front_run_in_folder(&task, how);
-}
-
-void cli_validate(cli_job *job, spv_words words)
-{
-    judge(job, words, judge_strictly);
-}
-
-void cli_validate_compiled(cli_job *job, spv_words words)
-{
-    judge(job, words, judge_compiled);
+    if (is_strict || task.name.kind == OS_GLSL || task.name.kind == OS_HLSL)
+        front_run_in_folder(&task, judge);
 }

@@ -43,9 +43,7 @@ bool spvParseTargetEnv(const char *name, spv_target_env *env)
 spv_optimizer_t *spvOptimizerCreate(spv_target_env env)
 {
     spv_optimizer_t *optimizer = calloc(1, sizeof *optimizer);
-    if (optimizer)
-        optimizer->context = hone_context_create();
-    if (!optimizer || !optimizer->context) {
+    if (!optimizer || !(optimizer->context = hone_context_create())) {
         free(optimizer);
         return NULL;
     }
