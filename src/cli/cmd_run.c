@@ -3,6 +3,7 @@
 #include "cli/picture.h"
 #include "interp/given.h"
 #include "interp/listing.h"
+#include "opt/spec_value.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -256,8 +257,7 @@ static void run_shader(cli_job *job, const cli_shader *shader, void *user)
     const ir_inst *entry = interp_find_entry_point(arena->trap, m, r->entry_point);
     interp_decoding how = {.is_exact = true,
                            .keeps_specials = values->float_exact || interp_has_fast_math(m),
-                           .specs = values->specs.data,
-                           .num_specs = values->specs.count,
+                           .given_specs = {opt_give_spec, values},
                            .bindings = interp_bindings_new(arena),
                            .hints = interp_find_hints(arena, m)};
     launcher l = {.request = r, .job = job};
