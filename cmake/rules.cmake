@@ -1,6 +1,6 @@
 # The built-in rules, compiled to a C table. The table is committed, so that embedding hone or
-# cross-compiling it runs nothing. A native build of the project itself makes the table afresh, and
-# brings the committed one up to date.
+# cross-compiling it runs nothing. A native build of the project itself makes the table afresh. The
+# target `update-rules` copies that over the committed one, and a test fails while the two differ.
 if(NOT hone_is_top_level OR CMAKE_CROSSCOMPILING)
   return()
 endif()
@@ -18,9 +18,12 @@ add_executable(compile_rules rules/compile.c ${compiler_sources})
 
 add_custom_command(OUTPUT ${fresh_rules}
   COMMAND compile_rules ${fresh_rules} ${rule_files}
-  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${fresh_rules} ${committed_rules}
   DEPENDS compile_rules ${rule_files}
   COMMENT "Compiling the built-in rules"
+  VERBATIM)
+add_custom_target(update-rules
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${fresh_rules} ${committed_rules}
+  DEPENDS ${fresh_rules}
   VERBATIM)
 list(REMOVE_ITEM library_sources ${committed_rules})
 list(APPEND library_sources ${fresh_rules})
