@@ -43,7 +43,7 @@ typedef enum hone_status {
 typedef enum hone_level {
     HONE_LEVEL_NONE = 0,  /* -O0: read, check and write */
     HONE_LEVEL_SPEED = 1, /* -O, the default */
-    HONE_LEVEL_SIZE = 2   /* -Os: never writes more bytes than it read */
+    HONE_LEVEL_SIZE = 2   /* -Os: never larger than a valid input */
 } hone_level;
 
 typedef enum hone_flag {
@@ -77,7 +77,7 @@ HONE_API hone_context *hone_context_create_with_allocator(hone_allocate_fn alloc
 HONE_API void hone_context_destroy(hone_context *context);
 
 /* The messages of the context's last hone_optimize, hone_prepare or hone_specialize. A message
- * about the input starts with its word offset. An index past the count gives NULL text. */
+ * about malformed input starts with its word offset. An index past the count gives NULL text. */
 HONE_API size_t hone_message_count(const hone_context *context);
 HONE_API const char *hone_message_text(const hone_context *context, size_t index);
 HONE_API hone_severity hone_message_severity(const hone_context *context, size_t index);
@@ -111,6 +111,7 @@ HONE_API hone_status hone_options_set_spec_constant(hone_options *options, uint3
 /* Optimizes `size` bytes of SPIR-V of either byte order and any alignment. `options` may be NULL.
  * The result, `*result_size` bytes, belongs to the context until its next hone_optimize,
  * hone_prepare or hone_specialize, of which it may be the input. After an error it is NULL.
+ * A front end's raw HLSL output is made valid for Vulkan, or refused.
  * A module with an opcode that hone does not know is copied, with HONE_OK and a warning. */
 HONE_API hone_status hone_optimize(hone_context *context, const hone_options *options,
                                    const void *spirv, size_t size, const uint32_t **result,

@@ -1,4 +1,4 @@
-"""--legalize-hlsl makes valid Vulkan modules of glslang's raw HLSL output, of equal meaning."""
+"""Every way in makes valid Vulkan modules of glslang's raw HLSL output, of equal meaning."""
 
 import re
 
@@ -52,10 +52,69 @@ def test_the_recipes_legalize_too_and_debug_information_is_no_obstacle(transform
     assert "OpFunctionCall" not in transform(newer, "--strip-debug", "-O", "--preserve-bindings")
 
 
-def test_hone_opt_keeps_the_image_that_a_local_gives_to_an_atomic(raw, hone, transform, tmp_path):
-    hone("opt", raw["image_atomics.comp"], "-o", "first.spv")
-    text = transform(tmp_path / "first.spv", "--legalize-hlsl")
-    assert re.search(EXPECTED["image_atomics.comp"], text)
+@pytest.mark.parametrize("level", ["-O", "-Os", "-O0"])
+def test_hone_opt_makes_each_shader_valid(raw, hone, validate, disassemble, tmp_path, level):
+    folder = raw[SHADERS[0]].parent
+    hone("opt", level, folder, "-o", "out")
+    for name, path in raw.items():
+        result = tmp_path / "out" / path.name
+        validate(result)
+        assert name not in EXPECTED or re.search(EXPECTED[name], disassemble(result)), name
+    runnable = [path for name, path in raw.items() if name not in EXPECTED]
+    for path in runnable if level == "-O" else []:
+        assert "1 same" in hone("check", path, tmp_path / "out" / path.name).stdout, path
+
+
+def test_the_recipe_and_the_library_make_each_shader_valid(
+    raw, transform, program, validate, tmp_path
+):
+    for path in raw.values():
+        transform(path, "-O")
+        tool(program.with_name("example-embed"), path, tmp_path / "embedded.spv")
+        validate(tmp_path / "embedded.spv")
+
+
+@pytest.mark.parametrize("name", ["runtime_choice.frag", "structured_layouts.comp"])
+def test_a_raw_module_can_be_specialized_and_compiled(raw, hone, program, validate, tmp_path, name):
+    tool(program.with_name("example-specialize"), raw[name], tmp_path)
+    validate(min(tmp_path.glob("*.spv")))
+    hone("compile", "--target", "a630", raw[name], "-o", "a.bin")
+
+
+@pytest.mark.parametrize("name", ["array_two_dimensions.frag", "structured_layouts.comp"])
+def test_a_raw_module_is_known_without_its_source(hone, validate, disassemble, tmp_path, name):
+    path = compile_hlsl(name, tmp_path, "-g0")
+    assert "OpSource" not in disassemble(path)
+    hone("opt", path, "-o", "out.spv")
+    validate(tmp_path / "out.spv")
+
+
+LOOSE_NUMBER = """struct Layer { Texture2D image; SamplerState state; float gain; };
+Layer base;
+float4 main(float2 uv : UV) : SV_Target { return base.image.Sample(base.state, uv) * base.gain; }"""
+VARIABLE_OFFSET = """Texture2D image;
+float4 main(int3 at : AT) : SV_Target { return image.Load(at, at.xy); }"""
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"), [(LOOSE_NUMBER, "into a cbuffer"), (VARIABLE_OFFSET, "not constant")]
+)
+def test_what_stays_illegal_is_refused(compile_glsl, hone, tmp_path, source, cause):
+    path = compile_glsl(source, "a.frag", "-D", "-e", "main")
+    assert cause in hone("opt", path, "-o", "out.spv", status=1).stderr
+    assert not (tmp_path / "out.spv").exists()
+
+
+def test_what_opengl_allows_stays(hone, disassemble, tmp_path):
+    (tmp_path / "a.frag").write_text("""#version 450
+    layout(binding = 0) uniform sampler2D tiles[2][3];
+    layout(location = 0) uniform vec2 at;
+    layout(location = 0) out vec4 color;
+    void main() { color = texture(tiles[1][2], at); }""")
+    for flags in ([], ["-g0"]):
+        tool("glslang", "-G", *flags, tmp_path / "a.frag", "-o", tmp_path / "a.spv")
+        hone("opt", "a.spv", "-o", "out.spv")
+        assert disassemble(tmp_path / "out.spv").count("OpTypeArray") == 2
 
 
 def test_a_texel_offset_that_stays_variable_gets_a_warning(compile_glsl, spirv_opt):
@@ -113,10 +172,11 @@ OpFunctionEnd
 
 
 def test_an_argument_of_another_type_needs_a_flag_and_the_same_shape(
-    assemble, transform, spirv_opt
+    assemble, transform, spirv_opt, hone
 ):
     path = assemble(LOOSE.format("%uint %uint"))
     assert b"not its parameter's" in spirv_opt("-O", path, "-o", "-", status=1).stderr
+    assert "not its parameter's" in hone("opt", path, "-o", "-", status=1).stderr
     for flags in (["--legalize-hlsl"], ["--before-hlsl-legalization", "-O"]):
         text = transform(path, *flags)
         assert "OpFunctionCall" not in text and "%buffer %uint_0" in text and "%uint_5" in text
