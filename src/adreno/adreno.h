@@ -2,7 +2,7 @@
 #ifndef HONE_ADRENO_ADRENO_H
 #define HONE_ADRENO_ADRENO_H
 
-#include "lower/backend.h"
+#include "backend/backend.h"
 
 extern const backend a6xx_backend;
 

@@ -75,7 +75,8 @@ static void fill(a6xx_shader *s, timeline *t, a6xx_block *block)
         a6xx_nodes *nodes = &block->succ[side]->nodes;
         while (block->succ[side]->preds.count == 1 && nodes->count &&
                can_move(nodes->data[0], live[!side]) &&
-               earliest_slot(t, &nodes->data[0]->inst) < branch_slot) {
+               earliest_slot(t, &nodes->data[0]->inst) < branch_slot &&
+               opt_permit(s->opt, OPT_SCHEDULE)) {
             const a6xx_inst *inst = &a6xx_append(s, nodes->data[0])->inst;
             advance(t, inst);
             claim(live[side], inst->dst.value, a6xx_is_half(inst->dst));

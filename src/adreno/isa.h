@@ -40,7 +40,12 @@ enum {
     A6XX_WAIT_SY = 1 << 9, /* or (sy) (ir3_legalize.c) */
     A6XX_HAS_TEXTURE = 1 << 10,
     A6XX_HAS_SAMPLER = 1 << 11,
-    A6XX_EFFECT = 1 << 12 /* stays although nothing uses its result */
+    A6XX_EFFECT = 1 << 12,  /* stays although nothing uses its result */
+    A6XX_FETCHES = 1 << 13, /* a texel, by integer coordinates */
+    A6XX_GATHERS = 1 << 14,
+    A6XX_ONE_PIXEL = 1 << 15, /* samples for one pixel of the quad, with its gradients */
+    A6XX_MASKS = 1 << 16,     /* starts, flips or ends predication */
+    A6XX_HALF_TWIN = 1 << 17  /* halves need another opcode */
 };
 
 #include "adreno/opcodes.h"
@@ -55,7 +60,7 @@ typedef enum a6xx_op {
 typedef struct a6xx_opcode {
     const char *name;
     uint8_t form, code, num_sources;
-    uint16_t traits;
+    uint32_t traits;
 } a6xx_opcode;
 
 extern const a6xx_opcode a6xx_opcodes[A6XX_OP_COUNT];

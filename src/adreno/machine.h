@@ -105,7 +105,6 @@ typedef struct a6xx_shader {
     uint32_t pixel_ij; /* the value that must be in r0.x for the prefetches, or 0 */
     bool has_barrier;
     bool holds_varyings; /* some are read after the first block, so none is marked (ei) */
-    const char *traced;  /* the text that --trace last showed */
 
     /* Where new nodes go. */
     a6xx_block *cursor;
@@ -194,7 +193,7 @@ uint32_t a6xx_reserve_constants(a6xx_shader *s, uint32_t words, uint32_t alignme
 void a6xx_check_private_memory(const a6xx_shader *s);
 
 /* print.c. Not after a6xx_apply_registers. */
-const char *a6xx_print_shader(const a6xx_shader *s);
+void a6xx_print_shader(const void *shader, util_text *text);
 
 /* The passes, in their order. */
 
@@ -207,6 +206,9 @@ void a6xx_fold_conversions(a6xx_shader *s);
 void a6xx_propagate_copies(a6xx_shader *s);
 void a6xx_fix_operands(a6xx_shader *s);
 void a6xx_group_vectors(a6xx_shader *s);
+/* Runs the next six until the shader fits in `asked` vec4 registers, or if 0 in what there is.
+ * Returns how many it takes. */
+unsigned a6xx_fit_registers(a6xx_shader *s, unsigned asked);
 void a6xx_find_liveness(a6xx_shader *s);
 /* Puts each block that needs over `enough` half registers in an order that needs few, and returns
  * the greatest need. */

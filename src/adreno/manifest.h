@@ -1,10 +1,10 @@
 /* All that a driver, or the simulator, needs besides the code. docs/adreno.md describes the fields.
- * Every number is a uint32_t, so that one table in manifest.c reads and writes them. */
+ */
 #ifndef HONE_ADRENO_MANIFEST_H
 #define HONE_ADRENO_MANIFEST_H
 
 #include "adreno/isa.h"
-#include "lower/backend.h"
+#include "backend/manifest.h"
 
 #define A6XX_NO_BUILTIN UINT32_MAX
 
@@ -89,7 +89,6 @@ typedef UTIL_VEC(a6xx_port) a6xx_ports;
 typedef UTIL_VEC(uint32_t) a6xx_words;
 
 typedef struct a6xx_manifest {
-    const char *entry_point;
     uint32_t stage; /* a lower_stage */
     uint32_t registers, constlen, branch_stack, wave_size;
     uint32_t workgroup_x, workgroup_y, workgroup_z;
@@ -104,13 +103,11 @@ typedef struct a6xx_manifest {
     a6xx_words constant_data; /* bound as the one uniform buffer that is not bindless */
 } a6xx_manifest;
 
-extern const char *const a6xx_stage_names[3];
+extern const backend_field a6xx_manifest_fields[];
 extern const char *const a6xx_meaning_names[A6XX_MEANING_COUNT];
 extern const uint32_t a6xx_meaning_builtins[A6XX_MEANING_COUNT];
 
 /* The registers and constants that the code starts and ends with, as comments for a listing. */
 void a6xx_describe(const a6xx_manifest *manifest, util_text *text);
-struct json_t *a6xx_write_manifest(const backend_program *program);
-void a6xx_read_manifest(util_arena *arena, struct json_t *json, backend_program *program);
 
 #endif

@@ -18,9 +18,9 @@
     X(GETONE, "getone", FLOW, 0x15, 0, A6XX_JUMPS | A6XX_EFFECT)                                   \
     X(SHPS, "shps", FLOW, 0x17, 0, A6XX_JUMPS | A6XX_EFFECT)                                       \
     X(SHPE, "shpe", FLOW, 0x18, 0, A6XX_EFFECT)                                                    \
-    X(PREDT, "predt", FLOW, 0x1d, 0, A6XX_EFFECT)                                                  \
-    X(PREDF, "predf", FLOW, 0x1e, 0, A6XX_EFFECT)                                                  \
-    X(PREDE, "prede", FLOW, 0x1f, 0, A6XX_EFFECT)                                                  \
+    X(PREDT, "predt", FLOW, 0x1d, 0, A6XX_EFFECT | A6XX_MASKS)                                     \
+    X(PREDF, "predf", FLOW, 0x1e, 0, A6XX_EFFECT | A6XX_MASKS)                                     \
+    X(PREDE, "prede", FLOW, 0x1f, 0, A6XX_EFFECT | A6XX_MASKS)                                     \
     X(MOV, "mov", MOVE, 0, 1, 0)                                                                   \
     X(SWZ, "swz", MOVE, 2, 2, 0)                                                                   \
     X(MOVMSK, "movmsk", MOVE, 3, 0, 0)                                                             \
@@ -82,18 +82,18 @@
     X(SHLG, "shlg", SHIFT3, 11, 3, A6XX_CONVERTS)                                                  \
     X(ANDG, "andg", SHIFT3, 12, 3, A6XX_COMMUTES | A6XX_CONVERTS)                                  \
     X(RCP, "rcp", SFU, 0, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                         \
-    X(RSQ, "rsq", SFU, 1, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                         \
-    X(LOG2, "log2", SFU, 2, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                       \
-    X(EXP2, "exp2", SFU, 3, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                       \
+    X(RSQ, "rsq", SFU, 1, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS | A6XX_HALF_TWIN)                        \
+    X(LOG2, "log2", SFU, 2, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS | A6XX_HALF_TWIN)                      \
+    X(EXP2, "exp2", SFU, 3, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS | A6XX_HALF_TWIN)                      \
     X(SIN, "sin", SFU, 4, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                         \
     X(COS, "cos", SFU, 5, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                         \
     X(SQRT, "sqrt", SFU, 6, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                       \
     X(HRSQ, "hrsq", SFU, 9, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                       \
     X(HLOG2, "hlog2", SFU, 10, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                    \
     X(HEXP2, "hexp2", SFU, 11, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                    \
-    X(ISAM, "isam", TEXTURE, 0, 1, A6XX_SAMPLES)                                                   \
-    X(ISAML, "isaml", TEXTURE, 1, 2, A6XX_SAMPLES)                                                 \
-    X(ISAMM, "isamm", TEXTURE, 2, 1, A6XX_SAMPLES)                                                 \
+    X(ISAM, "isam", TEXTURE, 0, 1, A6XX_SAMPLES | A6XX_FETCHES)                                    \
+    X(ISAML, "isaml", TEXTURE, 1, 2, A6XX_SAMPLES | A6XX_FETCHES)                                  \
+    X(ISAMM, "isamm", TEXTURE, 2, 1, A6XX_SAMPLES | A6XX_FETCHES)                                  \
     X(SAM, "sam", TEXTURE, 3, 1, A6XX_SAMPLES)                                                     \
     X(SAMB, "samb", TEXTURE, 4, 2, A6XX_SAMPLES)                                                   \
     X(SAML, "saml", TEXTURE, 5, 2, A6XX_SAMPLES)                                                   \
@@ -104,14 +104,14 @@
     X(GETINFO, "getinfo", TEXTURE, 13, 0, A6XX_WAIT_SY | A6XX_HAS_TEXTURE)                         \
     X(DSX, "dsx", TEXTURE, 14, 1, A6XX_WAIT_SY)                                                    \
     X(DSY, "dsy", TEXTURE, 15, 1, A6XX_WAIT_SY)                                                    \
-    X(GATHER4R, "gather4r", TEXTURE, 16, 1, A6XX_SAMPLES)                                          \
-    X(GATHER4G, "gather4g", TEXTURE, 17, 1, A6XX_SAMPLES)                                          \
-    X(GATHER4B, "gather4b", TEXTURE, 18, 1, A6XX_SAMPLES)                                          \
-    X(GATHER4A, "gather4a", TEXTURE, 19, 1, A6XX_SAMPLES)                                          \
-    X(SAMGP0, "samgp0", TEXTURE, 20, 1, A6XX_SAMPLES)                                              \
-    X(SAMGP1, "samgp1", TEXTURE, 21, 1, A6XX_SAMPLES)                                              \
-    X(SAMGP2, "samgp2", TEXTURE, 22, 1, A6XX_SAMPLES)                                              \
-    X(SAMGP3, "samgp3", TEXTURE, 23, 1, A6XX_SAMPLES)                                              \
+    X(GATHER4R, "gather4r", TEXTURE, 16, 1, A6XX_SAMPLES | A6XX_GATHERS)                           \
+    X(GATHER4G, "gather4g", TEXTURE, 17, 1, A6XX_SAMPLES | A6XX_GATHERS)                           \
+    X(GATHER4B, "gather4b", TEXTURE, 18, 1, A6XX_SAMPLES | A6XX_GATHERS)                           \
+    X(GATHER4A, "gather4a", TEXTURE, 19, 1, A6XX_SAMPLES | A6XX_GATHERS)                           \
+    X(SAMGP0, "samgp0", TEXTURE, 20, 1, A6XX_SAMPLES | A6XX_ONE_PIXEL)                             \
+    X(SAMGP1, "samgp1", TEXTURE, 21, 1, A6XX_SAMPLES | A6XX_ONE_PIXEL)                             \
+    X(SAMGP2, "samgp2", TEXTURE, 22, 1, A6XX_SAMPLES | A6XX_ONE_PIXEL)                             \
+    X(SAMGP3, "samgp3", TEXTURE, 23, 1, A6XX_SAMPLES | A6XX_ONE_PIXEL)                             \
     X(DSXPP, "dsxpp.1", TEXTURE, 24, 1, A6XX_WAIT_SY)                                              \
     X(DSYPP, "dsypp.1", TEXTURE, 25, 1, A6XX_WAIT_SY)                                              \
     X(RGETPOS, "rgetpos", TEXTURE, 26, 1, A6XX_WAIT_SY)                                            \

@@ -9,7 +9,7 @@ static void propagate_into(const a6xx_shader *s, a6xx_node *node)
             /* What a half constant holds depends on who reads it, and a register may change. */
             bool stable = source.kind == A6XX_VALUE || source.kind == A6XX_IMMEDIATE ||
                           (a6xx_is_constant(source) && !a6xx_is_half(source));
-            if (!stable)
+            if (!stable || !opt_permit(s->opt, OPT_COPIES))
                 break;
             source.flags |= src->flags & A6XX_MODIFIERS;
             *src = source;
@@ -89,7 +89,7 @@ static void trim(a6xx_shader *s, a6xx_node *node)
     unsigned used = 0;
     for (unsigned lane = 0; lane < a6xx_num_results(node); lane++)
         used |= (a6xx_value_of(s, inst->dst.value + lane)->uses != 0) << lane;
-    if (!used)
+    if (!used || used == util_mask(a6xx_num_results(node)) || !opt_permit(s->opt, OPT_NARROW))
         return;
     if (inst->mask) {
         inst->mask = used;

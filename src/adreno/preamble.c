@@ -116,14 +116,18 @@ static void choose(hoister *h)
 {
     a6xx_shader *s = h->s;
     uint32_t budget = (s->const_limit - s->const_words) / 2;
-    for (uint32_t most = UINT32_MAX;;) {
-        most = mark_uniform(s, most) * 3 / 4;
+    uint32_t count;
+    uint64_t allowed = opt_enabled(s->opt, OPT_PREAMBLE) ? s->opt->rewrites_left : 0;
+    for (uint32_t most = (uint32_t)UTIL_MIN(allowed, UINT32_MAX);; most = count * 3 / 4) {
+        count = mark_uniform(s, most);
         memset(h->places, 0, sizeof *h->places * s->values.count);
         h->results.count = 0;
         visit_main(s, note_results, h);
         if (h->results.count <= budget)
             break;
     }
+    while (count--) /* each is one rewrite, and no more were marked than are allowed */
+        opt_permit(s->opt, OPT_PREAMBLE);
     /* In the order of their making, results are stored soon after they are made. */
     if (h->results.count)
         qsort(h->results.data, h->results.count, sizeof(result), compare_results);
@@ -221,7 +225,7 @@ static void choose_ranges(a6xx_shader *s)
         qsort(units.list.data, units.list.count, sizeof(uint32_t), compare_words);
     for (uint32_t i = 0; i < units.list.count; i++) {
         uint32_t unit = units.list.data[i];
-        if (place_of(s, unit) != UINT32_MAX)
+        if (place_of(s, unit) != UINT32_MAX || !opt_permit(s->opt, OPT_UNIFORMS))
             continue;
         a6xx_range range = {unit >> 16, unit & 0xffff, A6XX_RANGE_WORDS, 0};
         range.place = a6xx_reserve_constants(s, range.words, range.words, SPARE_FOR_IMMEDIATES);

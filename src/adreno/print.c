@@ -41,20 +41,19 @@ static void print_node(const a6xx_node *node, util_text *text)
     util_text_printf(text, "\n");
 }
 
-const char *a6xx_print_shader(const a6xx_shader *s)
+void a6xx_print_shader(const void *shader, util_text *text)
 {
-    util_text text = {.arena = s->arena};
+    const a6xx_shader *s = shader;
     a6xx_for_block(block, s) {
-        util_text_printf(&text, "b%u:", block->index);
+        util_text_printf(text, "b%u:", block->index);
         for (unsigned i = 0; i < 2 && block->succ[i]; i++)
-            util_text_printf(&text, "%sb%u", i ? ", " : " -> ", block->succ[i]->index);
-        util_text_printf(&text, "\n");
+            util_text_printf(text, "%sb%u", i ? ", " : " -> ", block->succ[i]->index);
+        util_text_printf(text, "\n");
         a6xx_for_node(phi, block->phis)
-            print_node(phi, &text);
+            print_node(phi, text);
         a6xx_for_node(node, block->nodes)
-            print_node(node, &text);
+            print_node(node, text);
         if (block->exit)
-            print_node(block->exit, &text);
+            print_node(block->exit, text);
     }
-    return util_text_string(&text);
 }

@@ -180,7 +180,7 @@ static void select_inst(a6xx_selector *sel, const lower_inst *inst)
     default:
         if (lower_is(inst, LOWER_MEMORY))
             a6xx_select_memory(sel, inst);
-        else if (inst->op >= LOWER_ELECT && inst->op <= LOWER_SCAN)
+        else if (lower_is(inst, LOWER_SUBGROUP))
             a6xx_select_wave(sel, inst);
         else if (lower_is(inst, LOWER_TEXTURE))
             a6xx_select_texture(sel, inst);
@@ -197,7 +197,7 @@ static a6xx_node *select_branch(a6xx_selector *sel, lower_src condition)
     bool inverted = def->op == LOWER_INOT && def->uses == 1;
     def = inverted ? def->src[0].def : def;
     bool combines = (def->op == LOWER_IAND || def->op == LOWER_IOR) && def->uses == 1 &&
-                    !(def->flags & LOWER_PER_DRAW);
+                    !(def->flags & LOWER_PER_DRAW) && a6xx_may_fuse(sel);
     a6xx_operand predicates[2];
     for (unsigned i = 0; i <= combines; i++) {
         predicates[i] = a6xx_predicate(sel, combines ? def->src[i] : condition, i);
@@ -286,7 +286,6 @@ static void describe_shader(a6xx_selector *sel)
     a6xx_shader *s = sel->s;
     const lower_shader *source = s->source;
     a6xx_manifest *m = s->manifest;
-    m->entry_point = source->name;
     m->stage = source->stage;
     m->shared_bytes = source->shared_size;
     m->private_bytes = source->scratch_size;

@@ -24,6 +24,12 @@ typedef struct a6xx_selector {
     uint64_t *is_sure, *leaves;
 } a6xx_selector;
 
+/* Ask before one instruction takes on the work of two. */
+static inline bool a6xx_may_fuse(const a6xx_selector *sel)
+{
+    return opt_permit(sel->s->opt, OPT_FUSE);
+}
+
 /* select.c */
 
 _Noreturn void a6xx_refuse(const a6xx_selector *sel, const char *feature);

@@ -26,11 +26,6 @@ static const uint8_t conditions[LOWER_OP_COUNT] = {
     [LOWER_ULT] = A6XX_LT, [LOWER_UGE] = A6XX_GE,
 };
 
-static bool is_comparison(const lower_inst *inst)
-{
-    return a6xx_is(direct[inst->op], A6XX_COMPARES);
-}
-
 static bool is_constant(lower_src src, uint32_t bits)
 {
     return lower_is_const(src) && lower_const_lane(src, 0) == bits;
@@ -58,9 +53,9 @@ static a6xx_operand select_direct(a6xx_selector *sel, const lower_inst *inst)
     assert(op != A6XX_NOP);
     a6xx_operand a = operand_for(sel, op, inst->src[0]);
     a6xx_operand b = inst->num_srcs > 1 ? operand_for(sel, op, inst->src[1]) : A6XX_NOTHING;
-    if (is_comparison(inst))
+    if (lower_is(inst, LOWER_COMPARES))
         return a6xx_compare(sel->s, op, conditions[inst->op], a, b, true);
-    if (inst->bits == 16 && op >= A6XX_RSQ && op <= A6XX_EXP2)
+    if (inst->bits == 16 && a6xx_is(op, A6XX_HALF_TWIN))
         op += A6XX_HRSQ - A6XX_RSQ;
     return a6xx_alu(sel->s, op, a, b, A6XX_NOTHING);
 }
@@ -74,7 +69,8 @@ a6xx_operand a6xx_predicate(a6xx_selector *sel, lower_src condition, unsigned co
     const lower_inst *def = condition.def;
     bool in_preamble = def && (def->flags & LOWER_PER_DRAW);
     if (def && !in_preamble &&
-        (is_comparison(def) || def->op == LOWER_IAND || def->op == LOWER_IOR)) {
+        (lower_is(def, LOWER_COMPARES) || def->op == LOWER_IAND || def->op == LOWER_IOR) &&
+        a6xx_may_fuse(sel)) {
         result = select_direct(sel, def);
     } else {
         a6xx_operand value = def ? a6xx_source(sel, condition) : a6xx_immediate(1, true);
@@ -139,7 +135,7 @@ static uint64_t fusion_rank(a6xx_selector *sel, const lower_inst *sum, unsigned 
 static a6xx_operand select_mad(a6xx_selector *sel, const lower_inst *sum)
 {
     uint64_t ranks[] = {fusion_rank(sel, sum, 0), fusion_rank(sel, sum, 1)};
-    if (!ranks[0] && !ranks[1])
+    if ((!ranks[0] && !ranks[1]) || !a6xx_may_fuse(sel))
         return A6XX_NOTHING;
     unsigned source = ranks[1] > ranks[0];
     const lower_inst *product = product_in(sum, source);
@@ -178,7 +174,7 @@ static a6xx_operand select_shift3(a6xx_selector *sel, const lower_inst *inst)
                                                          : A6XX_NOP;
         if (op == A6XX_NOP || inner->uses != 1 || !can_absorb(inst, inner) ||
             lower_is_const(inner->src[0]) || !fits_shift3(inner->src[0]) ||
-            !fits_shift3(inner->src[1]) || !fits_shift3(inst->src[!i]))
+            !fits_shift3(inner->src[1]) || !fits_shift3(inst->src[!i]) || !a6xx_may_fuse(sel))
             continue;
         a6xx_operand amount = a6xx_source(sel, inner->src[1]),
                      value = a6xx_source(sel, inner->src[0]);
@@ -194,7 +190,7 @@ static a6xx_operand select_scaled_sum(a6xx_selector *sel, const lower_inst *sum)
         const lower_inst *shift = sum->src[i].def;
         if (shift->op != LOWER_ISHL || shift->uses != 1 || !can_absorb(sum, shift) ||
             !lower_is_const(shift->src[1]) || lower_const_lane(shift->src[1], 0) > 22 ||
-            ones_of(shift->src[0]) >> 23)
+            ones_of(shift->src[0]) >> 23 || !a6xx_may_fuse(sel))
             continue;
         a6xx_operand scale = a6xx_immediate(1u << lower_const_lane(shift->src[1], 0), false);
         a6xx_operand value = a6xx_source(sel, shift->src[0]);
@@ -235,7 +231,7 @@ static a6xx_operand select_saturate(a6xx_selector *sel, const lower_inst *inst)
     a6xx_node *def = a6xx_def_of(sel->s, value);
     bool is_own_alu = def && a6xx_form_of(direct[source->op]) == A6XX_FORM_ALU2 &&
                       lower_is(source, LOWER_WRITES_FLOAT) && source->uses == 1;
-    if (!is_own_alu) {
+    if (!is_own_alu || !a6xx_may_fuse(sel)) {
         value = a6xx_alu(sel->s, A6XX_MAX_F, value, value, A6XX_NOTHING);
         def = a6xx_def_of(sel->s, value);
     }
@@ -251,16 +247,16 @@ static a6xx_operand select_select(a6xx_selector *sel, const lower_inst *inst)
     for (; condition.def->op == LOWER_INOT; swapped = !swapped)
         condition = condition.def->src[0];
     if (is_constant(inst->src[2 - swapped], 0)) {
-        if (is_constant(inst->src[1 + swapped], 1))
+        if (is_constant(inst->src[1 + swapped], 1) && a6xx_may_fuse(sel))
             return half ? a6xx_source(sel, condition)
                         : a6xx_widen(sel, a6xx_source(sel, condition), LOWER_TYPE_UINT);
-        if (is_constant(inst->src[1 + swapped], half ? 0x3c00 : 0x3f800000))
+        if (is_constant(inst->src[1 + swapped], half ? 0x3c00 : 0x3f800000) && a6xx_may_fuse(sel))
             return a6xx_convert(sel->s, A6XX_U16, a6xx_type_for(LOWER_TYPE_FLOAT, half),
                                 a6xx_source(sel, condition));
     }
     const lower_inst *test = condition.def;
     if ((test->op == LOWER_IEQ || test->op == LOWER_INE) && is_constant(test->src[1], 0) &&
-        (test->src[0].def->bits < 32) == half) {
+        (test->src[0].def->bits < 32) == half && a6xx_may_fuse(sel)) {
         swapped ^= test->op == LOWER_IEQ;
         condition = test->src[0];
     }
@@ -284,8 +280,7 @@ static a6xx_operand select_conversion(a6xx_selector *sel, const lower_inst *inst
                                        a6xx_type_for(to, inst->bits < 32), source);
     bool narrows = from == to && inst->bits == 16;
     if (to == LOWER_TYPE_FLOAT && !(inst->flags & LOWER_ROUND_ZERO) &&
-        (from != to ||
-         (narrows && ((inst->flags & LOWER_ROUND_EVEN) || sel->s->opt->options->float_exact))))
+        (from != to || (narrows && (inst->flags & LOWER_ROUND_EVEN))))
         a6xx_def_of(sel->s, result)->inst.mode = A6XX_TO_EVEN;
     result.flags |= modifiers;
     return result;

@@ -322,11 +322,11 @@ a6xx_node *a6xx_access_words(a6xx_selector *sel, const lower_inst *inst, lower_o
 
 void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst)
 {
-    if (inst->mem.bits < 32 && inst->mem.space <= LOWER_GLOBAL)
+    if (inst->mem.bits < 32 && inst->mem.space != LOWER_SHARED)
         a6xx_select_narrow(sel, inst);
     else if (inst->mem.space == LOWER_BUFFER)
         select_buffer(sel, inst);
-    else if (inst->mem.space < LOWER_BUFFER)
+    else if (lower_is_uniform_space(inst->mem.space))
         select_uniform(sel, inst);
     else
         select_addressed(sel, inst);

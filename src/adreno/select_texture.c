@@ -38,7 +38,7 @@ a6xx_operand a6xx_derivative(a6xx_selector *sel, a6xx_op op, a6xx_operand value)
 static a6xx_operand sampler_slot(a6xx_selector *sel, const lower_inst *inst)
 {
     const lower_tex *tex = &inst->tex;
-    if (tex->sampler == LOWER_NONE || inst->op == LOWER_FETCH || inst->op >= LOWER_QUERY_SIZE)
+    if (tex->sampler == LOWER_NONE || !lower_is(inst, LOWER_FILTERS))
         return a6xx_immediate(0, false);
     bool combined = sel->s->manifest->bindings.data[tex->sampler].kind == LOWER_COMBINED_SAMPLER;
     return a6xx_descriptor(sel, tex->sampler, tex->sampler_element,
@@ -63,7 +63,7 @@ static a6xx_operand texture_node(a6xx_selector *sel, const lower_inst *inst, a6x
 {
     const lower_tex *tex = &inst->tex;
     a6xx_operand texture = image_slot(sel, inst), sampler = sampler_slot(sel, inst);
-    bool samples = inst->op != LOWER_FETCH && inst->op < LOWER_QUERY_SIZE;
+    bool samples = lower_is(inst, LOWER_FILTERS);
     uint32_t sampler_base = base_of(sel, samples ? tex->sampler : tex->image);
     bool is_known = texture.kind == A6XX_IMMEDIATE && sampler.kind == A6XX_IMMEDIATE &&
                     (texture.value | sampler.value) < 256;
@@ -116,7 +116,7 @@ static bool try_prefetch(a6xx_selector *sel, const lower_inst *inst, const opera
         return false;
     a6xx_operand texture = image_slot(sel, inst), sampler = sampler_slot(sel, inst);
     if (texture.kind != A6XX_IMMEDIATE || sampler.kind != A6XX_IMMEDIATE ||
-        (texture.value | sampler.value) >> 16)
+        (texture.value | sampler.value) >> 16 || !opt_permit(s->opt, OPT_PREFETCH))
         return false;
     a6xx_prefetch prefetch = {.varying = (uint32_t)varying,
                               .type = a6xx_type_for(inst->tex.type, inst->bits < 32),
@@ -171,7 +171,7 @@ static void select_sample(a6xx_selector *sel, const lower_inst *inst)
 {
     const lower_src *src = inst->src;
     a6xx_op op = sampling_op(inst);
-    lower_type type = op <= A6XX_ISAMM ? LOWER_TYPE_INT : LOWER_TYPE_FLOAT;
+    lower_type type = a6xx_is(op, A6XX_FETCHES) ? LOWER_TYPE_INT : LOWER_TYPE_FLOAT;
     if (inst->op == LOWER_GATHER && (src[LOWER_TEX_LOD].def || src[LOWER_TEX_BIAS].def))
         a6xx_refuse(sel, "gathers with a level or a bias");
 
@@ -298,7 +298,7 @@ void a6xx_select_texture(a6xx_selector *sel, const lower_inst *inst)
         a6xx_refuse(sel, "multisampled storage images");
     if (inst->tex.dim == SPV_Dim_SubpassData && inst->src[LOWER_TEX_IMAGE_INDEX].def)
         a6xx_refuse(sel, "indexing arrays of input attachments by a variable"); /* tu_device.cc */
-    if (inst->op >= LOWER_QUERY_SIZE && inst->op <= LOWER_QUERY_SAMPLES)
+    if (lower_is(inst, LOWER_MEASURES))
         select_query(sel, inst, is_storage);
     else if (is_storage)
         select_image(sel, inst);

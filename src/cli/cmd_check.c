@@ -1,7 +1,9 @@
 /* hone check: compare two modules, or a module and its machine code, by running them. */
+#include "backend/manifest.h"
 #include "cli/internal.h"
 #include "cli/targets.h"
 #include "interp/check.h"
+#include "opt/spec_value.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -111,7 +113,7 @@ static const char *counterpart(cli_job *job, const request *r, const cli_shader 
         return r->other;
     const char *relative = shader->file->relative;
     const char *path = util_format(&job->arena, "%s/%.*s%s.spv", r->other,
-                                   (int)cli_classify(relative).stem_length, relative, shader->part);
+                                   (int)os_classify(relative).stem_length, relative, shader->part);
     if (access(path, F_OK) != 0)
         path = util_format(&job->arena, "%s/%s", r->other, relative);
     return access(path, F_OK) == 0 ? path : NULL;
@@ -125,19 +127,27 @@ static interp_result compare_modules(cli_job *job, const request *r, const cli_s
     return interp_compare_with_spirv(original, other.spirv, other.size, &r->options);
 }
 
+static backend_program load_program(util_arena *arena, const backend *target, const char *path)
+{
+    const char *manifest_path = util_format(arena, "%s.json", path);
+    os_bytes code = os_read_file(arena, path), text = os_read_text(arena, manifest_path);
+    return (backend_program){
+        .code = (const uint8_t *)code.data,
+        .size = code.size,
+        .manifest = backend_read_manifest(arena, target, manifest_path, text.data, text.size)};
+}
+
 static interp_result compare_one_program(cli_job *job, const request *r, const cli_shader *shader)
 {
     const ir_module *original = read_original(job, shader);
-    backend_program program = {0};
-    if (r->binary)
-        cli_load_program(&job->arena, r->target, r->binary, &program);
-    else
-        cli_compile(job->context, r->target, &job->session->options->values, &r->target_options,
-                    shader->spirv, shader->size, &program);
+    backend_program program =
+        r->binary ? load_program(&job->arena, r->target, r->binary)
+                  : backend_compile(job->context, r->target, &job->session->options->values,
+                                    &r->target_options, shader->spirv, shader->size);
     interp_options how = r->options;
-    if (program.subgroup_size)
-        how.subgroup_size = program.subgroup_size;
-    return interp_compare_simulator(original, r->target->simulate, &program, &how);
+    if (r->target->lowering->subgroup_size)
+        how.subgroup_size = r->target->lowering->subgroup_size;
+    return interp_compare_simulator(original, cli_simulator_of(r->target), &program, &how);
 }
 
 static void add_result(interp_result *total, const interp_result *part, const char *name)
@@ -221,7 +231,8 @@ static void print_advice(const request *r)
         return;
     printf("To find the guilty rewrite, search for the least N at which this differs:\n");
     if (r->target)
-        printf("  hone check --target %s --bisect=N --seed SEED ORIGINAL\n", r->target->name);
+        printf("  hone check --target %s --bisect=N --seed SEED ORIGINAL\n",
+               r->target->lowering->target);
     else
         printf(
             "  hone opt --bisect=N ORIGINAL -o x.spv && hone check --seed SEED ORIGINAL x.spv\n");
@@ -297,8 +308,7 @@ int cmd_check(cli_session *session, int argc, char **argv)
     take_operands(session, &r);
     const opt_options *values = &session->options->values;
     r.options.float_exact = values->float_exact;
-    r.options.specs = values->specs.data;
-    r.options.num_specs = values->specs.count;
+    r.options.given_specs = (interp_given_specs){opt_give_spec, values};
     r.options.max_id_bound = values->max_id_bound;
 
     cli_files files = cli_find_shaders(session, session->operands, session->num_operands, r.other);

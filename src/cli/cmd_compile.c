@@ -1,7 +1,7 @@
 /* hone compile: machine code and its manifest, or assembly. */
+#include "backend/manifest.h"
 #include "cli/targets.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 enum {
@@ -55,41 +55,27 @@ static const cli_syntax syntax = {
     .options = options,
     .take_option = take_option};
 
-static cli_bytes manifest_text(util_arena *arena, const backend *target,
-                               const backend_program *program)
-{
-    json_t *manifest = target->write_manifest(program);
-    size_t size = manifest ? json_dumpb(manifest, NULL, 0, JSON_INDENT(2)) : 0;
-    char *text = util_alloc(arena, size + 1);
-    size = size ? json_dumpb(manifest, text, size, JSON_INDENT(2)) : 0;
-    json_decref(manifest);
-    if (!size)
-        util_fail(arena->trap, HONE_ERROR_MEMORY, "cannot build the manifest");
-    text[size] = '\n';
-    return (cli_bytes){text, size + 1};
-}
-
 static void compile_shader(cli_job *job, const cli_shader *shader, void *user)
 {
     const request *r = user;
-    backend_program program;
     cli_shader chosen = cli_choose_entry_point(job, shader, r->entry_point);
-    cli_compile(job->context, r->target, &job->session->options->values, &r->options, chosen.spirv,
-                chosen.size, &program);
+    backend_program program =
+        backend_compile(job->context, r->target, &job->session->options->values, &r->options,
+                        chosen.spirv, chosen.size);
     if (r->output.is_discard)
         return;
     bool is_listing = r->options.wants_listing;
     const char *path = cli_result_path(job, &r->output, shader, is_listing ? ".s" : ".bin");
-    cli_result results[2] = {{path, program.code, program.size, NULL}};
+    os_result results[2] = {{path, program.code, program.size, NULL}};
     unsigned count = 1;
     if (is_listing) {
-        results[0] = (cli_result){path, program.listing, strlen(program.listing), NULL};
+        results[0] = (os_result){path, program.listing, strlen(program.listing), NULL};
     } else if (r->has_manifest) {
-        cli_bytes manifest = manifest_text(&job->context->arena, r->target, &program);
-        results[count++] = (cli_result){util_format(&job->arena, "%s.json", path), manifest.data,
-                                        manifest.size, NULL};
+        const char *manifest = backend_write_manifest(&job->context->arena, r->target, &program);
+        results[count++] = (os_result){util_format(&job->arena, "%s.json", path), manifest,
+                                       strlen(manifest), NULL};
     }
-    cli_write_results(&job->arena, results, count, r->output.place);
+    os_write_results(&job->arena, results, count, r->output.place);
 }
 
 int cmd_compile(cli_session *session, int argc, char **argv)
@@ -103,7 +89,7 @@ int cmd_compile(cli_session *session, int argc, char **argv)
     cli_files inputs =
         cli_find_shaders(session, session->operands, session->num_operands, r.output_path);
     r.output = cli_open_output(session, &inputs, r.output_path);
-    r.has_manifest = !cli_is_stream(r.output_path); /* which has no name to put one beside */
+    r.has_manifest = !os_is_stream(r.output_path); /* which has no name to put one beside */
     cli_outcomes outcomes =
         cli_run(session, &inputs, (cli_work){.run = compile_shader, .user = &r});
     unsigned done = outcomes.list.count - outcomes.failures;

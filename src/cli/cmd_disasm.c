@@ -32,10 +32,10 @@ int cmd_disasm(cli_session *session, int argc, char **argv)
     cli_parse(session, &syntax, argc, argv, &target_name);
     const backend *target = cli_require_target(session, target_name);
     const char *path = session->operands[0];
-    cli_bytes code = cli_read_file(&session->arena, path);
+    os_bytes code = os_read_file(&session->arena, path);
     if (!code.size)
         util_fail(&session->trap, HONE_ERROR_INPUT, "%s: the file is empty", path);
-    if (cli_starts_as_spirv(code.data, code.size))
+    if (os_starts_as_spirv(code.data, code.size))
         util_fail(&session->trap, HONE_ERROR_INPUT,
                   "%s: this is SPIR-V; 'hone compile -S' shows its machine code", path);
 
@@ -45,6 +45,6 @@ int cmd_disasm(cli_session *session, int argc, char **argv)
     if (!clean)
         util_fail(&session->trap, HONE_ERROR_INPUT,
                   "%s: some of the bytes are no %s instruction; the listing marks them", path,
-                  target->name);
+                  target->lowering->target);
     return CLI_DONE;
 }

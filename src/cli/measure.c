@@ -69,7 +69,7 @@ void cli_add_counts(cli_session *session, const cli_meter *meter, bool with_pass
 report_table cli_new_table(cli_session *session, const cli_meter *meter, const char *source)
 {
     const backend *target = meter->target;
-    report_table table = {.source = source, .target = target ? target->name : "spirv"};
+    report_table table = {.source = source, .target = target ? target->lowering->target : "spirv"};
     if (!target)
         report_add_spirv_columns(&session->arena, &table);
     for (unsigned i = 0; target && i < target->num_columns; i++) {
@@ -80,9 +80,9 @@ report_table cli_new_table(cli_session *session, const cli_meter *meter, const c
     return table;
 }
 
-static cli_bytes copy_of(util_arena *arena, const void *data, size_t size)
+static os_bytes copy_of(util_arena *arena, const void *data, size_t size)
 {
-    return (cli_bytes){util_copy_string(arena, data, size), size};
+    return (os_bytes){util_copy_string(arena, data, size), size};
 }
 
 static void measure_spirv(attempt *a)
@@ -106,11 +106,11 @@ static void measure_spirv(attempt *a)
 static void measure_machine_code(attempt *a)
 {
     const cli_meter *meter = a->meter;
-    backend_program program;
     cli_shader chosen = cli_choose_entry_point(a->job, a->shader, meter->entry_point);
     a->result.row.stage = report_stage_of(spv_load(&a->job->arena, chosen.spirv, chosen.size));
-    cli_compile(a->job->context, meter->target, &meter->options->values, &meter->target_options,
-                chosen.spirv, chosen.size, &program);
+    backend_program program =
+        backend_compile(a->job->context, meter->target, &meter->options->values,
+                        &meter->target_options, chosen.spirv, chosen.size);
     for (unsigned i = 0; i < meter->target->num_columns; i++)
         a->result.row.values[i] = (double)program.stats[i];
     a->result.code = program.listing

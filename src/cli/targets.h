@@ -1,9 +1,10 @@
-/* The table of back ends, and the one way in which the commands run them. */
+/* The table of back ends, and the choice of an entry point to give them. */
 #ifndef HONE_CLI_TARGETS_H
 #define HONE_CLI_TARGETS_H
 
+#include "backend/backend.h"
 #include "cli/cli.h"
-#include "lower/backend.h"
+#include "interp/check.h"
 
 #define CLI_TARGET_NAMES "a630|t860"
 
@@ -13,14 +14,8 @@ const backend *cli_find_target(const char *name);
 /* The same for the value of --target, which is bad usage if it is NULL or unknown. */
 const backend *cli_require_target(const cli_session *session, const char *name);
 
-/* Reads, optimizes and compiles a module, which has one entry point. Call it under
- * setjmp(context->trap.jump); the program lives until api_reset. */
-void cli_compile(hone_context *context, const backend *target, const opt_options *options,
-                 const backend_options *target_options, const void *spirv, size_t size,
-                 backend_program *program);
-/* Reads raw machine code from `path`, and its manifest from `path`.json. */
-void cli_load_program(util_arena *arena, const backend *target, const char *path,
-                      backend_program *program);
+/* Its `user` is a backend_program. */
+interp_simulator cli_simulator_of(const backend *target);
 
 /* Entry points (entry_point.c) */
 

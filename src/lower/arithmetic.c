@@ -96,7 +96,7 @@ static lower_src translate_direct(lower_translator *t, direct entry)
     if (lower_ops[entry.op].num_srcs == 1)
         return lower_op1(b, entry.op, x);
     lower_src y = operand(t, 1, entry.how & SIGNED);
-    if (entry.op >= LOWER_ISHL && entry.op <= LOWER_USHR)
+    if (lower_ops[entry.op].traits & LOWER_SHIFTS)
         y = lower_convert(b, LOWER_U2U, x.def->bits, y);
     x = entry.how & SWAPPED ? lower_op2(b, entry.op, y, x) : lower_op2(b, entry.op, x, y);
     return entry.how & INVERTED ? lower_op1(b, LOWER_INOT, x) : x;

@@ -124,8 +124,10 @@ static lower_src number(lower_builder *b, lower_inst *inst)
     if (b->is_numbering && depends_on_operands_alone(inst)) {
         lower_inst **entry = find_entry(b, &b->values, inst);
         lower_inst *known = *entry;
-        if (known && (lower_needs_quad(inst) ? known->block == b->block
-                                             : lower_dominates(known->block, b->block))) {
+        if (known &&
+            (lower_needs_quad(inst) ? known->block == b->block
+                                    : lower_dominates(known->block, b->block)) &&
+            (lower_is(inst, LOWER_IO) || opt_permit(b->opt, OPT_NUMBERING))) {
             known->flags |= inst->flags & LOWER_FLOAT_FLAGS;
             known->flags &= inst->flags | ~LOWER_RELAXED;
             return lower_whole(known);
@@ -241,7 +243,7 @@ lower_src lower_place(lower_builder *b, lower_src src)
         return src;
     /* One conversion of a whole vector is cheaper than one for each of its parts. */
     lower_src half = b->options->scalar ? LOWER_ABSENT : lower_as_half(b, src, false);
-    if (half.def)
+    if (half.def && opt_permit(b->opt, OPT_HALVES))
         return lower_convert(b, LOWER_F2F, 32, half);
     return number(b, src.def); /* resolving made it, so it floats and is whole */
 }
@@ -265,9 +267,11 @@ void lower_place_phi_operands(lower_builder *b)
 /* Where the lanes of the result are at hand one by one, though no rule fits them all. */
 static lower_src pick_lanes(lower_builder *b, lower_op op, unsigned bits, const lower_src *src)
 {
-    if (op == LOWER_F2F && bits == 16 && src[0].def->op == LOWER_VEC)
-        return lower_as_half(b, src[0], !(b->flags & LOWER_ROUND_ZERO));
-    if (op != LOWER_SELECT || !lower_is_const(src[0]))
+    if (op == LOWER_F2F && bits == 16 && src[0].def->op == LOWER_VEC) {
+        lower_src half = lower_as_half(b, src[0], !(b->flags & LOWER_ROUND_ZERO));
+        return half.def && opt_permit(b->opt, OPT_HALVES) ? half : LOWER_ABSENT;
+    }
+    if (op != LOWER_SELECT || !lower_is_const(src[0]) || !opt_permit(b->opt, OPT_LANES))
         return LOWER_ABSENT;
     lower_src lanes[4];
     for (unsigned i = 0; i < src[0].lanes; i++)
@@ -278,8 +282,11 @@ static lower_src pick_lanes(lower_builder *b, lower_op op, unsigned bits, const 
 static unsigned flags_for(const lower_builder *b, lower_op op, unsigned bits)
 {
     unsigned kept = lower_ops[op].traits & LOWER_READS_FLOAT ? LOWER_FLOAT_FLAGS : 0;
-    if (op == LOWER_F2F && bits == 16)
-        kept |= LOWER_ROUNDING | LOWER_RELAXED;
+    if (op == LOWER_F2F && bits == 16) {
+        bool rounds_even = b->opt->options->float_exact && !(b->flags & LOWER_ROUND_ZERO);
+        return (b->flags & (kept | LOWER_ROUNDING | LOWER_RELAXED)) |
+               (rounds_even ? LOWER_ROUND_EVEN : 0);
+    }
     if (op == LOWER_DDX || op == LOWER_DDY)
         kept |= LOWER_FINE;
     return b->flags & kept;
@@ -294,7 +301,7 @@ static lower_src build_alu(lower_builder *b, lower_op op, unsigned bits, lower_s
     for (unsigned i = 0; i < count; i++) {
         src[i] = lower_resolve(b, src[i]);
         if (src[i].def->op == LOWER_UNDEF) {
-            if (op == LOWER_SELECT && i > 0)
+            if (op == LOWER_SELECT && i > 0 && opt_permit(b->opt, OPT_UNDEF))
                 return src[3 - i];
             src[i].def = lower_int(b, src[i].def->bits, 0).def;
         }
@@ -359,7 +366,7 @@ lower_src lower_op1(lower_builder *b, lower_op op, lower_src x)
 
 lower_src lower_op2(lower_builder *b, lower_op op, lower_src x, lower_src y)
 {
-    bool compares = op >= LOWER_FEQ && op <= LOWER_UGE;
+    bool compares = lower_ops[op].traits & LOWER_COMPARES;
     return lower_alu(b, op, compares ? 1 : x.def->bits, (lower_src[]){x, y}, NULL);
 }
 
@@ -421,7 +428,8 @@ static void drop_zero_products(lower_builder *b, lower_src *x, lower_src *y)
             !(lower_is_const(right) && !lower_const_lane(right, 0)))
             kept[count++] = i;
     }
-    if (count && !(b->flags & LOWER_FLOAT_FLAGS)) {
+    if (count && count < x->lanes && !(b->flags & LOWER_FLOAT_FLAGS) &&
+        opt_permit(b->opt, OPT_LANES)) {
         *x = lower_swizzle(*x, count, kept);
         *y = lower_swizzle(*y, count, kept);
     }
@@ -429,7 +437,7 @@ static void drop_zero_products(lower_builder *b, lower_src *x, lower_src *y)
 
 unsigned lower_nth_term(const lower_builder *b, unsigned n, unsigned count)
 {
-    return b->options->scalar && !b->options->float_exact ? count - 1 - n : n;
+    return b->options->scalar && !b->opt->options->float_exact ? count - 1 - n : n;
 }
 
 lower_src lower_dot(lower_builder *b, lower_src x, lower_src y)

@@ -6,15 +6,11 @@
 #define WINDOW 16
 #define VECTOR_BYTES 16
 
-static bool is_uniform_space(const lower_inst *inst)
-{
-    return inst->mem.space <= LOWER_CONSTANT;
-}
-
 /* Whether its place within a vector of uniforms is known. */
 static bool is_in_vector(const lower_inst *inst)
 {
-    return is_uniform_space(inst) && (!inst->src[LOWER_MEM_OFFSET].def || inst->mem.shift >= 4);
+    return lower_is_uniform_space(inst->mem.space) &&
+           (!inst->src[LOWER_MEM_OFFSET].def || inst->mem.shift >= 4);
 }
 
 static uint32_t size_of(const lower_inst *inst)
@@ -117,7 +113,8 @@ static lower_inst *join_loads(lower_builder *b, lower_inst *earlier, lower_inst 
     int64_t size = UTIL_MAX(distance + size_of(later), size_of(earlier)) - first;
     uint32_t offset = earlier->mem.offset + (uint32_t)first;
     if (distance % lane_size || size > 4 * lane_size ||
-        (is_in_vector(earlier) && offset % VECTOR_BYTES + size > VECTOR_BYTES))
+        (is_in_vector(earlier) && offset % VECTOR_BYTES + size > VECTOR_BYTES) ||
+        !opt_permit(b->opt, OPT_COMBINE))
         return NULL;
     lower_inst *joined = load_like(b, earlier, offset, size / lane_size);
     join_ranges(joined, later);
@@ -135,7 +132,8 @@ static bool join_stores(lower_builder *b, const lower_inst *earlier, lower_inst 
     const lower_inst *low = ascends ? earlier : later, *high = ascends ? later : earlier;
     lower_src low_data = low->src[LOWER_MEM_DATA], high_data = high->src[LOWER_MEM_DATA], lanes[4];
     unsigned count = low_data.lanes + high_data.lanes;
-    if (low->mem.offset + size_of(low) != high->mem.offset || count > 4)
+    if (low->mem.offset + size_of(low) != high->mem.offset || count > 4 ||
+        !opt_permit(b->opt, OPT_COMBINE))
         return false;
     for (unsigned i = 0; i < count; i++)
         lanes[i] = i < low_data.lanes ? lower_lane(low_data, i)
@@ -179,7 +177,7 @@ static void visit_load(lower_builder *b, combiner *c, lower_inst **entry)
 /* Whether a later load must not join this one across the effect. A discard may be its guard. */
 static bool stops_joining(const lower_inst *effect, const lower_inst *load)
 {
-    if (effect->op == LOWER_DISCARD || effect->op == LOWER_DEMOTE)
+    if (lower_is_discard(effect))
         return load->mem.space != LOWER_PUSH && load->mem.space != LOWER_CONSTANT;
     return !(load->flags & LOWER_READ_ONLY) &&
            (effect->op != LOWER_STORE || alias_class(load) == alias_class(effect));

@@ -106,12 +106,13 @@ static local *original_of(const copies *c, const local *copy)
                                                                                          : NULL;
 }
 
-static void forward_copies(const copies *c)
+static void forward_copies(opt_context *opt, const copies *c)
 {
     IR_FOR_EACH(local, copy, c->locals) {
-        copy->becomes = copy->filling ? original_of(c, copy) : NULL;
-        if (!copy->becomes)
+        local *original = copy->filling ? original_of(c, copy) : NULL;
+        if (!original || !opt_permit(opt, OPT_ARRAYS))
             continue;
+        copy->becomes = original;
         ir_inst *load = ir_arg(c->m, copy->filling, 1);
         lower_erase(copy->filling);
         if (!--c->uses[load->ref])
@@ -132,8 +133,9 @@ static bool has_aggregate_locals(const ir_func *func)
     return false;
 }
 
-void lower_merge_copies(ir_module *m, ir_func *func)
+void lower_merge_copies(opt_context *opt, ir_func *func)
 {
+    ir_module *m = opt->m;
     if (!has_aggregate_locals(func))
         return;
     util_arena_mark mark = util_arena_save(m->scratch);
@@ -159,6 +161,6 @@ void lower_merge_copies(ir_module *m, ir_func *func)
                 survey(&c, inst, block);
         }
     }
-    forward_copies(&c);
+    forward_copies(opt, &c);
     util_arena_rewind(m->scratch, mark);
 }

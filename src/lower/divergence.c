@@ -173,7 +173,7 @@ static bool is_per_draw(const lower_inst *inst)
     switch (inst->op) {
     case LOWER_BUILTIN: return inst->io.builtin == SPV_BuiltIn_NumWorkgroups;
     case LOWER_LOAD:
-        if (inst->mem.space > LOWER_CONSTANT)
+        if (!lower_is_uniform_space(inst->mem.space))
             return false;
         break;
     case LOWER_VEC:

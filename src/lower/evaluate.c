@@ -20,17 +20,20 @@ static bool evaluate_lane(const lower_view *view, unsigned lane, uint32_t *value
 lower_src lower_evaluate(lower_builder *b, lower_op op, unsigned bits, const lower_src *src)
 {
     uint32_t values[4] = {0};
-    if (lower_ops[op].traits & LOWER_CONVERGENT) /* a constant has no slope */
-        return lower_constant(b, bits, src[0].lanes, values);
+    bool is_slope = lower_ops[op].traits & LOWER_CONVERGENT; /* of which a constant has none */
     lower_view view = lower_view_of(b, op, bits, b->flags, src);
     view.op = op == LOWER_CLZ ? ARITH_UFIND_MSB : view.op;
-    for (unsigned lane = 0; lane < src[0].lanes; lane++) {
+    for (unsigned lane = 0; lane < src[0].lanes && !is_slope; lane++) {
         if (!view.op || !evaluate_lane(&view, lane, &values[lane]))
             return LOWER_ABSENT;
         if (op == LOWER_CLZ)
             values[lane] =
                 values[lane] < 32 ? 31 - values[lane] : UTIL_MAX(b->options->clz_of_zero, 32);
     }
+    /* Integers are always worked out, as descriptors and offsets are found that way. */
+    if ((lower_ops[op].traits & (LOWER_READS_FLOAT | LOWER_WRITES_FLOAT)) &&
+        !opt_permit(b->opt, OPT_FOLD))
+        return LOWER_ABSENT;
     return lower_constant(b, bits, src[0].lanes, values);
 }
 

@@ -15,11 +15,6 @@ typedef struct flattener {
     const lower_bound *bound;
 } flattener;
 
-static bool is_discard(const lower_inst *inst)
-{
-    return inst->op == LOWER_DISCARD || inst->op == LOWER_DEMOTE;
-}
-
 static uint32_t cost_of(const flattener *f, const lower_inst *inst)
 {
     switch (inst->op) {
@@ -33,7 +28,7 @@ static uint32_t cost_of(const flattener *f, const lower_inst *inst)
     /* The branch may be what keeps a sample's number in range, or an unbound buffer unread. */
     case LOWER_INPUT: return inst->src[0].def ? TOO_COSTLY : 1;
     case LOWER_LOAD: return lower_is_bound(f->bound, inst) ? 0 : TOO_COSTLY;
-    default: return lower_is(inst, LOWER_LANEWISE) || is_discard(inst) ? 1 : TOO_COSTLY;
+    default: return lower_is(inst, LOWER_LANEWISE) || lower_is_discard(inst) ? 1 : TOO_COSTLY;
     }
 }
 
@@ -60,7 +55,7 @@ static void hoist(lower_builder *b, lower_block *head, lower_block *side)
     b->block = head;
     drop_phis(side);
     IR_FOR_EACH(lower_inst, inst, side->insts) {
-        if (is_discard(inst)) {
+        if (lower_is_discard(inst)) {
             b->loc = inst->loc;
             lower_src taken = head->condition;
             if (head->succ[1] == side)
@@ -97,12 +92,13 @@ static bool simplify_branch(const flattener *f, lower_block *block)
     uint32_t value;
     if (!block->succ[1])
         return false;
-    if (lower_splat_value(lower_lane(block->condition, 0), &value)) {
+    if (lower_splat_value(lower_lane(block->condition, 0), &value) &&
+        opt_permit(f->b->opt, OPT_BRANCHES)) {
         keep_one_successor(block, !value);
         return true;
     }
     for (unsigned side = 0; side < 2; side++) {
-        if (only_discards(f, block->succ[side])) {
+        if (only_discards(f, block->succ[side]) && opt_permit(f->b->opt, OPT_SELECT)) {
             hoist(f->b, block, block->succ[side]);
             keep_one_successor(block, 1 - side);
             return true;
@@ -157,7 +153,7 @@ static unsigned flatten_branch(const flattener *f, lower_block **stack, uint32_t
     }
     if (height <= sides || stack[height - 1 - sides] != head ||
         (sides == 2 && !is_side(stack[height - 2], head, join)) ||
-        cost > f->b->options->max_flatten_cost)
+        cost > f->b->options->max_flatten_cost || !opt_permit(f->b->opt, OPT_SELECT))
         return 0;
     replace_with_selects(f->b, head, ends, join);
     return sides;
@@ -180,6 +176,8 @@ static bool join_conditions(const flattener *f, lower_block *head, lower_block *
         if (!lower_same(phi->src[from_head], phi->src[from_inner]))
             return false;
     }
+    if (!opt_permit(b->opt, OPT_SELECT))
+        return false;
     hoist(b, head, inner);
     lower_src first = entered ? lower_op1(b, LOWER_INOT, head->condition) : head->condition;
     lower_src second = skipped ? inner->condition : lower_op1(b, LOWER_INOT, inner->condition);
@@ -299,9 +297,10 @@ bool lower_flatten(lower_builder *b)
         for (unsigned emptied; (emptied = flatten_branch(&f, stack, height, block));)
             height -= emptied;
         lower_block *top = stack[height - 1];
-        if (top->succ[0] == block && !top->succ[1] && block->preds.count == 1)
+        if (top->succ[0] == block && !top->succ[1] && block->preds.count == 1 &&
+            opt_permit(b->opt, OPT_CFG))
             absorb(b, top, block);
-        else if (only_forwards(top, block))
+        else if (only_forwards(top, block) && opt_permit(b->opt, OPT_CFG))
             bypass(b, top, stack[height - 1] = block);
         else
             stack[height++] = block;

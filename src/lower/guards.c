@@ -12,7 +12,7 @@ const lower_bound *lower_find_bound(const lower_shader *shader, util_arena *aren
     IR_FOR_EACH(lower_block, block, shader->blocks) {
         bool always_runs = lower_dominates(block, UTIL_LAST(shader->blocks));
         IR_FOR_EACH(lower_inst, inst, block->insts) {
-            if (inst->op == LOWER_DISCARD || inst->op == LOWER_DEMOTE)
+            if (lower_is_discard(inst))
                 return bound; /* it guards all that follows */
             if (!always_runs || inst->op != LOWER_LOAD || inst->mem.space != LOWER_UNIFORM ||
                 inst->src[LOWER_MEM_BASE].def)
@@ -29,7 +29,7 @@ const lower_bound *lower_find_bound(const lower_shader *shader, util_arena *aren
 bool lower_is_bound(const lower_bound *bound, const lower_inst *load)
 {
     const lower_mem *mem = &load->mem;
-    if (mem->space > LOWER_CONSTANT || load->src[LOWER_MEM_OFFSET].def ||
+    if (!lower_is_uniform_space(mem->space) || load->src[LOWER_MEM_OFFSET].def ||
         load->src[LOWER_MEM_BASE].def)
         return false;
     return mem->space != LOWER_UNIFORM ||

@@ -1,5 +1,5 @@
 /* Division, wide products and bit fields of 32-bit integers, from what every target has. */
-#include "lower/build.h"
+#include "lower/meaning.h"
 
 /* Below this a quotient in floats, with a reciprocal a few ulps off, still rounds down right. */
 #define FLOAT_DIVISION_LIMIT (1u << 19)
@@ -49,8 +49,6 @@ static lower_src divide_by_constant(lower_builder *b, lower_src x, uint32_t divi
     unsigned width = 32 - __builtin_clz(divisor);
     if (!(divisor & (divisor - 1)))
         return lower_opi(b, LOWER_USHR, x, width - 1);
-    if (greatest / 2 < divisor)
-        return lower_bool_to_int(b, lower_opi(b, LOWER_UGE, x, divisor));
     for (unsigned shift = width; shift < 32 + width; shift++) {
         uint64_t power = (uint64_t)1 << shift, factor = power / divisor + 1;
         if ((factor * divisor - power) * greatest >= power)
@@ -102,12 +100,13 @@ lower_src lower_udiv(lower_builder *b, lower_src x, lower_src y, bool wants_rema
 {
     x = lower_resolve(b, x);
     y = lower_resolve(b, y);
+    lower_src simpler = lower_try_rules(b, wants_remainder ? ARITH_UMOD : ARITH_UDIV, x, y);
+    if (simpler.def)
+        return simpler;
     uint32_t divisor;
     if (lower_splat_value(y, &divisor)) {
         if (!divisor)
             return y; /* undefined */
-        if (wants_remainder && !(divisor & (divisor - 1)))
-            return lower_opi(b, LOWER_IAND, x, divisor - 1);
         lower_src quotient = divide_by_constant(b, x, divisor);
         return wants_remainder ? remainder_of(b, x, y, quotient) : quotient;
     }
@@ -132,10 +131,9 @@ static lower_src negate_if_negative(lower_builder *b, lower_src x, lower_src sig
 
 lower_src lower_sdiv(lower_builder *b, spv_op op, lower_src x, lower_src y)
 {
-    uint32_t divisor;
-    if (op == OP_SMod && lower_splat_value(lower_resolve(b, y), &divisor) &&
-        divisor - 1 < INT32_MAX && !(divisor & (divisor - 1)))
-        return lower_opi(b, LOWER_IAND, x, divisor - 1);
+    lower_src simpler = op == OP_SMod ? lower_try_rules(b, ARITH_IMOD, x, y) : LOWER_ABSENT;
+    if (simpler.def)
+        return simpler;
     lower_src x_size = lower_op1(b, LOWER_IABS, x), y_size = lower_op1(b, LOWER_IABS, y);
     lower_src size = lower_udiv(b, x_size, y_size, op != OP_SDiv);
     lower_src signs = y.def->ones >> 31 ? lower_op2(b, LOWER_IXOR, x, y) : x;

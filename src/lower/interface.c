@@ -12,13 +12,7 @@ static _Noreturn void refuse_enumerant(const lower_translator *t, unsigned kind,
 static void find_entry_point(lower_translator *t)
 {
     lower_shader *shader = t->shader;
-    const char *wanted = t->options->entry_point;
-    ir_for_list(entry, t->m->entry_points) {
-        if (!shader->entry_point && (!wanted || strcmp(ir_string(entry, 1), wanted) == 0))
-            shader->entry_point = entry;
-    }
-    if (!shader->entry_point && wanted)
-        util_fail(t->m->arena->trap, HONE_ERROR_ARGUMENT, "no entry point is named '%s'", wanted);
+    shader->entry_point = t->m->entry_points.first;
     if (!shader->entry_point)
         lower_refuse(t, "modules without an entry point");
     shader->name = ir_string(shader->entry_point, 1);
@@ -361,26 +355,6 @@ static lower_src count_of_workgroups(lower_translator *t, uint32_t builtin)
     return read_builtin(t, builtin, 32, 3, 0xffff);
 }
 
-static lower_src subgroup_builtin(lower_translator *t, uint32_t builtin)
-{
-    const uint32_t *size = t->shader->workgroup_size;
-    lower_src zero = lower_int(t->b, 32, 0), one = lower_int(t->b, 32, 1);
-    if (t->options->subgroup_size > 1)
-        return lower_wave_builtin(t, builtin);
-    if (t->options->subgroup_size != 1)
-        lower_refuse(t, "subgroup operations");
-    switch (builtin) {
-    case SPV_BuiltIn_SubgroupSize: return one;
-    case SPV_BuiltIn_SubgroupId: return local_index(t);
-    case SPV_BuiltIn_NumSubgroups: return lower_int(t->b, 32, size[0] * size[1] * size[2]);
-    case SPV_BuiltIn_SubgroupEqMask:
-    case SPV_BuiltIn_SubgroupGeMask:
-    case SPV_BuiltIn_SubgroupLeMask:
-        return lower_gather(t->b, 4, (lower_src[]){one, zero, zero, zero});
-    default: return zero;
-    }
-}
-
 static unsigned most_lanes_of(uint32_t builtin)
 {
     if (builtin == SPV_BuiltIn_PointCoord || builtin == SPV_BuiltIn_SamplePosition)
@@ -400,7 +374,7 @@ lower_src lower_builtin(lower_translator *t, uint32_t builtin, unsigned bits, un
         lower_refuse(t, "a built-in input with more components than Vulkan gives it");
     if ((builtin >= SPV_BuiltIn_SubgroupSize && builtin <= SPV_BuiltIn_SubgroupLocalInvocationId) ||
         (builtin >= SPV_BuiltIn_SubgroupEqMask && builtin <= SPV_BuiltIn_SubgroupLtMask))
-        return subgroup_builtin(t, builtin);
+        return lower_wave_builtin(t, builtin);
     switch (builtin) {
     case SPV_BuiltIn_HelperInvocation:
         return lower_is_helper(t, read_builtin(t, builtin, bits, lanes, UINT32_MAX));
@@ -437,7 +411,8 @@ static lower_src read_varying(lower_translator *t, uint32_t index, uint32_t samp
     if (!is_builtin && t->shader->stage == LOWER_FRAGMENT && !input->is_flat) {
         inst->io.sampling = sampling == LOWER_NONE ? input->sampling : sampling;
         inst->src[0] = at;
-        if (input->is_relaxed && input->type == LOWER_TYPE_FLOAT && t->options->relaxed_to_half)
+        if (input->is_relaxed && input->type == LOWER_TYPE_FLOAT &&
+            !t->b->opt->options->float_exact)
             inst->flags = LOWER_RELAXED;
     }
     return emit_input(t, inst);

@@ -97,7 +97,7 @@ bool lower_interleave_copies(lower_builder *b)
             if (loads < MIN_LOADS)
                 continue;
             find_stores(&r, count);
-            if (r.end - r.middle < MIN_LOADS)
+            if (r.end - r.middle < MIN_LOADS || !opt_permit(b->opt, OPT_INTERLEAVE))
                 continue;
             find_places(&r);
             reorder(b, &r);

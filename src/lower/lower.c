@@ -28,21 +28,11 @@ static void clean_up(lower_builder *b)
 static void note_instruction(lower_shader *shader, const lower_inst *inst)
 {
     shader->needs_quads |= lower_needs_quad(inst);
-    switch (inst->op) {
-    case LOWER_INPUT: {
+    shader->discards |= lower_is_discard(inst);
+    shader->writes_memory |= lower_writes_memory(inst);
+    if (inst->op == LOWER_INPUT) {
         lower_varying *input = &shader->inputs.data[inst->io.varying];
         input->mask |= inst->read_mask << (inst->io.component - input->component);
-        break;
-    }
-    case LOWER_DISCARD:
-    case LOWER_DEMOTE: shader->discards = true; break;
-    case LOWER_STORE:
-    case LOWER_ATOMIC:
-        shader->writes_memory |= inst->mem.space == LOWER_BUFFER || inst->mem.space == LOWER_GLOBAL;
-        break;
-    case LOWER_IMAGE_STORE:
-    case LOWER_IMAGE_ATOMIC: shader->writes_memory = true; break;
-    default: break;
     }
 }
 

@@ -18,6 +18,18 @@ enum {
     LOWER_CONVERGENT = 1 << 5, /* reads the other pixels of the quad; see lower_needs_quad */
     LOWER_MEMORY = 1 << 6,     /* has `mem`, and the operands of lower_mem_src */
     LOWER_TEXTURE = 1 << 7,    /* has `tex`, and the operands of lower_tex_src */
+    LOWER_COMPARES = 1 << 8,   /* gives bools */
+    LOWER_CONVERTS = 1 << 9,   /* from the operand's width to the result's */
+    LOWER_SHIFTS = 1 << 10,
+    LOWER_REDUCES = 1 << 11,  /* 2 to 4 lanes to one; never with `scalar` */
+    LOWER_IO = 1 << 12,       /* has `io` */
+    LOWER_SUBGROUP = 1 << 13, /* works across the active invocations */
+    LOWER_FILTERS = 1 << 14,  /* a texture operation that uses its sampler, */
+    LOWER_MEASURES = 1 << 15, /* that reads only the descriptor, */
+    LOWER_STORAGE = 1 << 16,  /* or that reaches a storage image's texels */
+    LOWER_WAVE_OP = LOWER_EFFECT | LOWER_SUBGROUP,
+    LOWER_TEST = LOWER_LANEWISE | LOWER_COMPARES,
+    LOWER_CAST = LOWER_LANEWISE | LOWER_CONVERTS,
     LOWER_FLOAT_ALU = LOWER_LANEWISE | LOWER_READS_FLOAT | LOWER_WRITES_FLOAT
 };
 
@@ -50,10 +62,9 @@ enum {
     X(FCOS, "fcos", 1, LOWER_FLOAT_ALU)                                                            \
     X(DDX, "ddx", 1, LOWER_FLOAT_ALU | LOWER_CONVERGENT) /* coarse, unless LOWER_FINE */           \
     X(DDY, "ddy", 1, LOWER_FLOAT_ALU | LOWER_CONVERGENT)                                           \
-    /* 2 to 4 lanes to one. Never with `scalar`. */                                                \
-    X(FDOT, "fdot", 2, LOWER_READS_FLOAT | LOWER_WRITES_FLOAT | LOWER_COMMUTATIVE)                 \
-    X(ANY, "any", 1, 0)                                                                            \
-    X(ALL, "all", 1, 0)                                                                            \
+    X(FDOT, "fdot", 2, LOWER_READS_FLOAT | LOWER_WRITES_FLOAT | LOWER_COMMUTATIVE | LOWER_REDUCES) \
+    X(ANY, "any", 1, LOWER_REDUCES)                                                                \
+    X(ALL, "all", 1, LOWER_REDUCES)                                                                \
     X(IADD, "iadd", 2, LOWER_LANEWISE | LOWER_COMMUTATIVE)                                         \
     X(ISUB, "isub", 2, LOWER_LANEWISE) /* negation is 0 - x */                                     \
     X(IMUL, "imul", 2, LOWER_LANEWISE | LOWER_COMMUTATIVE)                                         \
@@ -68,9 +79,9 @@ enum {
     X(UMAX, "umax", 2, LOWER_LANEWISE | LOWER_COMMUTATIVE)                                         \
     X(IABS, "iabs", 1, LOWER_LANEWISE)                                                             \
     /* The count is as wide as the value, and is taken modulo that width. */                       \
-    X(ISHL, "ishl", 2, LOWER_LANEWISE)                                                             \
-    X(ISHR, "ishr", 2, LOWER_LANEWISE)                                                             \
-    X(USHR, "ushr", 2, LOWER_LANEWISE)                                                             \
+    X(ISHL, "ishl", 2, LOWER_LANEWISE | LOWER_SHIFTS)                                              \
+    X(ISHR, "ishr", 2, LOWER_LANEWISE | LOWER_SHIFTS)                                              \
+    X(USHR, "ushr", 2, LOWER_LANEWISE | LOWER_SHIFTS)                                              \
     /* These four and SELECT also serve bools. */                                                  \
     X(IAND, "iand", 2, LOWER_LANEWISE | LOWER_COMMUTATIVE)                                         \
     X(IOR, "ior", 2, LOWER_LANEWISE | LOWER_COMMUTATIVE)                                           \
@@ -82,52 +93,51 @@ enum {
     X(BIT_COUNT, "bit_count", 1, LOWER_LANEWISE)                                                   \
     X(BIT_REVERSE, "bit_reverse", 1, LOWER_LANEWISE) /* only with has_bit_reverse */               \
     /* Of 16 or 32 bits, giving bools. Only FNE is true of a NaN. */                               \
-    X(FEQ, "feq", 2, LOWER_LANEWISE | LOWER_READS_FLOAT | LOWER_COMMUTATIVE)                       \
-    X(FNE, "fne", 2, LOWER_LANEWISE | LOWER_READS_FLOAT | LOWER_COMMUTATIVE)                       \
-    X(FLT, "flt", 2, LOWER_LANEWISE | LOWER_READS_FLOAT)                                           \
-    X(FGE, "fge", 2, LOWER_LANEWISE | LOWER_READS_FLOAT)                                           \
-    X(IEQ, "ieq", 2, LOWER_LANEWISE | LOWER_COMMUTATIVE)                                           \
-    X(INE, "ine", 2, LOWER_LANEWISE | LOWER_COMMUTATIVE)                                           \
-    X(ILT, "ilt", 2, LOWER_LANEWISE)                                                               \
-    X(IGE, "ige", 2, LOWER_LANEWISE)                                                               \
-    X(ULT, "ult", 2, LOWER_LANEWISE)                                                               \
-    X(UGE, "uge", 2, LOWER_LANEWISE)                                                               \
-    /* From the operand's width to the result's, each 16 or 32. The first three change it. */      \
-    X(F2F, "f2f", 1, LOWER_FLOAT_ALU) /* narrows in any rounding mode, unless a flag names one */  \
-    X(I2I, "i2i", 1, LOWER_LANEWISE)  /* only widens */                                            \
-    X(U2U, "u2u", 1, LOWER_LANEWISE)                                                               \
-    X(F2I, "f2i", 1, LOWER_LANEWISE | LOWER_READS_FLOAT)                                           \
-    X(F2U, "f2u", 1, LOWER_LANEWISE | LOWER_READS_FLOAT)                                           \
-    X(I2F, "i2f", 1, LOWER_LANEWISE | LOWER_WRITES_FLOAT)                                          \
-    X(U2F, "u2f", 1, LOWER_LANEWISE | LOWER_WRITES_FLOAT)                                          \
-    /* With `io`. INPUT's operand is the offset or the sample to interpolate at, if any. */        \
-    X(INPUT, "input", 1, 0)                                                                        \
-    X(BUILTIN, "builtin", 0, 0)                                                                    \
-    X(OUTPUT, "output", 1, LOWER_EFFECT) /* once for each of `outputs`, in the last block */       \
+    X(FEQ, "feq", 2, LOWER_TEST | LOWER_READS_FLOAT | LOWER_COMMUTATIVE)                           \
+    X(FNE, "fne", 2, LOWER_TEST | LOWER_READS_FLOAT | LOWER_COMMUTATIVE)                           \
+    X(FLT, "flt", 2, LOWER_TEST | LOWER_READS_FLOAT)                                               \
+    X(FGE, "fge", 2, LOWER_TEST | LOWER_READS_FLOAT)                                               \
+    X(IEQ, "ieq", 2, LOWER_TEST | LOWER_COMMUTATIVE)                                               \
+    X(INE, "ine", 2, LOWER_TEST | LOWER_COMMUTATIVE)                                               \
+    X(ILT, "ilt", 2, LOWER_TEST)                                                                   \
+    X(IGE, "ige", 2, LOWER_TEST)                                                                   \
+    X(ULT, "ult", 2, LOWER_TEST)                                                                   \
+    X(UGE, "uge", 2, LOWER_TEST)                                                                   \
+    /* Of 16 or 32 bits. The first three change that; F2F in any mode that no flag rules out. */   \
+    X(F2F, "f2f", 1, LOWER_FLOAT_ALU | LOWER_CONVERTS)                                             \
+    X(I2I, "i2i", 1, LOWER_CAST) /* only widens */                                                 \
+    X(U2U, "u2u", 1, LOWER_CAST)                                                                   \
+    X(F2I, "f2i", 1, LOWER_CAST | LOWER_READS_FLOAT)                                               \
+    X(F2U, "f2u", 1, LOWER_CAST | LOWER_READS_FLOAT)                                               \
+    X(I2F, "i2f", 1, LOWER_CAST | LOWER_WRITES_FLOAT)                                              \
+    X(U2F, "u2f", 1, LOWER_CAST | LOWER_WRITES_FLOAT)                                              \
+    /* INPUT's operand is the offset or the sample to interpolate at, if any. */                   \
+    X(INPUT, "input", 1, LOWER_IO)                                                                 \
+    X(BUILTIN, "builtin", 0, LOWER_IO)                                                             \
+    X(OUTPUT, "output", 1, LOWER_EFFECT | LOWER_IO) /* once each, in the last block */             \
     X(LOAD, "load", 2, LOWER_MEMORY)                                                               \
     X(STORE, "store", 3, LOWER_MEMORY | LOWER_EFFECT)                                              \
     X(ATOMIC, "atomic", 4, LOWER_MEMORY | LOWER_EFFECT) /* of 32 bits; gives the old value */      \
     X(BUFFER_SIZE, "buffer_size", 2, LOWER_MEMORY)      /* in bytes */                             \
     /* Texels have 4 lanes (1 if compared, but for a gather); `read_mask` says which matter. */    \
-    X(SAMPLE, "sample", LOWER_TEX_SRCS, LOWER_TEXTURE) /* implicit without LOD or gradients */     \
+    X(SAMPLE, "sample", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_FILTERS)                             \
     X(FETCH, "fetch", LOWER_TEX_SRCS, LOWER_TEXTURE)                                               \
-    X(GATHER, "gather", LOWER_TEX_SRCS, LOWER_TEXTURE)                                             \
-    X(QUERY_LOD, "query_lod", LOWER_TEX_SRCS, LOWER_TEXTURE)                                       \
-    X(QUERY_SIZE, "query_size", LOWER_TEX_SRCS, LOWER_TEXTURE) /* SPIR-V's lanes; of images too */ \
-    X(QUERY_LEVELS, "query_levels", LOWER_TEX_SRCS, LOWER_TEXTURE)                                 \
-    X(QUERY_SAMPLES, "query_samples", LOWER_TEX_SRCS, LOWER_TEXTURE)                               \
-    X(IMAGE_LOAD, "image_load", LOWER_TEX_SRCS, LOWER_TEXTURE)                                     \
-    X(IMAGE_STORE, "image_store", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_EFFECT)                    \
-    X(IMAGE_ATOMIC, "image_atomic", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_EFFECT)                  \
+    X(GATHER, "gather", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_FILTERS)                             \
+    X(QUERY_LOD, "query_lod", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_FILTERS)                       \
+    X(QUERY_SIZE, "query_size", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_MEASURES)                    \
+    X(QUERY_LEVELS, "query_levels", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_MEASURES)                \
+    X(QUERY_SAMPLES, "query_samples", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_MEASURES)              \
+    X(IMAGE_LOAD, "image_load", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_STORAGE)                     \
+    X(IMAGE_STORE, "image_store", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_EFFECT | LOWER_STORAGE)    \
+    X(IMAGE_ATOMIC, "image_atomic", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_EFFECT | LOWER_STORAGE)  \
     X(BARRIER, "barrier", 0, LOWER_EFFECT) /* with `barrier` */                                    \
-    /* Across the active invocations, with a subgroup_size over 1. Values have 32 bits. */         \
-    X(ELECT, "elect", 0, LOWER_EFFECT)                                                             \
-    X(BALLOT, "ballot", 1, LOWER_EFFECT) /* four lanes */                                          \
-    X(READ_FIRST, "read_first", 1, LOWER_EFFECT)                                                   \
-    X(READ_WHERE, "read_where", 2, LOWER_EFFECT) /* the value of one whose bool is true, or 0 */   \
-    X(SHUFFLE, "shuffle", 2, LOWER_EFFECT)       /* with `wave`: a value and a distance */         \
-    X(SCAN, "scan", 3,                                                                             \
-      LOWER_EFFECT) /* with `wave`: a value, the identity, any cluster's number */                 \
+    /* Only with a subgroup_size. Values have 32 bits. */                                          \
+    X(ELECT, "elect", 0, LOWER_WAVE_OP)                                                            \
+    X(BALLOT, "ballot", 1, LOWER_WAVE_OP) /* four lanes */                                         \
+    X(READ_FIRST, "read_first", 1, LOWER_WAVE_OP)                                                  \
+    X(READ_WHERE, "read_where", 2, LOWER_WAVE_OP) /* from one whose bool is true, or 0 */          \
+    X(SHUFFLE, "shuffle", 2, LOWER_WAVE_OP)       /* with `wave`: a value and a distance */        \
+    X(SCAN, "scan", 3, LOWER_WAVE_OP) /* with `wave`: a value, the identity, any cluster */        \
     /* If the operand is true or absent. After DEMOTE the pixel runs on, as a helper. */           \
     X(DISCARD, "discard", 1, LOWER_EFFECT)                                                         \
     X(DEMOTE, "demote", 1, LOWER_EFFECT)
@@ -141,7 +151,7 @@ typedef enum lower_op {
 
 typedef struct lower_op_info {
     const char *name;
-    uint8_t num_srcs, traits;
+    uint32_t num_srcs, traits;
 } lower_op_info;
 
 extern const lower_op_info lower_ops[LOWER_OP_COUNT];
@@ -207,8 +217,7 @@ typedef struct lower_mem {
 typedef enum lower_tex_src {
     LOWER_TEX_COORD, /* 1 to 3 lanes, without the layer; of a cube image, x, y and the face-layer */
     LOWER_TEX_LAYER, /* a float that is not yet rounded, if the coordinates are floats */
-    LOWER_TEX_PROJECTOR, /* only with has_projection */
-    LOWER_TEX_COMPARE,   /* the depth reference, or the comparand of an atomic */
+    LOWER_TEX_COMPARE, /* the depth reference, or the comparand of an atomic */
     LOWER_TEX_BIAS,
     LOWER_TEX_LOD,
     LOWER_TEX_DDX,
@@ -280,7 +289,7 @@ struct lower_inst {
     lower_block *block;
     uint32_t index; /* below the shader's num_values, for side tables; constants have one too */
     uint32_t uses;  /* operands and branches that name it */
-    uint32_t loc;   /* for lower_source_line */
+    uint32_t loc;   /* as an ir_inst's */
     uint32_t mark;  /* free for any pass */
     uint32_t ones;  /* the bits that may be 1 in any lane */
     uint32_t num_srcs;
@@ -381,20 +390,16 @@ typedef struct lower_shader {
 } lower_shader;
 
 typedef enum lower_angles {
-    LOWER_RADIANS,
     LOWER_RADIANS_REDUCED, /* brought within -pi to pi first */
     LOWER_HALF_TURNS       /* divided by pi first */
 } lower_angles;
 
-/* All zeros is a vector machine with no extras. */
+/* What a GPU has. Each back end keeps its own as a constant. */
 typedef struct lower_options {
-    const char *target;      /* for messages */
-    const char *entry_point; /* NULL is the first */
+    const char *target; /* for messages */
     /* Lanewise operations and phis have one lane, and VEC only feeds operands that are vectors. */
     bool scalar;
-    bool relaxed_to_half; /* RelaxedPrecision floats get 16 bits */
-    bool float_exact;     /* as --float=exact */
-    bool inputs_first;    /* INPUT without an operand, and BUILTIN, stand in the first block */
+    bool inputs_first; /* INPUT without an operand, and BUILTIN, stand in the first block */
     /* GlobalInvocationId comes from WorkgroupId and LocalInvocationId. LocalInvocationIndex always
      * comes from LocalInvocationId. */
     bool derive_global_id;
@@ -403,11 +408,9 @@ typedef struct lower_options {
     bool layered_attachments;
     /* BUFFER_SIZE is rounded up to whole words, so an array of smaller steps has no length. */
     bool sizes_in_words;
-    bool has_fsign, has_mul24, has_mul_high, has_bit_reverse, has_projection;
-    /* What is refused by name if false. 8- and 64-bit integers become 32-bit arithmetic. */
-    bool allow_int8, allow_16bit, allow_int64, allow_addresses, allow_descriptor_indexing;
-    /* 0 refuses subgroup operations; 1 makes each invocation a subgroup of its own; a greater
-     * power of two is the size of a wave. */
+    bool has_fsign, has_mul24, has_mul_high, has_bit_reverse;
+    bool allow_descriptor_indexing; /* by a variable */
+    /* A power of two, or 0 to refuse subgroup operations. */
     uint8_t subgroup_size;
     uint8_t angles;       /* lower_angles */
     uint32_t clz_of_zero; /* 32 or UINT32_MAX; 0 means 32 */
@@ -423,19 +426,37 @@ typedef struct lower_options {
     uint32_t max_scratch_size;
 } lower_options;
 
-/* Lowers a module that was optimized with inline_all and freeze_all_specs. What the target lacks
- * springs the arena's trap with HONE_ERROR_UNSUPPORTED and the feature's name. */
+/* Lowers the first entry point of a module that was optimized with inline_all and freeze_all_specs.
+ * What the target lacks springs the arena's trap with HONE_ERROR_UNSUPPORTED and the feature's
+ * name. */
 lower_shader *lower_module(opt_context *opt, const lower_options *options);
 
 /* For a back end that edits the form: drops what is dead, and renews index, uses and read_mask. */
 void lower_recount(lower_shader *shader);
 void lower_print(const lower_shader *shader, util_text *text);
-/* False if the module does not say. */
-bool lower_source_line(const lower_shader *shader, uint32_t loc, const char **file, uint32_t *line);
 
 static inline bool lower_is(const lower_inst *inst, unsigned traits)
 {
     return (lower_ops[inst->op].traits & traits) != 0;
+}
+
+/* Whether it is memory that stays the same for a whole draw. */
+static inline bool lower_is_uniform_space(unsigned space)
+{
+    return space == LOWER_UNIFORM || space == LOWER_PUSH || space == LOWER_CONSTANT;
+}
+
+/* Whether it writes what outlives the shader. */
+static inline bool lower_writes_memory(const lower_inst *inst)
+{
+    if (!lower_is(inst, LOWER_EFFECT) || !lower_is(inst, LOWER_MEMORY))
+        return lower_is(inst, LOWER_EFFECT) && lower_is(inst, LOWER_STORAGE);
+    return inst->mem.space == LOWER_BUFFER || inst->mem.space == LOWER_GLOBAL;
+}
+
+static inline bool lower_is_discard(const lower_inst *inst)
+{
+    return inst->op == LOWER_DISCARD || inst->op == LOWER_DEMOTE;
 }
 
 static inline bool lower_is_const(lower_src src)

@@ -21,5 +21,7 @@ lower_src lower_build_meaning(lower_builder *b, arith_op op, unsigned bits, cons
 
 /* The result of the first rule that fits, or absent (rewrite.c). */
 lower_src lower_rewrite(lower_builder *b, const lower_view *view);
+/* The same for an operation that the form lacks, before it is expanded. */
+lower_src lower_try_rules(lower_builder *b, arith_op op, lower_src x, lower_src y);
 
 #endif

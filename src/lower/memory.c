@@ -3,7 +3,7 @@
 
 static bool is_uniform(const lower_pointer *p)
 {
-    return p->variable && p->variable->space <= LOWER_CONSTANT;
+    return p->variable && lower_is_uniform_space(p->variable->space);
 }
 
 static lower_inst *new_access(lower_translator *t, lower_op op, const lower_pointer *p,

@@ -7,11 +7,6 @@ const lower_op_info lower_ops[LOWER_OP_COUNT] = {
 #undef X
 };
 
-bool lower_source_line(const lower_shader *shader, uint32_t loc, const char **file, uint32_t *line)
-{
-    return loc && ir_source_line(shader->m, &(ir_inst){.loc = loc}, file, line);
-}
-
 static void print_operand(util_text *text, lower_src src, bool is_float)
 {
     if (src.def->op == LOWER_UNDEF) {
@@ -64,7 +59,7 @@ static void print_details(const lower_shader *shader, util_text *text, const low
         print_descriptor(shader, text, inst->tex.image, inst->tex.image_element);
         if (inst->tex.sampler != LOWER_NONE && inst->tex.sampler != inst->tex.image)
             print_descriptor(shader, text, inst->tex.sampler, inst->tex.sampler_element);
-    } else if (inst->op >= LOWER_INPUT && inst->op <= LOWER_OUTPUT) {
+    } else if (lower_is(inst, LOWER_IO)) {
         if (inst->io.builtin != LOWER_NONE)
             util_text_printf(text, " %s", spv_enumerant_name(SPV_KIND_BuiltIn, inst->io.builtin));
         util_text_printf(text, " %u.%c", inst->io.location, "xyzw"[inst->io.component]);
@@ -80,8 +75,8 @@ static void print_inst(const lower_shader *shader, util_text *text, const lower_
 {
     static const char *const memory_operands[] = {"offset=", "base=", "data=", "compare="};
     static const char *const texture_operands[LOWER_TEX_SRCS] = {
-        "coord=", "layer=",  "projector=", "compare=", "bias=",  "lod=",    "ddx=",
-        "ddy=",   "offset=", "sample=",    "data=",    "image=", "sampler="};
+        "coord=", "layer=",  "compare=", "bias=", "lod=",   "ddx=",
+        "ddy=",   "offset=", "sample=",  "data=", "image=", "sampler="};
     static const char *const flags[] = {"exact",     "keeps_nan", "round_even", "round_zero",
                                         "fine",      "volatile",  "read_only",  "non_uniform",
                                         "divergent", "per_draw",  "relaxed"};

@@ -268,3 +268,10 @@ lower_src lower_rewrite(lower_builder *b, const lower_view *view)
     return !result.def && view->op == ARITH_BCSEL && view->bits > 1 ? try_tables(b, view, true)
                                                                     : result;
 }
+
+lower_src lower_try_rules(lower_builder *b, arith_op op, lower_src x, lower_src y)
+{
+    x.lanes = y.lanes = UTIL_MAX(x.lanes, y.lanes);
+    x = lower_resolve(b, x);
+    return lower_rewrite(b, &(lower_view){op, x.def->bits, b->flags, {x, lower_resolve(b, y)}});
+}

@@ -65,7 +65,7 @@ static bool has_only_halves(lower_builder *b, const lower_inst *phi, const lane_
             return false;
         has_conversion |= lower_lane(value, 0).def->op == LOWER_F2F;
     }
-    return has_conversion;
+    return has_conversion && opt_permit(b->opt, OPT_HALVES);
 }
 
 static void sweep_phi(lower_builder *b, lower_inst *phi)
@@ -122,9 +122,10 @@ static void sweep_read(lower_builder *b, lower_inst *inst)
     }
     lane_map map = map_lanes((1u << end) - (1u << first));
     unsigned bits = inst->bits;
-    lower_inst *result = map.count != inst->lanes || may_narrow(inst) ? copy_of(b, inst) : inst;
+    bool narrows = may_narrow(inst) && opt_permit(b->opt, OPT_HALVES);
+    lower_inst *result = map.count != inst->lanes || narrows ? copy_of(b, inst) : inst;
     result->lanes = map.count;
-    if (may_narrow(inst))
+    if (narrows)
         result->bits = 16, result->ones = 0xffff;
     if (inst->op == LOWER_LOAD) {
         result->mem.offset += first * inst->mem.bits / 8;
@@ -142,9 +143,9 @@ static void narrow_output(lower_builder *b, lower_inst *inst)
     if (b->shader->stage != LOWER_FRAGMENT || output->builtin != LOWER_NONE ||
         output->type != LOWER_TYPE_FLOAT || lower_is_const(lower_resolve(b, inst->src[0])))
         return;
-    bool may_round = output->is_relaxed && b->options->relaxed_to_half && !b->options->float_exact;
+    bool may_round = output->is_relaxed && !b->opt->options->float_exact;
     lower_src half = lower_as_half(b, inst->src[0], may_round);
-    if (half.def)
+    if (half.def && opt_permit(b->opt, OPT_HALVES))
         inst->src[0] = half;
 }
 
@@ -203,7 +204,7 @@ static void sweep_condition(lower_builder *b, lower_block *block)
         return;
     if (block->condition.def->op == LOWER_UNDEF)
         block->condition = lower_int(b, 1, 0);
-    if (block->condition.def->op == LOWER_INOT) {
+    if (block->condition.def->op == LOWER_INOT && opt_permit(b->opt, OPT_BRANCHES)) {
         lower_block *if_true = block->succ[0];
         block->condition = lower_inner(b, block->condition, 0);
         block->succ[0] = block->succ[1];

@@ -80,7 +80,7 @@ static void move_to_fragment(lower_translator *t, lower_inst *inst)
 static void set_coordinates(lower_translator *t, lower_inst *inst, lower_src coordinates)
 {
     unsigned axes = count_axes(&inst->tex);
-    bool is_image = inst->op >= LOWER_IMAGE_LOAD;
+    bool is_image = lower_is(inst, LOWER_STORAGE);
     inst->src[LOWER_TEX_COORD] = lower_slice(coordinates, 0, axes);
     if (inst->tex.is_array && inst->op != LOWER_QUERY_LOD &&
         !(is_image && inst->tex.dim == SPV_Dim_Cube))
@@ -92,10 +92,6 @@ static void set_coordinates(lower_translator *t, lower_inst *inst, lower_src coo
 static void project(lower_translator *t, lower_inst *inst, lower_src coordinates)
 {
     lower_src projector = lower_lane(coordinates, count_axes(&inst->tex));
-    if (t->options->has_projection) {
-        inst->src[LOWER_TEX_PROJECTOR] = projector;
-        return;
-    }
     inst->src[LOWER_TEX_COORD] = lower_fdiv(t->b, inst->src[LOWER_TEX_COORD], projector);
     if (inst->src[LOWER_TEX_COMPARE].def)
         inst->src[LOWER_TEX_COMPARE] = lower_fdiv(t->b, inst->src[LOWER_TEX_COMPARE], projector);

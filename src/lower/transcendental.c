@@ -44,9 +44,13 @@ static lower_src with_sign_of(lower_builder *b, lower_src size, lower_src sign)
 
 static lower_src sine(lower_builder *b, lower_op op, lower_src x)
 {
+    lower_src known =
+        lower_is_const(x) ? lower_evaluate(b, op, x.def->bits, (lower_src[3]){x}) : LOWER_ABSENT;
+    if (known.def)
+        return known;
     if (b->options->angles == LOWER_HALF_TURNS) {
         x = lower_opf(b, LOWER_FMUL, x, 1 / LOWER_PI);
-    } else if (b->options->angles == LOWER_RADIANS_REDUCED && !lower_is_const(x)) {
+    } else {
         /* Whole turns are subtracted, so that a small angle keeps all its bits. */
         lower_src turns = lower_opf(b, LOWER_FMUL, x, 0.5 / LOWER_PI);
         turns = lower_op1(b, LOWER_FROUND_EVEN, turns);
@@ -128,7 +132,7 @@ static lower_src area(lower_builder *b, lower_src x, double addend)
 
 static lower_src power(lower_builder *b, lower_src x, lower_src y)
 {
-    lower_src simpler = lower_rewrite(b, &(lower_view){ARITH_FPOW, x.def->bits, b->flags, {x, y}});
+    lower_src simpler = lower_try_rules(b, ARITH_FPOW, x, y);
     if (simpler.def)
         return simpler;
     return lower_op1(b, LOWER_FEXP2, lower_op2(b, LOWER_FMUL, lower_op1(b, LOWER_FLOG2, x), y));

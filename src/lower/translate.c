@@ -2,25 +2,20 @@
  * the instructions in order, then the operands of phis. */
 #include "lower/translate.h"
 
-#include "opt/opt.h"
-
 #include <math.h>
-#include <stdio.h>
 
 _Noreturn void lower_refuse(const lower_translator *t, const char *feature)
 {
     util_fail(t->m->arena->trap, HONE_ERROR_UNSUPPORTED, "%s does not support %s",
-              t->options->target ? t->options->target : "the target", feature);
+              t->options->target, feature);
 }
 
 void lower_check_scratch_size(const lower_translator *t, uint32_t size)
 {
     uint32_t most = t->options->max_scratch_size;
-    if (!most || size <= most)
-        return;
-    char feature[64];
-    snprintf(feature, sizeof feature, "more than %u KiB of local variables", most >> 10);
-    lower_refuse(t, feature);
+    if (most && size > most)
+        lower_refuse(t,
+                     util_format(t->b->scratch, "more than %u KiB of local variables", most >> 10));
 }
 
 static ir_block *target_of(const lower_translator *t, const ir_block *block, unsigned arg)
@@ -163,8 +158,8 @@ static bool fits_in_half(const lower_translator *t, const ir_inst *value)
 /* A constant that a half cannot hold is often a guard, such as against division by zero. */
 static bool computes_in_half(const lower_translator *t, const ir_inst *inst)
 {
-    if (!t->options->relaxed_to_half || (inst->flags & (IR_RELAXED | IR_EXACT)) != IR_RELAXED ||
-        t->options->float_exact || !inst->type)
+    if ((inst->flags & (IR_RELAXED | IR_EXACT)) != IR_RELAXED || t->b->opt->options->float_exact ||
+        !inst->type)
         return false;
     const ir_type *type = inst->type->op == OP_TypeMatrix ? inst->type->element : inst->type;
     if (type->kind != IR_FLOAT || type->bits != 32)
@@ -173,12 +168,12 @@ static bool computes_in_half(const lower_translator *t, const ir_inst *inst)
         if (!fits_in_half(t, ir_arg(t->m, inst, i)))
             return false;
     }
-    return true;
+    return opt_permit(t->b->opt, OPT_HALVES);
 }
 
 static void begin(lower_translator *t, const ir_inst *inst)
 {
-    unsigned denied = t->options->float_exact ? IR_ALLOW_ALL : ~ir_float_allows(t->m, inst);
+    unsigned denied = t->b->opt->options->float_exact ? IR_ALLOW_ALL : ~ir_float_allows(t->m, inst);
     t->inst = inst;
     t->is_half = computes_in_half(t, inst);
     t->b->loc = inst->loc;
@@ -196,7 +191,7 @@ static void translate_instruction(lower_translator *t)
         lower_count_words(t, inst->type);
     if (lower_translate_composite(t) || lower_translate_memory(t) || lower_translate_wide(t) ||
         lower_translate_arithmetic(t) || lower_translate_geometry(t) ||
-        lower_translate_texture(t) || lower_translate_bits(t) || lower_translate_subgroup(t))
+        lower_translate_texture(t) || lower_translate_bits(t) || lower_translate_wave(t))
         return;
     switch (inst->op) {
     case OP_Nop:
@@ -239,7 +234,7 @@ void lower_translate(lower_builder *b)
     lower_translator *t = &translator;
     lower_describe_entry_point(t);
     ir_analyze_cfg(t->m, t->func);
-    lower_merge_copies(t->m, t->func);
+    lower_merge_copies(b->opt, t->func);
     if (lower_split_long_arrays(t->m, t->func))
         ir_analyze_cfg(t->m, t->func);
     t->values = UTIL_NEW(b->scratch, lower_value, t->m->ref_bound);

@@ -190,13 +190,9 @@ bool lower_translate_bits(lower_translator *t);
 bool lower_translate_wide(lower_translator *t);
 bool lower_translate_memory(lower_translator *t);
 bool lower_translate_texture(lower_translator *t);
-bool lower_translate_subgroup(lower_translator *t);
+bool lower_translate_wave(lower_translator *t);
 
-/* subgroup.c and wave.c */
-
-/* What an exclusive scan gives the first invocation. */
-lower_src lower_subgroup_identity(lower_translator *t, spv_op op);
-void lower_translate_wave(lower_translator *t);
+/* A built-in of subgroups (wave.c). */
 lower_src lower_wave_builtin(lower_translator *t, uint32_t builtin);
 
 /* wide.c: 64-bit integers, as their low and their high words. */
@@ -237,7 +233,7 @@ lower_variable *lower_variable_of(lower_translator *t, const ir_inst *def);
 /* copies.c and long_arrays.c rewrite the module before it is translated. */
 
 /* Replaces each local variable that only copies another. Needs ir_analyze_cfg. */
-void lower_merge_copies(ir_module *m, ir_func *func);
+void lower_merge_copies(opt_context *opt, ir_func *func);
 /* Loads long arrays by the element. If it returns true, there may be new blocks. */
 bool lower_split_long_arrays(ir_module *m, ir_func *func);
 

@@ -18,28 +18,18 @@ const lower_shape *lower_shape_of(const lower_translator *t, const ir_type *type
 {
     /* A pointer may be declared after a struct that holds it, so these need no table. */
     static const lower_shape address = {.words = 2, .size = 8, .align = 8};
-    static const lower_shape no_address = {2, 8, 8, .missing = "buffer addresses"};
     static const lower_shape logical = {.align = 1, .missing = "variable pointers"};
     if (type->op == OP_TypePointer)
-        return !lower_is_address(type)       ? &logical
-               : t->options->allow_addresses ? &address
-                                             : &no_address;
+        return lower_is_address(type) ? &address : &logical;
     const lower_shape *shape = t->values[type->def->ref].shape;
     return shape ? shape : &logical;
 }
 
-static const char *missing_for_scalar(const lower_options *options, const ir_type *type)
+static const char *missing_for_scalar(const ir_type *type)
 {
-    switch (type->bits) {
-    case 0: return "numbers of unusual formats";
-    case 8: return options->allow_int8 ? NULL : "8-bit integers";
-    case 16: return options->allow_16bit ? NULL : "16-bit types";
-    case 64:
-        if (type->kind == IR_FLOAT)
-            return "64-bit floats";
-        return options->allow_int64 ? NULL : "64-bit integers";
-    default: return NULL;
-    }
+    if (!type->bits)
+        return "numbers of unusual formats";
+    return type->bits == 64 && type->kind == IR_FLOAT ? "64-bit floats" : NULL;
 }
 
 static void describe_struct(lower_translator *t, const ir_type *type, lower_shape *shape)
@@ -70,7 +60,7 @@ static void describe_type(lower_translator *t, const ir_type *type)
     case OP_TypeFloat:
         shape->words = type->bits == 64 ? 2 : 1;
         shape->size = shape->align = type->bits > 1 ? type->bits / 8 : 4;
-        shape->missing = missing_for_scalar(t->options, type);
+        shape->missing = missing_for_scalar(type);
         break;
     case OP_TypeVector:
     case OP_TypeMatrix:

@@ -23,7 +23,7 @@ static unsigned operand_bits(const lower_inst *inst, unsigned operand)
 {
     if (inst->op == LOWER_SELECT && operand == 0)
         return 1;
-    return inst->op >= LOWER_FEQ ? inst->src[0].def->bits : inst->bits;
+    return lower_is(inst, LOWER_COMPARES | LOWER_CONVERTS) ? inst->src[0].def->bits : inst->bits;
 }
 
 static const char *check_inst(const lower_inst *inst, const lower_options *options)

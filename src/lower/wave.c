@@ -58,6 +58,8 @@ static lower_src lane_mask(lower_translator *t, uint32_t builtin)
 
 lower_src lower_wave_builtin(lower_translator *t, uint32_t builtin)
 {
+    if (!t->options->subgroup_size)
+        lower_refuse(t, "subgroup operations");
     const uint32_t *workgroup = t->shader->workgroup_size, size = t->options->subgroup_size;
     t->shader->uses_subgroups = true;
     switch (builtin) {
@@ -192,6 +194,26 @@ static lower_src find_in_ballot(lower_translator *t, bool lowest)
     return found;
 }
 
+/* What an exclusive scan gives the first invocation. */
+static lower_src identity_of(lower_translator *t, spv_op op)
+{
+    const ir_type *type = t->inst->type;
+    unsigned bits = lower_word_bits(type);
+    uint32_t all = lower_all_ones(type->bits);
+    switch (op) {
+    case OP_GroupNonUniformIMul: return lower_int(t->b, bits, 1);
+    case OP_GroupNonUniformFMul: return lower_float(t->b, bits, 1);
+    case OP_GroupNonUniformFMin: return lower_float(t->b, bits, (double)__builtin_inff());
+    case OP_GroupNonUniformFMax: return lower_float(t->b, bits, -(double)__builtin_inff());
+    case OP_GroupNonUniformSMin: return lower_int(t->b, bits, all / 2);
+    case OP_GroupNonUniformSMax: return lower_int(t->b, bits, all / 2 + 1);
+    case OP_GroupNonUniformUMin:
+    case OP_GroupNonUniformBitwiseAnd:
+    case OP_GroupNonUniformLogicalAnd: return lower_int(t->b, bits, all);
+    default: return lower_int(t->b, bits, 0);
+    }
+}
+
 static lower_src translate_arithmetic(lower_translator *t, spv_op op)
 {
     /* In the order of the opcodes, from OpGroupNonUniformIAdd. */
@@ -208,7 +230,7 @@ static lower_src translate_arithmetic(lower_translator *t, spv_op op)
                       .is_inclusive = operation == SPV_GroupOperation_InclusiveScan,
                       .is_exclusive = operation == SPV_GroupOperation_ExclusiveScan};
     bool is_signed = how.combine == LOWER_IMIN || how.combine == LOWER_IMAX;
-    lower_src identity = lower_subgroup_identity(t, op), cluster = LOWER_ABSENT, lanes[4];
+    lower_src identity = identity_of(t, op), cluster = LOWER_ABSENT, lanes[4];
     if (type->kind == IR_FLOAT)
         identity = lower_convert(b, LOWER_F2F, 32, identity);
     else
@@ -253,12 +275,18 @@ static lower_src translate(lower_translator *t, spv_op op)
     }
 }
 
-void lower_translate_wave(lower_translator *t)
+bool lower_translate_wave(lower_translator *t)
 {
+    if (t->inst->op < OP_GroupNonUniformElect || t->inst->op > OP_GroupNonUniformQuadSwap)
+        return false;
+    if (!t->options->subgroup_size)
+        lower_refuse(t, t->inst->op >= OP_GroupNonUniformQuadBroadcast ? "quad operations"
+                                                                       : "subgroup operations");
     t->shader->uses_subgroups = true;
     lower_src result = translate(t, t->inst->op);
     if (result.def)
         lower_set_result(t, result);
     else
         translate_exchange(t, t->inst->op);
+    return true;
 }

@@ -4,7 +4,7 @@
  * lanes of a virtual register share a physical one, but each has its own lifetime and may lie in
  * any order, since every instruction swizzles. A value that only passes between the two stages of
  * one bundle takes a pipeline register. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 #include <stdlib.h>
 
@@ -259,7 +259,7 @@ static bool place_all(allocator *a, strategy order, bool *to_spill)
             to_spill[reg] = !described->never_spill;
         complete &= described->placed;
     }
-    a->program->layout.work_registers = highest + 1;
+    a->program->manifest.work_registers = highest + 1;
     return complete;
 }
 

@@ -3,7 +3,7 @@
 #ifndef HONE_MIDGARD_BUILD_H
 #define HONE_MIDGARD_BUILD_H
 
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 #define MIR_RECENT 256
 

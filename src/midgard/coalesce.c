@@ -3,7 +3,7 @@
  * Two lanes become one if neither is written, other than by a copy of the two, while the other is
  * live. Their registers then become one, which needs room for the lanes of both. This serves the
  * copies of phis and the moves that gather a vector alike. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 /* Joining takes time in proportion to the ranges of both lanes, so long lists stop growing. */
 enum {
@@ -119,7 +119,8 @@ static void try_move(coalescer *c, const mir_inst *move)
             return;
         count++;
     }
-    if (to_reg != from_reg && count_lanes(c, to_reg) + count_lanes(c, from_reg) - count > 4)
+    if ((to_reg != from_reg && count_lanes(c, to_reg) + count_lanes(c, from_reg) - count > 4) ||
+        !opt_permit(c->program->opt, OPT_COPIES))
         return;
     for (unsigned k = 0; k < count; k++)
         join(c, to[k], from[k]);

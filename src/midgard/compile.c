@@ -1,6 +1,7 @@
 /* The phases, in order. */
+#include "midgard/machine.h"
 #include "midgard/midgard.h"
-#include "midgard/mir.h"
+#include "midgard/statistics.h"
 
 enum {
     LANES_PER_REGISTER = 8,
@@ -12,23 +13,13 @@ enum {
     MAX_SPILL_ROUNDS = 64
 };
 
-static lower_shader *lower(opt_context *opt)
-{
-    lower_options options = {.target = "t860",
-                             .relaxed_to_half = true,
-                             .float_exact = opt->options->float_exact,
-                             .has_mul_high = true,
-                             .allow_int8 = true,
-                             .allow_16bit = true,
-                             .allow_int64 = true,
-                             .allow_addresses = true,
-                             .angles = LOWER_HALF_TURNS,
-                             .max_shift = {7, 7, 7, 7, 0, 7, 7},
-                             .max_select_elements = 8,
-                             .max_flatten_cost = 32,
-                             .max_scratch_size = MIDGARD_SCRATCH_SIZE};
-    return lower_module(opt, &options);
-}
+static const lower_options lowering = {.target = "t860",
+                                       .has_mul_high = true,
+                                       .angles = LOWER_HALF_TURNS,
+                                       .max_shift = {7, 7, 7, 7, 0, 7, 7},
+                                       .max_select_elements = 8,
+                                       .max_flatten_cost = 32,
+                                       .max_scratch_size = MIDGARD_SCRATCH_SIZE};
 
 /* A workgroup that works together runs all at once, and the more registers a thread has, the fewer
  * threads there are (midgard_ra.c). */
@@ -50,41 +41,27 @@ static unsigned available_registers(const lower_shader *shader, const backend_op
     return registers;
 }
 
-typedef struct tracer {
-    const opt_options *options;
-    const mir_program *program;
-    const char *last;
-} tracer;
-
-static void trace(tracer *t, const char *phase)
-{
-    const char *text = t->options->trace ? mir_print(t->program) : "";
-    if (strcmp(text, t->last) != 0)
-        t->options->trace(t->options->trace_user, phase, text);
-    t->last = text;
-}
-
 static mir_program *select_and_simplify(opt_context *opt, const lower_shader *shader)
 {
-    mir_program *program = midgard_select(shader);
-    tracer t = {opt->options, program, ""};
-    trace(&t, "t860 selection");
+    mir_program *program = midgard_select(opt, shader);
+    backend_tracer t = {.opt = opt, .print = mir_print, .code = program};
+    backend_trace(&t, "t860 selection");
     mir_propagate_copies(program);
     mir_fold_reductions(program);
-    trace(&t, "t860 copies");
-    mir_fuse_invert(program, opt);
+    backend_trace(&t, "t860 copies");
+    mir_fuse_invert(program);
     mir_propagate_copies(program);
-    trace(&t, "fuse-invert");
+    backend_trace(&t, "fuse-invert");
     mir_fold_moves(program);
     mir_legalize(program);
-    trace(&t, "t860 moves and conditions");
+    backend_trace(&t, "t860 moves and conditions");
     mir_spill_crowds(program, MIR_IN_BLOCKS);
     mir_hoist_phi_copies(program);
     mir_order_for_pressure(program);
-    trace(&t, "t860 order");
+    backend_trace(&t, "t860 order");
     mir_coalesce(program);
     mir_remove_empty_blocks(program);
-    trace(&t, "t860 coalescing");
+    backend_trace(&t, "t860 coalescing");
     return program;
 }
 
@@ -127,16 +104,17 @@ static void fit_by_spilling(mir_program *program, unsigned registers)
 static mir_program *schedule_and_allocate(const mir_program *selected, unsigned available)
 {
     mir_program *program = NULL;
+    unsigned most_uniforms = opt_permit(selected->opt, OPT_UNIFORMS) ? MAX_UNIFORM_REGISTERS : 0;
     for (unsigned tier = MIN_REGISTERS;; tier += 4) {
         unsigned registers = UTIL_MIN(tier, available);
-        unsigned uniforms = UTIL_MIN(MIDGARD_FILE_REGISTERS - registers, MAX_UNIFORM_REGISTERS);
-        if (!program || program->layout.uniform_registers > uniforms) {
+        unsigned uniforms = UTIL_MIN(MIDGARD_FILE_REGISTERS - registers, most_uniforms);
+        if (!program || midgard_uniform_registers(&program->manifest) > uniforms) {
             program = mir_program_copy(selected);
             mir_promote_uniforms(program, uniforms);
         }
         if (registers > 8)
-            registers =
-                UTIL_MIN(available, MIDGARD_FILE_REGISTERS - program->layout.uniform_registers);
+            registers = UTIL_MIN(available, MIDGARD_FILE_REGISTERS -
+                                                midgard_uniform_registers(&program->manifest));
         if (fit(program, registers))
             return program;
         if (registers == available) {
@@ -150,49 +128,62 @@ static const char *make_listing(const lower_shader *shader, const midgard_code *
                                 const uint32_t *locs)
 {
     util_text text = {.arena = shader->m->arena};
-    const char *file = NULL, *last_file = NULL;
-    uint32_t written = 0, line = 0, last_line = 0;
+    backend_lines lines = {.m = shader->m};
+    uint32_t written = 0;
     for (uint32_t i = 0; i < code->steps.count; i++) {
-        if (lower_source_line(shader, locs[i], &file, &line) &&
-            (file != last_file || line != last_line)) {
-            util_text_printf(&text, "; %s:%u\n", file, line);
-            last_file = file;
-            last_line = line;
-        }
+        const char *line = backend_next_line(&lines, locs[i]);
+        if (line)
+            util_text_printf(&text, "; %s\n", line);
         midgard_print_bundle(&code->steps.data[i].bundle, &written, &text);
     }
     return util_text_string(&text);
 }
 
-void midgard_compile(opt_context *opt, const backend_options *options, backend_program *result)
+static void compile(opt_context *opt, const lower_shader *shader, const backend_options *options,
+                    backend_program *result)
 {
     util_arena *arena = opt->m->arena;
-    const lower_shader *shader = lower(opt);
     unsigned available = available_registers(shader, options);
     mir_program *program = schedule_and_allocate(select_and_simplify(opt, shader), available);
     mir_binary binary = mir_emit(program);
-    midgard_layout *layout = &program->layout;
+    midgard_manifest *manifest = &program->manifest;
 
     /* Nothing leaves here that breaks a rule of the hardware. */
-    midgard_code code = midgard_verify(arena, binary.code, binary.size, layout);
+    midgard_code code = midgard_verify(arena, binary.code, binary.size, manifest);
     if (code.fault)
         util_fail(arena->trap, HONE_ERROR_INTERNAL, "t860: byte %u of the code: %s",
                   code.fault_byte, code.fault);
-    layout->verified = memcpy(UTIL_NEW_RAW(arena, midgard_code, 1), &code, sizeof code);
-    *result = (backend_program){
-        .code = binary.code,
-        .size = binary.size,
-        .stage = midgard_stage_name(layout->stage),
-        .listing = options->wants_listing ? make_listing(shader, &code, binary.locs) : NULL,
-        .layout = layout};
+    manifest->verified = memcpy(UTIL_NEW_RAW(arena, midgard_code, 1), &code, sizeof code);
+    result->code = binary.code;
+    result->size = binary.size;
+    result->listing = options->wants_listing ? make_listing(shader, &code, binary.locs) : NULL;
+    result->manifest = manifest;
     uint64_t *stats = result->stats;
     midgard_count(arena, &code, stats);
-    stats[MIDGARD_COLUMN_REGISTERS] = layout->work_registers;
-    stats[MIDGARD_COLUMN_THREADS] = layout->work_registers <= 4   ? 4
-                                    : layout->work_registers <= 8 ? 2
-                                                                  : 1;
+    stats[MIDGARD_COLUMN_REGISTERS] = manifest->work_registers;
+    stats[MIDGARD_COLUMN_THREADS] = manifest->work_registers <= 4   ? 4
+                                    : manifest->work_registers <= 8 ? 2
+                                                                    : 1;
     stats[MIDGARD_COLUMN_LOOPS] = program->loops;
     stats[MIDGARD_COLUMN_SPILLS] = binary.spills;
     stats[MIDGARD_COLUMN_FILLS] = binary.fills;
-    stats[MIDGARD_COLUMN_UNIFORMS] = layout->uniform_registers;
+    stats[MIDGARD_COLUMN_UNIFORMS] = midgard_uniform_registers(manifest);
 }
+
+static const char *const pipe_names[MIDGARD_PIPES] = {"alu", "ldst", "tex"};
+
+static const backend_column columns[] = {
+#define X(id, name)                                                                                \
+    {name, MIDGARD_COLUMN_##id == MIDGARD_COLUMN_THREADS,                                          \
+     MIDGARD_COLUMN_##id == MIDGARD_COLUMN_BOUND ? pipe_names : NULL},
+    MIDGARD_COLUMNS(X)
+#undef X
+};
+
+const backend midgard_backend = {.lowering = &lowering,
+                                 .columns = columns,
+                                 .num_columns = MIDGARD_NUM_COLUMNS,
+                                 .compile = compile,
+                                 .manifest_fields = midgard_manifest_fields,
+                                 .manifest_size = sizeof(midgard_manifest),
+                                 .disassemble = midgard_disassemble};

@@ -1,5 +1,5 @@
 /* Getting rid of blocks that only exist to hold the copies of phis. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 static bool holds_only_phi_copies(const mir_program *program, const mir_block *block)
 {
@@ -25,7 +25,8 @@ void mir_hoist_phi_copies(mir_program *program)
             side = block->succ[side == block->succ[0]];
         /* Leaving a loop is rarer than staying in it. */
         if (!holds_only_phi_copies(program, side) ||
-            (side->succ[0]->loop_depth < block->loop_depth && side->insts.count > 1))
+            (side->succ[0]->loop_depth < block->loop_depth && side->insts.count > 1) ||
+            !opt_permit(program->opt, OPT_COPIES))
             continue;
         mir_inst *branch = UTIL_POP(block->insts), *condition = UTIL_POP(block->insts);
         mir_for_inst(copy, side)

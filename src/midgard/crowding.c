@@ -4,7 +4,7 @@
  * each bundle. With thousands of values live across thousands of either, that is quadratic, and
  * nearly all would be spilled in the end. So their lives are estimated from their first and last
  * mention, and the longest go to memory before any of that. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 enum {
     /* Lives may add up to this many times the program's length, and this much more. The first is

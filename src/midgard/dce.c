@@ -1,6 +1,6 @@
 /* Dead lanes and instructions, and the tables of definitions and uses that other passes start from.
  * Marks outward from effects, so a cycle of phis that feeds only itself dies too. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 typedef struct writer {
     mir_inst *inst;

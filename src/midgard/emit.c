@@ -1,5 +1,5 @@
 /* From scheduled and allocated machine IR to bytes. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 enum {
     NO_TARGET = -1,
@@ -281,7 +281,7 @@ static void emit_texture(const emitter *e, const mir_inst *inst, midgard_bundle 
         bundle->tag = MIDGARD_TAG_BARRIER;
         return;
     }
-    bool has_quad = e->program->layout.stage == LOWER_FRAGMENT && word->op != MIDGARD_TEX_FETCH;
+    bool has_quad = e->program->manifest.stage == LOWER_FRAGMENT && word->op != MIDGARD_TEX_FETCH;
     bundle->tag = has_quad ? MIDGARD_TAG_TEXTURE : MIDGARD_TAG_TEXTURE_NO_QUAD;
     word->in_full = true;
     word->in_reg = argument_register(e, &inst->src[MIR_SRC_COORDINATE]);
@@ -446,6 +446,6 @@ mir_binary mir_emit(mir_program *program)
                        e.binary.code + (size_t)e.bundles.data[i].quadword * MIDGARD_QUADWORD);
         e.binary.locs[i] = e.bundles.data[i].loc;
     }
-    program->layout.first_tag = e.bundles.data[0].bundle.tag;
+    program->manifest.first_tag = e.bundles.data[0].bundle.tag;
     return e.binary;
 }

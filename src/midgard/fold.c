@@ -1,6 +1,6 @@
 /* Getting rid of moves while lanes are written once: a reader takes a move's source in its place,
  * and a move that modifies, or that feeds another pipe, is done by what it moves. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 static bool is_ordinary(const mir_program *program, const mir_src *src)
 {
@@ -39,6 +39,8 @@ static void propagate(const mir_ssa *ssa, mir_src *src, bool reads_float)
         through.mod = mod;
         through.lane[i] = from->lane[src->lane[i]];
     }
+    if (!opt_permit(ssa->program->opt, OPT_COPIES))
+        return;
     through.mod = reads_float && src->mod & MIDGARD_ABS ? src->mod : src->mod ^ through.mod;
     *src = through;
 }
@@ -97,7 +99,8 @@ static bool can_convert_for(const mir_program *program, const mir_inst *move,
 
 static void fold_float_move(const mir_ssa *ssa, mir_inst *move, const mir_inst *producer)
 {
-    if (!can_compute_for(ssa, move, producer) || !can_convert_for(ssa->program, move, producer))
+    if (!can_compute_for(ssa, move, producer) || !can_convert_for(ssa->program, move, producer) ||
+        !opt_permit(ssa->program->opt, OPT_FUSE))
         return;
     mir_inst old = *move;
     take_over(move, producer);
@@ -112,7 +115,8 @@ static void fold_float_move(const mir_ssa *ssa, mir_inst *move, const mir_inst *
 static void fold_argument(const mir_ssa *ssa, mir_inst *move, const mir_inst *producer)
 {
     bool reloads = producer->flags & MIR_REPEATABLE && mir_is_only_use(ssa, &move->src[1]);
-    if (reloads || can_compute_for(ssa, move, producer))
+    if ((reloads || can_compute_for(ssa, move, producer)) &&
+        opt_permit(ssa->program->opt, OPT_FUSE))
         take_over(move, producer);
 }
 
@@ -125,7 +129,8 @@ static void fold_colour(const mir_ssa *ssa, mir_inst *writeout, const mir_inst *
     if (!can_compute_for(ssa, writeout, producer) || !mir_is_lanewise(producer) ||
         producer->flags & MIR_HIGH || !(midgard_alu_ops[producer->op].units & MIDGARD_ON_VMUL) ||
         mir_is_plain_move(ssa->program, producer) ||
-        (writeout->op == MIDGARD_FMOV && !can_convert_for(ssa->program, writeout, producer)))
+        (writeout->op == MIDGARD_FMOV && !can_convert_for(ssa->program, writeout, producer)) ||
+        !opt_permit(ssa->program->opt, OPT_FUSE))
         return;
     mir_inst old = *writeout;
     take_over(writeout, producer);
@@ -143,9 +148,8 @@ static void fold_reduction(const mir_ssa *ssa, mir_inst *inst)
     if (!compare || compare->kind != MIR_ALU || !mir_is_only_use(ssa, &inst->src[0]) ||
         compare->block != inst->block)
         return;
-    bool is_compare = (compare->op >= MIDGARD_FEQ && compare->op <= MIDGARD_FLE) ||
-                      (compare->op >= MIDGARD_IEQ && compare->op <= MIDGARD_ILE);
-    if (!is_compare)
+    if (!midgard_alu_is(compare->op, MIDGARD_COMPARES) || !mir_is_lanewise(compare) ||
+        !opt_permit(ssa->program->opt, OPT_FUSE))
         return;
     mir_src bools = inst->src[0];
     inst->op = compare->op + (inst->op - MIDGARD_INE);

@@ -4,7 +4,7 @@
  * value, where they have a form for that. If it is still needed and nothing else reads the value,
  * the mark moves to the instruction that produces the value, which becomes its own opposite. What
  * is left becomes `inor` with zero. Booleans are 0 or all ones, so logical operations fuse too. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 /* A bitwise operation as a truth table: bit 2a + b is its result for the bits a and b. */
 static const uint8_t by_table[16] = {
@@ -46,10 +46,9 @@ static unsigned with_source_inverted(unsigned table, unsigned source)
 /* The opposite of a < b is b <= a, but not if either may be NaN. That of "any" is "all". */
 static bool invert_comparison(mir_inst *inst)
 {
-    bool is_float = inst->op >= MIDGARD_FEQ && inst->op <= MIDGARD_FLE + MIDGARD_ANY;
-    bool is_int = inst->op >= MIDGARD_IEQ && inst->op <= MIDGARD_ILE + MIDGARD_ANY;
+    bool may_be_nan = !midgard_alu_is(inst->op, MIDGARD_READS_INT) && !(inst->flags & MIR_NO_NAN);
     bool is_ordering = inst->op % 8 >= 2;
-    if (!is_int && (!is_float || (is_ordering && !(inst->flags & MIR_NO_NAN))))
+    if (!midgard_alu_is(inst->op, MIDGARD_COMPARES) || (is_ordering && may_be_nan))
         return false;
     inst->op ^= 1 | (midgard_alu_ops[inst->op].reduces ? MIDGARD_ALL | MIDGARD_ANY : 0);
     if (is_ordering)
@@ -71,31 +70,30 @@ static bool is_not(const mir_inst *inst)
 }
 
 /* Makes the source read what the `not` that feeds it reads, if there is one. */
-static bool skip_not(const mir_ssa *ssa, opt_context *opt, const mir_inst *inst, mir_src *src)
+static bool skip_not(const mir_ssa *ssa, const mir_inst *inst, mir_src *src)
 {
     const mir_inst *producer = mir_producer(ssa, src);
     /* Widening does not commute with inverting. */
     if (!is_not(producer) ||
         (mir_reg_at(ssa->program, src->reg)->half && !mir_reg_at(ssa->program, inst->dest)->half) ||
-        !opt_permit(opt, OPT_FUSE_INVERT))
+        !opt_permit(ssa->program->opt, OPT_FUSE_INVERT))
         return false;
     *src = mir_compose(src, &producer->src[1]);
     return true;
 }
 
-static void fuse_into_reader(const mir_ssa *ssa, opt_context *opt, mir_inst *inst)
+static void fuse_into_reader(const mir_ssa *ssa, mir_inst *inst)
 {
     bool is_select = inst->kind == MIR_ALU && midgard_alu_is(inst->op, MIDGARD_SELECTS);
     unsigned table = truth_table(inst);
     if (table) {
         for (unsigned s = 0; s < 2; s++)
-            table =
-                skip_not(ssa, opt, inst, &inst->src[s]) ? with_source_inverted(table, s) : table;
+            table = skip_not(ssa, inst, &inst->src[s]) ? with_source_inverted(table, s) : table;
         set_truth_table(inst, table);
     } else if (is_not(inst)) {
-        inst->flags ^= skip_not(ssa, opt, inst, &inst->src[1]) ? MIR_INVERT : 0;
+        inst->flags ^= skip_not(ssa, inst, &inst->src[1]) ? MIR_INVERT : 0;
     } else if (is_select || inst->kind == MIR_BRANCH || inst->kind == MIR_DISCARD) {
-        if (!skip_not(ssa, opt, inst, &inst->src[MIR_SRC_CONDITION]))
+        if (!skip_not(ssa, inst, &inst->src[MIR_SRC_CONDITION]))
             return;
         if (is_select)
             swap_sources(inst);
@@ -105,7 +103,7 @@ static void fuse_into_reader(const mir_ssa *ssa, opt_context *opt, mir_inst *ins
 }
 
 /* The `not` becomes the opposite of its producer, which keeps only the lanes that others read. */
-static bool fuse_with_producer(const mir_ssa *ssa, opt_context *opt, mir_inst *inst)
+static bool fuse_with_producer(const mir_ssa *ssa, mir_inst *inst)
 {
     const mir_src *src = &inst->src[1];
     const mir_inst *producer = mir_producer(ssa, src);
@@ -113,7 +111,7 @@ static bool fuse_with_producer(const mir_ssa *ssa, opt_context *opt, mir_inst *i
         (!mir_is_lanewise(producer) && mir_count(inst->mask) > 1))
         return false;
     mir_inst opposite = *producer;
-    if (!mir_invert_result(&opposite) || !opt_permit(opt, OPT_FUSE_INVERT))
+    if (!mir_invert_result(&opposite) || !opt_permit(ssa->program->opt, OPT_FUSE_INVERT))
         return false;
     mir_shuffle(&opposite, inst->mask, src->lane);
     opposite.dest = inst->dest;
@@ -122,17 +120,17 @@ static bool fuse_with_producer(const mir_ssa *ssa, opt_context *opt, mir_inst *i
     return true;
 }
 
-void mir_fuse_invert(mir_program *program, opt_context *opt)
+void mir_fuse_invert(mir_program *program)
 {
     mir_ssa ssa = mir_remove_dead(program);
     mir_for_block(block, program) {
         mir_for_inst(inst, block)
-            fuse_into_reader(&ssa, opt, inst);
+            fuse_into_reader(&ssa, inst);
     }
     ssa = mir_remove_dead(program);
     mir_for_block(block, program) {
         mir_for_inst(inst, block) {
-            if (!is_not(inst) || fuse_with_producer(&ssa, opt, inst))
+            if (!is_not(inst) || fuse_with_producer(&ssa, inst))
                 continue;
             inst->op = MIDGARD_INOR;
             inst->flags &= ~MIR_INVERT;

@@ -2,7 +2,7 @@
  *
  * What must follow any part of a cluster is made to follow its head. So once a head is scheduled,
  * from the bottom up, nothing stands in the way of the rest of its cluster. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 /* Accesses are compared with this many before them; then one is made to wait for them all. */
 enum {

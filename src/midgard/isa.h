@@ -139,14 +139,15 @@ enum {
     MIDGARD_COMMUTES = 1 << 2,
     MIDGARD_SIGNED = 1 << 3,
     MIDGARD_UNSIGNED = 1 << 4,
-    MIDGARD_UNARY = 1 << 5,  /* reads the first source alone */
-    MIDGARD_MOVES = 1 << 6,  /* reads the second source alone */
-    MIDGARD_SELECTS = 1 << 7 /* reads r31 */
+    MIDGARD_UNARY = 1 << 5,   /* reads the first source alone */
+    MIDGARD_MOVES = 1 << 6,   /* reads the second source alone */
+    MIDGARD_SELECTS = 1 << 7, /* reads r31 */
+    MIDGARD_COMPARES = 1 << 8
 };
 
 typedef struct midgard_alu_info {
     const char *name; /* NULL if the opcode is unknown */
-    uint8_t units, traits;
+    uint16_t units, traits;
     uint8_t reduces; /* lanes read for its one result, or 0 */
 } midgard_alu_info;
 

@@ -4,7 +4,7 @@
  * by VMUL for one of single lanes, and by SMUL for a branch. So each use gets its own writer, which
  * is the comparison itself where that is no dearer than a move. The constants of the pair have to
  * fit in a bundle's four words. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 static bool has_immediate(const mir_inst *inst)
 {
@@ -70,8 +70,8 @@ static bool can_repeat(const mir_ssa *ssa, const mir_inst *producer, const mir_i
     if ((producer->block != user->block && registers > 1) ||
         !mir_add_constants(&constants, producer))
         return false;
-    bool is_bitwise = producer->op < MIDGARD_FEQ;
-    return mir_is_only_use(ssa, &user->src[MIR_SRC_CONDITION]) || (!constants.count && !is_bitwise);
+    bool compares = midgard_alu_is(producer->op, MIDGARD_COMPARES);
+    return mir_is_only_use(ssa, &user->src[MIR_SRC_CONDITION]) || (!constants.count && compares);
 }
 
 static unsigned count_words(const mir_inst *a, const mir_inst *b)

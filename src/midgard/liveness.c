@@ -1,6 +1,6 @@
 /* Which lanes are live where. Each register is followed backward from its uses, so the work is
  * that of the answer's size, and not blocks times registers. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 /* What one block does with one register. */
 typedef struct mention {

@@ -16,9 +16,9 @@ enum {
 };
 
 #define COMPARISON(op, family, test, traits)                                                       \
-    [op] = {family "." test, BOTH, traits, 0},                                                     \
-    [(op) + MIDGARD_ALL] = {family ".all." test, VECTORS, traits, 4},                              \
-    [(op) + MIDGARD_ANY] = {family ".any." test, VECTORS, traits, 4}
+    [op] = {family "." test, BOTH, (traits) | MIDGARD_COMPARES, 0},                                \
+    [(op) + MIDGARD_ALL] = {family ".all." test, VECTORS, (traits) | MIDGARD_COMPARES, 4},         \
+    [(op) + MIDGARD_ANY] = {family ".any." test, VECTORS, (traits) | MIDGARD_COMPARES, 4}
 
 #define CONVERSION(op, name, traits)                                                               \
     [op] = {name, ADDERS, (traits) | MIDGARD_UNARY, 0},                                            \

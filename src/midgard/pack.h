@@ -2,7 +2,7 @@
 #ifndef HONE_MIDGARD_PACK_H
 #define HONE_MIDGARD_PACK_H
 
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 /* All zeros is an empty bundle. Units stay open until the end, so that an early choice bars less.
  */

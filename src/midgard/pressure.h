@@ -2,7 +2,7 @@
 #ifndef HONE_MIDGARD_PRESSURE_H
 #define HONE_MIDGARD_PRESSURE_H
 
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 typedef struct mir_pressure {
     const mir_program *program;

@@ -1,5 +1,5 @@
 /* Machine IR as text, for --trace. A register is shown with a letter for its file. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 static void print_register(const mir_program *program, uint32_t reg, util_text *text)
 {
@@ -64,15 +64,14 @@ static void print_inst(const mir_program *program, const mir_inst *inst, util_te
     util_text_printf(text, "\n");
 }
 
-const char *mir_print(const mir_program *program)
+void mir_print(const void *code, util_text *text)
 {
-    util_text text = {.arena = program->arena};
+    const mir_program *program = code;
     mir_for_block(block, program) {
-        util_text_printf(&text, "block %u:\n", block->index);
+        util_text_printf(text, "block %u:\n", block->index);
         mir_for_inst(inst, block)
-            print_inst(program, inst, &text);
+            print_inst(program, inst, text);
         for (unsigned i = 0; i < 2 && block->succ[i]; i++)
-            util_text_printf(&text, "    %s block %u\n", i ? "else" : "to", block->succ[i]->index);
+            util_text_printf(text, "    %s block %u\n", i ? "else" : "to", block->succ[i]->index);
     }
-    return util_text_string(&text);
 }

@@ -259,20 +259,13 @@ static void prepare_demotion(selector *s)
     mir_copy_to(&s->b, s->demoted, mir_splat(0, 1));
 }
 
-static bool writes_memory(const lower_inst *inst)
-{
-    if (inst->op == LOWER_STORE || inst->op == LOWER_ATOMIC)
-        return inst->mem.space == LOWER_BUFFER || inst->mem.space == LOWER_GLOBAL;
-    return inst->op == LOWER_IMAGE_STORE || inst->op == LOWER_IMAGE_ATOMIC;
-}
-
 /* The hardware lets helper pixels write (midgard_compile.c), so they branch around the run of
  * writes from `insts` on, which ends with the first whose result is used. Returns its length. */
 static uint32_t select_pixel_writes(selector *s, lower_inst *const *insts, uint32_t available)
 {
     mir_program *program = s->b.program;
     uint32_t count = 1, result = 0;
-    while (count < available && !insts[count - 1]->read_mask && writes_memory(insts[count]))
+    while (count < available && !insts[count - 1]->read_mask && lower_writes_memory(insts[count]))
         count++;
     const lower_inst *last = insts[count - 1];
     if (last->read_mask) {
@@ -309,7 +302,7 @@ static void select_block(selector *s, const lower_block *block)
         s->b.loc = inst->loc;
         if (lower_is(inst, LOWER_CONVERGENT) && inst->flags & LOWER_FINE)
             midgard_refuse(s, "fine derivatives");
-        if (s->shader->stage == LOWER_FRAGMENT && writes_memory(inst)) {
+        if (s->shader->stage == LOWER_FRAGMENT && lower_writes_memory(inst)) {
             i += select_pixel_writes(s, block->insts.data + i, block->insts.count - i);
         } else {
             s->values[inst->index] = select_inst(s, inst);
@@ -342,20 +335,20 @@ static void check_memory(const selector *s)
         midgard_refuse(s, "stores and atomics in vertex shaders");
 }
 
-static void describe(const lower_shader *shader, midgard_layout *layout)
+static void describe(const lower_shader *shader, midgard_manifest *manifest)
 {
-    layout->stage = shader->stage;
-    layout->entry_point = shader->name;
-    layout->constants.data = shader->constants.data;
-    layout->constants.count = shader->constants.count;
-    layout->scratch_size = (shader->scratch_size + 15) & ~15u;
-    layout->shared_size = shader->shared_size;
-    memcpy(layout->workgroup_size, shader->workgroup_size, sizeof layout->workgroup_size);
-    layout->discards = shader->discards;
-    layout->writes_memory = shader->writes_memory;
-    layout->needs_helpers = shader->needs_quads;
-    layout->early_tests = shader->early_fragment_tests;
-    layout->per_sample = shader->per_sample;
+    manifest->stage = shader->stage;
+    manifest->constants.data = shader->constants.data;
+    manifest->constants.count = shader->constants.count;
+    manifest->scratch_bytes = (shader->scratch_size + 15) & ~15u;
+    manifest->shared_bytes = shader->shared_size;
+    for (unsigned i = 0; i < 3; i++)
+        UTIL_PUSH(shader->m->arena, manifest->workgroup_size, shader->workgroup_size[i]);
+    manifest->discards = shader->discards;
+    manifest->writes_memory = shader->writes_memory;
+    manifest->needs_helpers = shader->needs_quads;
+    manifest->early_fragment_tests = shader->early_fragment_tests;
+    manifest->per_sample = shader->per_sample;
 }
 
 /* Whether control only flows into it from the block before, so that the two can be one. */
@@ -385,21 +378,22 @@ static void select_blocks(selector *s)
     }
 }
 
-mir_program *midgard_select(const lower_shader *shader)
+mir_program *midgard_select(opt_context *opt, const lower_shader *shader)
 {
     util_arena *arena = shader->m->arena;
     mir_program *program = mir_program_new(arena);
     selector *s = UTIL_NEW(arena, selector, 1);
+    program->opt = opt;
     s->b.program = program;
     s->shader = shader;
-    s->layout = &program->layout;
+    s->manifest = &program->manifest;
     s->values = UTIL_NEW_RAW(arena, mir_value, shader->num_values);
     s->has_half_type = ir_has_capability(shader->m, SPV_Capability_Float16);
     s->bound = lower_find_bound(shader, arena);
     program->bound_bytes = s->bound_bytes;
     check_float_modes(s);
     check_memory(s);
-    describe(shader, s->layout);
+    describe(shader, s->manifest);
     midgard_assign_slots(s);
 
     midgard_prepare_phis(s);

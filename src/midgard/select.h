@@ -18,7 +18,7 @@ typedef struct midgard_preset {
 typedef struct selector {
     mir_builder b;
     const lower_shader *shader;
-    midgard_layout *layout;
+    midgard_manifest *manifest;
     mir_value *values;  /* by index of the lowered instruction */
     mir_value *outputs; /* by varying or target; they are stored at the very end */
     mir_value depth;

@@ -33,7 +33,7 @@ static uint32_t slot_index(selector *s, midgard_slots *slots, midgard_slot wante
             return i;
         }
     }
-    if (slots == &s->layout->attributes && slots->count == MAX_ATTRIBUTES)
+    if (slots == &s->manifest->attributes && slots->count == MAX_ATTRIBUTES)
         midgard_refuse(s, "more than 16 vertex attributes");
     if (located > MAX_VARYINGS)
         midgard_refuse(s, "more than 32 varyings");
@@ -43,11 +43,11 @@ static uint32_t slot_index(selector *s, midgard_slots *slots, midgard_slot wante
 
 static uint32_t slot_of(selector *s, const lower_varying *varying, bool is_output)
 {
-    midgard_layout *layout = s->layout;
-    bool is_vertex = layout->stage == LOWER_VERTEX;
-    midgard_slots *slots = is_vertex == is_output ? &layout->varyings
-                           : is_vertex            ? &layout->attributes
-                                                  : &layout->targets;
+    midgard_manifest *manifest = s->manifest;
+    bool is_vertex = manifest->stage == LOWER_VERTEX;
+    midgard_slots *slots = is_vertex == is_output ? &manifest->varyings
+                           : is_vertex            ? &manifest->attributes
+                                                  : &manifest->targets;
     midgard_slot slot = {varying->blend_index ? MIDGARD_SECOND_SOURCE : varying->location,
                          varying->builtin, (uint32_t)varying->mask << varying->component,
                          varying->type, varying->is_flat};
@@ -62,7 +62,7 @@ static void check_output(const selector *s, const lower_varying *output)
         refuse_builtin(s, builtin);
     if (output->blend_index && output->location)
         midgard_refuse(s, "dual-source blending beyond the first render target");
-    if (s->layout->stage == LOWER_FRAGMENT && builtin == LOWER_NONE &&
+    if (s->manifest->stage == LOWER_FRAGMENT && builtin == LOWER_NONE &&
         output->location >= MIDGARD_MAX_TARGETS)
         midgard_refuse(s, "more than 8 render targets");
 }
@@ -180,7 +180,7 @@ mir_value midgard_select_input(selector *s, const lower_inst *inst)
         midgard_refuse(s, "interpolation at an offset or at a given sample");
     const lower_varying *varying = &s->shader->inputs.data[inst->io.varying];
     mir_value value =
-        s->layout->stage == LOWER_FRAGMENT
+        s->manifest->stage == LOWER_FRAGMENT
             ? load_varying(s, varying, inst)
             : load_slot(s, MIDGARD_LD_ATTR + midgard_type_offset(varying->type),
                         slot_of(s, varying, false), 0, inst->io.component, inst->lanes);
@@ -194,8 +194,8 @@ void midgard_select_output(selector *s, const lower_inst *inst)
     mir_value value = midgard_resize_as(s, midgard_operand(s, inst->src[0]), false, varying->type);
     if (varying->builtin == SPV_BuiltIn_FragDepth) {
         /* After early tests it has no effect, but the hardware's writeout would store it. */
-        s->layout->writes_depth = !s->layout->early_tests;
-        s->depth = s->layout->writes_depth ? value : (mir_value){0};
+        s->manifest->writes_depth = !s->manifest->early_fragment_tests;
+        s->depth = s->manifest->writes_depth ? value : (mir_value){0};
         return;
     }
     mir_value *output = &s->outputs[slot_of(s, varying, true)];
@@ -242,9 +242,9 @@ static mir_value at_least_one(mir_builder *b, mir_value size)
 static void store_varying(selector *s, uint32_t slot)
 {
     mir_value value = s->outputs[slot];
-    if (s->layout->varyings.data[slot].builtin == SPV_BuiltIn_Position)
+    if (s->manifest->varyings.data[slot].builtin == SPV_BuiltIn_Position)
         value = to_window(s, value);
-    else if (s->layout->varyings.data[slot].builtin == SPV_BuiltIn_PointSize)
+    else if (s->manifest->varyings.data[slot].builtin == SPV_BuiltIn_PointSize)
         value = at_least_one(&s->b, mir_slice(value, 0, 1));
     midgard_ldst word = {.arg_reg = MIDGARD_ARG_ZERO,
                          .format = MIDGARD_VARYING_TABLE | MIDGARD_TYPE_FROM_TABLE,
@@ -272,8 +272,8 @@ static mir_inst *prepare_writeout(selector *s, mir_value colour, unsigned target
 /* The depth, or the four lanes of the second colour, if there is either. */
 static mir_value extra_output(const selector *s)
 {
-    for (uint32_t i = 0; i < s->layout->targets.count; i++) {
-        if (s->layout->targets.data[i].location != MIDGARD_SECOND_SOURCE)
+    for (uint32_t i = 0; i < s->manifest->targets.count; i++) {
+        if (s->manifest->targets.data[i].location != MIDGARD_SECOND_SOURCE)
             continue;
         if (s->depth.count)
             midgard_refuse(s, "dual-source blending together with writing the depth");
@@ -285,7 +285,7 @@ static mir_value extra_output(const selector *s)
 /* Each writeout ends a block. Targets go in ascending order, and the depth with the first. */
 static void write_out(selector *s)
 {
-    const midgard_slots *targets = &s->layout->targets;
+    const midgard_slots *targets = &s->manifest->targets;
     mir_inst *writeouts[MIDGARD_MAX_TARGETS];
     unsigned count = 0;
     for (uint32_t location = 0; location < MIDGARD_MAX_TARGETS; location++) {
@@ -312,8 +312,8 @@ static void write_out(selector *s)
 
 void midgard_store_outputs(selector *s)
 {
-    if (s->layout->stage == LOWER_FRAGMENT)
+    if (s->manifest->stage == LOWER_FRAGMENT)
         write_out(s);
-    for (uint32_t i = 0; s->layout->stage == LOWER_VERTEX && i < s->layout->varyings.count; i++)
+    for (uint32_t i = 0; s->manifest->stage == LOWER_VERTEX && i < s->manifest->varyings.count; i++)
         store_varying(s, i);
 }

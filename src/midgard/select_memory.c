@@ -38,7 +38,8 @@ static mir_value uniform_words(uint32_t buffer, uint32_t byte, unsigned count)
 /* One that the driver provides, and that is always there. */
 static uint32_t own_buffer(selector *s, midgard_buffer_kind kind)
 {
-    uint32_t buffer = midgard_table_index(s, &s->layout->buffers, (midgard_entry){.kind = kind});
+    uint32_t buffer =
+        midgard_table_index(s, &s->manifest->uniform_buffers, (midgard_entry){.kind = kind});
     s->bound_bytes[buffer] = UINT32_MAX;
     return buffer;
 }
@@ -52,7 +53,7 @@ static uint32_t buffer_of(selector *s, const lower_mem *mem)
         midgard_refuse(s, "uniform buffers of more than 64 KiB");
     midgard_entry entry = {MIDGARD_BUFFER_UNIFORM,
                            midgard_binding_of(s, mem->resource, mem->element)};
-    uint32_t buffer = midgard_table_index(s, &s->layout->buffers, entry);
+    uint32_t buffer = midgard_table_index(s, &s->manifest->uniform_buffers, entry);
     const lower_bound *bound = &s->bound[mem->resource];
     if (bound->element == mem->element) /* two variables may name one descriptor */
         s->bound_bytes[buffer] = UTIL_MAX(s->bound_bytes[buffer], bound->bytes);
@@ -62,7 +63,7 @@ static uint32_t buffer_of(selector *s, const lower_mem *mem)
 mir_value midgard_system_value(selector *s, midgard_system_kind kind, midgard_binding binding)
 {
     uint32_t row =
-        midgard_table_index(s, &s->layout->system_values, (midgard_entry){kind, binding});
+        midgard_table_index(s, &s->manifest->system_values, (midgard_entry){kind, binding});
     return uniform_words(own_buffer(s, MIDGARD_BUFFER_SYSTEM), 16 * row, 4);
 }
 
@@ -279,7 +280,7 @@ static void store_memory(selector *s, const lower_inst *inst)
 static bool is_in_uniform_buffer(const selector *s, const lower_inst *inst)
 {
     if (inst->mem.space != LOWER_CONSTANT)
-        return inst->mem.space < LOWER_CONSTANT;
+        return inst->mem.space == LOWER_UNIFORM || inst->mem.space == LOWER_PUSH;
     return 4 * s->shader->constants.count <= MIDGARD_UNIFORM_BUFFER_SIZE;
 }
 

@@ -197,7 +197,7 @@ static void choose_level(selector *s, const lower_inst *inst, midgard_texture *w
         operand32(s, inst, LOWER_TEX_LOD, is_fetch ? LOWER_TYPE_INT : LOWER_TYPE_FLOAT);
     if (inst->src[LOWER_TEX_DDX].def) {
         level = level_from_gradients(s, inst, operands->direction);
-    } else if (lower_needs_quad(inst) && s->layout->stage == LOWER_FRAGMENT) {
+    } else if (lower_needs_quad(inst) && s->manifest->stage == LOWER_FRAGMENT) {
         word->op = MIDGARD_TEX_SAMPLE;
         level = operand32(s, inst, LOWER_TEX_BIAS, LOWER_TYPE_FLOAT);
     } else if (inst->src[LOWER_TEX_BIAS].def) {
@@ -229,11 +229,11 @@ static mir_value select_sample(selector *s, const lower_inst *inst)
                             .mode = texture_mode(inst),
                             .dimensions = tex->dim == SPV_Dim_Cube ? 0 : count_axes(tex->dim),
                             .type = types[tex->type],
-                            .texture = midgard_table_index(s, &s->layout->textures, image)};
+                            .texture = midgard_table_index(s, &s->manifest->textures, image)};
     if (!is_fetch) {
         midgard_entry sampler = {.binding =
                                      midgard_binding_of(s, tex->sampler, tex->sampler_element)};
-        word.sampler = midgard_table_index(s, &s->layout->samplers, sampler);
+        word.sampler = midgard_table_index(s, &s->manifest->samplers, sampler);
     }
     texture_operands operands = arrange_coordinate(s, inst, is_fetch);
     choose_level(s, inst, &word, &operands);
@@ -311,11 +311,12 @@ static mir_inst *image_instruction(selector *s, const lower_inst *inst, unsigned
                                    mir_value words)
 {
     midgard_entry image = {.binding = image_binding(s, inst)};
-    uint32_t slot = s->layout->attributes.count + midgard_table_index(s, &s->layout->images, image);
+    uint32_t slot =
+        s->manifest->attributes.count + midgard_table_index(s, &s->manifest->images, image);
     midgard_ldst word = {.wide = words.count == 2,
                          .index_reg = MIDGARD_ARG_ZERO,
                          .offset = (int32_t)(slot << MIDGARD_SLOT_SHIFT)};
-    if (s->layout->attributes.count && slot >= MIDGARD_ATTRIBUTE_VERTEX)
+    if (s->manifest->attributes.count && slot >= MIDGARD_ATTRIBUTE_VERTEX)
         midgard_refuse(s, "more than 16 vertex attributes and images");
     mir_inst *result = midgard_ldst_new(s, op, word);
     result->src[MIR_SRC_ARGUMENT] =

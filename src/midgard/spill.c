@@ -3,7 +3,7 @@
  * Each write is followed by a store, and a read is preceded by a load, unless one just before it
  * serves. A register that one load fills is not stored at all: that load is repeated. The
  * short-lived registers that this makes can be spilled once more, and then nothing is shared. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 enum {
     REUSE_DISTANCE = 10, /* in instructions */
@@ -43,8 +43,8 @@ static uint32_t take_room(spiller *s, uint32_t size)
 {
     uint32_t *next = &s->next_slot[size / 8];
     if (*next % ROW == 0) {
-        *next = s->program->layout.scratch_size;
-        s->program->layout.scratch_size += ROW;
+        *next = s->program->manifest.scratch_bytes;
+        s->program->manifest.scratch_bytes += ROW;
     }
     if (*next >= MIDGARD_SCRATCH_SIZE)
         util_fail(s->program->arena->trap, HONE_ERROR_UNSUPPORTED,

@@ -4,12 +4,13 @@
  * panfrost_ubo_push), so only the words in use take room, and a source may gather words from
  * several rows, as the column of a row-major matrix does. It does so for every draw, so a word that
  * the shader only reads under a guard is loaded there instead. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 #include <stdlib.h>
 
 enum {
     ROW = 16,
+    MAX_REGISTERS = MIDGARD_UNIFORM_WORDS / 4,
     RELOAD_DISTANCE =
         12, /* in instructions: a row that was last used further back is loaded again */
     CACHED_ROWS = 8
@@ -135,13 +136,13 @@ static void pack(word_set *registers, unsigned count, const word_set *set)
         add_word(best, set->word[k]);
 }
 
-static bool promote(const midgard_layout *layout, mir_src *src)
+static bool promote(const word_set *registers, mir_src *src)
 {
-    for (unsigned reg = 0; reg < layout->uniform_registers; reg++) {
+    for (unsigned reg = 0; reg < MAX_REGISTERS && registers[reg].count; reg++) {
         mir_src promoted = *src;
         bool complete = true;
         mir_for_lane(i, src->read) {
-            int lane = find_word(layout->uniforms + 4 * reg, 4, src->lane[i]);
+            int lane = find_word(registers[reg].word, registers[reg].count, src->lane[i]);
             promoted.lane[i] = (uint32_t)lane;
             complete &= lane >= 0;
         }
@@ -162,6 +163,7 @@ typedef struct loaded_row {
 
 typedef struct loader {
     mir_program *program;
+    word_set registers[MAX_REGISTERS];
     mir_list out, cluster;
     loaded_row rows[CACHED_ROWS];
 } loader;
@@ -227,7 +229,7 @@ static void rewrite_block(loader *l, mir_block *block)
                        mir_reg_at(program, inst->dest)->file != MIR_CONDITION;
         bool is_replaced = false;
         mir_for_src(src, inst) {
-            if (src->kind != MIR_UNIFORM || promote(&program->layout, src))
+            if (src->kind != MIR_UNIFORM || promote(l->registers, src))
                 continue;
             is_replaced = is_copy;
             if (is_copy)
@@ -245,17 +247,17 @@ static void rewrite_block(loader *l, mir_block *block)
 
 void mir_promote_uniforms(mir_program *program, unsigned registers)
 {
-    midgard_layout *layout = &program->layout;
-    word_set packed[MIDGARD_UNIFORM_WORDS / 4] = {0};
+    loader l = {.program = program};
     word_sets sets = find_sets(program);
     for (uint32_t i = 0; i < sets.count; i++)
-        pack(packed, registers, &sets.data[i]);
-    memset(layout->uniforms, 0xff, sizeof layout->uniforms);
-    for (unsigned reg = 0; reg < registers && packed[reg].count; reg++) {
-        memcpy(layout->uniforms + 4 * reg, packed[reg].word, packed[reg].count * sizeof(uint32_t));
-        layout->uniform_registers = reg + 1;
+        pack(l.registers, registers, &sets.data[i]);
+    for (unsigned i = 0; i < 4 * registers && l.registers[i / 4].count; i++) {
+        uint32_t word = l.registers[i / 4].word[i % 4];
+        midgard_word entry = {LOWER_NONE, LOWER_NONE};
+        if (i % 4 < l.registers[i / 4].count)
+            entry = (midgard_word){MIDGARD_WORD_BUFFER(word), MIDGARD_WORD_BYTE(word)};
+        UTIL_PUSH(program->arena, program->manifest.uniform_words, entry);
     }
-    loader l = {.program = program};
     mir_for_block(block, program)
         rewrite_block(&l, block);
 }

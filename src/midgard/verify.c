@@ -1,7 +1,7 @@
 /* The rules of the hardware that can be checked without running: the chain of tags, what each unit
  * can do, and how long each special register holds its value. They are those that Mesa's
  * midgard_schedule.c, midgard_ra.c and midgard_emit.c keep to, and Mesa's own code passes. */
-#include "midgard/midgard.h"
+#include "midgard/verify.h"
 
 /* Lanes are counted in 16 bits here. */
 static unsigned halves_written(const midgard_alu *alu)
@@ -46,7 +46,7 @@ static unsigned stage_of(unsigned unit)
 }
 
 static const char *check_source(const midgard_bundle *bundle, unsigned unit, unsigned index,
-                                const midgard_layout *layout)
+                                const midgard_manifest *manifest)
 {
     unsigned reg = bundle->alu[unit].src[index].reg,
              halves = halves_read(&bundle->alu[unit], index);
@@ -66,21 +66,22 @@ static const char *check_source(const midgard_bundle *bundle, unsigned unit, uns
         return halves & ~held ? "reads a pipeline register that the first stage did not write"
                               : NULL;
     }
-    if (reg >= layout->work_registers && reg < MIDGARD_FILE_REGISTERS - layout->uniform_registers)
+    if (reg >= manifest->work_registers &&
+        reg < MIDGARD_FILE_REGISTERS - midgard_uniform_registers(manifest))
         return "reads a register that is neither a work register nor a uniform";
     return halves & written_by(bundle, racing, reg) ? "reads what its own stage writes" : NULL;
 }
 
-static const char *check_destination(unsigned reg, const midgard_layout *layout)
+static const char *check_destination(unsigned reg, const midgard_manifest *manifest)
 {
-    if ((reg >= layout->work_registers && reg < MIDGARD_FILE_REGISTERS) ||
+    if ((reg >= manifest->work_registers && reg < MIDGARD_FILE_REGISTERS) ||
         reg == MIDGARD_R_TEXTURE + 2)
         return "writes a register that is no work register";
     return NULL;
 }
 
 static const char *check_unit(const midgard_bundle *bundle, unsigned unit,
-                              const midgard_layout *layout)
+                              const midgard_manifest *manifest)
 {
     const midgard_alu *alu = &bundle->alu[unit];
     const midgard_alu_info *info = &midgard_alu_ops[alu->op];
@@ -103,19 +104,19 @@ static const char *check_unit(const midgard_bundle *bundle, unsigned unit,
         if (by_lane ? alu->mask & ~held : !(held & 0xc0))
             return "a select's condition is not written by the first stage";
     }
-    const char *fault = check_destination(alu->reg, layout);
+    const char *fault = check_destination(alu->reg, manifest);
     for (unsigned i = 0; i < 2 && !fault; i++)
-        fault = check_source(bundle, unit, i, layout);
+        fault = check_source(bundle, unit, i, manifest);
     return fault;
 }
 
-static const char *check_branch(const midgard_bundle *bundle, const midgard_layout *layout)
+static const char *check_branch(const midgard_bundle *bundle, const midgard_manifest *manifest)
 {
     const midgard_branch *branch = &bundle->branch;
     bool writes_out = branch->op == MIDGARD_WRITEOUT;
     if (writes_out != (bundle->tag >= MIDGARD_TAG_WRITEOUT))
         return "a writeout and its tag do not go together";
-    if (branch->op >= MIDGARD_DISCARD && layout->stage != LOWER_FRAGMENT)
+    if (branch->op >= MIDGARD_DISCARD && manifest->stage != LOWER_FRAGMENT)
         return "only a fragment shader can discard or write out";
     if (branch->op && branch->condition != MIDGARD_ALWAYS &&
         !(written_by(bundle, MIDGARD_ON_SMUL, MIDGARD_R_CONDITION) & 0xc0))
@@ -144,7 +145,7 @@ static unsigned arguments_read(const midgard_ldst *word)
     return words;
 }
 
-static const char *check_transfers(const midgard_bundle *bundle, const midgard_layout *layout)
+static const char *check_transfers(const midgard_bundle *bundle, const midgard_manifest *manifest)
 {
     unsigned fresh = 0;
     for (const midgard_ldst *word = bundle->ldst; word < bundle->ldst + 2; word++) {
@@ -154,7 +155,7 @@ static const char *check_transfers(const midgard_bundle *bundle, const midgard_l
             return "the second of a pair of loads and stores reads what the first writes";
         if (midgard_ldst_ops[word->op].stores)
             continue;
-        if (check_destination(word->reg, layout) || (word->reg & ~1u) == MIDGARD_R_PIPELINE ||
+        if (check_destination(word->reg, manifest) || (word->reg & ~1u) == MIDGARD_R_PIPELINE ||
             word->reg == MIDGARD_R_CONDITION)
             return "loads into a register that is no work register";
         if ((word->reg & ~1u) == MIDGARD_R_LOAD_STORE)
@@ -164,13 +165,13 @@ static const char *check_transfers(const midgard_bundle *bundle, const midgard_l
 }
 
 static const char *check_texture(const midgard_code *code, uint32_t index,
-                                 const midgard_layout *layout)
+                                 const midgard_manifest *manifest)
 {
     const midgard_texture *word = &code->steps.data[index].bundle.texture;
     if (word->op == MIDGARD_TEX_DERIVATIVE && __builtin_popcount(word->mask) > 2)
         return "a derivative of more than two lanes";
     if ((word->op == MIDGARD_TEX_DERIVATIVE || word->op == MIDGARD_TEX_SAMPLE) &&
-        (layout->stage != LOWER_FRAGMENT ||
+        (manifest->stage != LOWER_FRAGMENT ||
          code->steps.data[index].bundle.tag != MIDGARD_TAG_TEXTURE))
         return "needs a quad, and has none";
     for (uint32_t i = index + 1; i <= index + word->overlap && i < code->steps.count; i++) {
@@ -218,23 +219,23 @@ static const char *check_tags(midgard_code *code, uint32_t index, size_t end)
 }
 
 static const char *check_step(midgard_code *code, uint32_t index, size_t end,
-                              const midgard_layout *layout)
+                              const midgard_manifest *manifest)
 {
     const midgard_bundle *bundle = &code->steps.data[index].bundle;
     const char *fault = check_tags(code, index, end);
     if (fault)
         return fault;
     if (bundle->tag == MIDGARD_TAG_LOAD_STORE)
-        return check_transfers(bundle, layout);
+        return check_transfers(bundle, manifest);
     if (bundle->tag < MIDGARD_TAG_ALU)
-        return check_texture(code, index, layout);
+        return check_texture(code, index, manifest);
     for (unsigned unit = 0; unit < MIDGARD_UNITS && !fault; unit++)
-        fault = bundle->units >> unit & 1 ? check_unit(bundle, unit, layout) : NULL;
-    return fault ? fault : check_branch(bundle, layout);
+        fault = bundle->units >> unit & 1 ? check_unit(bundle, unit, manifest) : NULL;
+    return fault ? fault : check_branch(bundle, manifest);
 }
 
 midgard_code midgard_verify(util_arena *arena, const uint8_t *bytes, size_t size,
-                            const midgard_layout *layout)
+                            const midgard_manifest *manifest)
 {
     midgard_code code = {0};
     size_t end = midgard_trim(bytes, size), count = 0;
@@ -248,14 +249,15 @@ midgard_code midgard_verify(util_arena *arena, const uint8_t *bytes, size_t size
         step->target = step->loop_end = 0;
         code.fault = midgard_decode(bytes + at, size - at, &step->bundle);
     }
-    if (!code.fault && (!end || code.steps.data[0].bundle.tag != layout->first_tag)) {
+    if (!code.fault && (!end || code.steps.data[0].bundle.tag != manifest->first_tag)) {
         code.fault = "the first tag is not the manifest's";
         code.fault_byte = 0;
     }
-    if (!code.fault && layout->work_registers + layout->uniform_registers > MIDGARD_FILE_REGISTERS)
+    if (!code.fault &&
+        manifest->work_registers + midgard_uniform_registers(manifest) > MIDGARD_FILE_REGISTERS)
         code.fault = "work registers and uniforms overlap";
     for (uint32_t i = 0; i < code.steps.count && !code.fault; i++) {
-        code.fault = check_step(&code, i, end, layout);
+        code.fault = check_step(&code, i, end, manifest);
         code.fault_byte = code.steps.data[i].byte;
     }
     return code;

@@ -194,7 +194,7 @@ def test_manifests_as_people_save_them(hone, lit, tmp_path):
     path.write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n\r\n").replace("  ", "\t").encode())
     assert "1 same" in hone(*check).stdout
     path.write_text(text.replace('"frag"', '"mesh"'))
-    assert "a.bin.json: 'stage'" in hone(*check, status=1).stderr
+    assert 'a.bin.json: "stage" must be' in hone(*check, status=1).stderr
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ from conftest import PROGRAM, ROOT, tool
 
 LOWER = PROGRAM.parent / "tests" / "hone-lower"
 SHADERS = sorted(path for path in (ROOT / "tests" / "lowering").iterdir() if path.suffix != ".c")
-SCALAR_ONLY = {"addresses.comp", "subgroups.comp"}
 FRAGMENT = """#version 450
 layout(binding = 0) uniform Uniforms { vec4 rows[8]; float a, b; };
 layout(binding = 1) uniform mediump sampler2D map;
@@ -38,9 +37,8 @@ def operations(text):
 @pytest.mark.parametrize("source", SHADERS, ids=lambda path: path.name)
 def test_features_agree_with_the_interpreter(source, compile_glsl):
     path = compile_glsl(source.read_text(), source.name, "--target-env", "vulkan1.2")
-    assert tool(LOWER, path) == b"1 same, 0 different, 0 skipped\n"
-    expected = "does not support" if source.name in SCALAR_ONLY else "1 same"
-    assert expected in tool(LOWER, "--vector", path).decode()
+    for flags in [], ["--vector"]:
+        assert tool(LOWER, *flags, path) == b"1 same, 0 different, 0 skipped\n"
 
 
 def test_constant_offsets_leave_the_index(lower):

@@ -3,7 +3,6 @@
 #include "fuzz/corrupt.h"
 #include "interp/check.h"
 #include "midgard/midgard.h"
-#include "support/lowering.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,15 +30,11 @@ static hone_status lower(hone_context *context, opt_options options, unsigned ch
 {
     if (setjmp(context->trap.jump) != 0)
         return context->trap.status;
-    lower_options target = choices & TO_VECTORS ? test_vector_target() : test_scalar_target();
     const backend *gpu = choices & TO_VECTORS ? &midgard_backend : &a6xx_backend;
-    opt_options inlining = options;
-    inlining.inline_all = inlining.freeze_all_specs = true;
-    opt_context opt = opt_begin(api_optimize_module(context, &inlining, bytes, size), &inlining);
     if (choices & GOES_ON)
-        gpu->compile(&opt, &(backend_options){0}, &(backend_program){0});
+        backend_compile(context, gpu, &options, &(backend_options){0}, bytes, size);
     else
-        lower_module(&opt, &target);
+        backend_lower(context, gpu, &options, bytes, size);
     return HONE_OK;
 }
 

@@ -1,10 +1,11 @@
 /* hone-generate: random shaders, written to a folder or put through the optimizer and the lowering
  * and compared with the reference interpreter. docs/testing.md describes it. */
+#include "adreno/adreno.h"
 #include "api/context.h"
 #include "generator/generator.h"
+#include "midgard/midgard.h"
 #include "support/files.h"
 #include "support/lowered.h"
-#include "support/lowering.h"
 
 #include <argp.h>
 
@@ -64,26 +65,25 @@ static void write_shader(util_arena *arena, const char *folder, unsigned long se
 }
 
 /* The seed picks the options: a quarter are exact, an eighth -Os, and half of the lowered scalar.
- * Half get tame inputs, and the others the inputs of their own seed. */
+ * An eighth of the lowered stop rewriting early. Half get tame inputs, and the others the inputs of
+ * their own seed. */
 static interp_result check(hone_context *context, const settings *s, unsigned long seed,
                            gen_words words)
 {
     opt_options options = opt_default_options();
     interp_options comparison = {.first_seed = seed / 8 % 2 ? seed : 0, .seeds = 3};
     size_t size = 4 * (size_t)words.count;
-    options.inline_all = options.freeze_all_specs = s->lowers;
     comparison.float_exact = options.float_exact = !s->lowers && seed % 4 == 1;
     options.level = !s->lowers && seed % 8 == 2 ? HONE_LEVEL_SIZE : HONE_LEVEL_SPEED;
-    ir_module *m = api_optimize_module(context, &options, words.data, size);
     if (s->lowers) {
-        lower_options target = seed % 2 ? test_vector_target() : test_scalar_target();
-        opt_context opt = opt_begin(m, &options);
-        const lower_shader *shader = lower_module(&opt, &target);
+        const backend *target = seed % 2 ? &midgard_backend : &a6xx_backend;
+        options.bisect = seed % 16 < 2 ? seed / 16 * 7 % 400 : options.bisect;
+        const lower_shader *shader = backend_lower(context, target, &options, words.data, size);
         spv_words original = {words.data, words.count};
         return test_compare_lowered(spv_read(&context->arena, &context->scratch, original, NULL),
-                                    shader, &target, &comparison);
+                                    shader, target->lowering, &comparison);
     }
-    spv_words result = spv_write(m);
+    spv_words result = spv_write(api_optimize_module(context, &options, words.data, size));
     return interp_compare_spirv(words.data, size, result.data, 4 * result.count, &comparison);
 }
 

@@ -1,8 +1,9 @@
 /* hone-lower: prints the lowered form of modules, or compares it with the reference interpreter. */
+#include "adreno/adreno.h"
 #include "api/context.h"
+#include "midgard/midgard.h"
 #include "support/files.h"
 #include "support/lowered.h"
-#include "support/lowering.h"
 
 #include <argp.h>
 
@@ -10,12 +11,12 @@
 #define STEP_LIMIT 3000000
 
 typedef struct settings {
-    lower_options target;
+    const backend *target;
     bool prints;
 } settings;
 
 static const struct argp_option flags[] = {
-    {"vector", 'V', NULL, 0, "Lower for a vector machine, not a scalar one", 0},
+    {"vector", 'V', NULL, 0, "Lower for t860, a vector machine, and not for a630", 0},
     {"print", 'p', NULL, 0, "Print the lowered form, and check nothing", 0},
     {0},
 };
@@ -25,7 +26,7 @@ static error_t take_flag(int key, char *value, struct argp_state *state)
     settings *s = state->input;
     (void)value;
     switch (key) {
-    case 'V': s->target = test_vector_target(); return 0;
+    case 'V': s->target = &midgard_backend; return 0;
     case 'p': s->prints = true; return 0;
     case ARGP_KEY_NO_ARGS: argp_usage(state); return 0;
     default: return ARGP_ERR_UNKNOWN;
@@ -42,10 +43,8 @@ static interp_result run(hone_context *context, const settings *s, spv_words wor
         return failure;
     }
     opt_options options = opt_default_options();
-    options.inline_all = options.freeze_all_specs = true;
-    opt_context opt =
-        opt_begin(api_optimize_module(context, &options, words.data, 4 * words.count), &options);
-    const lower_shader *shader = lower_module(&opt, &s->target);
+    const lower_shader *shader =
+        backend_lower(context, s->target, &options, words.data, 4 * words.count);
     if (s->prints) {
         util_text text = {.arena = &context->arena};
         lower_print(shader, &text);
@@ -53,14 +52,14 @@ static interp_result run(hone_context *context, const settings *s, spv_words wor
         return (interp_result){.verdict = INTERP_SAME};
     }
     words = spv_load(&context->arena, words.data, 4 * words.count);
-    return test_compare_lowered(
-        spv_read(&context->arena, &context->scratch, words, NULL), shader, &s->target,
-        &(interp_options){.seeds = 4, .step_limit = STEP_LIMIT, .subgroup_size = 1});
+    return test_compare_lowered(spv_read(&context->arena, &context->scratch, words, NULL), shader,
+                                s->target->lowering,
+                                &(interp_options){.seeds = 4, .step_limit = STEP_LIMIT});
 }
 
 int main(int argc, char **argv)
 {
-    settings s = {.target = test_scalar_target()};
+    settings s = {.target = &a6xx_backend};
     int next;
     argp_err_exit_status = 2;
     argp_parse(&(struct argp){.options = flags, .parser = take_flag, .args_doc = "MODULE..."}, argc,

@@ -79,8 +79,7 @@ static wave_value compute(const wave *w, const wave_thread *thread, const lower_
                 w->target, inst->op, inst->flags, inst->bits, inst->src[0].def->bits,
                 (uint32_t[]){operands[0].lanes[i], operands[1].lanes[i], operands[2].lanes[i]});
     }
-    for (unsigned i = 0; inst->op >= LOWER_FDOT && inst->op <= LOWER_ALL && i < inst->src[0].lanes;
-         i++) {
+    for (unsigned i = 0; lower_is(inst, LOWER_REDUCES) && i < inst->src[0].lanes; i++) {
         uint32_t term = operands[0].lanes[i];
         lower_op sum = inst->op == LOWER_FDOT  ? LOWER_FADD
                        : inst->op == LOWER_ANY ? LOWER_IOR
@@ -211,6 +210,8 @@ static void simulate(void *user, interp_run *run)
 interp_result test_compare_lowered(const ir_module *original, const lower_shader *shader,
                                    const lower_options *target, const interp_options *options)
 {
+    if (shader->uses_subgroups) /* the a630's simulator runs those */
+        return (interp_result){.verdict = INTERP_SKIPPED, .message = "it uses subgroups"};
     wave start = {.shader = shader, .target = target};
     return interp_compare_simulator(original, simulate, &start, options);
 }

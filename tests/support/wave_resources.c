@@ -105,17 +105,15 @@ static float read_float(const wave_thread *thread, lower_src src, unsigned lane)
     return util_float_of(wave_read(thread, src).lanes[lane]);
 }
 
-typedef struct projected {
+typedef struct operand_lane {
     const lower_inst *inst;
     unsigned operand, lane;
-} projected;
+} operand_lane;
 
-static float read_projected(const wave_thread *thread, const void *user)
+static float read_operand_lane(const wave_thread *thread, const void *user)
 {
-    const projected *what = user;
-    lower_src projector = what->inst->src[LOWER_TEX_PROJECTOR];
-    float value = read_float(thread, what->inst->src[what->operand], what->lane);
-    return projector.def ? value / read_float(thread, projector, 0) : value;
+    const operand_lane *what = user;
+    return read_float(thread, what->inst->src[what->operand], what->lane);
 }
 
 static interp_sampling describe_sampling(const wave *w, const wave_thread *thread,
@@ -132,17 +130,17 @@ static interp_sampling describe_sampling(const wave *w, const wave_thread *threa
         .has_reference = src[LOWER_TEX_COMPARE].def,
         .is_gather = inst->op == LOWER_GATHER,
         .lod = read_float(thread, src[is_implicit ? LOWER_TEX_BIAS : LOWER_TEX_LOD], 0),
-        .reference = read_projected(thread, &(projected){inst, LOWER_TEX_COMPARE, 0}),
+        .reference = read_float(thread, src[LOWER_TEX_COMPARE], 0),
         .component = inst->tex.component};
     for (unsigned i = 0; i < src[LOWER_TEX_COORD].lanes; i++) {
-        projected coordinate = {inst, LOWER_TEX_COORD, i};
-        sampling.coord[i] = read_projected(thread, &coordinate);
+        operand_lane coordinate = {inst, LOWER_TEX_COORD, i};
+        sampling.coord[i] = read_operand_lane(thread, &coordinate);
         sampling.offset[i] = (int32_t)wave_read(thread, src[LOWER_TEX_OFFSET]).lanes[i];
         sampling.ddx[i] = is_implicit
-                              ? wave_difference(w, thread, 0, false, read_projected, &coordinate)
+                              ? wave_difference(w, thread, 0, false, read_operand_lane, &coordinate)
                               : read_float(thread, src[LOWER_TEX_DDX], i);
         sampling.ddy[i] = is_implicit
-                              ? wave_difference(w, thread, 1, false, read_projected, &coordinate)
+                              ? wave_difference(w, thread, 1, false, read_operand_lane, &coordinate)
                               : read_float(thread, src[LOWER_TEX_DDY], i);
     }
     return sampling;

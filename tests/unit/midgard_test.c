@@ -1,8 +1,8 @@
 /* The Midgard encoding, the verifier, and the identities of fuse-invert. */
 #include "test.h"
 
-#include "midgard/mir.h"
-#include "midgard/sim.h"
+#include "midgard/machine.h"
+#include "midgard/sim/simulator.h"
 #include "util/half.h"
 
 typedef struct fixture {
@@ -54,7 +54,7 @@ static uint32_t next_random(uint64_t *seed)
 /* A program with one bundle of each kind, which breaks no rule. */
 typedef struct sample {
     midgard_bundle load, arithmetic, texture, writeout;
-    midgard_layout layout;
+    midgard_manifest manifest;
 } sample;
 
 static midgard_alu vector_op(unsigned op, unsigned dest, unsigned a, unsigned b)
@@ -78,9 +78,9 @@ static midgard_alu op_on_w(unsigned op, unsigned dest, unsigned a, unsigned b)
 
 static sample make_sample(void)
 {
-    sample s = {.layout = {.stage = LOWER_FRAGMENT,
-                           .work_registers = 3,
-                           .first_tag = MIDGARD_TAG_LOAD_STORE}};
+    sample s = {.manifest = {.stage = LOWER_FRAGMENT,
+                             .work_registers = 3,
+                             .first_tag = MIDGARD_TAG_LOAD_STORE}};
     s.load = (midgard_bundle){.tag = MIDGARD_TAG_LOAD_STORE, .next_tag = MIDGARD_TAG_ALU + 1};
     s.load.ldst[0] = s.load.ldst[1] = (midgard_ldst){.op = MIDGARD_LD_VARY,
                                                      .mask = 0xf,
@@ -123,7 +123,7 @@ static size_t encode_sample(const sample *s, uint8_t code[4 * MIDGARD_MAX_BUNDLE
 static const char *fault_of(util_arena *arena, const sample *s)
 {
     uint8_t code[4 * MIDGARD_MAX_BUNDLE];
-    return midgard_verify(arena, code, encode_sample(s, code), &s->layout).fault;
+    return midgard_verify(arena, code, encode_sample(s, code), &s->manifest).fault;
 }
 
 #define PLANT(change, words)                                                                       \
@@ -140,7 +140,7 @@ static const char *fault_of(util_arena *arena, const sample *s)
 static void the_chain_of_tags_is_checked(void **state)
 {
     PLANT((void)s, "none");
-    PLANT(s.layout.first_tag = MIDGARD_TAG_ALU, "first tag");
+    PLANT(s.manifest.first_tag = MIDGARD_TAG_ALU, "first tag");
     PLANT(s.arithmetic.next_tag = MIDGARD_TAG_ALU, "wrong tag for the next");
     PLANT(s.writeout.next_tag = MIDGARD_TAG_ALU, "wrong tag for the next");
     PLANT(s.writeout.branch.target_tag = MIDGARD_TAG_ALU, "wrong tag for its target");
@@ -161,7 +161,7 @@ static void the_limits_of_units_are_checked(void **state)
     PLANT(s.arithmetic.alu[MIDGARD_VADD].src[1].reg = 23, "nor a uniform");
     PLANT(s.load.ldst[1].index_reg = 0, "what the first writes");
     PLANT(s.texture.texture.overlap = 1, "wait for a texel");
-    PLANT(s.layout.stage = LOWER_VERTEX, "needs a quad");
+    PLANT(s.manifest.stage = LOWER_VERTEX, "needs a quad");
     PLANT(s.writeout.alu[MIDGARD_VMUL].mask = 0x3f, "all of r0");
     PLANT(s.writeout.alu[MIDGARD_VADD].reg = 2, "return address");
 }
@@ -192,7 +192,7 @@ static void damaged_code_is_listed_or_marked(void **state)
         util_text text = {.arena = arena_of(state)};
         bool valid = midgard_disassemble(code, size, &text);
         assert_true(text.chars.count > 0);
-        if (!midgard_verify(arena_of(state), code, size, &s.layout).fault)
+        if (!midgard_verify(arena_of(state), code, size, &s.manifest).fault)
             assert_true(valid);
         accepted += valid;
         util_arena_reset(arena_of(state));
@@ -233,7 +233,8 @@ static void run_pass(mir_program *program)
 {
     opt_options options = opt_default_options();
     opt_context opt = {.options = &options, .rewrites_left = UINT64_MAX};
-    mir_fuse_invert(program, &opt);
+    program->opt = &opt;
+    mir_fuse_invert(program);
     mir_propagate_copies(program);
     mir_remove_dead(program);
 }

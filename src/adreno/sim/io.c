@@ -1,5 +1,5 @@
 /* What the hardware and the driver do around a shader, as the manifest tells them to. */
-#include "adreno/simulator.h"
+#include "adreno/sim/simulator.h"
 
 /* The environment's varyings are interpolated already. So a pixel's barycentrics are its place in
  * the quad, and bary.f follows the quad's slopes as far as it is given others. */

@@ -1,6 +1,6 @@
 /* The driver and the fixed-function hardware around a shader: system values, attributes, varyings
  * and the tile buffer. */
-#include "midgard/sim.h"
+#include "midgard/sim/simulator.h"
 
 #include "util/half.h"
 
@@ -72,7 +72,7 @@ static sim_register read_slot(const simulator *sim, const sim_thread *thread,
 static sim_register load_varying(const simulator *sim, const sim_thread *thread,
                                  const midgard_ldst *word)
 {
-    const midgard_slot *slot = slot_at(sim, thread, &sim->layout->varyings,
+    const midgard_slot *slot = slot_at(sim, thread, &sim->manifest->varyings,
                                        (uint32_t)(word->offset >> MIDGARD_SLOT_SHIFT));
     if (slot->type != LOWER_TYPE_FLOAT && !(word->offset & MIDGARD_VARY_FLAT))
         midgard_sim_stop(sim, thread, INTERP_STOP_FAULT, "interpolates an integer");
@@ -115,7 +115,7 @@ sim_register midgard_sim_load_slot(const simulator *sim, const sim_thread *threa
         return one_builtin(sim, thread, SPV_BuiltIn_VertexIndex, SPV_BuiltIn_BaseVertex);
     if (index == MIDGARD_ATTRIBUTE_INSTANCE)
         return one_builtin(sim, thread, SPV_BuiltIn_InstanceIndex, SPV_BuiltIn_BaseInstance);
-    return read_slot(sim, thread, slot_at(sim, thread, &sim->layout->attributes, index));
+    return read_slot(sim, thread, slot_at(sim, thread, &sim->manifest->attributes, index));
 }
 
 static void report_position(const simulator *sim, const sim_thread *thread, unsigned axis,
@@ -161,7 +161,7 @@ static void write_slot(const simulator *sim, const sim_thread *thread, const mid
 void midgard_sim_store_varying(const simulator *sim, const sim_thread *thread, uint32_t index,
                                sim_register value)
 {
-    const midgard_slot *slot = slot_at(sim, thread, &sim->layout->varyings, index);
+    const midgard_slot *slot = slot_at(sim, thread, &sim->manifest->varyings, index);
     if (slot->builtin == SPV_BuiltIn_Position)
         store_position(sim, thread, slot->mask, value);
     else if (slot->builtin == LOWER_NONE)
@@ -187,8 +187,8 @@ void midgard_sim_write_out(const simulator *sim, const sim_thread *thread,
     if (target == 0xff)
         return;
     bool is_known = false;
-    for (uint32_t i = 0; i < sim->layout->targets.count; i++) {
-        midgard_slot slot = sim->layout->targets.data[i];
+    for (uint32_t i = 0; i < sim->manifest->targets.count; i++) {
+        midgard_slot slot = sim->manifest->targets.data[i];
         bool is_second = slot.location == MIDGARD_SECOND_SOURCE;
         if (target != (is_second ? 0 : slot.location << 8))
             continue;

@@ -1,6 +1,6 @@
 /* Arithmetic in the simulator. An operation works at the size of its sources and rounds to nearest;
  * a result of the other size is then converted, a float toward zero. Denormals are kept. */
-#include "adreno/simulator.h"
+#include "adreno/sim/simulator.h"
 
 #include <math.h>
 

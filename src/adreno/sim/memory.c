@@ -1,7 +1,5 @@
 /* Category 6 in the simulator: loads, stores and atomics. A killed fiber changes no memory. */
-#include "adreno/simulator.h"
-
-#include "lower/lower.h"
+#include "adreno/sim/simulator.h"
 
 /* Memory of the environment's, or bytes of the simulator's own. */
 typedef struct place {

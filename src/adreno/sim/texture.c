@@ -1,7 +1,5 @@
 /* What crosses fibers in the simulator: category 5, and shfl. select_texture.c has the operands. */
-#include "adreno/simulator.h"
-
-#include "lower/lower.h"
+#include "adreno/sim/simulator.h"
 
 #include <math.h>
 
@@ -60,7 +58,7 @@ static uint32_t find_descriptors(const a6xx_machine *m, a6xx_fiber *f, interp_sa
         texture = a6xx_read(m, f, 2, 0, false);
         sampler = a6xx_read(m, f, 2, 1, false);
     }
-    if (a6xx_is(inst->op, A6XX_HAS_SAMPLER) && inst->op > A6XX_ISAMM)
+    if (a6xx_is(inst->op, A6XX_HAS_SAMPLER) && !a6xx_is(inst->op, A6XX_FETCHES))
         sampling->sampler = a6xx_resolve(m, sampler_base, sampler, &kind);
     sampling->image = a6xx_resolve(m, inst->base, texture, &kind);
     return kind;
@@ -119,7 +117,7 @@ static void fetch_from_buffer(reader *r, interp_address buffer, uint32_t *result
 static void read_gradients(reader *r, interp_sampling *sampling, unsigned axes)
 {
     unsigned op = r->m->inst->op;
-    bool is_given = op == A6XX_SAMGQ || (op >= A6XX_SAMGP0 && op <= A6XX_SAMGP3);
+    bool is_given = op == A6XX_SAMGQ || a6xx_is(op, A6XX_ONE_PIXEL);
     sampling->has_gradients =
         is_given || (r->m->manifest->stage == LOWER_FRAGMENT &&
                      (op == A6XX_SAM || op == A6XX_SAMB || op == A6XX_GETLOD));
@@ -146,7 +144,7 @@ static void sample(reader *r, interp_sampling *sampling, uint32_t *result)
     for (unsigned i = 0; i < axes && (inst->flags & A6XX_OFFSET); i++)
         sampling->offset[i] = (int32_t)next_word(r, 1, false);
     sampling->lod = op == A6XX_SAML || op == A6XX_SAMB ? next_float(r, 1) : 0;
-    sampling->is_gather = op >= A6XX_GATHER4R && op <= A6XX_GATHER4A;
+    sampling->is_gather = a6xx_is(op, A6XX_GATHERS);
     sampling->component = sampling->is_gather ? op - A6XX_GATHER4R : 0;
     if (op != A6XX_GETLOD) {
         interp_image_sample(r->m->run, sampling, result);
@@ -175,7 +173,7 @@ static void use_texture(reader *r, uint32_t *result)
     uint32_t kind = find_descriptors(r->m, r->f, &sampling);
     if (kind == LOWER_STORAGE_BUFFER)
         fetch_from_buffer(r, sampling.image, result);
-    else if (op <= A6XX_ISAMM)
+    else if (a6xx_is(op, A6XX_FETCHES))
         fetch(r, sampling.image, result);
     else if (a6xx_is(op, A6XX_HAS_SAMPLER))
         sample(r, &sampling, result);
@@ -226,7 +224,7 @@ static bool takes_part(const a6xx_machine *m, const a6xx_fiber *f)
     unsigned op = m->inst->op;
     if (op == A6XX_DSXPP || op == A6XX_DSYPP)
         return !(m->inst->flags & A6XX_PROJECTED);
-    return op < A6XX_SAMGP0 || op > A6XX_SAMGP3 || lane_of(m, f) % 4 == op - A6XX_SAMGP0;
+    return !a6xx_is(op, A6XX_ONE_PIXEL) || lane_of(m, f) % 4 == op - A6XX_SAMGP0;
 }
 
 void a6xx_run_texture(const a6xx_machine *m)

@@ -1,5 +1,5 @@
 /* The load/store pipe. */
-#include "midgard/sim.h"
+#include "midgard/sim/simulator.h"
 
 #include "util/half.h"
 
@@ -57,7 +57,7 @@ static uint8_t *own_memory(const simulator *sim, const sim_thread *thread, uint6
 {
     bool is_shared = region_of(address) == SIM_SHARED_BASE;
     uint64_t offset = address - ((uint64_t)region_of(address) << 32);
-    uint64_t limit = is_shared ? sim->layout->shared_size : sim->layout->scratch_size;
+    uint64_t limit = is_shared ? sim->manifest->shared_bytes : sim->manifest->scratch_bytes;
     if (offset <= limit && offset + size <= limit)
         return (is_shared ? sim->shared : thread->scratch) + offset;
     if (!thread->is_helper)
@@ -66,16 +66,16 @@ static uint8_t *own_memory(const simulator *sim, const sim_thread *thread, uint6
     return NULL;
 }
 
-static uint32_t constant_word(const midgard_layout *layout, uint32_t byte)
+static uint32_t constant_word(const midgard_manifest *manifest, uint32_t byte)
 {
-    return byte / 4 < layout->constants.count ? layout->constants.data[byte / 4] : 0;
+    return byte / 4 < manifest->constants.count ? manifest->constants.data[byte / 4] : 0;
 }
 
 static uint32_t load(const simulator *sim, const sim_thread *thread, uint64_t address,
                      unsigned size)
 {
     if (region_of(address) == SIM_CONSTANTS_BASE)
-        return constant_word(sim->layout, (uint32_t)address);
+        return constant_word(sim->manifest, (uint32_t)address);
     if (!is_own_memory(address))
         return (uint32_t)interp_load(sim->run, address, size);
     const uint8_t *bytes = own_memory(sim, thread, address, size);
@@ -108,16 +108,16 @@ static void store(const simulator *sim, const sim_thread *thread, uint64_t addre
 uint32_t midgard_sim_uniform_word(const simulator *sim, const sim_thread *thread, uint32_t buffer,
                                   uint32_t byte)
 {
-    const midgard_layout *layout = sim->layout;
-    const midgard_entry *entry = midgard_sim_entry(sim, thread, &layout->buffers, buffer);
+    const midgard_manifest *manifest = sim->manifest;
+    const midgard_entry *entry = midgard_sim_entry(sim, thread, &manifest->uniform_buffers, buffer);
     if (byte >= MIDGARD_UNIFORM_BUFFER_SIZE)
         return 0; /* no descriptor reaches that far */
     switch (entry->kind) {
     case MIDGARD_BUFFER_SYSTEM:
         return midgard_sim_system_value(
-            sim, thread, midgard_sim_entry(sim, thread, &layout->system_values, byte / 16),
+            sim, thread, midgard_sim_entry(sim, thread, &manifest->system_values, byte / 16),
             byte % 16 / 4);
-    case MIDGARD_BUFFER_CONSTANTS: return constant_word(layout, byte);
+    case MIDGARD_BUFFER_CONSTANTS: return constant_word(manifest, byte);
     case MIDGARD_BUFFER_PUSH:
         return (uint32_t)interp_load(sim->run, INTERP_PUSH_CONSTANTS + byte, 4);
     default: return (uint32_t)interp_load(sim->run, midgard_sim_resource(sim, entry) + byte, 4);
@@ -190,10 +190,11 @@ static uint32_t run_atomic(const simulator *sim, const sim_thread *thread, const
 static interp_texel texel_of(const simulator *sim, const sim_thread *thread,
                              const midgard_ldst *word)
 {
-    uint32_t slot = (uint32_t)(word->offset >> MIDGARD_SLOT_SHIFT) - sim->layout->attributes.count;
+    uint32_t slot =
+        (uint32_t)(word->offset >> MIDGARD_SLOT_SHIFT) - sim->manifest->attributes.count;
     uint64_t packed = scalar(sim, thread, word->arg_reg, word->arg_lane, word->wide);
     interp_texel texel = {.image = midgard_sim_resource(
-                              sim, midgard_sim_entry(sim, thread, &sim->layout->images, slot))};
+                              sim, midgard_sim_entry(sim, thread, &sim->manifest->images, slot))};
     for (unsigned axis = 0; axis < 3; axis++)
         texel.coord[axis] = (int32_t)(packed >> 16 * axis & 0xffff);
     /* The interpreter's images have no end, so further rows of a line are more of that line. */

@@ -1,5 +1,5 @@
 /* Making and inspecting machine IR. */
-#include "midgard/mir.h"
+#include "midgard/machine.h"
 
 #include "util/half.h"
 
@@ -15,8 +15,9 @@ mir_program *mir_program_copy(const mir_program *program)
 {
     util_arena *arena = program->arena;
     mir_program *copy = UTIL_NEW(arena, mir_program, 1);
-    *copy = (mir_program){.arena = arena,
-                          .layout = program->layout,
+    *copy = (mir_program){.opt = program->opt,
+                          .arena = arena,
+                          .manifest = program->manifest,
                           .loops = program->loops,
                           .bound_bytes = program->bound_bytes};
     UTIL_RESERVE(arena, copy->regs, program->regs.count + 16);
@@ -190,5 +191,5 @@ bool mir_is_guarded(const mir_program *program, const mir_src *src)
 const mir_access *mir_read_only_access(const mir_program *program)
 {
     static const mir_access follows_discards = {.touches = MIR_QUAD};
-    return program->layout.discards ? &follows_discards : NULL;
+    return program->manifest.discards ? &follows_discards : NULL;
 }

@@ -2,7 +2,7 @@
  *
  * A bundle takes one cycle of its pipe. A path goes from the start to an end, and passes through a
  * loop's body at most once: a branch backward is followed by whatever comes after the loop. */
-#include "midgard/midgard.h"
+#include "midgard/statistics.h"
 
 /* A T860 core has two arithmetic pipes, and one of each other kind. */
 #define ARITHMETIC_PIPES 2

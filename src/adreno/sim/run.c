@@ -1,9 +1,7 @@
 /* The simulator's control flow. Of a wave's fibers, those furthest behind run, and the others wait
  * where they branched to. The hardware looks for waiting fibers only at (jp), so they must be found
  * at one (ir3-notes.rst). The waves of a workgroup take turns from barrier to barrier. */
-#include "adreno/simulator.h"
-
-#include "lower/lower.h"
+#include "adreno/sim/simulator.h"
 
 static void decode_all(a6xx_machine *m, const backend_program *program)
 {
@@ -119,7 +117,7 @@ static void step(a6xx_machine *m, uint32_t pc)
 {
     a6xx_wave *wave = m->wave;
     const a6xx_inst *inst = m->inst = &m->code[pc];
-    bool masks = inst->op >= A6XX_PREDT && inst->op <= A6XX_PREDE;
+    bool masks = a6xx_is(inst->op, A6XX_MASKS);
     bool crosses_fibers = a6xx_category(inst->op) == 5 || inst->op == A6XX_SHFL;
     for (a6xx_fiber *f = wave->fibers; f < wave->fibers + wave->count; f++) {
         if (!f->is_done && !f->is_waiting) {
@@ -195,7 +193,7 @@ void a6xx_simulate(void *program, interp_run *run)
     const interp_launch *launch = interp_launch_of(run);
     a6xx_machine *m = UTIL_NEW(interp_arena(run), a6xx_machine, 1);
     m->run = run;
-    m->manifest = ((const backend_program *)program)->layout;
+    m->manifest = ((const backend_program *)program)->manifest;
     if (m->manifest->wave_size != 64 && m->manifest->wave_size != A6XX_MOST_FIBERS)
         a6xx_fault(m, INTERP_STOP_FAULT, "a wave has 64 or 128 fibers");
     m->found_slots = UTIL_NEW(interp_arena(run), a6xx_found_slot, A6XX_FOUND_SLOTS);

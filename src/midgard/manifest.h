@@ -1,8 +1,8 @@
 /* What a driver needs to know to run a program: the contents of its manifest. */
-#ifndef HONE_MIDGARD_LAYOUT_H
-#define HONE_MIDGARD_LAYOUT_H
+#ifndef HONE_MIDGARD_MANIFEST_H
+#define HONE_MIDGARD_MANIFEST_H
 
-#include "lower/lower.h"
+#include "backend/manifest.h"
 
 #define MIDGARD_UNIFORM_WORDS 64
 /* In bytes, from pan_screen.c. */
@@ -23,7 +23,7 @@ typedef struct midgard_slot {
     uint32_t builtin; /* SPV_BuiltIn_, or LOWER_NONE */
     uint32_t mask;    /* the components in use */
     uint32_t type;    /* lower_type */
-    bool is_flat;
+    uint32_t is_flat;
 } midgard_slot;
 
 typedef enum midgard_buffer_kind {
@@ -58,31 +58,30 @@ typedef UTIL_VEC(midgard_entry) midgard_table;
 typedef UTIL_VEC(midgard_slot) midgard_slots;
 
 /* A 32-bit word of a uniform buffer. */
-#define MIDGARD_WORD(buffer, byte) ((uint32_t)(buffer) << 24 | (byte))
-#define MIDGARD_WORD_BUFFER(word) ((word) >> 24)
-#define MIDGARD_WORD_BYTE(word) ((word)&0xffffff)
+typedef struct midgard_word {
+    uint32_t buffer, offset; /* both LOWER_NONE if there is none */
+} midgard_word;
 
-typedef struct midgard_layout {
-    lower_stage stage;
-    const char *entry_point;
+typedef struct midgard_manifest {
+    uint32_t stage; /* a lower_stage */
     uint32_t first_tag;
-    uint32_t work_registers, uniform_registers;
-    uint32_t uniforms[MIDGARD_UNIFORM_WORDS]; /* from r23.x on; LOWER_NONE if unused */
-    midgard_table buffers, system_values, textures, samplers;
+    uint32_t work_registers;
+    UTIL_VEC(midgard_word) uniform_words; /* from r23.x on */
+    midgard_table uniform_buffers, system_values, textures, samplers;
     midgard_table images; /* these follow the attributes in the attribute table */
     midgard_slots attributes, varyings, targets;
-    UTIL_VEC(uint32_t) constants;
-    uint32_t scratch_size, shared_size; /* in bytes */
-    uint32_t workgroup_size[3];
-    bool discards, writes_depth, writes_memory, needs_helpers, early_tests, per_sample;
+    UTIL_VEC(uint32_t) constants, workgroup_size;
+    uint32_t scratch_bytes, shared_bytes;
+    uint32_t discards, writes_depth, writes_memory, needs_helpers, early_fragment_tests, per_sample;
     /* No part of a manifest: the bytes as midgard_verify found them, or NULL if it has not run. */
     const struct midgard_code *verified;
-} midgard_layout;
+} midgard_manifest;
 
-struct json_t;
+extern const backend_field midgard_manifest_fields[];
 
-const char *midgard_stage_name(lower_stage stage);
-struct json_t *midgard_write_layout(const midgard_layout *layout);
-midgard_layout *midgard_read_layout(util_arena *arena, struct json_t *manifest);
+static inline unsigned midgard_uniform_registers(const midgard_manifest *manifest)
+{
+    return (manifest->uniform_words.count + 3) / 4;
+}
 
 #endif

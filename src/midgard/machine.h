@@ -7,11 +7,11 @@
  * a register stands just before its one reader: together they are a cluster, whose last instruction
  * is its head. Every pass keeps clusters whole, which is what lets the scheduler always find room.
  */
-#ifndef HONE_MIDGARD_MIR_H
-#define HONE_MIDGARD_MIR_H
+#ifndef HONE_MIDGARD_MACHINE_H
+#define HONE_MIDGARD_MACHINE_H
 
 #include "midgard/isa.h"
-#include "midgard/layout.h"
+#include "midgard/manifest.h"
 #include "opt/opt.h"
 
 #define MIR_SRCS 3
@@ -26,6 +26,11 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 #define mir_for_block(block, program) IR_FOR_EACH(mir_block, block, (program)->blocks)
 #define mir_for_inst(inst, block) IR_FOR_EACH(mir_inst, inst, (block)->insts)
+
+/* A midgard_word in one number. */
+#define MIDGARD_WORD(buffer, byte) ((uint32_t)(buffer) << 24 | (byte))
+#define MIDGARD_WORD_BUFFER(word) ((word) >> 24)
+#define MIDGARD_WORD_BYTE(word) ((word)&0xffffff)
 
 typedef enum mir_file {
     MIR_WORK,
@@ -158,16 +163,17 @@ typedef struct mir_block {
 } mir_block;
 
 typedef struct mir_program {
+    opt_context *opt;
     util_arena *arena;
     UTIL_VEC(mir_block *) blocks;
     UTIL_VEC(mir_reg) regs;
-    midgard_layout layout;
+    midgard_manifest manifest;
     uint32_t loops;
     /* By uniform buffer: the bytes that are known to be there (see lower/guards.h). */
     const uint32_t *bound_bytes;
 } mir_program;
 
-/* Basics (mir.c) */
+/* Basics (machine.c) */
 
 mir_program *mir_program_new(util_arena *arena);
 /* Shares only what never changes. */
@@ -280,7 +286,7 @@ typedef struct mir_graph {
 mir_graph *mir_build_graphs(const mir_program *program);
 
 /* The blocks and their instructions (print.c). */
-const char *mir_print(const mir_program *program);
+void mir_print(const void *code, util_text *text);
 
 /* The passes */
 
@@ -289,11 +295,11 @@ typedef enum mir_measure {
     MIR_IN_INSTRUCTIONS
 } mir_measure;
 
-mir_program *midgard_select(const lower_shader *shader);
+mir_program *midgard_select(opt_context *opt, const lower_shader *shader);
 void mir_propagate_copies(mir_program *program);
 void mir_fold_reductions(mir_program *program);
-/* Lowers every MIR_INVERT of an ALU instruction; fuses those that `opt` permits. */
-void mir_fuse_invert(mir_program *program, opt_context *opt);
+/* Lowers every MIR_INVERT of an ALU instruction; fuses those that it may. */
+void mir_fuse_invert(mir_program *program);
 /* Turns an instruction into its opposite. False, with nothing changed, if it has none. */
 bool mir_invert_result(mir_inst *inst);
 void mir_fold_moves(mir_program *program);

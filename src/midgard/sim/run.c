@@ -1,6 +1,6 @@
 /* Running threads. Each goes on alone until it needs its quad or meets a barrier. Pixels also wait
  * for each other between the turns of a loop, or one that skips a sample would get a turn ahead. */
-#include "midgard/sim.h"
+#include "midgard/sim/simulator.h"
 
 #define NOWHERE UINT32_MAX
 /* Helpers may spin on the undefined result of an atomic, so they are only followed this far. */
@@ -37,17 +37,17 @@ static void spoil(sim_register *registers, unsigned count)
 
 static void start(const simulator *sim, sim_thread *thread, uint32_t invocation)
 {
-    const midgard_layout *layout = sim->layout;
+    const midgard_manifest *manifest = sim->manifest;
     *thread =
         (sim_thread){.invocation = invocation, .waits_at = NOWHERE, .scratch = thread->scratch};
     spoil(thread->reg, UTIL_COUNT(thread->reg));
     spoil(thread->texture_argument, 2);
-    memset(thread->scratch, 0x5b, layout->scratch_size);
-    for (uint32_t i = 0; i < 4 * layout->uniform_registers; i++) {
-        uint32_t word = layout->uniforms[i];
-        if (word != LOWER_NONE)
-            thread->reg[MIDGARD_FILE_REGISTERS - 1 - i / 4].word[i % 4] = midgard_sim_uniform_word(
-                sim, thread, MIDGARD_WORD_BUFFER(word), MIDGARD_WORD_BYTE(word));
+    memset(thread->scratch, 0x5b, manifest->scratch_bytes);
+    for (uint32_t i = 0; i < manifest->uniform_words.count; i++) {
+        midgard_word word = manifest->uniform_words.data[i];
+        if (word.buffer != LOWER_NONE)
+            thread->reg[MIDGARD_FILE_REGISTERS - 1 - i / 4].word[i % 4] =
+                midgard_sim_uniform_word(sim, thread, word.buffer, word.offset);
     }
 }
 
@@ -94,7 +94,7 @@ static void run_arithmetic(const simulator *sim, sim_thread *thread, const midga
     } else {
         bool goes_back = step->target <= thread->step;
         go_to(sim, thread, step->target);
-        if (goes_back && sim->layout->stage == LOWER_FRAGMENT)
+        if (goes_back && sim->manifest->stage == LOWER_FRAGMENT)
             thread->waits_at = sim->code.steps.data[step->target].loop_end;
     }
 }
@@ -196,14 +196,14 @@ static void check_launch(const simulator *sim, const interp_launch *launch)
     if (sim->code.fault)
         interp_stop(sim->run, INTERP_STOP_FAULT, "byte %u of the code: %s", sim->code.fault_byte,
                     sim->code.fault);
-    if (launch->model != models[sim->layout->stage])
+    if (launch->model != models[sim->manifest->stage])
         interp_stop(sim->run, INTERP_STOP_FAULT, "the code is for another stage");
-    if (sim->layout->shared_size > MIDGARD_SHARED_SIZE)
+    if (sim->manifest->shared_bytes > MIDGARD_SHARED_SIZE)
         interp_stop(sim->run, INTERP_STOP_FAULT,
                     "the code needs more than 32 KiB of shared memory");
     /* midgard_ra.c */
-    unsigned registers = sim->layout->work_registers;
-    bool together = sim->layout->shared_size;
+    unsigned registers = sim->manifest->work_registers;
+    bool together = sim->manifest->shared_bytes;
     for (uint32_t i = 0; i < sim->code.steps.count; i++)
         together |= sim->code.steps.data[i].bundle.tag == MIDGARD_TAG_BARRIER;
     if (together && launch->group_size > (registers <= 4 ? 256 : registers <= 8 ? 128 : 64))
@@ -215,22 +215,22 @@ void midgard_simulate(void *user, interp_run *run)
 {
     const backend_program *program = user;
     const interp_launch *launch = interp_launch_of(run);
-    const midgard_layout *layout = program->layout;
+    const midgard_manifest *manifest = program->manifest;
     util_arena *arena = interp_arena(run);
     simulator sim = {.run = run,
-                     .layout = layout,
-                     .code = layout->verified
-                                 ? *layout->verified
-                                 : midgard_verify(arena, program->code, program->size, layout),
-                     .shared = UTIL_NEW_RAW(arena, uint8_t, layout->shared_size),
+                     .manifest = manifest,
+                     .code = manifest->verified
+                                 ? *manifest->verified
+                                 : midgard_verify(arena, program->code, program->size, manifest),
+                     .shared = UTIL_NEW_RAW(arena, uint8_t, manifest->shared_bytes),
                      .steps_left = launch->step_limit};
     check_launch(&sim, launch);
     sim_thread *threads = UTIL_NEW(arena, sim_thread, launch->group_size);
     for (uint32_t i = 0; i < launch->group_size; i++)
-        threads[i].scratch = UTIL_NEW_RAW(arena, uint8_t, layout->scratch_size);
-    bool has_helpers = layout->stage == LOWER_FRAGMENT && may_write_memory(&sim.code);
+        threads[i].scratch = UTIL_NEW_RAW(arena, uint8_t, manifest->scratch_bytes);
+    bool has_helpers = manifest->stage == LOWER_FRAGMENT && may_write_memory(&sim.code);
     for (uint32_t first = 0; first < launch->invocations; first += launch->group_size) {
-        memset(sim.shared, 0x5b, layout->shared_size);
+        memset(sim.shared, 0x5b, manifest->shared_bytes);
         if (has_helpers)
             run_helpers(&sim, threads, first);
         for (uint32_t i = 0; i < launch->group_size; i++)

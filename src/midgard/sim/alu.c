@@ -1,6 +1,6 @@
 /* What the five arithmetic units compute. Meanings are from Mesa's midgard.h. Floats are rounded as
  * IEEE 754 says, and table look-ups are taken to be correctly rounded. */
-#include "midgard/sim.h"
+#include "midgard/sim/simulator.h"
 
 #include "util/half.h"
 

@@ -1,6 +1,6 @@
 /* The simulator's registers, and the hazards of using them too soon. The rules are those that
  * Mesa's ir3_legalize.c keeps to; this file shares no code with legalize.c. */
-#include "adreno/simulator.h"
+#include "adreno/sim/simulator.h"
 
 #define SPECIAL_REGISTERS 8 /* from a0.x to p0.w */
 
@@ -137,7 +137,7 @@ uint32_t a6xx_read(const a6xx_machine *m, a6xx_fiber *f, unsigned source, unsign
 static bool follows_own_part(const a6xx_inst *inst)
 {
     bool is_fine = inst->op == A6XX_DSXPP || inst->op == A6XX_DSYPP;
-    return (inst->op > A6XX_SAMGP0 && inst->op <= A6XX_SAMGP3) ||
+    return (a6xx_is(inst->op, A6XX_ONE_PIXEL) && inst->op != A6XX_SAMGP0) ||
            (is_fine && (inst->flags & A6XX_PROJECTED));
 }
 

@@ -1,9 +1,13 @@
 /* What the files of the simulator share. It runs the encoded bytes, and knows nothing of the
  * compiler but the manifest. */
-#ifndef HONE_MIDGARD_SIM_H
-#define HONE_MIDGARD_SIM_H
+#ifndef HONE_MIDGARD_SIM_SIMULATOR_H
+#define HONE_MIDGARD_SIM_SIMULATOR_H
 
-#include "midgard/midgard.h"
+#include "interp/env.h"
+#include "midgard/verify.h"
+
+/* An interp_simulator; `user` is a backend_program. */
+void midgard_simulate(void *user, interp_run *run);
 
 /* The upper words of addresses of the simulator's own, far from any resource's. */
 #define SIM_SCRATCH_BASE 0xfff10000u
@@ -34,7 +38,7 @@ typedef struct sim_direction {
 
 typedef struct simulator {
     interp_run *run;
-    const midgard_layout *layout;
+    const midgard_manifest *manifest;
     midgard_code code;
     uint8_t *shared;
     uint64_t steps_left;

@@ -1,5 +1,5 @@
 /* The texture pipe. Derivatives are taken to be coarse. */
-#include "midgard/sim.h"
+#include "midgard/sim/simulator.h"
 
 #include "util/half.h"
 
@@ -64,7 +64,7 @@ static interp_address image_of(const simulator *sim, const sim_thread *thread,
         midgard_sim_stop(sim, thread, INTERP_STOP_UNSUPPORTED,
                          "a texture or a sampler chosen by a register");
     interp_address image = midgard_sim_resource(
-        sim, midgard_sim_entry(sim, thread, &sim->layout->textures, word->texture));
+        sim, midgard_sim_entry(sim, thread, &sim->manifest->textures, word->texture));
     *info = interp_image_query(sim->run, image, 0);
     if (word->dimensions != (info->dim == SPV_Dim_Cube ? 0 : midgard_sim_image_axes(info)))
         midgard_sim_stop(sim, thread, INTERP_STOP_FAULT, "the texture has other dimensions");
@@ -98,7 +98,7 @@ static sim_register sample(const simulator *sim, const sim_thread *thread,
     interp_sampling how = {
         .image = image_of(sim, thread, word, &info),
         .sampler = midgard_sim_resource(
-            sim, midgard_sim_entry(sim, thread, &sim->layout->samplers, word->sampler)),
+            sim, midgard_sim_entry(sim, thread, &sim->manifest->samplers, word->sampler)),
         .has_gradients = word->op == MIDGARD_TEX_SAMPLE,
         .has_reference =
             word->mode == MIDGARD_TEX_SHADOW || word->mode == MIDGARD_TEX_GATHER_SHADOW,

@@ -2,15 +2,16 @@
  *
  * Each invocation, or fiber, has its own registers and its own account of what is still in flight,
  * so a missing delay or sync flag is a fault on the very path that lacks it. */
-#ifndef HONE_ADRENO_SIMULATOR_H
-#define HONE_ADRENO_SIMULATOR_H
+#ifndef HONE_ADRENO_SIM_SIMULATOR_H
+#define HONE_ADRENO_SIM_SIMULATOR_H
 
 #include "adreno/manifest.h"
+#include "interp/env.h"
 
 /* An interp_simulator; `program` is a backend_program. */
 void a6xx_simulate(void *program, interp_run *run);
 
-/* The rest is shared by the simulate*.c files. */
+/* The rest is shared by the files of this folder. */
 
 #define A6XX_MOST_FIBERS 128
 #define A6XX_UNIT_WORDS UTIL_BITSET_WORDS(2 * 256)

@@ -1,0 +1,112 @@
+"""-O0, --bisect, --disable, --trace and --rule-counts, from reading to encoding."""
+
+import json
+import re
+
+import pytest
+from conftest import ROOT
+
+pytestmark = pytest.mark.parametrize("target", ["--target=a630", "--target=t860"])
+
+SAME = "1 same, 0 different, 0 skipped\n"
+SHADERS = [
+    ROOT / "tests" / name
+    for name in (
+        "lowering/addresses.comp",
+        "adreno/arithmetic.comp",
+        "adreno/control.comp",
+        "midgard/narrow.comp",
+        "midgard/textures.frag",
+    )
+]
+FRAGMENT = """#version 450
+layout(binding = 0) uniform Block { float a, b; uint n; };
+layout(binding = 1) uniform sampler2D maps[2];
+layout(location = 0) in vec4 x;
+layout(location = 1) in mediump vec4 tint;
+layout(location = 0) out vec4 color;
+void main() { %s }
+"""
+BUSY = """
+    mediump vec4 shade = tint * tint;
+    color = texture(maps[0], x.xy) * (a * b) + shade * a;
+    color.x = clamp(color.x * x.z + pow(x.w, 2.0), 0.0, 1.0);
+    for (float t = x.x; t < x.y && t > x.y - 4.0; t += 1.0)
+        color.y += t;
+"""
+
+
+@pytest.fixture
+def counts(hone, target):
+    def run(module, *flags):
+        printed = hone("stats", target, "--format=json", "--rule-counts", *flags, module).stdout
+        rows = json.loads(printed)["counts"]
+        return {
+            key: {row["name"]: row["count"] for row in rows if row["kind"] == kind}
+            for key, kind in [("passes", "pass"), ("rules", "rule")]
+        }
+
+    return run
+
+
+@pytest.fixture
+def listing(hone, target):
+    return lambda module, *flags: hone("compile", target, "-S", *flags, module, "-o", "-").stdout
+
+
+@pytest.mark.parametrize("source", SHADERS, ids=lambda path: path.name)
+def test_code_is_right_wherever_rewriting_stops(hone, compile_glsl, target, source):
+    module = compile_glsl(source.read_text(), source.name, "--target-env", "vulkan1.2")
+    for flag in "-O0", "--bisect=10", "--bisect=100", "--disable=fold,rules,numbering":
+        assert hone("check", target, "--seeds=1", flag, module).stdout.endswith(SAME), flag
+
+
+def test_one_count_of_steps_reaches_the_last_rewrite(compile_glsl, counts, listing):
+    module = compile_glsl(FRAGMENT % BUSY)
+    steps = sum(counts(module)["passes"].values())
+    assert listing(module, f"--bisect={steps}") == listing(module)
+    for allowed in 0, steps // 2, steps - 1:
+        taken = counts(module, f"--bisect={allowed}")["passes"]
+        assert sum(taken.values()) == allowed
+    assert listing(module, "-O0") == listing(module, "--bisect=0") != listing(module)
+
+
+def test_each_name_stops_its_rewrites(hone, compile_glsl, target, counts, listing):
+    module = compile_glsl(FRAGMENT % BUSY)
+    names = ["halves", "fuse", "uniforms"]
+    names += ["preamble", "prefetch", "schedule"] if "a630" in target else ["copies"]
+    taken, whole = counts(module)["passes"], listing(module)
+    for name in names:
+        assert taken[name] > 0, name
+        assert listing(module, f"--disable={name}") != whole, name
+        assert hone("check", target, "--seeds=1", f"--disable={name}", module).stdout.endswith(SAME)
+
+
+def test_the_lowerings_rules_are_counted_and_can_be_disabled(compile_glsl, counts, listing):
+    module = compile_glsl(FRAGMENT % "color = vec4(pow(x.x, -0.5));")
+    assert counts(module)["rules"]["fpow_root.inverse"] == 1
+    assert "log2" not in listing(module).lower()
+    assert "log2" in listing(module, "--disable=fpow_root.inverse").lower()
+
+
+def test_the_trace_runs_through(hone, compile_glsl, target):
+    trace = hone("compile", target, "--trace", compile_glsl(FRAGMENT % BUSY), "-o", "a.bin").stderr
+    assert re.search("promote.*lowering.*selection", trace, re.DOTALL)
+
+
+def test_descriptors_are_found_without_optional_rewrites(hone, compile_glsl, target):
+    loop = "color = x; for (int i = 0; i < 2; i++) color += texture(maps[i], x.xy);"
+    module = compile_glsl(FRAGMENT % loop)
+    assert hone("check", target, "--seeds=1", "-O0", module).stdout.endswith(SAME)
+
+
+@pytest.mark.parametrize("flag", ["-O0", "-O"])
+def test_constants_that_are_left_to_the_gpu(hone, compile_glsl, target, flag):
+    module = compile_glsl(
+        FRAGMENT
+        % """float nan = uintBitsToFloat(0x7fc00000u), two = 2.0, far = 1000.0;
+        mediump float h = 0.5;
+        color = vec4(isnan(-nan * two) ? two * two + two : 0.0, sin(far), h * h - h, dFdx(two));
+        color += vec4(uint(two) / 2u, (n & 7u) / 5u, (n & 7u) % 5u, int(n) % 4) + max(x, two);"""
+    )
+    assert hone("check", target, "--seeds=2", flag, module).stdout.endswith(SAME)
