@@ -2,6 +2,8 @@
  * functions are looked at only where something cheaper gives a reason. */
 #include "legalize/legalize.h"
 
+#define IMAGE_SAMPLED 4 /* among the literals of OpTypeImage */
+
 /* From the registry of generators in SPIRV-Headers' spir-v.xml. */
 enum {
     GLSLANG = 8,
@@ -26,64 +28,67 @@ bool legalize_may_be_hlsl(const ir_module *m)
                   : tool == GLSLANG || tool == SHADERC || tool == DXC;
 }
 
-/* OpenGL allows what find_vulkan_fault looks for, and has no sampler apart from its texture. */
-static bool is_hlsl_for_vulkan(const ir_module *m)
+/* OpenGL has no sampler or texture apart from the other. */
+static bool is_for_vulkan(const ir_module *m)
 {
-    if (!legalize_may_be_hlsl(m))
-        return false;
     ir_for_list(global, m->globals) {
-        if (global->op == OP_TypeSampler)
+        const ir_type *held = global->op == OP_TypePointer ? global->type->element : NULL;
+        if (held && (held->op == OP_TypeSampler ||
+                     (held->op == OP_TypeImage && ir_lits(held->def)[IMAGE_SAMPLED] == 1)))
             return true;
     }
-    return source_of(m) != NULL;
+    return false;
 }
 
-/* Not even variable pointers allow one of these in a parameter or a variable. */
-static bool points_at_uniform(const ir_type *type)
+/* Not even variable pointers allow one into Uniform in a parameter or a variable. */
+static bool points_at_buffer(const ir_module *m, const ir_type *type)
 {
-    return type->op == OP_TypePointer && type->storage == SPV_StorageClass_Uniform;
+    if (type->op != OP_TypePointer || type->storage != SPV_StorageClass_StorageBuffer)
+        return type->op == OP_TypePointer && type->storage == SPV_StorageClass_Uniform;
+    return !ir_has_capability(m, SPV_Capability_VariablePointersStorageBuffer) &&
+           !ir_has_capability(m, SPV_Capability_VariablePointers) && legalize_may_be_hlsl(m);
 }
 
-static bool holds_resource(const ir_inst *inst)
+static bool holds_resource(const ir_module *m, const ir_inst *inst)
 {
     return inst->op == OP_Variable &&
            (inst->block || inst->type->storage == SPV_StorageClass_Private) &&
-           (inst->type->element->has_handle || points_at_uniform(inst->type->element));
+           (inst->type->element->has_handle || points_at_buffer(m, inst->type->element));
 }
 
 bool legalize_misplaces_resources(const ir_module *m)
 {
     bool found = false;
     ir_for_list(global, m->globals)
-        found |= holds_resource(global);
+        found |= holds_resource(m, global);
     ir_for_func(func, m) {
         ir_for_list(local, func->locals)
-            found |= holds_resource(local);
+            found |= holds_resource(m, local);
         ir_for_list(param, func->params)
-            found |= points_at_uniform(param->type);
+            found |= points_at_buffer(m, param->type);
     }
     return found;
 }
 
-/* A descriptor is a handle, a block with offsets, or one array of those. */
-static const char *find_vulkan_fault(const ir_module *m, const ir_inst *variable)
+/* A descriptor is a handle, a block with offsets, or one array of those. OpenGL allows more. */
+static const char *find_fault_of(const ir_module *m, const ir_inst *variable, bool is_strict)
 {
     const ir_type *type = variable->type->element;
+    bool is_buffer = variable->type->storage != SPV_StorageClass_UniformConstant;
     /* glslang splits a struct of resources into its members, and gives a number no buffer. */
-    if (variable->type->storage == SPV_StorageClass_UniformConstant && type->is_plain)
+    if (is_strict && !is_buffer && type->is_plain)
         return "data in a global struct that also holds textures or samplers, which Vulkan "
                "cannot bind; move it into a cbuffer";
     type = legalize_is_array(type) ? type->element : type;
-    if ((!legalize_is_array(type) && type->op != OP_TypeStruct) ||
-        !transform_is_descriptor(m, variable))
-        return NULL;
-    if (legalize_is_array(type))
+    if (is_strict && legalize_is_array(type) && transform_is_descriptor(m, variable))
         return "an array of arrays of resources, which Vulkan cannot bind";
-    if (type->has_handle)
+    if (is_strict && type->op == OP_TypeStruct && type->has_handle)
         return "a struct of resources, which Vulkan cannot bind";
-    return type->count && !ir_member_decoration(m, type, 0, SPV_Decoration_Offset)
-               ? "a buffer without a layout"
-               : NULL;
+    if (is_buffer && type->op == OP_TypeStruct && type->count == 1 &&
+        transform_is_descriptor(m, variable) &&
+        !ir_member_decoration(m, type, 0, SPV_Decoration_Offset))
+        return "a buffer without a layout";
+    return NULL;
 }
 
 static const char *find_fault_in(const ir_module *m, const ir_block *block, bool checks_offsets)
@@ -105,16 +110,17 @@ const char *legalize_find_fault(ir_module *m)
 {
     if (legalize_misplaces_resources(m) && !ir_has_capability(m, SPV_Capability_BindlessTextureNV))
         return "a resource stays in a variable or a parameter";
-    bool is_hlsl = is_hlsl_for_vulkan(m);
+    bool is_hlsl = legalize_may_be_hlsl(m),
+         is_strict = is_hlsl && (source_of(m) || is_for_vulkan(m));
     const char *fault = NULL;
     for (const ir_inst *global = is_hlsl ? m->globals.first : NULL; global; global = global->next) {
-        if (global->op == OP_Variable && (fault = find_vulkan_fault(m, global))) {
+        if (global->op == OP_Variable && (fault = find_fault_of(m, global, is_strict))) {
             const char *name = ir_name(m, global);
             return util_format(m->arena, "'%.200s' is %s", name ? name : "a member", fault);
         }
     }
     /* DXC validates its results, so a variable offset in one is meant for maintenance8. */
-    bool checks_offsets = is_hlsl && m->generator >> 16 != DXC &&
+    bool checks_offsets = is_strict && m->generator >> 16 != DXC &&
                           ir_has_capability(m, SPV_Capability_ImageGatherExtended);
     if (!checks_offsets && !m->has_loaded_operands &&
         !ir_has_capability(m, SPV_Capability_InterpolationFunction))

@@ -81,11 +81,13 @@ def test_a_raw_module_can_be_specialized_and_compiled(raw, hone, program, valida
     hone("compile", "--target", "a630", raw[name], "-o", "a.bin")
 
 
-@pytest.mark.parametrize("name", ["array_two_dimensions.frag", "structured_layouts.comp"])
+@pytest.mark.parametrize(
+    "name", ["array_two_dimensions.frag", "structured_counter.comp", "byte_address.comp"]
+)
 def test_a_raw_module_is_known_without_its_source(hone, validate, disassemble, tmp_path, name):
-    path = compile_hlsl(name, tmp_path, "-g0")
+    path = compile_hlsl(name, tmp_path, "-g0", "--target-env", "vulkan1.3")
     assert "OpSource" not in disassemble(path)
-    hone("opt", path, "-o", "out.spv")
+    hone("opt", "-O0", path, "-o", "out.spv")
     validate(tmp_path / "out.spv")
 
 
