@@ -11,17 +11,6 @@
 
 #include <argp.h>
 
-/* Old names, until their last users are renamed. */
-#define cli_bytes os_bytes
-#define cli_classify os_classify
-#define cli_is_stream os_is_stream
-#define cli_read_file os_read_file
-#define cli_read_text os_read_text
-#define cli_result os_result
-#define cli_starts_as_spirv os_starts_as_spirv
-#define cli_write_file os_write_file
-#define cli_write_results os_write_results
-
 enum {
     CLI_DONE = 0,
     CLI_FAILED = 1, /* bad input or a failed check */
