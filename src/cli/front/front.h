@@ -19,7 +19,7 @@ void front_assemble(front_task *task);
 void front_compile_shader_test(front_task *task);
 void front_compile_opengl(front_task *task, const char *stage);
 
-/* bindings.c. Makes the last shader legal, for every command. Then parts the registers of different
+/* hlsl.c. Makes the last shader legal, for every command. Then parts the registers of different
  * classes that glslang gave one binding, or fails if the user may have chosen the numbers. */
 void front_finish_hlsl(front_task *task, bool are_chosen);
 

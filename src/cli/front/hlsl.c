@@ -1,5 +1,5 @@
-/* bindings.c: HLSL numbers its b, t, s and u registers apart, and Vulkan has one row of bindings.
- */
+/* hlsl.c: make glslang's HLSL output one that Vulkan can bind. HLSL numbers its b, t, s and u
+ * registers apart, and Vulkan has one row of bindings. */
 #include "cli/front/front.h"
 #include "legalize/legalize.h"
 
