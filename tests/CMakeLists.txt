@@ -3,7 +3,7 @@ include_directories(.)
 # What the test programs share: the generator of shaders, and a way to run the lowered form.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c generator/*.c)
 list(FILTER support_sources EXCLUDE REGEX "/main\\.c$")
-add_library(hone_testing STATIC ${support_sources})
+add_library(hone_testing STATIC ${support_sources} interp/evaluate.c)
 target_link_libraries(hone_testing PUBLIC hone_tools)
 
 add_executable(hone-generate generator/main.c)

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Seeds go on while they reach new code, until the steps of the original pass the budget. */
 #define STEP_BUDGET 4000000
@@ -24,6 +25,14 @@
 #define SPARE_STEPS 60000
 #define LONG_RUN_STEPS 1500000
 
+/* A specialization constant without a given value. */
+typedef struct free_spec {
+    uint32_t id;
+    const ir_inst *inst;
+    bool is_varied; /* in the current variant, to these bits */
+    uint64_t bits;
+} free_spec;
+
 typedef struct checker {
     util_trap trap;
     util_arena arena, variant_arena, seed_arena;
@@ -33,7 +42,7 @@ typedef struct checker {
     void *user;
     interp_bindings *bindings;
     interp_hints *hints;
-    UTIL_VEC(const ir_inst *) free_specs;
+    UTIL_VEC(free_spec) free_specs; /* by id */
     const bool *invariants[2];
     bool has_liberties; /* the second module might take some that the original does not grant */
     interp_result result;
@@ -102,6 +111,32 @@ static uint32_t all_flags(const ir_module *m)
     return flags;
 }
 
+static int compare_ids(const void *left, const void *right)
+{
+    const free_spec *a = left, *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+/* Of several constants with one id, always the same. */
+static free_spec *find_free_spec(const checker *c, uint32_t id)
+{
+    return c->free_specs.count ? bsearch(&(free_spec){.id = id}, c->free_specs.data,
+                                         c->free_specs.count, sizeof(free_spec), compare_ids)
+                               : NULL;
+}
+
+static bool give_spec(const void *user, util_trap *trap, uint32_t id, const ir_type *type,
+                      uint64_t *bits)
+{
+    const checker *c = user;
+    const interp_given_specs *given = &c->options.given_specs;
+    const free_spec *spec = bits ? find_free_spec(c, id) : NULL;
+    if (!spec || !spec->is_varied)
+        return given->give && given->give(given->user, trap, id, type, bits);
+    *bits = type->kind == IR_BOOL ? spec->bits != 0 : spec->bits;
+    return true;
+}
+
 static void prepare(checker *c)
 {
     c->bindings = interp_bindings_new(&c->arena);
@@ -118,14 +153,12 @@ static void prepare(checker *c)
         return;
     ir_for_list(inst, c->original->globals) {
         uint32_t id = spec_id(c->original, inst);
-        const interp_given_specs *given = &c->options.given_specs;
-        bool is_free = id != INTERP_NONE &&
-                       !(given->give && given->give(given->user, &c->trap, id, inst->type, NULL));
-        for (uint32_t i = 0; i < c->options.num_specs; i++)
-            is_free &= c->options.specs[i].id != id;
-        if (is_free && inst->type && inst->type->lanes == 1)
-            UTIL_PUSH(&c->arena, c->free_specs, inst);
+        if (id != INTERP_NONE && inst->type && inst->type->lanes == 1 &&
+            !give_spec(c, &c->trap, id, inst->type, NULL))
+            UTIL_PUSH(&c->arena, c->free_specs, (free_spec){.id = id, .inst = inst});
     }
+    if (c->free_specs.count)
+        qsort(c->free_specs.data, c->free_specs.count, sizeof(free_spec), compare_ids);
 }
 
 /* Every third group of plain seeds has the defaults. */
@@ -180,28 +213,23 @@ static uint64_t vary_spec(const checker *c, const ir_inst *spec, uint64_t dice)
 
 static void choose_specs(checker *c, interp_decoding *how)
 {
-    util_arena *arena = &c->variant_arena;
-    UTIL_VEC(opt_spec_value) specs = {0};
-    util_text text = {.arena = arena};
+    util_text text = {.arena = &c->variant_arena};
     seed_lineage lineage = seed_lineage_of(c->seed);
-    for (uint32_t i = 0; i < c->options.num_specs; i++)
-        UTIL_PUSH(arena, specs, c->options.specs[i]);
-    for (uint32_t i = 0; c->variant && i < c->free_specs.count; i++) {
-        const ir_inst *spec = c->free_specs.data[i];
-        opt_spec_value value = {.id = spec_id(c->original, spec)};
-        uint64_t dice = spec_dice(&lineage, value.id);
-        if (!dice || (spec->type->kind != IR_BOOL && dice >> 62 == 0))
+    for (uint32_t i = 0; i < c->free_specs.count; i++) {
+        free_spec *spec = &c->free_specs.data[i];
+        const ir_type *type = spec->inst->type;
+        uint64_t dice = c->variant ? spec_dice(&lineage, spec->id) : 0;
+        spec->is_varied =
+            dice && (type->kind == IR_BOOL || dice >> 62) && spec == find_free_spec(c, spec->id);
+        if (!spec->is_varied)
             continue;
-        value.bits = vary_spec(c, spec, dice) & util_mask(spec->type->bits);
-        UTIL_PUSH(arena, specs, value);
-        util_text_printf(&text, "%s --spec %u=", text.chars.count ? "" : ", with", value.id);
-        interp_append_value(&text, spec->type, value.bits, UTIL_MAX(spec->type->bits / 8, 1));
+        spec->bits = vary_spec(c, spec->inst, dice) & util_mask(type->bits);
+        util_text_printf(&text, "%s --spec %u=", text.chars.count ? "" : ", with", spec->id);
+        interp_append_value(&text, type, spec->bits, UTIL_MAX(type->bits / 8, 1));
     }
     if (c->is_coarse)
         util_text_printf(&text, ", with the least precision that the second module allows");
-    how->given_specs = c->options.given_specs;
-    how->specs = specs.data;
-    how->num_specs = specs.count;
+    how->given_specs = (interp_given_specs){give_spec, c};
     c->variant_text = util_text_string(&text);
 }
 
@@ -536,14 +564,6 @@ static interp_result check(checker *c)
             break;
     }
     return finish(c);
-}
-
-interp_result interp_compare(const ir_module *original, const ir_module *candidate,
-                             const interp_options *options)
-{
-    checker c = {.original = original, .candidate = candidate};
-    start(&c, options);
-    return check(&c);
 }
 
 interp_result interp_compare_simulator(const ir_module *original, interp_simulator simulate,

@@ -1,19 +1,16 @@
-/* Comparing a module with another one, or with its machine code, on seeded inputs, and evaluating
- * one on given values. Each call has its own memory and catches its own failures. */
+/* Comparing a module with another one, or with its machine code, on seeded inputs.
+ * Each call has its own memory and catches its own failures. */
 #ifndef HONE_INTERP_CHECK_H
 #define HONE_INTERP_CHECK_H
 
 #include "interp/env.h"
-#include "opt/options.h"
 
 /* All zeros, or a NULL pointer, gives the defaults. */
 typedef struct interp_options {
     bool float_exact;    /* equal bits are wanted, but for which NaN it is */
     bool full_precision; /* RelaxedPrecision excuses nothing */
-    bool default_specs;  /* else, between modules, constants without a value in `specs` vary */
+    bool default_specs;  /* else, between modules, constants without a given value vary */
     interp_given_specs given_specs;
-    const opt_spec_value *specs;
-    uint32_t num_specs;
     const char *entry_point; /* NULL is all of them; for a simulator, the first */
     uint64_t first_seed;
     uint32_t seeds;         /* 0: as many as keep reaching new code, within a budget of steps */
@@ -38,15 +35,12 @@ typedef struct interp_result {
     char message[512];               /* the output and both values, or the reason for skipping */
 } interp_result;
 
-/* The original must be as it was read, not optimized. */
-interp_result interp_compare(const ir_module *original, const ir_module *candidate,
-                             const interp_options *options);
-/* The same for SPIR-V, with sizes in bytes. A malformed original is skipped, and a malformed
- * candidate is different. */
+/* Sizes are in bytes. A malformed original is skipped, and a malformed candidate is different. */
 interp_result interp_compare_spirv(const void *original, size_t original_size,
                                    const void *candidate, size_t candidate_size,
                                    const interp_options *options);
 
+/* The original must be as it was read, not optimized. */
 interp_result interp_compare_with_spirv(const ir_module *original, const void *candidate,
                                         size_t candidate_size, const interp_options *options);
 
@@ -55,29 +49,5 @@ typedef void (*interp_simulator)(void *user, interp_run *run);
 
 interp_result interp_compare_simulator(const ir_module *original, interp_simulator simulate,
                                        void *user, const interp_options *options);
-
-/* Evaluation on given values rounds as IEEE 754 does. The verdict is INTERP_SAME if the code ran to
- * its end, and otherwise INTERP_SKIPPED, with the reason. */
-
-typedef struct interp_scalar {
-    uint64_t bits;  /* zero-extended; a bool is 0 or 1 */
-    bool undefined; /* in any bit */
-} interp_scalar;
-
-/* Calls a function that uses no resource `rows` times. A row of `args` holds the scalars of all its
- * parameters in order, and a row of `results` those of its result. */
-interp_result interp_call(const ir_module *m, const ir_func *func, size_t rows,
-                          const interp_scalar *args, interp_scalar *results);
-
-typedef struct interp_buffer {
-    uint32_t set, binding;
-    void *data; /* read, then overwritten with the result */
-    size_t size;
-    uint8_t *undefined; /* if not NULL, receives a mask of the undefined bits of each byte */
-} interp_buffer;
-
-/* Runs one workgroup of a compute shader. */
-interp_result interp_dispatch(const ir_module *m, const interp_buffer *buffers, size_t num_buffers,
-                              const interp_options *options);
 
 #endif

@@ -35,7 +35,6 @@ typedef struct decoder {
     interp_program *program;
     const interp_shapes *shapes;
     decode_value *values;
-    const opt_spec_value **specs;                     /* by id */
     UTIL_VEC(uint32_t) pool[DECODE_POOLED_CELLS + 1]; /* free cells, by count */
     UTIL_VEC(decode_span) large_pool;
     UTIL_VEC(const ir_func *) funcs;

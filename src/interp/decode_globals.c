@@ -2,38 +2,6 @@
  * once, as the sizes of later types depend on them. */
 #include "interp/decode.h"
 
-#include <stdlib.h>
-
-static int compare_specs(const void *left, const void *right)
-{
-    const opt_spec_value *a = *(const opt_spec_value *const *)left;
-    const opt_spec_value *b = *(const opt_spec_value *const *)right;
-    return a->id != b->id ? (a->id > b->id) - (a->id < b->id) : (a > b) - (a < b);
-}
-
-static void sort_specs(decoder *d)
-{
-    const interp_decoding *how = &d->program->how;
-    d->specs = UTIL_NEW_RAW(d->arena, const opt_spec_value *, how->num_specs);
-    for (uint32_t i = 0; i < how->num_specs; i++)
-        d->specs[i] = &how->specs[i];
-    qsort(d->specs, how->num_specs, sizeof(const opt_spec_value *), compare_specs);
-}
-
-/* Of several values for one id, the last counts. */
-static const opt_spec_value *find_spec(const decoder *d, uint32_t id)
-{
-    uint32_t low = 0;
-    for (uint32_t high = d->program->how.num_specs; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (d->specs[middle]->id <= id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && d->specs[low - 1]->id == id ? d->specs[low - 1] : NULL;
-}
-
 static uint64_t scalar_bits(const decoder *d, const ir_inst *inst)
 {
     uint64_t bits = inst->op == OP_ConstantTrue || inst->op == OP_SpecConstantTrue;
@@ -43,13 +11,6 @@ static uint64_t scalar_bits(const decoder *d, const ir_inst *inst)
     const interp_given_specs *given = &d->program->how.given_specs;
     if (id && given->give)
         given->give(given->user, d->arena->trap, *id, inst->type, &bits);
-    const opt_spec_value *spec = id ? find_spec(d, *id) : NULL;
-    if (spec) {
-        bits = inst->type->kind == IR_BOOL ? spec->bits != 0 : spec->bits;
-        if (spec->text && !interp_parse_scalar(spec->text, inst->type, &bits))
-            util_fail(d->arena->trap, HONE_ERROR_ARGUMENT,
-                      "'%s' is no value for specialization constant %u", spec->text, *id);
-    }
     return bits & util_mask(inst->type->bits);
 }
 
@@ -170,7 +131,6 @@ static void list_interface(decoder *d, const ir_inst *entry_point)
 void decode_globals(decoder *d, const ir_inst *entry_point)
 {
     const ir_inst *size_builtin = NULL;
-    sort_specs(d);
     ir_for_list(inst, d->m->globals) {
         d->inst = inst;
         if (inst->op == OP_Variable && inst->type->element) {

@@ -4,7 +4,6 @@
 #define HONE_INTERP_PROGRAM_H
 
 #include "interp/world.h"
-#include "opt/options.h"
 
 #define INTERP_MAX_CALL_DEPTH 8192
 #define INTERP_SUBGROUP_SIZE 32
@@ -112,8 +111,6 @@ typedef struct interp_decoding {
     bool obeys_fast_math;   /* a NaN or an infinity that FPFastMathMode rules out is undefined */
     const bool *invariants; /* by ref, or NULL; see invariance.h */
     interp_given_specs given_specs;
-    const opt_spec_value *specs;
-    uint32_t num_specs;
     interp_bindings *bindings;
     interp_hints *hints; /* may be NULL */
 } interp_decoding;

@@ -3,9 +3,8 @@
  * Front ends and the inliner both write early returns that way. It works when no two paths through
  * a selection with a break meet again: each such selection then gets a new merge block at the very
  * end, and the code that followed it becomes the rest of its other arm. */
-#include "opt/breaks.h"
-
 #include "opt/edit.h"
+#include "opt/passes.h"
 
 /* Each break nests what follows one level deeper, and SPIR-V allows 1023 levels. */
 #define MAX_FORKS 24

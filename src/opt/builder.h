@@ -66,6 +66,10 @@ ir_inst *opt_fold_select(opt_builder *b, ir_inst *inst);
 /* The rules, then what known bits and ranges decide. */
 ir_inst *opt_fold_algebra(opt_builder *b, ir_inst *inst);
 
+/* `insert` or an aggregate further up its chain, where the insertions between the two all lie
+ * elsewhere than the path. */
+ir_inst *opt_skip_inserts(opt_builder *b, ir_inst *insert, const uint32_t *path, unsigned length);
+
 /* OpUndef, or a constant composite of nothing else. */
 static inline bool opt_is_undefined(const ir_module *m, const ir_inst *value)
 {

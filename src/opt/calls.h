@@ -103,6 +103,13 @@ ir_block *opt_copy_callee(ir_module *m, const ir_block *site, ir_block *block, i
 ir_inst *opt_move_callee(ir_module *m, const ir_block *site, ir_block *block, ir_inst *call,
                          ir_inst *rest);
 
+/* Says in the debug information that the blocks now stand at the call. Returns how many debug
+ * instructions the blocks hold or have gained. */
+uint32_t opt_relocate_to_call(ir_module *m, const ir_inst *call, ir_block **blocks, uint32_t count);
+/* The coarse way, for a callee that has no debug records: all stands at the call's own place. */
+void opt_place_at_call(const ir_inst *call, ir_block **blocks, uint32_t count);
+void opt_drop_debug_records(const ir_func *func);
+
 /* Each sets the node's `passing`, and returns whether it did. */
 bool opt_pass_by_value(opt_context *opt, opt_call_graph *graph, opt_node *node);
 bool opt_drop_parameters(opt_context *opt, opt_node *node);

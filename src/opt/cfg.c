@@ -1,6 +1,5 @@
 /* Tidies control flow: takes apart constructs that run once, skips empty blocks, and joins blocks
  * that always follow one another. Each step reads the analysis as it was before that step. */
-#include "opt/breaks.h"
 #include "opt/edit.h"
 #include "opt/passes.h"
 

@@ -1,4 +1,5 @@
 /* What surrounds every pass: its name, its leave to run, and its trace and check. */
+#include "opt/edit.h"
 #include "opt/passes.h"
 
 /* These take away dead code and variables, and nothing that they do changes a float. */
@@ -32,12 +33,6 @@ bool opt_insist(opt_options *options)
 }
 
 #ifndef NDEBUG
-static void spoil_mark(void *user, ir_inst *inst)
-{
-    (void)user;
-    inst->mark = INT32_MAX;
-}
-
 /* Also spoils the marks, so that a pass which trusts those of another fails its tests. */
 static void check(ir_module *m, const char *name, ir_func *only)
 {
@@ -47,9 +42,9 @@ static void check(ir_module *m, const char *name, ir_func *only)
         util_fail(m->arena->trap, HONE_ERROR_INTERNAL, "internal error after %s: Op%s: %s", name,
                   spv_op_name(culprit->op), cause);
     ir_for_list(global, m->globals)
-        spoil_mark(NULL, global);
+        global->mark = INT32_MAX;
     if (only)
-        ir_visit_func(only, spoil_mark, NULL);
+        opt_set_marks(only, INT32_MAX);
 }
 #endif
 

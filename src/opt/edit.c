@@ -107,6 +107,16 @@ bool opt_body_is_empty(const ir_block *block)
     return true;
 }
 
+static void set_mark(void *user, ir_inst *inst)
+{
+    inst->mark = *(const uint32_t *)user;
+}
+
+void opt_set_marks(ir_func *func, uint32_t mark)
+{
+    ir_visit_func(func, set_mark, &mark);
+}
+
 static void copy_list(ir_module *m, ir_list list, ir_block *into)
 {
     ir_for_list(inst, list)

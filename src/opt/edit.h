@@ -63,6 +63,8 @@ bool opt_never_continues_early(const ir_module *m, const ir_block *header);
 /* Whether the block holds nothing that runs. */
 bool opt_body_is_empty(const ir_block *block);
 
+void opt_set_marks(ir_func *func, uint32_t mark);
+
 /* Copies of instructions. Each original's `mark` holds its copy's ref, and that of any other value
  * of the function which they use must hold the ref to use instead. */
 ir_block *opt_copy_block(ir_module *m, ir_block *block, ir_func *into);

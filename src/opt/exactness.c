@@ -5,6 +5,7 @@
  * from one of those routes, everything that enters that route is a sink too. There are few routes,
  * so the whole is linear. */
 #include "opt/alias.h"
+#include "opt/edit.h"
 #include "opt/passes.h"
 
 /* The first routes are the writable spaces. */
@@ -142,12 +143,6 @@ static bool is_sink(marker *k, const ir_inst *inst)
     }
 }
 
-static void clear_mark(void *user, ir_inst *inst)
-{
-    (void)user;
-    inst->mark = false;
-}
-
 static void mark_if_sink(void *user, ir_inst *inst)
 {
     if (is_sink(user, inst))
@@ -158,7 +153,7 @@ static void mark_from_sinks(ir_module *m, uint32_t flag)
 {
     marker k = {.m = m, .flag = flag};
     ir_for_func(func, m)
-        ir_visit_func(func, clear_mark, NULL);
+        opt_set_marks(func, false);
     unsigned routes_seen;
     do {
         routes_seen = k.routes;

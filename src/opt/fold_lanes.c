@@ -2,7 +2,7 @@
  *
  * A vector is gathered anew only if that frees an instruction which moves lanes, at no greater
  * cost. Every such fold shortens a chain, so folding ends. */
-#include "opt/insert_chains.h"
+#include "opt/builder.h"
 #include "opt/lanes.h"
 
 #define MAX_INDICES 16

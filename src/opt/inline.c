@@ -1,7 +1,6 @@
 /* Puts a callee's body in place of one call. An only call takes the body itself; others a copy. */
 #include "opt/calls.h"
 #include "opt/edit.h"
-#include "opt/inline_debug.h"
 
 #define DEEP_SITE 16
 #define MAX_LEAVES_FORGOTTEN 16

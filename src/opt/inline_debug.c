@@ -1,5 +1,3 @@
-#include "opt/inline_debug.h"
-
 #include "opt/calls.h"
 
 /* DebugScope's args are the set, the scope and where it was inlined. DebugInlinedAt's are the set,

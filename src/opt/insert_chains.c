@@ -1,6 +1,6 @@
 /* Chains are cut into runs, which do not branch and whose paths have one length. A table for each
  * sweep leads from an insertion to its link, and from a run and a path to the last link there. */
-#include "opt/insert_chains.h"
+#include "opt/builder.h"
 
 /* Later insertions at the same place, which an extraction from the middle of a run must pass. */
 #define MAX_LATER_LINKS 64

@@ -12,6 +12,10 @@ OPT_PASSES(OPT_DECLARE, OPT_SKIP)
 /* Gives an untyped local variable its type, where every access agrees with it, for promotion. */
 bool opt_type_locals(opt_context *opt, ir_func *func);
 
+/* A part of opt_cfg. Replaces a switch with one case by nested selections, if its breaks allow
+ * that. The analysis may be stale from doing so for other switches, and is stale afterwards. */
+bool opt_fold_breaks(opt_context *opt, ir_block *header);
+
 /* On the module. */
 bool opt_specialize(opt_context *opt);
 bool opt_strip_debug(opt_context *opt);

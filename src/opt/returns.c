@@ -219,12 +219,6 @@ static void repair_operand(merger *g, ir_block *block, ir_inst *user, unsigned a
     ir_set_arg(user, arg, convert(m, block, carried, value->type));
 }
 
-static void clear_mark(void *user, ir_inst *inst)
-{
-    (void)user;
-    inst->mark = 0;
-}
-
 static bool names_lost_value(const ir_module *m, const ir_inst *inst)
 {
     for (unsigned i = 0; i < inst->num_args; i++) {
@@ -239,7 +233,7 @@ static bool names_lost_value(const ir_module *m, const ir_inst *inst)
 static void repair_dominance(merger *g)
 {
     ir_module *m = g->m;
-    ir_visit_func(g->func, clear_mark, NULL);
+    opt_set_marks(g->func, 0);
     ir_for_block(block, g->func) {
         for (ir_inst *inst = ir_list_take(&block->body), *next; inst; inst = next) {
             next = inst->next;

@@ -36,14 +36,16 @@ def compared_words(source: str) -> list[int]:
 
 
 @pytest.fixture
-def run(hone, tmp_path):
+def run(hone, disassemble, tmp_path):
     """run(module, specs) gives the bytes of binding 1 after a workgroup; None is undefined."""
     dice = random.Random(1)
     words = [EDGES[i // 3 % 5] if i % 3 == 0 else dice.getrandbits(32) for i in range(256)]
-    inputs = {"set0_binding0+0": words, "set0_binding1+0": [FILLER * 0x01010101] * OUTPUT_WORDS}
-    (tmp_path / "in.json").write_text(json.dumps(inputs))
 
     def run(module, specs):
+        inputs = {"set0_binding1+0": [FILLER * 0x01010101] * OUTPUT_WORDS}
+        if re.search(r" Binding 0$", disassemble(module), re.MULTILINE):
+            inputs["set0_binding0+0"] = words
+        (tmp_path / "in.json").write_text(json.dumps(inputs))
         flags = [f"--spec={spec}" for spec in specs]
         printed = hone("run", module, "--inputs=in.json", "--raw", "--json", *flags).stdout
         memory = [FILLER] * 4 * OUTPUT_WORDS
@@ -79,8 +81,8 @@ def test_hazard(path, hone, run, assemble, compile_glsl, validate, disassemble, 
     if is_compute and not header(source, "NEEDS"):
         specs = " ".join(header(source, "SPEC")).split()
         old, new = run(before, specs), run(after, specs)
-        words = compared_words(source)
-        # Without a line that excuses them, undefined words would pass as equal.
-        assert [i for i in words if None in old[i]] == []
+        words = [i for i in compared_words(source) if None not in old[i]]
+        # Only the bits of a NaN are open; a header line must leave out what else is undefined.
+        assert len(words) == len(compared_words(source)) or "SignedZeroInfNanPreserve" in source
         assert any(old[i] != [FILLER] * 4 for i in words)
         assert [(i, old[i], new[i]) for i in words if old[i] != new[i]] == []

@@ -1,7 +1,7 @@
 /* The interpreter's arithmetic, and the calls that other tests and the simulators use. */
 #include "test.h"
 
-#include "interp/check.h"
+#include "interp/evaluate.h"
 #include "interp/world.h"
 #include "spirv/spirv.h"
 

@@ -4,7 +4,7 @@
 
 #include "test.h"
 
-#include "interp/check.h"
+#include "interp/evaluate.h"
 #include "opt/passes.h"
 #include "rules_values.h"
 

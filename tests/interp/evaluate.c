@@ -1,5 +1,4 @@
-/* Evaluates a function, or a compute shader, on given values. */
-#include "interp/check.h"
+#include "interp/evaluate.h"
 
 #include "interp/program.h"
 
@@ -24,8 +23,6 @@ static interp_program *decode(evaluation *e, const ir_inst *entry, const ir_func
 {
     interp_decoding how = {.is_exact = true,
                            .given_specs = e->options.given_specs,
-                           .specs = e->options.specs,
-                           .num_specs = e->options.num_specs,
                            .bindings = interp_bindings_new(&e->arena)};
     return interp_decode(&e->arena, e->m, entry, func, &how);
 }
@@ -50,8 +47,9 @@ static void execute(evaluation *e, interp_program *p, interp_run *run)
         util_fail(&e->trap, HONE_ERROR_LIMIT, "%s", run->message);
 }
 
-static void call(evaluation *e)
+static void call(void *user)
 {
+    evaluation *e = user;
     interp_program *p = decode(e, NULL, e->func);
     interp_run *run = start_run(e, p);
     interp_cell *cells = p->threads[0].cells;
@@ -67,8 +65,9 @@ static void call(evaluation *e)
     }
 }
 
-static void dispatch(evaluation *e)
+static void dispatch(void *user)
 {
+    evaluation *e = user;
     const ir_inst *entry = interp_find_entry_point(&e->trap, e->m, e->options.entry_point);
     interp_program *p = decode(e, entry, ir_func_of(ir_arg(e->m, entry, 0)));
     interp_run *run = start_run(e, p);
@@ -92,18 +91,10 @@ static void dispatch(evaluation *e)
     }
 }
 
-static bool attempt(evaluation *e, void (*step)(evaluation *))
-{
-    if (setjmp(e->trap.jump) != 0)
-        return false;
-    step(e);
-    return true;
-}
-
-static interp_result evaluate(evaluation *e, void (*step)(evaluation *))
+static interp_result evaluate(evaluation *e, void (*step)(void *))
 {
     util_arena_init(&e->arena, util_system_allocator(), &e->trap);
-    interp_result result = {.verdict = attempt(e, step) ? INTERP_SAME : INTERP_SKIPPED};
+    interp_result result = {.verdict = util_try(&e->trap, step, e) ? INTERP_SAME : INTERP_SKIPPED};
     snprintf(result.message, sizeof result.message, "%.500s", e->trap.message);
     util_arena_destroy(&e->arena);
     return result;
