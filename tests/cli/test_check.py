@@ -183,6 +183,17 @@ def test_wrong_rewrites_are_found(check, name):
     assert verdict(check(name, status=1)) == "different"
 
 
+@pytest.mark.parametrize(("units", "expected"), [(3, "same"), (12, "different")])
+def test_a_value_may_be_off_by_twice_its_bound(hone, compile_glsl, units, expected):
+    """A root adds two units to the bound, and a product one."""
+    factors = [1.1, 1.1 * (1 + units * 2**-21)]
+    modules = [
+        compile_glsl(FRAGMENT % f"color = sqrt(vec4(n & 7) + 0.5) * {factor};", f"{side}.frag")
+        for side, factor in zip("ab", factors, strict=True)
+    ]
+    assert verdict(hone("check", *modules, status=None).stdout) == expected
+
+
 def test_a_race_is_no_difference(check):
     assert "the original has a data race" in check("race", status=1)
 

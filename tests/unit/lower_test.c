@@ -1,10 +1,11 @@
 /* The lowering's builder on straight-line code: its folds, divisions and approximations. */
 #include "test.h"
 
+#include "adreno/adreno.h"
 #include "lower/meaning.h"
+#include "midgard/midgard.h"
 #include "prove/prove.h"
 #include "support/lowered_ops.h"
-#include "support/lowering.h"
 #include "support/random.h"
 #include "util/half.h"
 
@@ -46,7 +47,7 @@ static int tear_down(void **state)
 static lower_builder *start(bench *t, bool is_scalar, uint32_t ones)
 {
     util_arena_reset(&t->arena);
-    t->options = is_scalar ? test_scalar_target() : test_vector_target();
+    t->options = *(is_scalar ? &a6xx_backend : &midgard_backend)->lowering;
     t->opt = opt_begin(ir_module_new(&t->arena, &t->arena, 1), &t->settings);
     t->b = (lower_builder){.opt = &t->opt,
                            .shader = &t->shader,
@@ -173,22 +174,30 @@ static void integer_folds_keep_values(void **state)
     }
 }
 
-static void inverse_trigonometry_is_accurate(void **state)
+/* Those that are built from exponentials lose their relative accuracy beside a zero. */
+static void elementary_functions_are_accurate(void **state)
 {
     static const struct {
         spv_op op;
         double (*exact)(double);
-        double range;
-    } functions[] = {{OP_GlslAsin, asin, 1}, {OP_GlslAcos, acos, 1}, {OP_GlslAtan, atan, 8}};
+        double middle, range, slack;
+    } functions[] = {{OP_GlslAsin, asin, 0, 1, 0},      {OP_GlslAcos, acos, 0, 1, 0},
+                     {OP_GlslAtan, atan, 0, 8, 0},      {OP_GlslSin, sin, 0, 6, 1e-5},
+                     {OP_GlslCos, cos, 0, 6, 1e-5},     {OP_GlslTan, tan, 0, 1.2, 1e-5},
+                     {OP_GlslSinh, sinh, 0, 8, 1e-6},   {OP_GlslCosh, cosh, 0, 8, 0},
+                     {OP_GlslTanh, tanh, 0, 100, 1e-6}, {OP_GlslAsinh, asinh, 0, 100, 1e-6},
+                     {OP_GlslAcosh, acosh, 9, 8, 1e-5}, {OP_GlslAtanh, atanh, 0, 0.99, 1e-6},
+                     {OP_GlslExp, exp, 0, 20, 0},       {OP_GlslLog, log, 8.5, 8, 1e-6}};
     bench *t = *state;
     for (unsigned i = 0; i < UTIL_COUNT(functions); i++) {
         lower_builder *b = start(t, true, UINT32_MAX);
         lower_src result = lower_transcendental(b, functions[i].op, t->inputs[0], LOWER_ABSENT);
         for (int step = -2000; step <= 2000; step++) {
-            float x = (float)(functions[i].range * step * abs(step) / 4e6);
+            float x = (float)(functions[i].middle + functions[i].range * step * abs(step) / 4e6);
             double exact = functions[i].exact(x);
             float found = util_float_of(run(t, result, (uint32_t[]){util_bits_of(x), 0, 0}));
-            assert_true(fabs(found - exact) <= 1e-5 * fabs(exact));
+            if (!(fabs(found - exact) <= 1e-5 * fabs(exact) + functions[i].slack))
+                fail_msg("%s of %g is %g, not %g", spv_op_name(functions[i].op), x, found, exact);
         }
     }
 }
@@ -273,6 +282,8 @@ static lower_src build_pattern(bench *t, trial *r, unsigned index, bool is_rewri
     t->opt.rewrites_left = is_rewritten;
     if (node->op == ARITH_FPOW)
         return lower_transcendental(&t->b, OP_GlslPow, operands[0], operands[1]);
+    if (node->op == ARITH_UDIV || node->op == ARITH_UMOD)
+        return lower_udiv(&t->b, operands[0], operands[1], node->op == ARITH_UMOD);
     return lower_build_meaning(&t->b, node->op, bits, operands);
 }
 
@@ -354,7 +365,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(division_is_exact),
         cmocka_unit_test(integer_folds_keep_values),
-        cmocka_unit_test(inverse_trigonometry_is_accurate),
+        cmocka_unit_test(elementary_functions_are_accurate),
         cmocka_unit_test(exact_arithmetic_keeps_its_zeros),
         cmocka_unit_test(each_lowered_rule_fires_and_keeps_its_value),
         cmocka_unit_test(constants_fold_as_the_host_computes),
