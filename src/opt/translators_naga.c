@@ -264,8 +264,7 @@ static bool suit_instruction(cursor *c, ir_inst *inst, bool has_constructs)
         if (has_constructs)
             bring_pointer_into_scope(c, inst);
         check_indices(c, inst);
-        return inst->type->storage == SPV_StorageClass_PhysicalStorageBuffer ||
-               inst->type->element->has_handle;
+        return opt_space_of(c->m, inst) == OPT_SPACE_BUFFER || inst->type->element->has_handle;
     case OP_ConvertUToPtr:
     case OP_Transpose:
     case OP_ImageQuerySizeLod: return true;
