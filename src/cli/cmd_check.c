@@ -275,6 +275,7 @@ static void take_outcome(tally *t, const request *r, const cli_outcome *outcome)
         t->blocks_reached += result.blocks_reached;
     }
     if (outcome->error && outcome->status != HONE_ERROR_UNSUPPORTED) {
+        fflush(stdout); /* so that lines stay whole where both streams go to one file */
         fprintf(stderr, "hone: %s%s: %s\n", outcome->file->path, outcome->part, outcome->error);
         t->errors++;
     } else {

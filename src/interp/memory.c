@@ -251,23 +251,23 @@ static bool is_unordered(const interp_run *run, unsigned other, uint16_t epoch)
                                              (other - 1) / group != run->invocation / group);
 }
 
-/* Those of the bytes that lie in the address's page. */
-static interp_stamp *stamps_of(interp_run *run, interp_address address, unsigned *size)
+/* `previous` is that of the byte before, or NULL. An unaligned access may span two pages. */
+static interp_stamp *stamp_at(interp_run *run, interp_address address, interp_stamp *previous)
 {
+    if (previous && address % INTERP_PAGE_SIZE)
+        return previous + 1;
     interp_page *page = need_run_page(run, address);
     if (!page->stamps)
         page->stamps = UTIL_NEW(run->world->arena, interp_stamp, INTERP_PAGE_SIZE);
-    unsigned at = address % INTERP_PAGE_SIZE;
-    *size = UTIL_MIN(*size, INTERP_PAGE_SIZE - at);
-    return page->stamps + at;
+    return page->stamps + address % INTERP_PAGE_SIZE;
 }
 
 void interp_note_read(interp_run *run, interp_address address, unsigned size)
 {
     if (!run->tracks_races || run->has_raced)
         return;
-    interp_stamp *stamp = stamps_of(run, address, &size);
-    for (; size--; stamp++) {
+    for (interp_stamp *stamp = NULL; size--; address++) {
+        stamp = stamp_at(run, address, stamp);
         run->has_raced |= is_unordered(run, stamp->writer, stamp->write_epoch);
         if (!is_unordered(run, stamp->reader, stamp->read_epoch)) {
             stamp->reader = run->invocation + 1;
@@ -286,8 +286,8 @@ bool interp_note_write(interp_run *run, interp_address address, unsigned size)
     if (!run->tracks_races || run->has_raced)
         return false;
     bool is_contested = false;
-    interp_stamp *stamp = stamps_of(run, address, &size);
-    for (; size--; stamp++) {
+    for (interp_stamp *stamp = NULL; size--; address++) {
+        stamp = stamp_at(run, address, stamp);
         run->has_raced |= is_unordered(run, stamp->reader, stamp->read_epoch);
         if (is_unordered(run, stamp->writer, stamp->write_epoch)) {
             is_contested = true;

@@ -390,6 +390,23 @@ def test_machine_code_may_stray_where_the_original_does(hone, compile_glsl):
     assert verdict(hone("check", "--target=a630", compile_glsl(source % body)).stdout) == "same"
 
 
+@pytest.mark.parametrize("offset", [32, 64])
+def test_overlapping_stores_race_wherever_they_lie(hone, compile_glsl, offset):
+    source = f"""#version 450
+    #extension GL_EXT_buffer_reference : require
+    #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+    layout(local_size_x = 2) in;
+    layout(buffer_reference, buffer_reference_align = 4) buffer Wide {{ uint64_t v; }};
+    layout(push_constant) uniform P {{ uint64_t base; }};
+    void main() {{
+        uint id = gl_LocalInvocationIndex;
+        if (gl_WorkGroupID == uvec3(0)) Wide(base + {offset}u - 4u * id).v = 5ul + id;
+    }}"""
+    module = compile_glsl(source, "a.comp", "--target-env", "vulkan1.2")
+    printed = hone("check", "-v", "--seed=0", "--target=a630", module).stdout
+    assert "4 values agree, 8 excused" in printed
+
+
 def test_bad_usage(hone):
     assert "two files" in hone("check", "a.spv", status=2).stderr
     assert "--target" in hone("check", "--binary=x.bin", "a.spv", "b.spv", status=2).stderr
