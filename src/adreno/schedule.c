@@ -28,7 +28,9 @@ typedef enum policy {
     /* The longest path first. It spends nops to start one more fetch before it waits for any. */
     MOST_CRITICAL,
     /* The fewest nops, then the plan's order, which saves registers for when a delay needs them. */
-    NEAREST
+    NEAREST,
+    /* The order that MOST_CRITICAL found. */
+    AS_BEFORE
 } policy;
 
 typedef struct scheduler {
@@ -41,7 +43,7 @@ typedef struct scheduler {
 
     a6xx_dag dag;
     entry *entries;
-    uint32_t first;
+    uint32_t first, *critical_order;
     policy policy;
     int slot;
     /* Time also counts waiting. (ss) or (sy) waits for all that is in flight of its kind. */
@@ -144,9 +146,10 @@ static uint32_t choose(const scheduler *c)
     uint32_t best = c->first;
     int64_t best_cost = cost_of(c, &c->entries[best]);
     int peak = UTIL_MAX(c->tally.live, c->entries[best].need);
+    int64_t unbeatable = c->policy == NEAREST ? 0 : INT64_MIN;
     unsigned seen = 0;
-    for (uint32_t i = c->entries[best].next; i < c->dag.count && seen++ < WINDOW;
-         i = c->entries[i].next) {
+    for (uint32_t i = c->entries[best].next;
+         i < c->dag.count && seen++ < WINDOW && best_cost > unbeatable; i = c->entries[i].next) {
         const entry *e = &c->entries[i];
         if (!e->waiting && cost_of(c, e) < best_cost) {
             int growth = a6xx_tally_growth(&c->tally, c->dag.nodes[i]);
@@ -206,7 +209,11 @@ static int try_policy(scheduler *c, a6xx_block *block, policy how)
     int start = c->slot;
     a6xx_tally_start(&c->tally, block);
     for (uint32_t at = 0; at < c->dag.count; at++) {
-        uint32_t i = block->index == A6XX_ENTRY_BLOCK ? at : choose(c);
+        uint32_t i = block->index == A6XX_ENTRY_BLOCK ? at
+                     : how == AS_BEFORE               ? c->critical_order[at]
+                                                      : choose(c);
+        if (how == MOST_CRITICAL)
+            c->critical_order[at] = i;
         issue(c, i);
         block->nodes.data[at] = c->dag.nodes[i];
     }
@@ -220,6 +227,7 @@ static unsigned schedule_block(scheduler *c, a6xx_block *block)
 {
     c->dag = a6xx_build_dag(c->s, block);
     c->entries = UTIL_NEW_RAW(c->s->scratch, entry, c->dag.count + 1);
+    c->critical_order = UTIL_NEW_RAW(c->s->scratch, uint32_t, c->dag.count);
     const scheduler before = *c;
     int slots = try_policy(c, block, MOST_CRITICAL), time = c->time, filled = 0;
     a6xx_for_node(node, block->nodes)
@@ -229,7 +237,7 @@ static unsigned schedule_block(scheduler *c, a6xx_block *block)
         int other = try_policy(c, block, NEAREST);
         if (WAITS_PER_SLOT * other + c->time >= WAITS_PER_SLOT * slots + time) {
             *c = before;
-            other = try_policy(c, block, MOST_CRITICAL);
+            other = try_policy(c, block, AS_BEFORE);
         }
         slots = other;
     }

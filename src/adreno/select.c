@@ -269,18 +269,6 @@ static unsigned branch_stack_depth(const a6xx_shader *s)
     return (unsigned)deepest;
 }
 
-/* No instruction chooses how arithmetic rounds or what becomes of denormals. */
-static void check_float_modes(const a6xx_selector *sel)
-{
-    for (unsigned bits = 16; bits <= 32; bits *= 2) {
-        const ir_float_mode *mode = ir_float_mode_of(sel->s->source->m, bits);
-        if (mode->round_to_zero)
-            a6xx_refuse(sel, "the execution mode RoundingModeRTZ");
-        if (mode->preserve_denorms || mode->flush_denorms)
-            a6xx_refuse(sel, "control of denormals (DenormPreserve, DenormFlushToZero)");
-    }
-}
-
 static void describe_shader(a6xx_selector *sel)
 {
     a6xx_shader *s = sel->s;
@@ -324,7 +312,8 @@ void a6xx_select(a6xx_shader *s)
     sel->s = s;
     sel->lanes = util_alloc_zero(s->arena, sizeof *sel->lanes * source->num_values);
     UTIL_RESERVE(s->arena, s->values, source->num_values + 16);
-    check_float_modes(sel);
+    if (ir_float_mode_of(source->m, 16)->preserve_denorms) /* no instruction chooses that */
+        a6xx_refuse(sel, "control of denormals (DenormPreserve)");
     describe_shader(sel);
     a6xx_lay_out_descriptors(sel);
     a6xx_count_adding_uses(sel);

@@ -105,12 +105,9 @@ static lower_src translate_direct(lower_translator *t, direct entry)
 static lower_src convert_float(lower_translator *t)
 {
     const uint32_t *mode = ir_decoration(t->m, t->inst, SPV_Decoration_FPRoundingMode);
-    unsigned flags =
-        ir_float_mode_of(t->m, 16)->round_to_zero ? LOWER_ROUND_ZERO : LOWER_ROUND_EVEN;
     if (mode && *mode > SPV_FPRoundingMode_RTZ)
         lower_refuse(t, "rounding toward an infinity");
-    if (mode)
-        flags = *mode == SPV_FPRoundingMode_RTZ ? LOWER_ROUND_ZERO : LOWER_ROUND_EVEN;
+    unsigned flags = mode && *mode == SPV_FPRoundingMode_RTZ ? LOWER_ROUND_ZERO : LOWER_ROUND_EVEN;
     return lower_convert_float(t->b, t->inst->type->bits, lower_arg(t, 0), flags);
 }
 

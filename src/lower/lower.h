@@ -343,19 +343,16 @@ typedef enum lower_resource_kind {
 
 typedef struct lower_resource {
     const ir_inst *variable;
-    const char *name; /* "" without one */
     lower_resource_kind kind;
     uint32_t set, binding;
-    uint32_t count;      /* of descriptors; 0 for an array of unknown length */
-    uint32_t size;       /* of a buffer in bytes, without its runtime array */
-    uint32_t format;     /* SPV_ImageFormat_ */
-    uint32_t attachment; /* InputAttachmentIndex */
+    uint32_t count;  /* of descriptors; 0 for an array of unknown length */
+    uint32_t size;   /* of a buffer in bytes, without its runtime array */
+    uint32_t format; /* SPV_ImageFormat_ */
 } lower_resource;
 
 /* One scalar or vector of an interface variable. */
 typedef struct lower_varying {
     const ir_inst *variable;
-    const char *name;
     uint32_t first_scalar; /* of this one, among all the scalars of the variable in their order */
     uint32_t builtin;      /* SPV_BuiltIn_, or LOWER_NONE */
     uint32_t location;     /* of a built-in array, the element */
@@ -380,10 +377,9 @@ typedef struct lower_shader {
     lower_stage stage;
     UTIL_VEC(lower_block *) blocks; /* the entry first, the one exit last */
     uint32_t num_values;
-    UTIL_VEC(lower_resource) resources;      /* in order of first use */
-    UTIL_VEC(lower_varying) inputs, outputs; /* built-in inputs are not listed */
-    UTIL_VEC(uint32_t) constants;            /* the words of LOWER_CONSTANT */
-    const ir_inst *push_variable;
+    UTIL_VEC(lower_resource) resources;            /* in order of first use */
+    UTIL_VEC(lower_varying) inputs, outputs;       /* built-in inputs are not listed */
+    UTIL_VEC(uint32_t) constants;                  /* the words of LOWER_CONSTANT */
     uint32_t push_size, shared_size, scratch_size; /* in bytes */
     uint32_t workgroup_size[3];
     bool early_fragment_tests, per_sample, discards, writes_memory, needs_quads, uses_subgroups;

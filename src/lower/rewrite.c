@@ -263,7 +263,8 @@ lower_src lower_rewrite(lower_builder *b, const lower_view *view)
     if (!view->op || !opt_enabled(b->opt, OPT_RULES) || b->depth == MAX_NESTING ||
         b->num_rewrites >= RULES_MAX_REWRITES)
         return LOWER_ABSENT;
-    lower_src result = try_tables(b, view, strchr("fFh", arith_ops[view->op].signature[1]));
+    char kind = arith_ops[view->op].signature[1];
+    lower_src result = try_tables(b, view, kind == 'f' || kind == 'F' || kind == 'h');
     /* A select does not say whether it chooses between integers or floats. */
     return !result.def && view->op == ARITH_BCSEL && view->bits > 1 ? try_tables(b, view, true)
                                                                     : result;

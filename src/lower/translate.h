@@ -259,7 +259,7 @@ void lower_store_slots(lower_translator *t, const lower_pointer *pointer, const 
 void lower_load_words(lower_translator *t, const lower_pointer *pointer, const lower_src *source,
                       lower_src *words);
 
-/* interface.c */
+/* entry_point.c, resources.c and interface.c */
 
 void lower_describe_entry_point(lower_translator *t);
 void lower_add_resource(lower_translator *t, lower_variable *variable);

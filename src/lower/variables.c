@@ -273,7 +273,6 @@ lower_variable *lower_variable_of(lower_translator *t, const ir_inst *def)
     case SPV_StorageClass_PushConstant:
         variable->space = LOWER_PUSH;
         variable->layout = LOWER_DECORATED;
-        t->shader->push_variable = def;
         t->shader->push_size = (lower_decorated_size(t, def->type->element) + 3) & ~3u;
         break;
     case SPV_StorageClass_Uniform:

@@ -111,6 +111,13 @@ static unsigned place_bits(const mir_reg *reg, unsigned place)
     return reg->half ? 1u << place : 3u << 2 * place;
 }
 
+/* The places that overlap any of these 16-bit lanes. */
+static unsigned places_in(const mir_reg *reg, unsigned bits)
+{
+    unsigned pairs = bits | bits >> 1;
+    return reg->half ? bits : (pairs & 1) | (pairs >> 1 & 2) | (pairs >> 2 & 4) | (pairs >> 3 & 8);
+}
+
 static void find_conflicts(const allocator *a, uint32_t reg, usage conflicts[4])
 {
     for (unsigned lane = 0; lane < 4; lane++) {
@@ -140,19 +147,15 @@ static bool match(unsigned lanes, const unsigned open[4], unsigned taken, uint8_
 }
 
 /* The 16-bit lanes of an instruction all come from one half of a register (midgard_emit.c). */
-static bool try_register(allocator *a, uint32_t reg, unsigned physical, const usage conflicts[4],
-                         const unsigned allowed[4])
+static bool try_register(allocator *a, uint32_t reg, unsigned lanes, unsigned physical,
+                         const usage conflicts[4], const unsigned allowed[4])
 {
     mir_reg *described = mir_reg_at(a->program, reg);
-    unsigned lanes = lanes_in_use(a, reg);
     for (unsigned first = 0; first <= 4u * described->half; first += 4) {
         unsigned open[4] = {0};
-        mir_for_lane(lane, lanes) {
-            mir_for_lane(place, allowed[lane] << first) {
-                if (!(conflicts[lane].reg[physical] & place_bits(described, place)))
-                    open[lane] |= 1u << place;
-            }
-        }
+        mir_for_lane(lane, lanes)
+            open[lane] =
+                allowed[lane] << first & ~places_in(described, conflicts[lane].reg[physical]);
         if (!match(lanes, open, 0, described->place))
             continue;
         described->placed = true;
@@ -184,7 +187,7 @@ static void place_at_result(allocator *a, mir_inst *writeout, const mir_src *src
         allowed[src->lane[i]] = 1u << i;
     usage conflicts[4];
     find_conflicts(a, src->reg, conflicts);
-    try_register(a, src->reg, physical, conflicts, allowed);
+    try_register(a, src->reg, lanes_in_use(a, src->reg), physical, conflicts, allowed);
 }
 
 /* A writeout may be tried again, so its sources must outlast it: each is either in its place
@@ -247,12 +250,12 @@ static bool place_all(allocator *a, strategy order, bool *to_spill)
     unsigned highest = reserve_for_writeouts(a);
     bool complete = true;
     for (uint32_t i = 0; i < a->candidates.count && (complete || to_spill); i++) {
-        uint32_t reg = a->candidates.data[i].reg;
+        uint32_t reg = a->candidates.data[i].reg, lanes = lanes_in_use(a, reg);
         const mir_reg *described = mir_reg_at(a->program, reg);
         usage conflicts[4];
         find_conflicts(a, reg, conflicts);
         for (unsigned physical = 0; physical < a->registers && !described->placed; physical++)
-            try_register(a, reg, physical, conflicts, anywhere);
+            try_register(a, reg, lanes, physical, conflicts, anywhere);
         if (described->placed)
             highest = UTIL_MAX(highest, described->physical);
         else if (to_spill)

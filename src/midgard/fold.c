@@ -158,13 +158,20 @@ static void fold_reduction(const mir_ssa *ssa, mir_inst *inst)
         inst->src[s] = mir_compose(&bools, &compare->src[s]);
 }
 
+static bool is_reduction(const mir_inst *inst)
+{
+    return inst->kind == MIR_ALU &&
+           (inst->op == MIDGARD_INE + MIDGARD_ANY || inst->op == MIDGARD_INE + MIDGARD_ALL);
+}
+
 void mir_fold_reductions(mir_program *program)
 {
+    if (!mir_has_any(program, is_reduction))
+        return;
     mir_ssa ssa = mir_remove_dead(program);
     mir_for_block(block, program) {
         mir_for_inst(inst, block) {
-            if (inst->kind == MIR_ALU &&
-                (inst->op == MIDGARD_INE + MIDGARD_ANY || inst->op == MIDGARD_INE + MIDGARD_ALL))
+            if (is_reduction(inst))
                 fold_reduction(&ssa, inst);
         }
     }

@@ -122,6 +122,8 @@ static bool fuse_with_producer(const mir_ssa *ssa, mir_inst *inst)
 
 void mir_fuse_invert(mir_program *program)
 {
+    if (!mir_has_any(program, is_not))
+        return;
     mir_ssa ssa = mir_remove_dead(program);
     mir_for_block(block, program) {
         mir_for_inst(inst, block)

@@ -76,12 +76,15 @@ mir_src mir_src_of(uint32_t reg, unsigned mask)
     return (mir_src){.kind = MIR_REG, .read = mask, .reg = reg, .lane = {0, 1, 2, 3}};
 }
 
-unsigned mir_lanes_read(const mir_src *src)
+bool mir_has_any(const mir_program *program, bool (*is_wanted)(const mir_inst *inst))
 {
-    unsigned lanes = 0;
-    mir_for_lane(i, src->kind == MIR_REG ? src->read : 0)
-        lanes |= 1u << src->lane[i];
-    return lanes;
+    mir_for_block(block, program) {
+        mir_for_inst(inst, block) {
+            if (is_wanted(inst))
+                return true;
+        }
+    }
+    return false;
 }
 
 bool mir_is_plain_move(const mir_program *program, const mir_inst *inst)

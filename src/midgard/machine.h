@@ -186,7 +186,8 @@ void mir_list_drain(mir_program *program, mir_list *to, mir_list *from);
 /* A plain move of each position of `src` to the same lane. */
 mir_inst *mir_move(mir_program *program, uint32_t dest, mir_src src);
 mir_src mir_src_of(uint32_t reg, unsigned mask);
-unsigned mir_lanes_read(const mir_src *src);
+/* Lets a pass skip the count of uses where it has nothing to do. */
+bool mir_has_any(const mir_program *program, bool (*is_wanted)(const mir_inst *inst));
 bool mir_is_plain_move(const mir_program *program, const mir_inst *inst);
 /* Makes the instruction compute, in each lane i of `mask`, what it computed in lane from[i]. */
 void mir_shuffle(mir_inst *inst, unsigned mask, const uint32_t from[4]);
@@ -212,6 +213,14 @@ const mir_access *mir_read_only_access(const mir_program *program);
 static inline mir_reg *mir_reg_at(const mir_program *program, uint32_t reg)
 {
     return &program->regs.data[reg];
+}
+
+static inline unsigned mir_lanes_read(const mir_src *src)
+{
+    unsigned lanes = 0;
+    mir_for_lane(i, src->kind == MIR_REG ? src->read : 0)
+        lanes |= 1u << src->lane[i];
+    return lanes;
 }
 
 static inline bool mir_is_head(const mir_program *program, const mir_inst *inst)

@@ -314,18 +314,6 @@ static void select_block(selector *s, const lower_block *block)
         append_branch(s, MIR_BRANCH, midgard_operand(s, block->condition));
 }
 
-/* Arithmetic rounds to even and keeps denormals, as with Mesa's driver. */
-static void check_float_modes(const selector *s)
-{
-    for (unsigned bits = 16; bits <= 32; bits *= 2) {
-        const ir_float_mode *mode = ir_float_mode_of(s->shader->m, bits);
-        if (mode->round_to_zero)
-            midgard_refuse(s, "the execution mode RoundingModeRTZ");
-        if (mode->flush_denorms)
-            midgard_refuse(s, "the execution mode DenormFlushToZero");
-    }
-}
-
 /* From pan_screen.c. */
 static void check_memory(const selector *s)
 {
@@ -391,7 +379,6 @@ mir_program *midgard_select(opt_context *opt, const lower_shader *shader)
     s->has_half_type = ir_has_capability(shader->m, SPV_Capability_Float16);
     s->bound = lower_find_bound(shader, arena);
     program->bound_bytes = s->bound_bytes;
-    check_float_modes(s);
     check_memory(s);
     describe(shader, s->manifest);
     midgard_assign_slots(s);
