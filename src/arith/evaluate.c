@@ -148,7 +148,7 @@ static bool compare(arith_op op, unsigned bits, uint64_t a, uint64_t b)
     if (op == ARITH_FISINF)
         return arith_float_abs(bits, a) == arith_float_infinity(bits);
     if (arith_float_is_nan(bits, a) || arith_float_is_nan(bits, b))
-        return arith_is(op, ARITH_UNORDERED);
+        return op == ARITH_FISNAN || arith_is(op, ARITH_UNORDERED);
     int64_t x = arith_float_rank(bits, a), y = arith_float_rank(bits, b);
     switch (op) {
     case ARITH_FEQ:

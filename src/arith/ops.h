@@ -16,7 +16,7 @@ enum {
     ARITH_ANALYSIS = 1 << 5,      /* and is answered from its known bits, range or booleanness */
     ARITH_TRACKED = 1 << 6,       /* what is known of its operands tells of its result */
     ARITH_SHIFT = 1 << 7,         /* undefined if the count reaches the width */
-    ARITH_UNORDERED = 1 << 8,     /* true if an operand is NaN */
+    ARITH_UNORDERED = 1 << 8,     /* a comparison that a NaN makes true */
     ARITH_SKIPS_NAN = 1 << 9,     /* takes the operand that is a number */
     ARITH_NOT_ESSL_100 = 1 << 10, /* GLSL ES 1.00 lacks it for integers */
     ARITH_FLOAT = 1 << 11,        /* computes on floats: no select, bitcast or function */
@@ -91,7 +91,7 @@ enum {
     X(FNEU, "fneu", "bff", FUnordNotEqual, ARITH_FLOAT | ARITH_COMMUTES | ARITH_UNORDERED)         \
     X(FLTU, "fltu", "bff", FUnordLessThan, ARITH_FLOAT | ARITH_UNORDERED)                          \
     X(FGEU, "fgeu", "bff", FUnordGreaterThanEqual, ARITH_FLOAT | ARITH_UNORDERED)                  \
-    X(FISNAN, "fisnan", "bf", IsNan, ARITH_FLOAT | ARITH_UNORDERED)                                \
+    X(FISNAN, "fisnan", "bf", IsNan, ARITH_FLOAT)                                                  \
     X(FISINF, "fisinf", "bf", IsInf, ARITH_FLOAT)                                                  \
     X(FNEG, "fneg", "ff", FNegate, ARITH_FLOAT)                                                    \
     X(FABS, "fabs", "ff", GlslFAbs, ARITH_FLOAT)                                                   \

@@ -224,13 +224,8 @@ static void make_leaves(plan *p)
 
 static bool is_mistranslated(const plan *p, const rules_node *node)
 {
-    switch (node->op) {
-    case ARITH_FEQU: /* naga makes every comparison ordered */
-    case ARITH_FNEU:
-    case ARITH_FLTU:
-    case ARITH_FGEU: return true;
-    default: break;
-    }
+    if (arith_is(node->op, ARITH_UNORDERED)) /* naga makes every comparison ordered */
+        return true;
     return p->b->opt->options->fits_essl_100 && arith_is(node->op, ARITH_NOT_ESSL_100) &&
            p->binding.types[node->slot] != RULES_BOOL;
 }

@@ -176,6 +176,7 @@ static void each_rule_fires_and_keeps_its_value(void **state)
                          .options = {(const char *[]){"has_extract_byte"}, 1, 0}};
         opt_options options = opt_default_options();
         options.rules = &set;
+        options.disabled = OPT_BIT(TRANSLATORS); /* for whose sake some rules hold back */
         trial t = {.h = h, .rule = &rules_builtin.rules[index]};
         for (bool more = prove_first_types(t.rule, t.types); more;
              more = prove_next_types(t.rule, t.types)) {
