@@ -144,8 +144,8 @@ unsigned spv_mode_forbids(uint32_t mode)
     ROW(DenormPreserve, NOTHING); ROW(DenormFlushToZero, NOTHING); ROW(RoundingModeRTE, NOTHING);
     ROW(ContractionOff, FAST_MATH); ROW(SignedZeroInfNanPreserve, FAST_MATH);
     ROW(RoundingModeRTZ, FAST_MATH); ROW(FPFastMathDefault, FAST_MATH);
-    /* Poison spreads where an undefined value would not, as through `a && b`. */
-    ROW(ArithmeticPoisonKHR, ALL);
+    /* Its capability switches off the passes that would spread poison. */
+    ROW(ArithmeticPoisonKHR, NOTHING);
     /* For OpenCL kernels, FPGAs and Intel's vector compute. */
     ROW(LocalSizeHint, ALL); ROW(LocalSizeHintId, ALL); ROW(VecTypeHint, ALL);
     ROW(Initializer, ALL); ROW(Finalizer, ALL); ROW(SharedLocalMemorySizeINTEL, ALL);

@@ -135,6 +135,16 @@ static bool is_sink(marker *k, const ir_inst *inst)
     case OP_GlslFrexp:
         return (k->routes & OPT_ALL_SPACES) ||
                (k->flag == IR_EXACT && is_invariant_output(m, ir_arg(m, inst, 1)));
+    /* Branches also decide which store is the last before an output is consumed. */
+    case OP_Return:
+        if (k->flag == IR_EXACT && inst->block->construct && inst->block->func->is_entry_point)
+            k->routes |= ROUTE_BRANCHES;
+        return false;
+    case OP_EmitVertex:
+    case OP_EmitStreamVertex:
+        if (k->flag == IR_EXACT && (inst->block->construct || !inst->block->func->is_entry_point))
+            k->routes |= ROUTE_BRANCHES;
+        return false;
     case OP_FunctionCall: return k->routes & ROUTE_ARGUMENTS;
     case OP_ReturnValue: return k->routes & ROUTE_RESULTS;
     case OP_BranchConditional:

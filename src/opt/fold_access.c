@@ -1,8 +1,9 @@
 /* Access chains and the loads behind them.
  *
- * Early on, a load of one lane of a read-only vector becomes a load of the vector, so that the
- * lanes share it and can be tracked. Late, when uses are known, a load that serves one extraction
- * shrinks back, and a chain that serves one other joins it. */
+ * Early on, a load of one lane of an input or a push constant becomes a load of the vector, so that
+ * the lanes share it and can be tracked. A uniform buffer may end inside the vector. Late, when
+ * uses are known, a load that serves one extraction shrinks back, and a chain that serves one other
+ * joins it. */
 #include "opt/memory.h"
 #include "rules/match.h"
 
@@ -69,7 +70,7 @@ static ir_inst *widen_load(opt_builder *b, ir_inst *load)
     uint64_t lane;
     if (load->type->lanes != 1 || !ir_is_access_chain(chain) || chain->num_args < 2 ||
         !ir_const_scalar(ir_arg(m, chain, chain->num_args - 1u), &lane) ||
-        !is_plain_read_only_load(m, load))
+        !is_plain_read_only_load(m, load) || chain->type->storage == SPV_StorageClass_Uniform)
         return NULL;
     ir_type *vector = ir_arg(m, chain, 0)->type->element;
     for (unsigned i = 1; i + 1 < chain->num_args; i++) {

@@ -153,6 +153,9 @@ static void optimize(opt_context *opt)
 {
     const opt_options *given = opt->options;
     opt_options options = *given;
+    /* Poison spreads where an undefined value would not, as through `a && b`. */
+    if (ir_has_capability(opt->m, SPV_Capability_PoisonFreezeKHR))
+        options.disabled |= OPT_BIT(RULES) | OPT_BIT(BOOLEANNESS) | OPT_BIT(UNDEF);
     options.fits_essl_100 = opt_suits_translators(given) && opt_enabled(opt, OPT_ESSL_100) &&
                             opt_may_fit_essl_100(opt->m);
     opt->options = &options;
@@ -175,12 +178,19 @@ static void optimize(opt_context *opt)
 void opt_run(opt_context *opt)
 {
     const opt_options *options = opt->options;
+    bool specializes = options->specs.count || options->freeze_all_specs;
+    bool optimizes = options->inline_all || options->level != HONE_LEVEL_NONE;
+    if (optimizes && !options->inline_all && (opt->m->forbids & SPV_FORBIDS_OPTIMIZING)) {
+        if (!options->strip_debug && !specializes)
+            util_fail(opt->m->arena->trap, HONE_ERROR_UNSUPPORTED,
+                      "a decoration, execution mode or memory operand forbids optimizing");
+        optimizes = false;
+    }
     if (options->strip_debug)
         opt_after_pass(opt, "strip-debug", NULL, opt_strip_debug(opt));
-    if (options->specs.count || options->freeze_all_specs)
+    if (specializes)
         opt_after_pass(opt, "specialize", NULL, opt_specialize(opt));
-    if (options->inline_all ||
-        (options->level != HONE_LEVEL_NONE && !(opt->m->forbids & SPV_FORBIDS_OPTIMIZING)))
+    if (optimizes)
         optimize(opt);
     opt_after_pass(opt, "strict-moves", NULL, opt_strict_moves(opt));
     if (!options->inline_all)

@@ -340,9 +340,10 @@ def test_alias_scopes_stay_with_their_accesses(optimize, hone):
 OpStore %out %x NoAliasINTELMask %list
 OpCopyMemory %b %a NoAliasINTELMask %list"""
     source = shader(body, head=head, sources='%label = OpString "domain"', notes=notes)
-    for flag in ("-O", "--strip-debug"):
+    for flag in ("-O0", "--strip-debug"):
         text = optimize(source, flag)
         assert text.count("DeclINTEL") == text.count("INTELMask") == 3
+    assert "forbids optimizing" in hone("opt", "out.spv", "-o", "same.spv").stderr
     hone("compile", "--target", "a630", "out.spv", "-o", "out.bin")
 
 
