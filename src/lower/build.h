@@ -143,6 +143,9 @@ lower_src lower_undef(lower_builder *b, unsigned bits);
  * instruction of this operation that may become the result. */
 lower_src lower_alu(lower_builder *b, lower_op op, unsigned bits, const lower_src *operands,
                     lower_inst *reuse);
+
+/* Shorthands, and operations across lanes (operations.c) */
+
 lower_src lower_op1(lower_builder *b, lower_op op, lower_src x);
 lower_src lower_op2(lower_builder *b, lower_op op, lower_src x, lower_src y);
 /* With an integer, or a float, as the second operand. */
