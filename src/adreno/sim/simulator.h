@@ -72,7 +72,7 @@ typedef struct a6xx_machine {
     const a6xx_inst *inst;
 } a6xx_machine;
 
-/* simulate_registers.c */
+/* registers.c */
 
 /* Stops the run, naming the instruction. */
 _Noreturn void a6xx_fault(const a6xx_machine *m, interp_stop_kind kind, const char *what);
@@ -91,23 +91,23 @@ void a6xx_write(const a6xx_machine *m, a6xx_fiber *f, a6xx_operand dst, unsigned
 void a6xx_synchronize(const a6xx_machine *m, a6xx_fiber *f);
 void a6xx_set_constant(a6xx_machine *m, uint32_t place, uint32_t bits);
 
-/* simulate_alu.c: one repetition of an instruction of categories 1 to 4. */
+/* alu.c: one repetition of an instruction of categories 1 to 4. */
 void a6xx_run_alu(const a6xx_machine *m, a6xx_fiber *f, unsigned repetition);
 /* A 32-bit float or integer at the size of the type, and back. */
 uint32_t a6xx_to_type(a6xx_type type, uint32_t word);
 uint32_t a6xx_from_type(a6xx_type type, uint32_t bits);
 
-/* simulate_memory.c */
+/* memory.c */
 void a6xx_run_memory(a6xx_machine *m, a6xx_fiber *f);
 interp_address a6xx_resolve(const a6xx_machine *m, uint32_t base, uint32_t slot, uint32_t *kind);
 /* Faults unless the running access to a buffer has lanes of 32 bits. */
 void a6xx_require_words(const a6xx_machine *m);
 
-/* simulate_texture.c: these take the whole wave, as fibers see each other's registers. */
+/* texture.c: these take the whole wave, as fibers see each other's registers. */
 void a6xx_run_texture(const a6xx_machine *m);
 void a6xx_run_prefetch(const a6xx_machine *m, a6xx_fiber *f, const a6xx_prefetch *prefetch);
 
-/* simulate_io.c */
+/* io.c */
 void a6xx_upload_constants(a6xx_machine *m);
 void a6xx_start_fiber(const a6xx_machine *m, a6xx_fiber *f);
 void a6xx_finish_fiber(const a6xx_machine *m, a6xx_fiber *f);

@@ -62,7 +62,7 @@ void midgard_sim_run_texture(const simulator *sim, sim_thread *thread, const mid
                              sim_thread *const quad[4]);
 double midgard_sim_clamp(double value, unsigned outmod);
 
-/* The stage's inputs and outputs (sim_io.c) */
+/* The stage's inputs and outputs (io.c) */
 
 uint32_t midgard_sim_system_value(const simulator *sim, const sim_thread *thread,
                                   const midgard_entry *entry, unsigned lane);
