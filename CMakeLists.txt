@@ -29,9 +29,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# Contraction would let the host's compiler change the bits of folded constants.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes
-  -Wmissing-prototypes -Wundef -Wvla -Wformat=2 $<$<BOOL:${HONE_WERROR}>:-Werror>)
+include(cmake/compiler.cmake)
 include_directories(include src)
 
 # Sets `out` to the sources of the given folders of src/, so a new file needs no build change.

@@ -65,6 +65,11 @@ def array(declaration: str, items: Iterable[str]) -> str:
     return f"const {declaration} = {{\n{wrapped(items)}\n}};\n"
 
 
+def spelled_out(text: str) -> str:
+    """The characters and a NUL. All names together are too long for a string literal of ISO C."""
+    return "".join(f"'{character}'," for character in text) + "0"
+
+
 def value_of(enumerant: Json) -> int:
     return int(str(enumerant["value"]), 0)
 
@@ -124,7 +129,7 @@ class Tables:
         self.operand_lists: dict[tuple[str, ...], int] = {}
 
     def name(self, text: str) -> int:
-        self.names.append(f'"{text}\\0"')
+        self.names.append(spelled_out(text))
         self.names_size += len(text) + 1
         return self.names_size - len(text) - 1
 
@@ -207,8 +212,7 @@ def main() -> None:
     by_opcode = (f"[{i['opcode']}]=OP_{i['opname'][2:]}" for i in instructions)
     source = [
         banner + '#include "grammar/extended.h"\n#include "grammar/grammar.h"\n',
-        '#pragma GCC diagnostic ignored "-Woverlength-strings"\n',
-        "const char spv_names[] =\n" + wrapped(tables.names).replace(",", "") + ";\n",
+        array("char spv_names[]", tables.names),
         array("uint16_t spv_operand_lists[]", tables.operands),
         array("spv_op_info spv_ops[OP_COUNT]", op_rows),
         array("uint16_t spv_op_of_opcode[SPV_OPCODE_BOUND]", by_opcode),

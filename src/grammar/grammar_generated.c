@@ -4,642 +4,1787 @@
 #include "grammar/extended.h"
 #include "grammar/grammar.h"
 
-#pragma GCC diagnostic ignored "-Woverlength-strings"
-
-const char spv_names[] =
-    "Nop\0" "Undef\0" "SourceContinued\0" "Source\0" "SourceExtension\0" "Name\0"
-    "MemberName\0" "String\0" "Line\0" "Extension\0" "ExtInstImport\0" "ExtInst\0"
-    "MemoryModel\0" "EntryPoint\0" "ExecutionMode\0" "Capability\0" "TypeVoid\0" "TypeBool\0"
-    "TypeInt\0" "TypeFloat\0" "TypeVector\0" "TypeMatrix\0" "TypeImage\0" "TypeSampler\0"
-    "TypeSampledImage\0" "TypeArray\0" "TypeRuntimeArray\0" "TypeStruct\0" "TypeOpaque\0"
-    "TypePointer\0" "TypeFunction\0" "TypeEvent\0" "TypeDeviceEvent\0" "TypeReserveId\0"
-    "TypeQueue\0" "TypePipe\0" "TypeForwardPointer\0" "ConstantTrue\0" "ConstantFalse\0"
-    "Constant\0" "ConstantComposite\0" "ConstantSampler\0" "ConstantNull\0"
-    "SpecConstantTrue\0" "SpecConstantFalse\0" "SpecConstant\0" "SpecConstantComposite\0"
-    "SpecConstantOp\0" "Function\0" "FunctionParameter\0" "FunctionEnd\0" "FunctionCall\0"
-    "Variable\0" "ImageTexelPointer\0" "Load\0" "Store\0" "CopyMemory\0" "CopyMemorySized\0"
-    "AccessChain\0" "InBoundsAccessChain\0" "PtrAccessChain\0" "ArrayLength\0"
-    "GenericPtrMemSemantics\0" "InBoundsPtrAccessChain\0" "Decorate\0" "MemberDecorate\0"
-    "DecorationGroup\0" "GroupDecorate\0" "GroupMemberDecorate\0" "VectorExtractDynamic\0"
-    "VectorInsertDynamic\0" "VectorShuffle\0" "CompositeConstruct\0" "CompositeExtract\0"
-    "CompositeInsert\0" "CopyObject\0" "Transpose\0" "SampledImage\0"
-    "ImageSampleImplicitLod\0" "ImageSampleExplicitLod\0" "ImageSampleDrefImplicitLod\0"
-    "ImageSampleDrefExplicitLod\0" "ImageSampleProjImplicitLod\0" "ImageSampleProjExplicitLod\0"
-    "ImageSampleProjDrefImplicitLod\0" "ImageSampleProjDrefExplicitLod\0" "ImageFetch\0"
-    "ImageGather\0" "ImageDrefGather\0" "ImageRead\0" "ImageWrite\0" "Image\0"
-    "ImageQueryFormat\0" "ImageQueryOrder\0" "ImageQuerySizeLod\0" "ImageQuerySize\0"
-    "ImageQueryLod\0" "ImageQueryLevels\0" "ImageQuerySamples\0" "ConvertFToU\0"
-    "ConvertFToS\0" "ConvertSToF\0" "ConvertUToF\0" "UConvert\0" "SConvert\0" "FConvert\0"
-    "QuantizeToF16\0" "ConvertPtrToU\0" "SatConvertSToU\0" "SatConvertUToS\0" "ConvertUToPtr\0"
-    "PtrCastToGeneric\0" "GenericCastToPtr\0" "GenericCastToPtrExplicit\0" "Bitcast\0"
-    "SNegate\0" "FNegate\0" "IAdd\0" "FAdd\0" "ISub\0" "FSub\0" "IMul\0" "FMul\0" "UDiv\0"
-    "SDiv\0" "FDiv\0" "UMod\0" "SRem\0" "SMod\0" "FRem\0" "FMod\0" "VectorTimesScalar\0"
-    "MatrixTimesScalar\0" "VectorTimesMatrix\0" "MatrixTimesVector\0" "MatrixTimesMatrix\0"
-    "OuterProduct\0" "Dot\0" "IAddCarry\0" "ISubBorrow\0" "UMulExtended\0" "SMulExtended\0"
-    "Any\0" "All\0" "IsNan\0" "IsInf\0" "IsFinite\0" "IsNormal\0" "SignBitSet\0"
-    "LessOrGreater\0" "Ordered\0" "Unordered\0" "LogicalEqual\0" "LogicalNotEqual\0"
-    "LogicalOr\0" "LogicalAnd\0" "LogicalNot\0" "Select\0" "IEqual\0" "INotEqual\0"
-    "UGreaterThan\0" "SGreaterThan\0" "UGreaterThanEqual\0" "SGreaterThanEqual\0" "ULessThan\0"
-    "SLessThan\0" "ULessThanEqual\0" "SLessThanEqual\0" "FOrdEqual\0" "FUnordEqual\0"
-    "FOrdNotEqual\0" "FUnordNotEqual\0" "FOrdLessThan\0" "FUnordLessThan\0" "FOrdGreaterThan\0"
-    "FUnordGreaterThan\0" "FOrdLessThanEqual\0" "FUnordLessThanEqual\0" "FOrdGreaterThanEqual\0"
-    "FUnordGreaterThanEqual\0" "ShiftRightLogical\0" "ShiftRightArithmetic\0"
-    "ShiftLeftLogical\0" "BitwiseOr\0" "BitwiseXor\0" "BitwiseAnd\0" "Not\0"
-    "BitFieldInsert\0" "BitFieldSExtract\0" "BitFieldUExtract\0" "BitReverse\0" "BitCount\0"
-    "DPdx\0" "DPdy\0" "Fwidth\0" "DPdxFine\0" "DPdyFine\0" "FwidthFine\0" "DPdxCoarse\0"
-    "DPdyCoarse\0" "FwidthCoarse\0" "EmitVertex\0" "EndPrimitive\0" "EmitStreamVertex\0"
-    "EndStreamPrimitive\0" "ControlBarrier\0" "MemoryBarrier\0" "AtomicLoad\0" "AtomicStore\0"
-    "AtomicExchange\0" "AtomicCompareExchange\0" "AtomicCompareExchangeWeak\0"
-    "AtomicIIncrement\0" "AtomicIDecrement\0" "AtomicIAdd\0" "AtomicISub\0" "AtomicSMin\0"
-    "AtomicUMin\0" "AtomicSMax\0" "AtomicUMax\0" "AtomicAnd\0" "AtomicOr\0" "AtomicXor\0"
-    "Phi\0" "LoopMerge\0" "SelectionMerge\0" "Label\0" "Branch\0" "BranchConditional\0"
-    "Switch\0" "Kill\0" "Return\0" "ReturnValue\0" "Unreachable\0" "LifetimeStart\0"
-    "LifetimeStop\0" "GroupAsyncCopy\0" "GroupWaitEvents\0" "GroupAll\0" "GroupAny\0"
-    "GroupBroadcast\0" "GroupIAdd\0" "GroupFAdd\0" "GroupFMin\0" "GroupUMin\0" "GroupSMin\0"
-    "GroupFMax\0" "GroupUMax\0" "GroupSMax\0" "ReadPipe\0" "WritePipe\0" "ReservedReadPipe\0"
-    "ReservedWritePipe\0" "ReserveReadPipePackets\0" "ReserveWritePipePackets\0"
-    "CommitReadPipe\0" "CommitWritePipe\0" "IsValidReserveId\0" "GetNumPipePackets\0"
-    "GetMaxPipePackets\0" "GroupReserveReadPipePackets\0" "GroupReserveWritePipePackets\0"
-    "GroupCommitReadPipe\0" "GroupCommitWritePipe\0" "EnqueueMarker\0" "EnqueueKernel\0"
-    "GetKernelNDrangeSubGroupCount\0" "GetKernelNDrangeMaxSubGroupSize\0"
-    "GetKernelWorkGroupSize\0" "GetKernelPreferredWorkGroupSizeMultiple\0" "RetainEvent\0"
-    "ReleaseEvent\0" "CreateUserEvent\0" "IsValidEvent\0" "SetUserEventStatus\0"
-    "CaptureEventProfilingInfo\0" "GetDefaultQueue\0" "BuildNDRange\0"
-    "ImageSparseSampleImplicitLod\0" "ImageSparseSampleExplicitLod\0"
-    "ImageSparseSampleDrefImplicitLod\0" "ImageSparseSampleDrefExplicitLod\0"
-    "ImageSparseSampleProjImplicitLod\0" "ImageSparseSampleProjExplicitLod\0"
-    "ImageSparseSampleProjDrefImplicitLod\0" "ImageSparseSampleProjDrefExplicitLod\0"
-    "ImageSparseFetch\0" "ImageSparseGather\0" "ImageSparseDrefGather\0"
-    "ImageSparseTexelsResident\0" "NoLine\0" "AtomicFlagTestAndSet\0" "AtomicFlagClear\0"
-    "ImageSparseRead\0" "SizeOf\0" "TypePipeStorage\0" "ConstantPipeStorage\0"
-    "CreatePipeFromPipeStorage\0" "GetKernelLocalSizeForSubgroupCount\0"
-    "GetKernelMaxNumSubgroups\0" "TypeNamedBarrier\0" "NamedBarrierInitialize\0"
-    "MemoryNamedBarrier\0" "ModuleProcessed\0" "ExecutionModeId\0" "DecorateId\0"
-    "GroupNonUniformElect\0" "GroupNonUniformAll\0" "GroupNonUniformAny\0"
-    "GroupNonUniformAllEqual\0" "GroupNonUniformBroadcast\0" "GroupNonUniformBroadcastFirst\0"
-    "GroupNonUniformBallot\0" "GroupNonUniformInverseBallot\0"
-    "GroupNonUniformBallotBitExtract\0" "GroupNonUniformBallotBitCount\0"
-    "GroupNonUniformBallotFindLSB\0" "GroupNonUniformBallotFindMSB\0" "GroupNonUniformShuffle\0"
-    "GroupNonUniformShuffleXor\0" "GroupNonUniformShuffleUp\0" "GroupNonUniformShuffleDown\0"
-    "GroupNonUniformIAdd\0" "GroupNonUniformFAdd\0" "GroupNonUniformIMul\0"
-    "GroupNonUniformFMul\0" "GroupNonUniformSMin\0" "GroupNonUniformUMin\0"
-    "GroupNonUniformFMin\0" "GroupNonUniformSMax\0" "GroupNonUniformUMax\0"
-    "GroupNonUniformFMax\0" "GroupNonUniformBitwiseAnd\0" "GroupNonUniformBitwiseOr\0"
-    "GroupNonUniformBitwiseXor\0" "GroupNonUniformLogicalAnd\0" "GroupNonUniformLogicalOr\0"
-    "GroupNonUniformLogicalXor\0" "GroupNonUniformQuadBroadcast\0" "GroupNonUniformQuadSwap\0"
-    "CopyLogical\0" "PtrEqual\0" "PtrNotEqual\0" "PtrDiff\0" "ColorAttachmentReadEXT\0"
-    "DepthAttachmentReadEXT\0" "StencilAttachmentReadEXT\0" "TypeTensorARM\0" "TensorReadARM\0"
-    "TensorWriteARM\0" "TensorQuerySizeARM\0" "GraphConstantARM\0" "GraphEntryPointARM\0"
-    "GraphARM\0" "GraphInputARM\0" "GraphSetOutputARM\0" "GraphEndARM\0" "TypeGraphARM\0"
-    "BitcastExtractEXT\0" "TerminateInvocation\0" "TypeUntypedPointerKHR\0"
-    "UntypedVariableKHR\0" "UntypedAccessChainKHR\0" "UntypedInBoundsAccessChainKHR\0"
-    "SubgroupBallotKHR\0" "SubgroupFirstInvocationKHR\0" "UntypedPtrAccessChainKHR\0"
-    "UntypedInBoundsPtrAccessChainKHR\0" "UntypedArrayLengthKHR\0" "UntypedPrefetchKHR\0"
-    "FmaKHR\0" "SubgroupAllKHR\0" "SubgroupAnyKHR\0" "SubgroupAllEqualKHR\0"
-    "GroupNonUniformRotateKHR\0" "SubgroupReadInvocationKHR\0" "ExtInstWithForwardRefsKHR\0"
-    "UntypedGroupAsyncCopyKHR\0" "TraceRayKHR\0" "ExecuteCallableKHR\0"
-    "ConvertUToAccelerationStructureKHR\0" "IgnoreIntersectionKHR\0" "TerminateRayKHR\0"
-    "SDot\0" "UDot\0" "SUDot\0" "SDotAccSat\0" "UDotAccSat\0" "SUDotAccSat\0"
-    "TypeCooperativeMatrixKHR\0" "CooperativeMatrixLoadKHR\0" "CooperativeMatrixStoreKHR\0"
-    "CooperativeMatrixMulAddKHR\0" "CooperativeMatrixLengthKHR\0"
-    "ConstantCompositeReplicateEXT\0" "SpecConstantCompositeReplicateEXT\0"
-    "CompositeConstructReplicateEXT\0" "TypeRayQueryKHR\0" "RayQueryInitializeKHR\0"
-    "RayQueryTerminateKHR\0" "RayQueryGenerateIntersectionKHR\0"
-    "RayQueryConfirmIntersectionKHR\0" "RayQueryProceedKHR\0" "RayQueryGetIntersectionTypeKHR\0"
-    "ImageSampleWeightedQCOM\0" "ImageBoxFilterQCOM\0" "ImageBlockMatchSSDQCOM\0"
-    "ImageBlockMatchSADQCOM\0" "BitCastArrayQCOM\0" "ImageBlockMatchWindowSSDQCOM\0"
-    "ImageBlockMatchWindowSADQCOM\0" "ImageBlockMatchGatherSSDQCOM\0"
-    "ImageBlockMatchGatherSADQCOM\0" "BFloat16MulAddQCOM\0" "CompositeConstructCoopMatQCOM\0"
-    "CompositeExtractCoopMatQCOM\0" "ExtractSubArrayQCOM\0" "ImageGatherQCOM\0"
-    "GroupIAddNonUniformAMD\0" "GroupFAddNonUniformAMD\0" "GroupFMinNonUniformAMD\0"
-    "GroupUMinNonUniformAMD\0" "GroupSMinNonUniformAMD\0" "GroupFMaxNonUniformAMD\0"
-    "GroupUMaxNonUniformAMD\0" "GroupSMaxNonUniformAMD\0" "FragmentMaskFetchAMD\0"
-    "FragmentFetchAMD\0" "ReadClockKHR\0" "AllocateNodePayloadsAMDX\0"
-    "EnqueueNodePayloadsAMDX\0" "TypeNodePayloadArrayAMDX\0" "FinishWritingNodePayloadAMDX\0"
-    "NodePayloadArrayLengthAMDX\0" "IsNodePayloadValidAMDX\0" "ConstantStringAMDX\0"
-    "SpecConstantStringAMDX\0" "GroupNonUniformQuadAllKHR\0" "GroupNonUniformQuadAnyKHR\0"
-    "TypeBufferEXT\0" "BufferPointerEXT\0" "AbortKHR\0" "UntypedImageTexelPointerEXT\0"
-    "MemberDecorateIdEXT\0" "ConstantSizeOfEXT\0" "ConstantDataKHR\0" "SpecConstantDataKHR\0"
-    "PoisonKHR\0" "FreezeKHR\0" "HitObjectRecordHitMotionNV\0"
-    "HitObjectRecordHitWithIndexMotionNV\0" "HitObjectRecordMissMotionNV\0"
-    "HitObjectGetWorldToObjectNV\0" "HitObjectGetObjectToWorldNV\0"
-    "HitObjectGetObjectRayDirectionNV\0" "HitObjectGetObjectRayOriginNV\0"
-    "HitObjectTraceRayMotionNV\0" "HitObjectGetShaderRecordBufferHandleNV\0"
-    "HitObjectGetShaderBindingTableRecordIndexNV\0" "HitObjectRecordEmptyNV\0"
-    "HitObjectTraceRayNV\0" "HitObjectRecordHitNV\0" "HitObjectRecordHitWithIndexNV\0"
-    "HitObjectRecordMissNV\0" "HitObjectExecuteShaderNV\0" "HitObjectGetCurrentTimeNV\0"
-    "HitObjectGetAttributesNV\0" "HitObjectGetHitKindNV\0" "HitObjectGetPrimitiveIndexNV\0"
-    "HitObjectGetGeometryIndexNV\0" "HitObjectGetInstanceIdNV\0"
-    "HitObjectGetInstanceCustomIndexNV\0" "HitObjectGetWorldRayDirectionNV\0"
-    "HitObjectGetWorldRayOriginNV\0" "HitObjectGetRayTMaxNV\0" "HitObjectGetRayTMinNV\0"
-    "HitObjectIsEmptyNV\0" "HitObjectIsHitNV\0" "HitObjectIsMissNV\0"
-    "ReorderThreadWithHitObjectNV\0" "ReorderThreadWithHintNV\0" "TypeHitObjectNV\0"
-    "ImageSampleFootprintNV\0" "TypeVectorIdEXT\0" "CooperativeVectorMatrixMulNV\0"
-    "CooperativeVectorOuterProductAccumulateNV\0" "CooperativeVectorReduceSumAccumulateNV\0"
-    "CooperativeVectorMatrixMulAddNV\0" "CooperativeMatrixConvertNV\0" "EmitMeshTasksEXT\0"
-    "SetMeshOutputsEXT\0" "GroupNonUniformPartitionEXT\0" "WritePackedPrimitiveIndices4x8NV\0"
-    "FetchMicroTriangleVertexPositionNV\0" "FetchMicroTriangleVertexBarycentricNV\0"
-    "CooperativeVectorLoadNV\0" "CooperativeVectorStoreNV\0" "HitObjectRecordFromQueryEXT\0"
-    "HitObjectRecordMissEXT\0" "HitObjectRecordMissMotionEXT\0"
-    "HitObjectGetIntersectionTriangleVertexPositionsEXT\0" "HitObjectGetRayFlagsEXT\0"
-    "HitObjectSetShaderBindingTableRecordIndexEXT\0" "HitObjectReorderExecuteShaderEXT\0"
-    "HitObjectTraceReorderExecuteEXT\0" "HitObjectTraceMotionReorderExecuteEXT\0"
-    "TypeHitObjectEXT\0" "ReorderThreadWithHintEXT\0" "ReorderThreadWithHitObjectEXT\0"
-    "HitObjectTraceRayEXT\0" "HitObjectTraceRayMotionEXT\0" "HitObjectRecordEmptyEXT\0"
-    "HitObjectExecuteShaderEXT\0" "HitObjectGetCurrentTimeEXT\0" "HitObjectGetAttributesEXT\0"
-    "HitObjectGetHitKindEXT\0" "HitObjectGetPrimitiveIndexEXT\0" "HitObjectGetGeometryIndexEXT\0"
-    "HitObjectGetInstanceIdEXT\0" "HitObjectGetInstanceCustomIndexEXT\0"
-    "HitObjectGetObjectRayOriginEXT\0" "HitObjectGetObjectRayDirectionEXT\0"
-    "HitObjectGetWorldRayDirectionEXT\0" "HitObjectGetWorldRayOriginEXT\0"
-    "HitObjectGetObjectToWorldEXT\0" "HitObjectGetWorldToObjectEXT\0" "HitObjectGetRayTMaxEXT\0"
-    "ReportIntersectionKHR\0" "IgnoreIntersectionNV\0" "TerminateRayNV\0" "TraceNV\0"
-    "TraceMotionNV\0" "TraceRayMotionNV\0" "RayQueryGetIntersectionTriangleVertexPositionsKHR\0"
-    "TypeAccelerationStructureKHR\0" "ExecuteCallableNV\0" "RayQueryGetIntersectionClusterIdNV\0"
-    "HitObjectGetClusterIdNV\0" "HitObjectGetRayTMinEXT\0"
-    "HitObjectGetShaderBindingTableRecordIndexEXT\0" "HitObjectGetShaderRecordBufferHandleEXT\0"
-    "HitObjectIsEmptyEXT\0" "HitObjectIsHitEXT\0" "HitObjectIsMissEXT\0"
-    "TypeCooperativeMatrixNV\0" "CooperativeMatrixLoadNV\0" "CooperativeMatrixStoreNV\0"
-    "CooperativeMatrixMulAddNV\0" "CooperativeMatrixLengthNV\0"
-    "CooperativeMatrixGetCoordinateEXT\0" "BeginInvocationInterlockEXT\0"
-    "EndInvocationInterlockEXT\0" "CooperativeMatrixReduceNV\0" "CooperativeMatrixLoadTensorNV\0"
-    "CooperativeMatrixStoreTensorNV\0" "CooperativeMatrixPerElementOpNV\0" "TypeTensorLayoutNV\0"
-    "TypeTensorViewNV\0" "CreateTensorLayoutNV\0" "TensorLayoutSetDimensionNV\0"
-    "TensorLayoutSetStrideNV\0" "TensorLayoutSliceNV\0" "TensorLayoutSetClampValueNV\0"
-    "CreateTensorViewNV\0" "TensorViewSetDimensionNV\0" "TensorViewSetStrideNV\0"
-    "DemoteToHelperInvocation\0" "IsHelperInvocationEXT\0" "TensorViewSetClipNV\0"
-    "TensorLayoutSetBlockSizeNV\0" "CooperativeMatrixTransposeNV\0" "ConvertUToImageNV\0"
-    "ConvertUToSamplerNV\0" "ConvertImageToUNV\0" "ConvertSamplerToUNV\0"
-    "ConvertUToSampledImageNV\0" "ConvertSampledImageToUNV\0" "SamplerImageAddressingModeNV\0"
-    "RawAccessChainNV\0" "RayQueryGetIntersectionSpherePositionNV\0"
-    "RayQueryGetIntersectionSphereRadiusNV\0" "RayQueryGetIntersectionLSSPositionsNV\0"
-    "RayQueryGetIntersectionLSSRadiiNV\0" "RayQueryGetIntersectionLSSHitValueNV\0"
-    "HitObjectGetSpherePositionNV\0" "HitObjectGetSphereRadiusNV\0"
-    "HitObjectGetLSSPositionsNV\0" "HitObjectGetLSSRadiiNV\0" "HitObjectIsSphereHitNV\0"
-    "HitObjectIsLSSHitNV\0" "RayQueryIsSphereHitNV\0" "RayQueryIsLSSHitNV\0"
-    "SubgroupShuffleINTEL\0" "SubgroupShuffleDownINTEL\0" "SubgroupShuffleUpINTEL\0"
-    "SubgroupShuffleXorINTEL\0" "SubgroupBlockReadINTEL\0" "SubgroupBlockWriteINTEL\0"
-    "SubgroupImageBlockReadINTEL\0" "SubgroupImageBlockWriteINTEL\0"
-    "SubgroupImageMediaBlockReadINTEL\0" "SubgroupImageMediaBlockWriteINTEL\0"
-    "UCountLeadingZerosINTEL\0" "UCountTrailingZerosINTEL\0" "AbsISubINTEL\0" "AbsUSubINTEL\0"
-    "IAddSatINTEL\0" "UAddSatINTEL\0" "IAverageINTEL\0" "UAverageINTEL\0"
-    "IAverageRoundedINTEL\0" "UAverageRoundedINTEL\0" "ISubSatINTEL\0" "USubSatINTEL\0"
-    "IMul32x16INTEL\0" "UMul32x16INTEL\0" "ConstantFunctionPointerINTEL\0"
-    "FunctionPointerCallINTEL\0" "AsmTargetINTEL\0" "AsmINTEL\0" "AsmCallINTEL\0"
-    "AtomicFMinEXT\0" "AtomicFMaxEXT\0" "AssumeTrueKHR\0" "ExpectKHR\0" "DecorateString\0"
-    "MemberDecorateString\0" "VmeImageINTEL\0" "TypeVmeImageINTEL\0" "TypeAvcImePayloadINTEL\0"
-    "TypeAvcRefPayloadINTEL\0" "TypeAvcSicPayloadINTEL\0" "TypeAvcMcePayloadINTEL\0"
-    "TypeAvcMceResultINTEL\0" "TypeAvcImeResultINTEL\0"
-    "TypeAvcImeResultSingleReferenceStreamoutINTEL\0"
-    "TypeAvcImeResultDualReferenceStreamoutINTEL\0" "TypeAvcImeSingleReferenceStreaminINTEL\0"
-    "TypeAvcImeDualReferenceStreaminINTEL\0" "TypeAvcRefResultINTEL\0" "TypeAvcSicResultINTEL\0"
-    "SubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL\0"
-    "SubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL\0"
-    "SubgroupAvcMceGetDefaultInterShapePenaltyINTEL\0" "SubgroupAvcMceSetInterShapePenaltyINTEL\0"
-    "SubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL\0"
-    "SubgroupAvcMceSetInterDirectionPenaltyINTEL\0"
-    "SubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL\0"
-    "SubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL\0"
-    "SubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL\0"
-    "SubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL\0"
-    "SubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL\0"
-    "SubgroupAvcMceSetMotionVectorCostFunctionINTEL\0"
-    "SubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL\0"
-    "SubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL\0"
-    "SubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL\0"
-    "SubgroupAvcMceSetAcOnlyHaarINTEL\0" "SubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL\0"
-    "SubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL\0"
-    "SubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL\0"
-    "SubgroupAvcMceConvertToImePayloadINTEL\0" "SubgroupAvcMceConvertToImeResultINTEL\0"
-    "SubgroupAvcMceConvertToRefPayloadINTEL\0" "SubgroupAvcMceConvertToRefResultINTEL\0"
-    "SubgroupAvcMceConvertToSicPayloadINTEL\0" "SubgroupAvcMceConvertToSicResultINTEL\0"
-    "SubgroupAvcMceGetMotionVectorsINTEL\0" "SubgroupAvcMceGetInterDistortionsINTEL\0"
-    "SubgroupAvcMceGetBestInterDistortionsINTEL\0" "SubgroupAvcMceGetInterMajorShapeINTEL\0"
-    "SubgroupAvcMceGetInterMinorShapeINTEL\0" "SubgroupAvcMceGetInterDirectionsINTEL\0"
-    "SubgroupAvcMceGetInterMotionVectorCountINTEL\0" "SubgroupAvcMceGetInterReferenceIdsINTEL\0"
-    "SubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL\0"
-    "SubgroupAvcImeInitializeINTEL\0" "SubgroupAvcImeSetSingleReferenceINTEL\0"
-    "SubgroupAvcImeSetDualReferenceINTEL\0" "SubgroupAvcImeRefWindowSizeINTEL\0"
-    "SubgroupAvcImeAdjustRefOffsetINTEL\0" "SubgroupAvcImeConvertToMcePayloadINTEL\0"
-    "SubgroupAvcImeSetMaxMotionVectorCountINTEL\0"
-    "SubgroupAvcImeSetUnidirectionalMixDisableINTEL\0"
-    "SubgroupAvcImeSetEarlySearchTerminationThresholdINTEL\0"
-    "SubgroupAvcImeSetWeightedSadINTEL\0" "SubgroupAvcImeEvaluateWithSingleReferenceINTEL\0"
-    "SubgroupAvcImeEvaluateWithDualReferenceINTEL\0"
-    "SubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL\0"
-    "SubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL\0"
-    "SubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL\0"
-    "SubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL\0"
-    "SubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL\0"
-    "SubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL\0"
-    "SubgroupAvcImeConvertToMceResultINTEL\0" "SubgroupAvcImeGetSingleReferenceStreaminINTEL\0"
-    "SubgroupAvcImeGetDualReferenceStreaminINTEL\0"
-    "SubgroupAvcImeStripSingleReferenceStreamoutINTEL\0"
-    "SubgroupAvcImeStripDualReferenceStreamoutINTEL\0"
-    "SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL\0"
-    "SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL\0"
-    "SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL\0"
-    "SubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL\0"
-    "SubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL\0"
-    "SubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL\0"
-    "SubgroupAvcImeGetBorderReachedINTEL\0" "SubgroupAvcImeGetTruncatedSearchIndicationINTEL\0"
-    "SubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL\0"
-    "SubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL\0"
-    "SubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL\0" "SubgroupAvcFmeInitializeINTEL\0"
-    "SubgroupAvcBmeInitializeINTEL\0" "SubgroupAvcRefConvertToMcePayloadINTEL\0"
-    "SubgroupAvcRefSetBidirectionalMixDisableINTEL\0"
-    "SubgroupAvcRefSetBilinearFilterEnableINTEL\0"
-    "SubgroupAvcRefEvaluateWithSingleReferenceINTEL\0"
-    "SubgroupAvcRefEvaluateWithDualReferenceINTEL\0"
-    "SubgroupAvcRefEvaluateWithMultiReferenceINTEL\0"
-    "SubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL\0"
-    "SubgroupAvcRefConvertToMceResultINTEL\0" "SubgroupAvcSicInitializeINTEL\0"
-    "SubgroupAvcSicConfigureSkcINTEL\0" "SubgroupAvcSicConfigureIpeLumaINTEL\0"
-    "SubgroupAvcSicConfigureIpeLumaChromaINTEL\0" "SubgroupAvcSicGetMotionVectorMaskINTEL\0"
-    "SubgroupAvcSicConvertToMcePayloadINTEL\0" "SubgroupAvcSicSetIntraLumaShapePenaltyINTEL\0"
-    "SubgroupAvcSicSetIntraLumaModeCostFunctionINTEL\0"
-    "SubgroupAvcSicSetIntraChromaModeCostFunctionINTEL\0"
-    "SubgroupAvcSicSetBilinearFilterEnableINTEL\0"
-    "SubgroupAvcSicSetSkcForwardTransformEnableINTEL\0"
-    "SubgroupAvcSicSetBlockBasedRawSkipSadINTEL\0" "SubgroupAvcSicEvaluateIpeINTEL\0"
-    "SubgroupAvcSicEvaluateWithSingleReferenceINTEL\0"
-    "SubgroupAvcSicEvaluateWithDualReferenceINTEL\0"
-    "SubgroupAvcSicEvaluateWithMultiReferenceINTEL\0"
-    "SubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL\0"
-    "SubgroupAvcSicConvertToMceResultINTEL\0" "SubgroupAvcSicGetIpeLumaShapeINTEL\0"
-    "SubgroupAvcSicGetBestIpeLumaDistortionINTEL\0"
-    "SubgroupAvcSicGetBestIpeChromaDistortionINTEL\0" "SubgroupAvcSicGetPackedIpeLumaModesINTEL\0"
-    "SubgroupAvcSicGetIpeChromaModeINTEL\0" "SubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL\0"
-    "SubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL\0" "SubgroupAvcSicGetInterRawSadsINTEL\0"
-    "VariableLengthArrayINTEL\0" "SaveMemoryINTEL\0" "RestoreMemoryINTEL\0"
-    "ArbitraryFloatSinCosPiALTERA\0" "ArbitraryFloatCastALTERA\0"
-    "ArbitraryFloatCastFromIntALTERA\0" "ArbitraryFloatCastToIntALTERA\0"
-    "ArbitraryFloatAddALTERA\0" "ArbitraryFloatSubALTERA\0" "ArbitraryFloatMulALTERA\0"
-    "ArbitraryFloatDivALTERA\0" "ArbitraryFloatGTALTERA\0" "ArbitraryFloatGEALTERA\0"
-    "ArbitraryFloatLTALTERA\0" "ArbitraryFloatLEALTERA\0" "ArbitraryFloatEQALTERA\0"
-    "ArbitraryFloatRecipALTERA\0" "ArbitraryFloatRSqrtALTERA\0" "ArbitraryFloatCbrtALTERA\0"
-    "ArbitraryFloatHypotALTERA\0" "ArbitraryFloatSqrtALTERA\0" "ArbitraryFloatLogINTEL\0"
-    "ArbitraryFloatLog2INTEL\0" "ArbitraryFloatLog10INTEL\0" "ArbitraryFloatLog1pINTEL\0"
-    "ArbitraryFloatExpINTEL\0" "ArbitraryFloatExp2INTEL\0" "ArbitraryFloatExp10INTEL\0"
-    "ArbitraryFloatExpm1INTEL\0" "ArbitraryFloatSinINTEL\0" "ArbitraryFloatCosINTEL\0"
-    "ArbitraryFloatSinCosINTEL\0" "ArbitraryFloatSinPiINTEL\0" "ArbitraryFloatCosPiINTEL\0"
-    "ArbitraryFloatASinINTEL\0" "ArbitraryFloatASinPiINTEL\0" "ArbitraryFloatACosINTEL\0"
-    "ArbitraryFloatACosPiINTEL\0" "ArbitraryFloatATanINTEL\0" "ArbitraryFloatATanPiINTEL\0"
-    "ArbitraryFloatATan2INTEL\0" "ArbitraryFloatPowINTEL\0" "ArbitraryFloatPowRINTEL\0"
-    "ArbitraryFloatPowNINTEL\0" "LoopControlINTEL\0" "AliasDomainDeclINTEL\0"
-    "AliasScopeDeclINTEL\0" "AliasScopeListDeclINTEL\0" "FixedSqrtALTERA\0" "FixedRecipALTERA\0"
-    "FixedRsqrtALTERA\0" "FixedSinALTERA\0" "FixedCosALTERA\0" "FixedSinCosALTERA\0"
-    "FixedSinPiALTERA\0" "FixedCosPiALTERA\0" "FixedSinCosPiALTERA\0" "FixedLogALTERA\0"
-    "FixedExpALTERA\0" "PtrCastToCrossWorkgroupALTERA\0" "CrossWorkgroupCastToPtrALTERA\0"
-    "ReadPipeBlockingALTERA\0" "WritePipeBlockingALTERA\0" "FPGARegALTERA\0"
-    "RayQueryGetRayTMinKHR\0" "RayQueryGetRayFlagsKHR\0" "RayQueryGetIntersectionTKHR\0"
-    "RayQueryGetIntersectionInstanceCustomIndexKHR\0" "RayQueryGetIntersectionInstanceIdKHR\0"
-    "RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR\0"
-    "RayQueryGetIntersectionGeometryIndexKHR\0" "RayQueryGetIntersectionPrimitiveIndexKHR\0"
-    "RayQueryGetIntersectionBarycentricsKHR\0" "RayQueryGetIntersectionFrontFaceKHR\0"
-    "RayQueryGetIntersectionCandidateAABBOpaqueKHR\0"
-    "RayQueryGetIntersectionObjectRayDirectionKHR\0" "RayQueryGetIntersectionObjectRayOriginKHR\0"
-    "RayQueryGetWorldRayDirectionKHR\0" "RayQueryGetWorldRayOriginKHR\0"
-    "RayQueryGetIntersectionObjectToWorldKHR\0" "RayQueryGetIntersectionWorldToObjectKHR\0"
-    "AtomicFAddEXT\0" "TypeBufferSurfaceINTEL\0" "TypeStructContinuedINTEL\0"
-    "ConstantCompositeContinuedINTEL\0" "SpecConstantCompositeContinuedINTEL\0"
-    "CompositeConstructContinuedINTEL\0" "ConvertFToBF16INTEL\0" "ConvertBF16ToFINTEL\0"
-    "ControlBarrierArriveINTEL\0" "ControlBarrierWaitINTEL\0" "ArithmeticFenceEXT\0"
-    "TaskSequenceCreateALTERA\0" "TaskSequenceAsyncALTERA\0" "TaskSequenceGetALTERA\0"
-    "TaskSequenceReleaseALTERA\0" "TypeTaskSequenceALTERA\0" "SubgroupBlockPrefetchINTEL\0"
-    "Subgroup2DBlockLoadINTEL\0" "Subgroup2DBlockLoadTransformINTEL\0"
-    "Subgroup2DBlockLoadTransposeINTEL\0" "Subgroup2DBlockPrefetchINTEL\0"
-    "Subgroup2DBlockStoreINTEL\0" "SubgroupMatrixMultiplyAccumulateINTEL\0"
-    "BitwiseFunctionINTEL\0" "UntypedVariableLengthArrayINTEL\0" "ConditionalExtensionINTEL\0"
-    "ConditionalEntryPointINTEL\0" "ConditionalCapabilityINTEL\0" "SpecConstantTargetINTEL\0"
-    "SpecConstantArchitectureINTEL\0" "SpecConstantCapabilitiesINTEL\0"
-    "ConditionalCopyObjectINTEL\0" "PredicatedLoadINTEL\0" "PredicatedStoreINTEL\0"
-    "GroupIMulKHR\0" "GroupFMulKHR\0" "GroupBitwiseAndKHR\0" "GroupBitwiseOrKHR\0"
-    "GroupBitwiseXorKHR\0" "GroupLogicalAndKHR\0" "GroupLogicalOrKHR\0" "GroupLogicalXorKHR\0"
-    "RoundFToTF32INTEL\0" "MaskedGatherINTEL\0" "MaskedScatterINTEL\0"
-    "ConvertHandleToImageINTEL\0" "ConvertHandleToSamplerINTEL\0"
-    "ConvertHandleToSampledImageINTEL\0" "FDot2MixAcc32VALVE\0" "FDot2MixAcc16VALVE\0"
-    "FDot4MixAcc32VALVE\0" "DebugInfo\0" "DebugDeclare\0" "DebugValue\0" "NonSemantic\0"
-    "GlslRound\0" "GlslRoundEven\0" "GlslTrunc\0" "GlslFAbs\0" "GlslSAbs\0" "GlslFSign\0"
-    "GlslSSign\0" "GlslFloor\0" "GlslCeil\0" "GlslFract\0" "GlslRadians\0" "GlslDegrees\0"
-    "GlslSin\0" "GlslCos\0" "GlslTan\0" "GlslAsin\0" "GlslAcos\0" "GlslAtan\0" "GlslSinh\0"
-    "GlslCosh\0" "GlslTanh\0" "GlslAsinh\0" "GlslAcosh\0" "GlslAtanh\0" "GlslAtan2\0"
-    "GlslPow\0" "GlslExp\0" "GlslLog\0" "GlslExp2\0" "GlslLog2\0" "GlslSqrt\0"
-    "GlslInverseSqrt\0" "GlslDeterminant\0" "GlslMatrixInverse\0" "GlslModf\0"
-    "GlslModfStruct\0" "GlslFMin\0" "GlslUMin\0" "GlslSMin\0" "GlslFMax\0" "GlslUMax\0"
-    "GlslSMax\0" "GlslFClamp\0" "GlslUClamp\0" "GlslSClamp\0" "GlslFMix\0" "GlslIMix\0"
-    "GlslStep\0" "GlslSmoothStep\0" "GlslFma\0" "GlslFrexp\0" "GlslFrexpStruct\0"
-    "GlslLdexp\0" "GlslPackSnorm4x8\0" "GlslPackUnorm4x8\0" "GlslPackSnorm2x16\0"
-    "GlslPackUnorm2x16\0" "GlslPackHalf2x16\0" "GlslPackDouble2x32\0" "GlslUnpackSnorm2x16\0"
-    "GlslUnpackUnorm2x16\0" "GlslUnpackHalf2x16\0" "GlslUnpackSnorm4x8\0" "GlslUnpackUnorm4x8\0"
-    "GlslUnpackDouble2x32\0" "GlslLength\0" "GlslDistance\0" "GlslCross\0" "GlslNormalize\0"
-    "GlslFaceForward\0" "GlslReflect\0" "GlslRefract\0" "GlslFindILsb\0" "GlslFindSMsb\0"
-    "GlslFindUMsb\0" "GlslInterpolateAtCentroid\0" "GlslInterpolateAtSample\0"
-    "GlslInterpolateAtOffset\0" "GlslNMin\0" "GlslNMax\0" "GlslNClamp\0" "ImageOperands\0"
-    "None\0" "Bias\0" "Lod\0" "Grad\0" "ConstOffset\0" "Offset\0" "ConstOffsets\0"
-    "Sample\0" "MinLod\0" "MakeTexelAvailable\0" "MakeTexelVisible\0" "NonPrivateTexel\0"
-    "VolatileTexel\0" "SignExtend\0" "ZeroExtend\0" "Nontemporal\0" "Offsets\0"
-    "FPFastMathMode\0" "None\0" "NotNaN\0" "NotInf\0" "NSZ\0" "AllowRecip\0" "Fast\0"
-    "AllowContract\0" "AllowReassoc\0" "AllowTransform\0" "SelectionControl\0" "None\0"
-    "Flatten\0" "DontFlatten\0" "LoopControl\0" "None\0" "Unroll\0" "DontUnroll\0"
-    "DependencyInfinite\0" "DependencyLength\0" "MinIterations\0" "MaxIterations\0"
-    "IterationMultiple\0" "PeelCount\0" "PartialCount\0" "InitiationIntervalALTERA\0"
-    "MaxConcurrencyALTERA\0" "DependencyArrayALTERA\0" "PipelineEnableALTERA\0"
-    "LoopCoalesceALTERA\0" "MaxInterleavingALTERA\0" "SpeculatedIterationsALTERA\0"
-    "NoFusionALTERA\0" "LoopCountALTERA\0" "MaxReinvocationDelayALTERA\0"
-    "MultipleWaitQueuesQCOM\0" "FunctionControl\0" "None\0" "Inline\0" "DontInline\0" "Pure\0"
-    "Const\0" "OptNoneEXT\0" "MemorySemantics\0" "Relaxed\0" "Acquire\0" "Release\0"
-    "AcquireRelease\0" "SequentiallyConsistent\0" "UniformMemory\0" "SubgroupMemory\0"
-    "WorkgroupMemory\0" "CrossWorkgroupMemory\0" "AtomicCounterMemory\0" "ImageMemory\0"
-    "OutputMemory\0" "MakeAvailable\0" "MakeVisible\0" "Volatile\0" "MemoryAccess\0" "None\0"
-    "Volatile\0" "Aligned\0" "Nontemporal\0" "MakePointerAvailable\0" "MakePointerVisible\0"
-    "NonPrivatePointer\0" "AliasScopeINTELMask\0" "NoAliasINTELMask\0" "KernelProfilingInfo\0"
-    "None\0" "CmdExecTime\0" "RayFlags\0" "NoneKHR\0" "OpaqueKHR\0" "NoOpaqueKHR\0"
-    "TerminateOnFirstHitKHR\0" "SkipClosestHitShaderKHR\0" "CullBackFacingTrianglesKHR\0"
-    "CullFrontFacingTrianglesKHR\0" "CullOpaqueKHR\0" "CullNoOpaqueKHR\0" "SkipTrianglesKHR\0"
-    "SkipAABBsKHR\0" "ForceOpacityMicromap2StateEXT\0" "FragmentShadingRate\0"
-    "Vertical2Pixels\0" "Vertical4Pixels\0" "Horizontal2Pixels\0" "Horizontal4Pixels\0"
-    "RawAccessChainOperands\0" "None\0" "RobustnessPerComponentNV\0" "RobustnessPerElementNV\0"
-    "SourceLanguage\0" "Unknown\0" "ESSL\0" "GLSL\0" "OpenCL_C\0" "OpenCL_CPP\0" "HLSL\0"
-    "CPP_for_OpenCL\0" "SYCL\0" "HERO_C\0" "NZSL\0" "WGSL\0" "Slang\0" "Zig\0" "Rust\0"
-    "Pred\0" "ApilaJai\0" "ExecutionModel\0" "Vertex\0" "TessellationControl\0"
-    "TessellationEvaluation\0" "Geometry\0" "Fragment\0" "GLCompute\0" "Kernel\0" "TaskNV\0"
-    "MeshNV\0" "RayGenerationKHR\0" "IntersectionKHR\0" "AnyHitKHR\0" "ClosestHitKHR\0"
-    "MissKHR\0" "CallableKHR\0" "TaskEXT\0" "MeshEXT\0" "AddressingModel\0" "Logical\0"
-    "Physical32\0" "Physical64\0" "PhysicalStorageBuffer64\0" "MemoryModel\0" "Simple\0"
-    "GLSL450\0" "OpenCL\0" "Vulkan\0" "ExecutionMode\0" "Invocations\0" "SpacingEqual\0"
-    "SpacingFractionalEven\0" "SpacingFractionalOdd\0" "VertexOrderCw\0" "VertexOrderCcw\0"
-    "PixelCenterInteger\0" "OriginUpperLeft\0" "OriginLowerLeft\0" "EarlyFragmentTests\0"
-    "PointMode\0" "Xfb\0" "DepthReplacing\0" "DepthGreater\0" "DepthLess\0" "DepthUnchanged\0"
-    "LocalSize\0" "LocalSizeHint\0" "InputPoints\0" "InputLines\0" "InputLinesAdjacency\0"
-    "Triangles\0" "InputTrianglesAdjacency\0" "Quads\0" "Isolines\0" "OutputVertices\0"
-    "OutputPoints\0" "OutputLineStrip\0" "OutputTriangleStrip\0" "VecTypeHint\0"
-    "ContractionOff\0" "Initializer\0" "Finalizer\0" "SubgroupSize\0" "SubgroupsPerWorkgroup\0"
-    "SubgroupsPerWorkgroupId\0" "LocalSizeId\0" "LocalSizeHintId\0"
-    "NonCoherentColorAttachmentReadEXT\0" "NonCoherentDepthAttachmentReadEXT\0"
-    "NonCoherentStencilAttachmentReadEXT\0" "SubgroupUniformControlFlowKHR\0"
-    "PostDepthCoverage\0" "DenormPreserve\0" "DenormFlushToZero\0" "SignedZeroInfNanPreserve\0"
-    "RoundingModeRTE\0" "RoundingModeRTZ\0" "NonCoherentTileAttachmentReadQCOM\0"
-    "TileShadingRateQCOM\0" "SubgroupSizeHalfQCOM\0" "SubgroupSizeFullQCOM\0"
-    "EarlyAndLateFragmentTestsAMD\0" "StencilRefReplacingEXT\0" "CoalescingAMDX\0"
-    "IsApiEntryAMDX\0" "MaxNodeRecursionAMDX\0" "StaticNumWorkgroupsAMDX\0" "ShaderIndexAMDX\0"
-    "MaxNumWorkgroupsAMDX\0" "StencilRefUnchangedFrontAMD\0" "StencilRefGreaterFrontAMD\0"
-    "StencilRefLessFrontAMD\0" "StencilRefUnchangedBackAMD\0" "StencilRefGreaterBackAMD\0"
-    "StencilRefLessBackAMD\0" "QuadDerivativesKHR\0" "RequireFullQuadsKHR\0"
-    "SharesInputWithAMDX\0" "ArithmeticPoisonKHR\0" "OutputLinesEXT\0" "OutputPrimitivesEXT\0"
-    "DerivativeGroupQuadsKHR\0" "DerivativeGroupLinearKHR\0" "OutputTrianglesEXT\0"
-    "PixelInterlockOrderedEXT\0" "PixelInterlockUnorderedEXT\0" "SampleInterlockOrderedEXT\0"
-    "SampleInterlockUnorderedEXT\0" "ShadingRateInterlockOrderedEXT\0"
-    "ShadingRateInterlockUnorderedEXT\0" "Shader64BitIndexingEXT\0"
-    "SharedLocalMemorySizeINTEL\0" "RoundingModeRTPINTEL\0" "RoundingModeRTNINTEL\0"
-    "FloatingPointModeALTINTEL\0" "FloatingPointModeIEEEINTEL\0" "MaxWorkgroupSizeINTEL\0"
-    "MaxWorkDimINTEL\0" "NoGlobalOffsetINTEL\0" "NumSIMDWorkitemsINTEL\0"
-    "SchedulerTargetFmaxMhzINTEL\0" "MaximallyReconvergesKHR\0" "FPFastMathDefault\0"
-    "OpacityMicromapIdKHR\0" "StreamingInterfaceINTEL\0" "RegisterMapInterfaceINTEL\0"
-    "NamedBarrierCountINTEL\0" "MaximumRegistersINTEL\0" "MaximumRegistersIdINTEL\0"
-    "NamedMaximumRegistersINTEL\0" "StorageClass\0" "UniformConstant\0" "Input\0" "Uniform\0"
-    "Output\0" "Workgroup\0" "CrossWorkgroup\0" "Private\0" "Function\0" "Generic\0"
-    "PushConstant\0" "AtomicCounter\0" "Image\0" "StorageBuffer\0" "TileImageEXT\0"
-    "TileAttachmentQCOM\0" "NodePayloadAMDX\0" "CallableDataKHR\0" "IncomingCallableDataKHR\0"
-    "RayPayloadKHR\0" "HitAttributeKHR\0" "IncomingRayPayloadKHR\0" "ShaderRecordBufferKHR\0"
-    "PhysicalStorageBuffer\0" "HitObjectAttributeNV\0" "TaskPayloadWorkgroupEXT\0"
-    "HitObjectAttributeEXT\0" "CodeSectionINTEL\0" "DeviceOnlyALTERA\0" "HostOnlyALTERA\0"
-    "Dim\0" "1D\0" "2D\0" "3D\0" "Cube\0" "Rect\0" "Buffer\0" "SubpassData\0"
-    "TileImageDataEXT\0" "SamplerAddressingMode\0" "None\0" "ClampToEdge\0" "Clamp\0"
-    "Repeat\0" "RepeatMirrored\0" "SamplerFilterMode\0" "Nearest\0" "Linear\0" "ImageFormat\0"
-    "Unknown\0" "Rgba32f\0" "Rgba16f\0" "R32f\0" "Rgba8\0" "Rgba8Snorm\0" "Rg32f\0"
-    "Rg16f\0" "R11fG11fB10f\0" "R16f\0" "Rgba16\0" "Rgb10A2\0" "Rg16\0" "Rg8\0" "R16\0"
-    "R8\0" "Rgba16Snorm\0" "Rg16Snorm\0" "Rg8Snorm\0" "R16Snorm\0" "R8Snorm\0" "Rgba32i\0"
-    "Rgba16i\0" "Rgba8i\0" "R32i\0" "Rg32i\0" "Rg16i\0" "Rg8i\0" "R16i\0" "R8i\0"
-    "Rgba32ui\0" "Rgba16ui\0" "Rgba8ui\0" "R32ui\0" "Rgb10a2ui\0" "Rg32ui\0" "Rg16ui\0"
-    "Rg8ui\0" "R16ui\0" "R8ui\0" "R64ui\0" "R64i\0" "ImageChannelOrder\0" "R\0" "A\0"
-    "RG\0" "RA\0" "RGB\0" "RGBA\0" "BGRA\0" "ARGB\0" "Intensity\0" "Luminance\0" "Rx\0"
-    "RGx\0" "RGBx\0" "Depth\0" "DepthStencil\0" "sRGB\0" "sRGBx\0" "sRGBA\0" "sBGRA\0"
-    "ABGR\0" "ImageChannelDataType\0" "SnormInt8\0" "SnormInt16\0" "UnormInt8\0"
-    "UnormInt16\0" "UnormShort565\0" "UnormShort555\0" "UnormInt101010\0" "SignedInt8\0"
-    "SignedInt16\0" "SignedInt32\0" "UnsignedInt8\0" "UnsignedInt16\0" "UnsignedInt32\0"
-    "HalfFloat\0" "Float\0" "UnormInt24\0" "UnormInt101010_2\0" "UnormInt10X6EXT\0"
-    "UnsignedIntRaw10EXT\0" "UnsignedIntRaw12EXT\0" "UnormInt2_101010EXT\0"
-    "UnsignedInt10X6EXT\0" "UnsignedInt12X4EXT\0" "UnsignedInt14X2EXT\0" "UnormInt12X4EXT\0"
-    "UnormInt14X2EXT\0" "FPRoundingMode\0" "RTE\0" "RTZ\0" "RTP\0" "RTN\0" "FPDenormMode\0"
-    "Preserve\0" "FlushToZero\0" "QuantizationModes\0" "TRN\0" "TRN_ZERO\0" "RND\0"
-    "RND_ZERO\0" "RND_INF\0" "RND_MIN_INF\0" "RND_CONV\0" "RND_CONV_ODD\0" "FPOperationMode\0"
-    "IEEE\0" "ALT\0" "OverflowModes\0" "WRAP\0" "SAT\0" "SAT_ZERO\0" "SAT_SYM\0"
-    "LinkageType\0" "Export\0" "Import\0" "LinkOnceODR\0" "WeakAMD\0" "AccessQualifier\0"
-    "ReadOnly\0" "WriteOnly\0" "ReadWrite\0" "HostAccessQualifier\0" "NoneINTEL\0"
-    "ReadINTEL\0" "WriteINTEL\0" "ReadWriteINTEL\0" "FunctionParameterAttribute\0" "Zext\0"
-    "Sext\0" "ByVal\0" "Sret\0" "NoAlias\0" "NoCapture\0" "NoWrite\0" "NoReadWrite\0"
-    "RuntimeAlignedALTERA\0" "Decoration\0" "RelaxedPrecision\0" "SpecId\0" "Block\0"
-    "BufferBlock\0" "RowMajor\0" "ColMajor\0" "ArrayStride\0" "MatrixStride\0" "GLSLShared\0"
-    "GLSLPacked\0" "CPacked\0" "BuiltIn\0" "NoPerspective\0" "Flat\0" "Patch\0" "Centroid\0"
-    "Sample\0" "Invariant\0" "Restrict\0" "Aliased\0" "Volatile\0" "Constant\0" "Coherent\0"
-    "NonWritable\0" "NonReadable\0" "Uniform\0" "UniformId\0" "SaturatedConversion\0"
-    "Stream\0" "Location\0" "Component\0" "Index\0" "Binding\0" "DescriptorSet\0" "Offset\0"
-    "XfbBuffer\0" "XfbStride\0" "FuncParamAttr\0" "FPRoundingMode\0" "FPFastMathMode\0"
-    "LinkageAttributes\0" "NoContraction\0" "InputAttachmentIndex\0" "Alignment\0"
-    "MaxByteOffset\0" "AlignmentId\0" "MaxByteOffsetId\0"
-    "SaturatedToLargestFloat8NormalConversionEXT\0" "NoSignedWrap\0" "NoUnsignedWrap\0"
-    "WeightTextureQCOM\0" "BlockMatchTextureQCOM\0" "BlockMatchSamplerQCOM\0"
-    "ExplicitInterpAMD\0" "NodeSharesPayloadLimitsWithAMDX\0" "NodeMaxPayloadsAMDX\0"
-    "TrackFinishWritingAMDX\0" "PayloadNodeNameAMDX\0" "PayloadNodeBaseIndexAMDX\0"
-    "PayloadNodeSparseArrayAMDX\0" "PayloadNodeArraySizeAMDX\0" "PayloadDispatchIndirectAMDX\0"
-    "ArrayStrideIdEXT\0" "OffsetIdEXT\0" "UTFEncodedKHR\0" "OverrideCoverageNV\0"
-    "PassthroughNV\0" "ViewportRelativeNV\0" "SecondaryViewportRelativeNV\0" "PerPrimitiveEXT\0"
-    "PerViewNV\0" "PerTaskNV\0" "PerVertexKHR\0" "NonUniform\0" "RestrictPointer\0"
-    "AliasedPointer\0" "MemberOffsetNV\0" "HitObjectShaderRecordBufferNV\0"
-    "HitObjectShaderRecordBufferEXT\0" "BankNV\0" "BindlessSamplerNV\0" "BindlessImageNV\0"
-    "BoundSamplerNV\0" "BoundImageNV\0" "CooperativeMatrixTransposeEXT\0" "SIMTCallINTEL\0"
-    "ReferencedIndirectlyINTEL\0" "ClobberINTEL\0" "SideEffectsINTEL\0"
-    "VectorComputeVariableINTEL\0" "FuncParamIOKindINTEL\0" "VectorComputeFunctionINTEL\0"
-    "StackCallINTEL\0" "GlobalVariableOffsetINTEL\0" "CounterBuffer\0" "UserSemantic\0"
-    "UserTypeGOOGLE\0" "FunctionRoundingModeINTEL\0" "FunctionDenormModeINTEL\0"
-    "RegisterALTERA\0" "MemoryALTERA\0" "NumbanksALTERA\0" "BankwidthALTERA\0"
-    "MaxPrivateCopiesALTERA\0" "SinglepumpALTERA\0" "DoublepumpALTERA\0" "MaxReplicatesALTERA\0"
-    "SimpleDualPortALTERA\0" "MergeALTERA\0" "BankBitsALTERA\0" "ForcePow2DepthALTERA\0"
-    "StridesizeALTERA\0" "WordsizeALTERA\0" "TrueDualPortALTERA\0" "BurstCoalesceALTERA\0"
-    "CacheSizeALTERA\0" "DontStaticallyCoalesceALTERA\0" "PrefetchALTERA\0"
-    "StallEnableALTERA\0" "FuseLoopsInFunctionALTERA\0" "MathOpDSPModeALTERA\0"
-    "AliasScopeINTEL\0" "NoAliasINTEL\0" "InitiationIntervalALTERA\0" "MaxConcurrencyALTERA\0"
-    "PipelineEnableALTERA\0" "BufferLocationALTERA\0" "IOPipeStorageALTERA\0"
-    "FunctionFloatingPointModeINTEL\0" "SingleElementVectorINTEL\0"
-    "VectorComputeCallableFunctionINTEL\0" "MediaBlockIOINTEL\0" "StallFreeALTERA\0"
-    "FPMaxErrorDecorationINTEL\0" "LatencyControlLabelALTERA\0"
-    "LatencyControlConstraintALTERA\0" "ConduitKernelArgumentALTERA\0"
-    "RegisterMapKernelArgumentALTERA\0" "MMHostInterfaceAddressWidthALTERA\0"
-    "MMHostInterfaceDataWidthALTERA\0" "MMHostInterfaceLatencyALTERA\0"
-    "MMHostInterfaceReadWriteModeALTERA\0" "MMHostInterfaceMaxBurstALTERA\0"
-    "MMHostInterfaceWaitRequestALTERA\0" "StableKernelArgumentALTERA\0" "HostAccessINTEL\0"
-    "InitModeALTERA\0" "ImplementInRegisterMapALTERA\0" "ConditionalINTEL\0"
-    "CacheControlLoadINTEL\0" "CacheControlStoreINTEL\0" "IntrinsicSAMSUNG\0" "BuiltIn\0"
-    "Position\0" "PointSize\0" "ClipDistance\0" "CullDistance\0" "VertexId\0" "InstanceId\0"
-    "PrimitiveId\0" "InvocationId\0" "Layer\0" "ViewportIndex\0" "TessLevelOuter\0"
-    "TessLevelInner\0" "TessCoord\0" "PatchVertices\0" "FragCoord\0" "PointCoord\0"
-    "FrontFacing\0" "SampleId\0" "SamplePosition\0" "SampleMask\0" "FragDepth\0"
-    "HelperInvocation\0" "NumWorkgroups\0" "WorkgroupSize\0" "WorkgroupId\0"
-    "LocalInvocationId\0" "GlobalInvocationId\0" "LocalInvocationIndex\0" "WorkDim\0"
-    "GlobalSize\0" "EnqueuedWorkgroupSize\0" "GlobalOffset\0" "GlobalLinearId\0"
-    "SubgroupSize\0" "SubgroupMaxSize\0" "NumSubgroups\0" "NumEnqueuedSubgroups\0"
-    "SubgroupId\0" "SubgroupLocalInvocationId\0" "VertexIndex\0" "InstanceIndex\0"
-    "CoreIDARM\0" "CoreCountARM\0" "CoreMaxIDARM\0" "WarpIDARM\0" "WarpMaxIDARM\0"
-    "SubgroupEqMask\0" "SubgroupGeMask\0" "SubgroupGtMask\0" "SubgroupLeMask\0"
-    "SubgroupLtMask\0" "BaseVertex\0" "BaseInstance\0" "DrawIndex\0"
-    "PrimitiveShadingRateKHR\0" "DeviceIndex\0" "ViewIndex\0" "ShadingRateKHR\0"
-    "TileOffsetQCOM\0" "TileDimensionQCOM\0" "TileApronSizeQCOM\0" "BaryCoordNoPerspAMD\0"
-    "BaryCoordNoPerspCentroidAMD\0" "BaryCoordNoPerspSampleAMD\0" "BaryCoordSmoothAMD\0"
-    "BaryCoordSmoothCentroidAMD\0" "BaryCoordSmoothSampleAMD\0" "BaryCoordPullModelAMD\0"
-    "FragStencilRefEXT\0" "RemainingRecursionLevelsAMDX\0" "ShaderIndexAMDX\0"
-    "SamplerHeapEXT\0" "ResourceHeapEXT\0" "ViewportMaskNV\0" "SecondaryPositionNV\0"
-    "SecondaryViewportMaskNV\0" "PositionPerViewNV\0" "ViewportMaskPerViewNV\0"
-    "FullyCoveredEXT\0" "TaskCountNV\0" "PrimitiveCountNV\0" "PrimitiveIndicesNV\0"
-    "ClipDistancePerViewNV\0" "CullDistancePerViewNV\0" "LayerPerViewNV\0" "MeshViewCountNV\0"
-    "MeshViewIndicesNV\0" "BaryCoordKHR\0" "BaryCoordNoPerspKHR\0" "FragSizeEXT\0"
-    "FragInvocationCountEXT\0" "PrimitivePointIndicesEXT\0" "PrimitiveLineIndicesEXT\0"
-    "PrimitiveTriangleIndicesEXT\0" "CullPrimitiveEXT\0" "LaunchIdKHR\0" "LaunchSizeKHR\0"
-    "WorldRayOriginKHR\0" "WorldRayDirectionKHR\0" "ObjectRayOriginKHR\0"
-    "ObjectRayDirectionKHR\0" "RayTminKHR\0" "RayTmaxKHR\0" "InstanceCustomIndexKHR\0"
-    "ObjectToWorldKHR\0" "WorldToObjectKHR\0" "HitTNV\0" "HitKindKHR\0" "CurrentRayTimeNV\0"
-    "HitTriangleVertexPositionsKHR\0" "HitMicroTriangleVertexPositionsNV\0"
-    "HitMicroTriangleVertexBarycentricsNV\0" "IncomingRayFlagsKHR\0" "RayGeometryIndexKHR\0"
-    "HitIsSphereNV\0" "HitIsLSSNV\0" "HitSpherePositionNV\0" "WarpsPerSMNV\0" "SMCountNV\0"
-    "WarpIDNV\0" "SMIDNV\0" "HitLSSPositionsNV\0" "HitKindFrontFacingMicroTriangleNV\0"
-    "HitKindBackFacingMicroTriangleNV\0" "HitSphereRadiusNV\0" "HitLSSRadiiNV\0" "ClusterIDNV\0"
-    "CullMaskKHR\0" "Scope\0" "CrossDevice\0" "Device\0" "Workgroup\0" "Subgroup\0"
-    "Invocation\0" "QueueFamily\0" "ShaderCallKHR\0" "GroupOperation\0" "Reduce\0"
-    "InclusiveScan\0" "ExclusiveScan\0" "ClusteredReduce\0" "PartitionedReduceEXT\0"
-    "PartitionedInclusiveScanEXT\0" "PartitionedExclusiveScanEXT\0" "KernelEnqueueFlags\0"
-    "NoWait\0" "WaitKernel\0" "WaitWorkGroup\0" "Capability\0" "Matrix\0" "Shader\0"
-    "Geometry\0" "Tessellation\0" "Addresses\0" "Linkage\0" "Kernel\0" "Vector16\0"
-    "Float16Buffer\0" "Float16\0" "Float64\0" "Int64\0" "Int64Atomics\0" "ImageBasic\0"
-    "ImageReadWrite\0" "ImageMipmap\0" "Pipes\0" "Groups\0" "DeviceEnqueue\0"
-    "LiteralSampler\0" "AtomicStorage\0" "Int16\0" "TessellationPointSize\0"
-    "GeometryPointSize\0" "ImageGatherExtended\0" "StorageImageMultisample\0"
-    "UniformBufferArrayDynamicIndexing\0" "SampledImageArrayDynamicIndexing\0"
-    "StorageBufferArrayDynamicIndexing\0" "StorageImageArrayDynamicIndexing\0" "ClipDistance\0"
-    "CullDistance\0" "ImageCubeArray\0" "SampleRateShading\0" "ImageRect\0" "SampledRect\0"
-    "GenericPointer\0" "Int8\0" "InputAttachment\0" "SparseResidency\0" "MinLod\0"
-    "Sampled1D\0" "Image1D\0" "SampledCubeArray\0" "SampledBuffer\0" "ImageBuffer\0"
-    "ImageMSArray\0" "StorageImageExtendedFormats\0" "ImageQuery\0" "DerivativeControl\0"
-    "InterpolationFunction\0" "TransformFeedback\0" "GeometryStreams\0"
-    "StorageImageReadWithoutFormat\0" "StorageImageWriteWithoutFormat\0" "MultiViewport\0"
-    "SubgroupDispatch\0" "NamedBarrier\0" "PipeStorage\0" "GroupNonUniform\0"
-    "GroupNonUniformVote\0" "GroupNonUniformArithmetic\0" "GroupNonUniformBallot\0"
-    "GroupNonUniformShuffle\0" "GroupNonUniformShuffleRelative\0" "GroupNonUniformClustered\0"
-    "GroupNonUniformQuad\0" "ShaderLayer\0" "ShaderViewportIndex\0" "UniformDecoration\0"
-    "CoreBuiltinsARM\0" "TileImageColorReadAccessEXT\0" "TileImageDepthReadAccessEXT\0"
-    "TileImageStencilReadAccessEXT\0" "TensorsARM\0" "StorageTensorArrayDynamicIndexingARM\0"
-    "StorageTensorArrayNonUniformIndexingARM\0" "GraphARM\0" "CooperativeMatrixLayoutsARM\0"
-    "Float8EXT\0" "Float8CooperativeMatrixEXT\0" "Float6EXT\0" "Float4EXT\0"
-    "Float8UnsignedE8M0EXT\0" "MXInt8EXT\0" "BitcastExtractEXT\0" "FragmentShadingRateKHR\0"
-    "SubgroupBallotKHR\0" "DrawParameters\0" "WorkgroupMemoryExplicitLayoutKHR\0"
-    "WorkgroupMemoryExplicitLayout8BitAccessKHR\0" "WorkgroupMemoryExplicitLayout16BitAccessKHR\0"
-    "SubgroupVoteKHR\0" "StorageBuffer16BitAccess\0" "UniformAndStorageBuffer16BitAccess\0"
-    "StoragePushConstant16\0" "StorageInputOutput16\0" "DeviceGroup\0" "MultiView\0"
-    "VariablePointersStorageBuffer\0" "VariablePointers\0" "AtomicStorageOps\0"
-    "SampleMaskPostDepthCoverage\0" "StorageBuffer8BitAccess\0"
-    "UniformAndStorageBuffer8BitAccess\0" "StoragePushConstant8\0" "DenormPreserve\0"
-    "DenormFlushToZero\0" "SignedZeroInfNanPreserve\0" "RoundingModeRTE\0" "RoundingModeRTZ\0"
-    "RayQueryProvisionalKHR\0" "RayQueryKHR\0" "UntypedPointersKHR\0"
-    "RayTraversalPrimitiveCullingKHR\0" "RayTracingKHR\0" "TextureSampleWeightedQCOM\0"
-    "TextureBoxFilterQCOM\0" "TextureBlockMatchQCOM\0" "TileShadingQCOM\0"
-    "CooperativeMatrixConversionQCOM\0" "TextureBlockMatch2QCOM\0" "BFloat16MulAddQCOM\0"
-    "SubgroupSizeQCOM\0" "MultipleWaitQueuesQCOM\0" "ImageGatherLinearQCOM\0"
-    "ImageGatherExtendedModesQCOM\0" "Float16ImageAMD\0" "ImageGatherBiasLodAMD\0"
-    "FragmentMaskAMD\0" "StencilExportEXT\0" "ImageReadWriteLodAMD\0" "Int64ImageEXT\0"
-    "ShaderClockKHR\0" "ShaderEnqueueAMDX\0" "QuadControlKHR\0" "Int4TypeINTEL\0"
-    "Int4CooperativeMatrixINTEL\0" "BFloat16TypeKHR\0" "BFloat16DotProductKHR\0"
-    "BFloat16CooperativeMatrixKHR\0" "AbortKHR\0" "DescriptorHeapEXT\0" "ConstantDataKHR\0"
-    "PoisonFreezeKHR\0" "WeakLinkageAMD\0" "SampleMaskOverrideCoverageNV\0"
-    "GeometryShaderPassthroughNV\0" "ShaderViewportIndexLayerEXT\0" "ShaderViewportMaskNV\0"
-    "ShaderStereoViewNV\0" "PerViewAttributesNV\0" "FragmentFullyCoveredEXT\0" "MeshShadingNV\0"
-    "ImageFootprintNV\0" "MeshShadingEXT\0" "FragmentBarycentricKHR\0"
-    "ComputeDerivativeGroupQuadsKHR\0" "FragmentDensityEXT\0" "GroupNonUniformPartitionedEXT\0"
-    "ShaderNonUniform\0" "RuntimeDescriptorArray\0" "InputAttachmentArrayDynamicIndexing\0"
-    "UniformTexelBufferArrayDynamicIndexing\0" "StorageTexelBufferArrayDynamicIndexing\0"
-    "UniformBufferArrayNonUniformIndexing\0" "SampledImageArrayNonUniformIndexing\0"
-    "StorageBufferArrayNonUniformIndexing\0" "StorageImageArrayNonUniformIndexing\0"
-    "InputAttachmentArrayNonUniformIndexing\0" "UniformTexelBufferArrayNonUniformIndexing\0"
-    "StorageTexelBufferArrayNonUniformIndexing\0" "RayTracingPositionFetchKHR\0" "RayTracingNV\0"
-    "RayTracingMotionBlurNV\0" "VulkanMemoryModel\0" "VulkanMemoryModelDeviceScope\0"
-    "PhysicalStorageBufferAddresses\0" "ComputeDerivativeGroupLinearKHR\0"
-    "RayTracingProvisionalKHR\0" "CooperativeMatrixNV\0" "FragmentShaderSampleInterlockEXT\0"
-    "FragmentShaderShadingRateInterlockEXT\0" "ShaderSMBuiltinsNV\0"
-    "FragmentShaderPixelInterlockEXT\0" "DemoteToHelperInvocation\0" "DisplacementMicromapNV\0"
-    "RayTracingOpacityMicromapEXT\0" "ShaderInvocationReorderNV\0" "ShaderInvocationReorderEXT\0"
-    "BindlessTextureNV\0" "RayQueryPositionFetchKHR\0" "CooperativeVectorNV\0"
-    "AtomicFloat16VectorNV\0" "RayTracingDisplacementMicromapNV\0" "RawAccessChainsNV\0"
-    "RayTracingSpheresGeometryNV\0" "RayTracingLinearSweptSpheresGeometryNV\0"
-    "PushConstantBanksNV\0" "LongVectorEXT\0" "Shader64BitIndexingEXT\0"
-    "CooperativeMatrixConversionsEXT\0" "CooperativeMatrixReductionsNV\0"
-    "CooperativeMatrixConversionsNV\0" "CooperativeMatrixPerElementOperationsNV\0"
-    "CooperativeMatrixTensorAddressingNV\0" "CooperativeMatrixBlockLoadsNV\0"
-    "CooperativeVectorTrainingNV\0" "RayTracingClusterAccelerationStructureNV\0"
-    "CooperativeMatrixGetCoordinateEXT\0" "TensorAddressingNV\0"
-    "CooperativeMatrixDecodeVectorNV\0" "SubgroupShuffleINTEL\0" "SubgroupBufferBlockIOINTEL\0"
-    "SubgroupImageBlockIOINTEL\0" "SubgroupImageMediaBlockIOINTEL\0" "RoundToInfinityINTEL\0"
-    "FloatingPointModeINTEL\0" "IntegerFunctions2INTEL\0" "FunctionPointersINTEL\0"
-    "IndirectReferencesINTEL\0" "AsmINTEL\0" "AtomicFloat32MinMaxEXT\0"
-    "AtomicFloat64MinMaxEXT\0" "AtomicFloat16MinMaxEXT\0" "VectorComputeINTEL\0"
-    "VectorAnyINTEL\0" "ExpectAssumeKHR\0" "SubgroupAvcMotionEstimationINTEL\0"
-    "SubgroupAvcMotionEstimationIntraINTEL\0" "SubgroupAvcMotionEstimationChromaINTEL\0"
-    "VariableLengthArrayINTEL\0" "FunctionFloatControlINTEL\0" "FPGAMemoryAttributesALTERA\0"
-    "FPFastMathModeINTEL\0" "ArbitraryPrecisionIntegersALTERA\0"
-    "ArbitraryPrecisionFloatingPointALTERA\0" "UnstructuredLoopControlsINTEL\0"
-    "FPGALoopControlsALTERA\0" "KernelAttributesINTEL\0" "FPGAKernelAttributesINTEL\0"
-    "FPGAMemoryAccessesALTERA\0" "FPGAClusterAttributesALTERA\0" "LoopFuseALTERA\0"
-    "FPGADSPControlALTERA\0" "MemoryAccessAliasingINTEL\0"
-    "FPGAInvocationPipeliningAttributesALTERA\0" "FPGABufferLocationALTERA\0"
-    "ArbitraryPrecisionFixedPointALTERA\0" "USMStorageClassesALTERA\0"
-    "RuntimeAlignedAttributeALTERA\0" "IOPipesALTERA\0" "BlockingPipesALTERA\0"
-    "FPGARegALTERA\0" "DotProductInputAll\0" "DotProductInput4x8Bit\0"
-    "DotProductInput4x8BitPacked\0" "DotProduct\0" "RayCullMaskKHR\0" "CooperativeMatrixKHR\0"
-    "ReplicatedCompositesEXT\0" "BitInstructions\0" "GroupNonUniformRotateKHR\0"
-    "FloatControls2\0" "FMAKHR\0" "RayTracingOpacityMicromapExecutionModeKHR\0"
-    "AtomicFloat32AddEXT\0" "AtomicFloat64AddEXT\0" "LongCompositesINTEL\0" "OptNoneEXT\0"
-    "AtomicFloat16AddEXT\0" "DebugInfoModuleINTEL\0" "BFloat16ConversionINTEL\0"
-    "SplitBarrierINTEL\0" "ArithmeticFenceEXT\0" "FPGAClusterAttributesV2ALTERA\0"
-    "FPGAKernelAttributesv2INTEL\0" "TaskSequenceALTERA\0" "FPMaxErrorINTEL\0"
-    "FPGALatencyControlALTERA\0" "FPGAArgumentInterfacesALTERA\0"
-    "GlobalVariableHostAccessINTEL\0" "GlobalVariableFPGADecorationsALTERA\0"
-    "SubgroupBufferPrefetchINTEL\0" "Subgroup2DBlockIOINTEL\0" "Subgroup2DBlockTransformINTEL\0"
-    "Subgroup2DBlockTransposeINTEL\0" "SubgroupMatrixMultiplyAccumulateINTEL\0"
-    "TernaryBitwiseFunctionINTEL\0" "UntypedVariableLengthArrayINTEL\0" "SpecConditionalINTEL\0"
-    "FunctionVariantsINTEL\0" "PredicatedIOINTEL\0" "RoundedDivideSqrtINTEL\0"
-    "GroupUniformArithmeticKHR\0" "TensorFloat32RoundingINTEL\0" "MaskedGatherScatterINTEL\0"
-    "CacheControlsINTEL\0" "RegisterLimitsINTEL\0" "BindlessImagesINTEL\0"
-    "DotProductFloat16AccFloat32VALVE\0" "DotProductFloat16AccFloat16VALVE\0"
-    "DotProductBFloat16AccVALVE\0" "DotProductFloat8AccFloat32VALVE\0" "IntrinsicSAMSUNG\0"
-    "RayQueryIntersection\0" "RayQueryCandidateIntersectionKHR\0"
-    "RayQueryCommittedIntersectionKHR\0" "RayQueryCommittedIntersectionType\0"
-    "RayQueryCommittedIntersectionNoneKHR\0" "RayQueryCommittedIntersectionTriangleKHR\0"
-    "RayQueryCommittedIntersectionGeneratedKHR\0" "RayQueryCandidateIntersectionType\0"
-    "RayQueryCandidateIntersectionTriangleKHR\0" "RayQueryCandidateIntersectionAABBKHR\0"
-    "PackedVectorFormat\0" "PackedVectorFormat4x8Bit\0" "CooperativeMatrixOperands\0"
-    "NoneKHR\0" "MatrixASignedComponentsKHR\0" "MatrixBSignedComponentsKHR\0"
-    "MatrixCSignedComponentsKHR\0" "MatrixResultSignedComponentsKHR\0"
-    "SaturatingAccumulationKHR\0" "CooperativeMatrixLayout\0" "RowMajorKHR\0" "ColumnMajorKHR\0"
-    "RowBlockedInterleavedARM\0" "ColumnBlockedInterleavedARM\0" "CooperativeMatrixUse\0"
-    "MatrixAKHR\0" "MatrixBKHR\0" "MatrixAccumulatorKHR\0" "CooperativeMatrixReduce\0" "Row\0"
-    "Column\0" "2x2\0" "TensorClampMode\0" "Undefined\0" "Constant\0" "ClampToEdge\0"
-    "Repeat\0" "RepeatMirrored\0" "TensorAddressingOperands\0" "None\0" "TensorView\0"
-    "DecodeFunc\0" "DecodeVectorFunc\0" "InitializationModeQualifier\0"
-    "InitOnDeviceReprogramALTERA\0" "InitOnDeviceResetALTERA\0" "LoadCacheControl\0"
-    "UncachedINTEL\0" "CachedINTEL\0" "StreamingINTEL\0" "InvalidateAfterReadINTEL\0"
-    "ConstCachedINTEL\0" "StoreCacheControl\0" "UncachedINTEL\0" "WriteThroughINTEL\0"
-    "WriteBackINTEL\0" "StreamingINTEL\0" "NamedMaximumNumberOfRegisters\0" "AutoINTEL\0"
-    "MatrixMultiplyAccumulateOperands\0" "None\0" "MatrixASignedComponentsINTEL\0"
-    "MatrixBSignedComponentsINTEL\0" "MatrixCBFloat16INTEL\0" "MatrixResultBFloat16INTEL\0"
-    "MatrixAPackedInt8INTEL\0" "MatrixBPackedInt8INTEL\0" "MatrixAPackedInt4INTEL\0"
-    "MatrixBPackedInt4INTEL\0" "MatrixATF32INTEL\0" "MatrixBTF32INTEL\0"
-    "MatrixAPackedFloat16INTEL\0" "MatrixBPackedFloat16INTEL\0" "MatrixAPackedBFloat16INTEL\0"
-    "MatrixBPackedBFloat16INTEL\0" "FPEncoding\0" "BFloat16KHR\0" "Float8E4M3EXT\0"
-    "Float8E5M2EXT\0" "Float6E2M3EXT\0" "Float6E3M2EXT\0" "Float4E2M1EXT\0"
-    "Float8UnsignedE8M0EXT\0" "MXInt8EXT\0" "CooperativeVectorMatrixLayout\0" "RowMajorNV\0"
-    "ColumnMajorNV\0" "InferencingOptimalNV\0" "TrainingOptimalNV\0" "ComponentType\0"
-    "Float16NV\0" "Float32NV\0" "Float64NV\0" "SignedInt8NV\0" "SignedInt16NV\0"
-    "SignedInt32NV\0" "SignedInt64NV\0" "UnsignedInt8NV\0" "UnsignedInt16NV\0"
-    "UnsignedInt32NV\0" "UnsignedInt64NV\0" "SignedInt8PackedNV\0" "UnsignedInt8PackedNV\0"
-    "FloatE4M3NV\0" "FloatE5M2NV\0" "TensorOperands\0" "NoneARM\0" "NontemporalARM\0"
-    "OutOfBoundsValueARM\0" "MakeElementAvailableARM\0" "MakeElementVisibleARM\0"
-    "NonPrivateElementARM\0";
+const char spv_names[] = {
+    'N','o','p',0, 'U','n','d','e','f',0,
+    'S','o','u','r','c','e','C','o','n','t','i','n','u','e','d',0, 'S','o','u','r','c','e',0,
+    'S','o','u','r','c','e','E','x','t','e','n','s','i','o','n',0, 'N','a','m','e',0,
+    'M','e','m','b','e','r','N','a','m','e',0, 'S','t','r','i','n','g',0, 'L','i','n','e',0,
+    'E','x','t','e','n','s','i','o','n',0, 'E','x','t','I','n','s','t','I','m','p','o','r','t',0,
+    'E','x','t','I','n','s','t',0, 'M','e','m','o','r','y','M','o','d','e','l',0,
+    'E','n','t','r','y','P','o','i','n','t',0,
+    'E','x','e','c','u','t','i','o','n','M','o','d','e',0,
+    'C','a','p','a','b','i','l','i','t','y',0, 'T','y','p','e','V','o','i','d',0,
+    'T','y','p','e','B','o','o','l',0, 'T','y','p','e','I','n','t',0,
+    'T','y','p','e','F','l','o','a','t',0, 'T','y','p','e','V','e','c','t','o','r',0,
+    'T','y','p','e','M','a','t','r','i','x',0, 'T','y','p','e','I','m','a','g','e',0,
+    'T','y','p','e','S','a','m','p','l','e','r',0,
+    'T','y','p','e','S','a','m','p','l','e','d','I','m','a','g','e',0,
+    'T','y','p','e','A','r','r','a','y',0,
+    'T','y','p','e','R','u','n','t','i','m','e','A','r','r','a','y',0,
+    'T','y','p','e','S','t','r','u','c','t',0, 'T','y','p','e','O','p','a','q','u','e',0,
+    'T','y','p','e','P','o','i','n','t','e','r',0,
+    'T','y','p','e','F','u','n','c','t','i','o','n',0, 'T','y','p','e','E','v','e','n','t',0,
+    'T','y','p','e','D','e','v','i','c','e','E','v','e','n','t',0,
+    'T','y','p','e','R','e','s','e','r','v','e','I','d',0, 'T','y','p','e','Q','u','e','u','e',0,
+    'T','y','p','e','P','i','p','e',0,
+    'T','y','p','e','F','o','r','w','a','r','d','P','o','i','n','t','e','r',0,
+    'C','o','n','s','t','a','n','t','T','r','u','e',0,
+    'C','o','n','s','t','a','n','t','F','a','l','s','e',0, 'C','o','n','s','t','a','n','t',0,
+    'C','o','n','s','t','a','n','t','C','o','m','p','o','s','i','t','e',0,
+    'C','o','n','s','t','a','n','t','S','a','m','p','l','e','r',0,
+    'C','o','n','s','t','a','n','t','N','u','l','l',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t','T','r','u','e',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t','F','a','l','s','e',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t','C','o','m','p','o','s','i','t','e',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t','O','p',0, 'F','u','n','c','t','i','o','n',0,
+    'F','u','n','c','t','i','o','n','P','a','r','a','m','e','t','e','r',0,
+    'F','u','n','c','t','i','o','n','E','n','d',0,
+    'F','u','n','c','t','i','o','n','C','a','l','l',0, 'V','a','r','i','a','b','l','e',0,
+    'I','m','a','g','e','T','e','x','e','l','P','o','i','n','t','e','r',0, 'L','o','a','d',0,
+    'S','t','o','r','e',0, 'C','o','p','y','M','e','m','o','r','y',0,
+    'C','o','p','y','M','e','m','o','r','y','S','i','z','e','d',0,
+    'A','c','c','e','s','s','C','h','a','i','n',0,
+    'I','n','B','o','u','n','d','s','A','c','c','e','s','s','C','h','a','i','n',0,
+    'P','t','r','A','c','c','e','s','s','C','h','a','i','n',0,
+    'A','r','r','a','y','L','e','n','g','t','h',0,
+    'G','e','n','e','r','i','c','P','t','r','M','e','m','S','e','m','a','n','t','i','c','s',0,
+    'I','n','B','o','u','n','d','s','P','t','r','A','c','c','e','s','s','C','h','a','i','n',0,
+    'D','e','c','o','r','a','t','e',0, 'M','e','m','b','e','r','D','e','c','o','r','a','t','e',0,
+    'D','e','c','o','r','a','t','i','o','n','G','r','o','u','p',0,
+    'G','r','o','u','p','D','e','c','o','r','a','t','e',0,
+    'G','r','o','u','p','M','e','m','b','e','r','D','e','c','o','r','a','t','e',0,
+    'V','e','c','t','o','r','E','x','t','r','a','c','t','D','y','n','a','m','i','c',0,
+    'V','e','c','t','o','r','I','n','s','e','r','t','D','y','n','a','m','i','c',0,
+    'V','e','c','t','o','r','S','h','u','f','f','l','e',0,
+    'C','o','m','p','o','s','i','t','e','C','o','n','s','t','r','u','c','t',0,
+    'C','o','m','p','o','s','i','t','e','E','x','t','r','a','c','t',0,
+    'C','o','m','p','o','s','i','t','e','I','n','s','e','r','t',0,
+    'C','o','p','y','O','b','j','e','c','t',0, 'T','r','a','n','s','p','o','s','e',0,
+    'S','a','m','p','l','e','d','I','m','a','g','e',0,
+    'I','m','a','g','e','S','a','m','p','l','e','I','m','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','a','m','p','l','e','E','x','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','a','m','p','l','e','D','r','e','f','I','m','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','a','m','p','l','e','D','r','e','f','E','x','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','a','m','p','l','e','P','r','o','j','I','m','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','a','m','p','l','e','P','r','o','j','E','x','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','a','m','p','l','e','P','r','o','j','D','r','e','f','I','m','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','a','m','p','l','e','P','r','o','j','D','r','e','f','E','x','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','F','e','t','c','h',0, 'I','m','a','g','e','G','a','t','h','e','r',0,
+    'I','m','a','g','e','D','r','e','f','G','a','t','h','e','r',0,
+    'I','m','a','g','e','R','e','a','d',0, 'I','m','a','g','e','W','r','i','t','e',0,
+    'I','m','a','g','e',0, 'I','m','a','g','e','Q','u','e','r','y','F','o','r','m','a','t',0,
+    'I','m','a','g','e','Q','u','e','r','y','O','r','d','e','r',0,
+    'I','m','a','g','e','Q','u','e','r','y','S','i','z','e','L','o','d',0,
+    'I','m','a','g','e','Q','u','e','r','y','S','i','z','e',0,
+    'I','m','a','g','e','Q','u','e','r','y','L','o','d',0,
+    'I','m','a','g','e','Q','u','e','r','y','L','e','v','e','l','s',0,
+    'I','m','a','g','e','Q','u','e','r','y','S','a','m','p','l','e','s',0,
+    'C','o','n','v','e','r','t','F','T','o','U',0, 'C','o','n','v','e','r','t','F','T','o','S',0,
+    'C','o','n','v','e','r','t','S','T','o','F',0, 'C','o','n','v','e','r','t','U','T','o','F',0,
+    'U','C','o','n','v','e','r','t',0, 'S','C','o','n','v','e','r','t',0,
+    'F','C','o','n','v','e','r','t',0, 'Q','u','a','n','t','i','z','e','T','o','F','1','6',0,
+    'C','o','n','v','e','r','t','P','t','r','T','o','U',0,
+    'S','a','t','C','o','n','v','e','r','t','S','T','o','U',0,
+    'S','a','t','C','o','n','v','e','r','t','U','T','o','S',0,
+    'C','o','n','v','e','r','t','U','T','o','P','t','r',0,
+    'P','t','r','C','a','s','t','T','o','G','e','n','e','r','i','c',0,
+    'G','e','n','e','r','i','c','C','a','s','t','T','o','P','t','r',0,
+    'G','e','n','e','r','i','c','C','a','s','t','T','o','P','t','r','E','x','p','l','i','c','i','t',0,
+    'B','i','t','c','a','s','t',0, 'S','N','e','g','a','t','e',0, 'F','N','e','g','a','t','e',0,
+    'I','A','d','d',0, 'F','A','d','d',0, 'I','S','u','b',0, 'F','S','u','b',0, 'I','M','u','l',0,
+    'F','M','u','l',0, 'U','D','i','v',0, 'S','D','i','v',0, 'F','D','i','v',0, 'U','M','o','d',0,
+    'S','R','e','m',0, 'S','M','o','d',0, 'F','R','e','m',0, 'F','M','o','d',0,
+    'V','e','c','t','o','r','T','i','m','e','s','S','c','a','l','a','r',0,
+    'M','a','t','r','i','x','T','i','m','e','s','S','c','a','l','a','r',0,
+    'V','e','c','t','o','r','T','i','m','e','s','M','a','t','r','i','x',0,
+    'M','a','t','r','i','x','T','i','m','e','s','V','e','c','t','o','r',0,
+    'M','a','t','r','i','x','T','i','m','e','s','M','a','t','r','i','x',0,
+    'O','u','t','e','r','P','r','o','d','u','c','t',0, 'D','o','t',0,
+    'I','A','d','d','C','a','r','r','y',0, 'I','S','u','b','B','o','r','r','o','w',0,
+    'U','M','u','l','E','x','t','e','n','d','e','d',0,
+    'S','M','u','l','E','x','t','e','n','d','e','d',0, 'A','n','y',0, 'A','l','l',0,
+    'I','s','N','a','n',0, 'I','s','I','n','f',0, 'I','s','F','i','n','i','t','e',0,
+    'I','s','N','o','r','m','a','l',0, 'S','i','g','n','B','i','t','S','e','t',0,
+    'L','e','s','s','O','r','G','r','e','a','t','e','r',0, 'O','r','d','e','r','e','d',0,
+    'U','n','o','r','d','e','r','e','d',0, 'L','o','g','i','c','a','l','E','q','u','a','l',0,
+    'L','o','g','i','c','a','l','N','o','t','E','q','u','a','l',0,
+    'L','o','g','i','c','a','l','O','r',0, 'L','o','g','i','c','a','l','A','n','d',0,
+    'L','o','g','i','c','a','l','N','o','t',0, 'S','e','l','e','c','t',0, 'I','E','q','u','a','l',0,
+    'I','N','o','t','E','q','u','a','l',0, 'U','G','r','e','a','t','e','r','T','h','a','n',0,
+    'S','G','r','e','a','t','e','r','T','h','a','n',0,
+    'U','G','r','e','a','t','e','r','T','h','a','n','E','q','u','a','l',0,
+    'S','G','r','e','a','t','e','r','T','h','a','n','E','q','u','a','l',0,
+    'U','L','e','s','s','T','h','a','n',0, 'S','L','e','s','s','T','h','a','n',0,
+    'U','L','e','s','s','T','h','a','n','E','q','u','a','l',0,
+    'S','L','e','s','s','T','h','a','n','E','q','u','a','l',0,
+    'F','O','r','d','E','q','u','a','l',0, 'F','U','n','o','r','d','E','q','u','a','l',0,
+    'F','O','r','d','N','o','t','E','q','u','a','l',0,
+    'F','U','n','o','r','d','N','o','t','E','q','u','a','l',0,
+    'F','O','r','d','L','e','s','s','T','h','a','n',0,
+    'F','U','n','o','r','d','L','e','s','s','T','h','a','n',0,
+    'F','O','r','d','G','r','e','a','t','e','r','T','h','a','n',0,
+    'F','U','n','o','r','d','G','r','e','a','t','e','r','T','h','a','n',0,
+    'F','O','r','d','L','e','s','s','T','h','a','n','E','q','u','a','l',0,
+    'F','U','n','o','r','d','L','e','s','s','T','h','a','n','E','q','u','a','l',0,
+    'F','O','r','d','G','r','e','a','t','e','r','T','h','a','n','E','q','u','a','l',0,
+    'F','U','n','o','r','d','G','r','e','a','t','e','r','T','h','a','n','E','q','u','a','l',0,
+    'S','h','i','f','t','R','i','g','h','t','L','o','g','i','c','a','l',0,
+    'S','h','i','f','t','R','i','g','h','t','A','r','i','t','h','m','e','t','i','c',0,
+    'S','h','i','f','t','L','e','f','t','L','o','g','i','c','a','l',0,
+    'B','i','t','w','i','s','e','O','r',0, 'B','i','t','w','i','s','e','X','o','r',0,
+    'B','i','t','w','i','s','e','A','n','d',0, 'N','o','t',0,
+    'B','i','t','F','i','e','l','d','I','n','s','e','r','t',0,
+    'B','i','t','F','i','e','l','d','S','E','x','t','r','a','c','t',0,
+    'B','i','t','F','i','e','l','d','U','E','x','t','r','a','c','t',0,
+    'B','i','t','R','e','v','e','r','s','e',0, 'B','i','t','C','o','u','n','t',0, 'D','P','d','x',0,
+    'D','P','d','y',0, 'F','w','i','d','t','h',0, 'D','P','d','x','F','i','n','e',0,
+    'D','P','d','y','F','i','n','e',0, 'F','w','i','d','t','h','F','i','n','e',0,
+    'D','P','d','x','C','o','a','r','s','e',0, 'D','P','d','y','C','o','a','r','s','e',0,
+    'F','w','i','d','t','h','C','o','a','r','s','e',0, 'E','m','i','t','V','e','r','t','e','x',0,
+    'E','n','d','P','r','i','m','i','t','i','v','e',0,
+    'E','m','i','t','S','t','r','e','a','m','V','e','r','t','e','x',0,
+    'E','n','d','S','t','r','e','a','m','P','r','i','m','i','t','i','v','e',0,
+    'C','o','n','t','r','o','l','B','a','r','r','i','e','r',0,
+    'M','e','m','o','r','y','B','a','r','r','i','e','r',0,
+    'A','t','o','m','i','c','L','o','a','d',0, 'A','t','o','m','i','c','S','t','o','r','e',0,
+    'A','t','o','m','i','c','E','x','c','h','a','n','g','e',0,
+    'A','t','o','m','i','c','C','o','m','p','a','r','e','E','x','c','h','a','n','g','e',0,
+    'A','t','o','m','i','c','C','o','m','p','a','r','e','E','x','c','h','a','n','g','e','W','e','a','k',0,
+    'A','t','o','m','i','c','I','I','n','c','r','e','m','e','n','t',0,
+    'A','t','o','m','i','c','I','D','e','c','r','e','m','e','n','t',0,
+    'A','t','o','m','i','c','I','A','d','d',0, 'A','t','o','m','i','c','I','S','u','b',0,
+    'A','t','o','m','i','c','S','M','i','n',0, 'A','t','o','m','i','c','U','M','i','n',0,
+    'A','t','o','m','i','c','S','M','a','x',0, 'A','t','o','m','i','c','U','M','a','x',0,
+    'A','t','o','m','i','c','A','n','d',0, 'A','t','o','m','i','c','O','r',0,
+    'A','t','o','m','i','c','X','o','r',0, 'P','h','i',0, 'L','o','o','p','M','e','r','g','e',0,
+    'S','e','l','e','c','t','i','o','n','M','e','r','g','e',0, 'L','a','b','e','l',0,
+    'B','r','a','n','c','h',0,
+    'B','r','a','n','c','h','C','o','n','d','i','t','i','o','n','a','l',0,
+    'S','w','i','t','c','h',0, 'K','i','l','l',0, 'R','e','t','u','r','n',0,
+    'R','e','t','u','r','n','V','a','l','u','e',0, 'U','n','r','e','a','c','h','a','b','l','e',0,
+    'L','i','f','e','t','i','m','e','S','t','a','r','t',0,
+    'L','i','f','e','t','i','m','e','S','t','o','p',0,
+    'G','r','o','u','p','A','s','y','n','c','C','o','p','y',0,
+    'G','r','o','u','p','W','a','i','t','E','v','e','n','t','s',0,
+    'G','r','o','u','p','A','l','l',0, 'G','r','o','u','p','A','n','y',0,
+    'G','r','o','u','p','B','r','o','a','d','c','a','s','t',0,
+    'G','r','o','u','p','I','A','d','d',0, 'G','r','o','u','p','F','A','d','d',0,
+    'G','r','o','u','p','F','M','i','n',0, 'G','r','o','u','p','U','M','i','n',0,
+    'G','r','o','u','p','S','M','i','n',0, 'G','r','o','u','p','F','M','a','x',0,
+    'G','r','o','u','p','U','M','a','x',0, 'G','r','o','u','p','S','M','a','x',0,
+    'R','e','a','d','P','i','p','e',0, 'W','r','i','t','e','P','i','p','e',0,
+    'R','e','s','e','r','v','e','d','R','e','a','d','P','i','p','e',0,
+    'R','e','s','e','r','v','e','d','W','r','i','t','e','P','i','p','e',0,
+    'R','e','s','e','r','v','e','R','e','a','d','P','i','p','e','P','a','c','k','e','t','s',0,
+    'R','e','s','e','r','v','e','W','r','i','t','e','P','i','p','e','P','a','c','k','e','t','s',0,
+    'C','o','m','m','i','t','R','e','a','d','P','i','p','e',0,
+    'C','o','m','m','i','t','W','r','i','t','e','P','i','p','e',0,
+    'I','s','V','a','l','i','d','R','e','s','e','r','v','e','I','d',0,
+    'G','e','t','N','u','m','P','i','p','e','P','a','c','k','e','t','s',0,
+    'G','e','t','M','a','x','P','i','p','e','P','a','c','k','e','t','s',0,
+    'G','r','o','u','p','R','e','s','e','r','v','e','R','e','a','d','P','i','p','e','P','a','c','k','e','t','s',0,
+    'G','r','o','u','p','R','e','s','e','r','v','e','W','r','i','t','e','P','i','p','e','P','a','c','k','e','t','s',0,
+    'G','r','o','u','p','C','o','m','m','i','t','R','e','a','d','P','i','p','e',0,
+    'G','r','o','u','p','C','o','m','m','i','t','W','r','i','t','e','P','i','p','e',0,
+    'E','n','q','u','e','u','e','M','a','r','k','e','r',0,
+    'E','n','q','u','e','u','e','K','e','r','n','e','l',0,
+    'G','e','t','K','e','r','n','e','l','N','D','r','a','n','g','e','S','u','b','G','r','o','u','p','C','o','u','n','t',0,
+    'G','e','t','K','e','r','n','e','l','N','D','r','a','n','g','e','M','a','x','S','u','b','G','r','o','u','p','S','i','z','e',0,
+    'G','e','t','K','e','r','n','e','l','W','o','r','k','G','r','o','u','p','S','i','z','e',0,
+    'G','e','t','K','e','r','n','e','l','P','r','e','f','e','r','r','e','d','W','o','r','k','G','r','o','u','p','S','i','z','e','M','u','l','t','i','p','l','e',0,
+    'R','e','t','a','i','n','E','v','e','n','t',0,
+    'R','e','l','e','a','s','e','E','v','e','n','t',0,
+    'C','r','e','a','t','e','U','s','e','r','E','v','e','n','t',0,
+    'I','s','V','a','l','i','d','E','v','e','n','t',0,
+    'S','e','t','U','s','e','r','E','v','e','n','t','S','t','a','t','u','s',0,
+    'C','a','p','t','u','r','e','E','v','e','n','t','P','r','o','f','i','l','i','n','g','I','n','f','o',0,
+    'G','e','t','D','e','f','a','u','l','t','Q','u','e','u','e',0,
+    'B','u','i','l','d','N','D','R','a','n','g','e',0,
+    'I','m','a','g','e','S','p','a','r','s','e','S','a','m','p','l','e','I','m','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','p','a','r','s','e','S','a','m','p','l','e','E','x','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','p','a','r','s','e','S','a','m','p','l','e','D','r','e','f','I','m','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','p','a','r','s','e','S','a','m','p','l','e','D','r','e','f','E','x','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','p','a','r','s','e','S','a','m','p','l','e','P','r','o','j','I','m','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','p','a','r','s','e','S','a','m','p','l','e','P','r','o','j','E','x','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','p','a','r','s','e','S','a','m','p','l','e','P','r','o','j','D','r','e','f','I','m','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','p','a','r','s','e','S','a','m','p','l','e','P','r','o','j','D','r','e','f','E','x','p','l','i','c','i','t','L','o','d',0,
+    'I','m','a','g','e','S','p','a','r','s','e','F','e','t','c','h',0,
+    'I','m','a','g','e','S','p','a','r','s','e','G','a','t','h','e','r',0,
+    'I','m','a','g','e','S','p','a','r','s','e','D','r','e','f','G','a','t','h','e','r',0,
+    'I','m','a','g','e','S','p','a','r','s','e','T','e','x','e','l','s','R','e','s','i','d','e','n','t',0,
+    'N','o','L','i','n','e',0,
+    'A','t','o','m','i','c','F','l','a','g','T','e','s','t','A','n','d','S','e','t',0,
+    'A','t','o','m','i','c','F','l','a','g','C','l','e','a','r',0,
+    'I','m','a','g','e','S','p','a','r','s','e','R','e','a','d',0, 'S','i','z','e','O','f',0,
+    'T','y','p','e','P','i','p','e','S','t','o','r','a','g','e',0,
+    'C','o','n','s','t','a','n','t','P','i','p','e','S','t','o','r','a','g','e',0,
+    'C','r','e','a','t','e','P','i','p','e','F','r','o','m','P','i','p','e','S','t','o','r','a','g','e',0,
+    'G','e','t','K','e','r','n','e','l','L','o','c','a','l','S','i','z','e','F','o','r','S','u','b','g','r','o','u','p','C','o','u','n','t',0,
+    'G','e','t','K','e','r','n','e','l','M','a','x','N','u','m','S','u','b','g','r','o','u','p','s',0,
+    'T','y','p','e','N','a','m','e','d','B','a','r','r','i','e','r',0,
+    'N','a','m','e','d','B','a','r','r','i','e','r','I','n','i','t','i','a','l','i','z','e',0,
+    'M','e','m','o','r','y','N','a','m','e','d','B','a','r','r','i','e','r',0,
+    'M','o','d','u','l','e','P','r','o','c','e','s','s','e','d',0,
+    'E','x','e','c','u','t','i','o','n','M','o','d','e','I','d',0,
+    'D','e','c','o','r','a','t','e','I','d',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','E','l','e','c','t',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','A','l','l',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','A','n','y',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','A','l','l','E','q','u','a','l',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','B','r','o','a','d','c','a','s','t',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','B','r','o','a','d','c','a','s','t','F','i','r','s','t',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','B','a','l','l','o','t',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','I','n','v','e','r','s','e','B','a','l','l','o','t',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','B','a','l','l','o','t','B','i','t','E','x','t','r','a','c','t',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','B','a','l','l','o','t','B','i','t','C','o','u','n','t',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','B','a','l','l','o','t','F','i','n','d','L','S','B',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','B','a','l','l','o','t','F','i','n','d','M','S','B',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','S','h','u','f','f','l','e',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','S','h','u','f','f','l','e','X','o','r',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','S','h','u','f','f','l','e','U','p',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','S','h','u','f','f','l','e','D','o','w','n',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','I','A','d','d',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','F','A','d','d',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','I','M','u','l',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','F','M','u','l',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','S','M','i','n',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','U','M','i','n',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','F','M','i','n',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','S','M','a','x',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','U','M','a','x',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','F','M','a','x',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','B','i','t','w','i','s','e','A','n','d',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','B','i','t','w','i','s','e','O','r',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','B','i','t','w','i','s','e','X','o','r',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','L','o','g','i','c','a','l','A','n','d',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','L','o','g','i','c','a','l','O','r',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','L','o','g','i','c','a','l','X','o','r',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','Q','u','a','d','B','r','o','a','d','c','a','s','t',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','Q','u','a','d','S','w','a','p',0,
+    'C','o','p','y','L','o','g','i','c','a','l',0, 'P','t','r','E','q','u','a','l',0,
+    'P','t','r','N','o','t','E','q','u','a','l',0, 'P','t','r','D','i','f','f',0,
+    'C','o','l','o','r','A','t','t','a','c','h','m','e','n','t','R','e','a','d','E','X','T',0,
+    'D','e','p','t','h','A','t','t','a','c','h','m','e','n','t','R','e','a','d','E','X','T',0,
+    'S','t','e','n','c','i','l','A','t','t','a','c','h','m','e','n','t','R','e','a','d','E','X','T',0,
+    'T','y','p','e','T','e','n','s','o','r','A','R','M',0,
+    'T','e','n','s','o','r','R','e','a','d','A','R','M',0,
+    'T','e','n','s','o','r','W','r','i','t','e','A','R','M',0,
+    'T','e','n','s','o','r','Q','u','e','r','y','S','i','z','e','A','R','M',0,
+    'G','r','a','p','h','C','o','n','s','t','a','n','t','A','R','M',0,
+    'G','r','a','p','h','E','n','t','r','y','P','o','i','n','t','A','R','M',0,
+    'G','r','a','p','h','A','R','M',0, 'G','r','a','p','h','I','n','p','u','t','A','R','M',0,
+    'G','r','a','p','h','S','e','t','O','u','t','p','u','t','A','R','M',0,
+    'G','r','a','p','h','E','n','d','A','R','M',0,
+    'T','y','p','e','G','r','a','p','h','A','R','M',0,
+    'B','i','t','c','a','s','t','E','x','t','r','a','c','t','E','X','T',0,
+    'T','e','r','m','i','n','a','t','e','I','n','v','o','c','a','t','i','o','n',0,
+    'T','y','p','e','U','n','t','y','p','e','d','P','o','i','n','t','e','r','K','H','R',0,
+    'U','n','t','y','p','e','d','V','a','r','i','a','b','l','e','K','H','R',0,
+    'U','n','t','y','p','e','d','A','c','c','e','s','s','C','h','a','i','n','K','H','R',0,
+    'U','n','t','y','p','e','d','I','n','B','o','u','n','d','s','A','c','c','e','s','s','C','h','a','i','n','K','H','R',0,
+    'S','u','b','g','r','o','u','p','B','a','l','l','o','t','K','H','R',0,
+    'S','u','b','g','r','o','u','p','F','i','r','s','t','I','n','v','o','c','a','t','i','o','n','K','H','R',0,
+    'U','n','t','y','p','e','d','P','t','r','A','c','c','e','s','s','C','h','a','i','n','K','H','R',0,
+    'U','n','t','y','p','e','d','I','n','B','o','u','n','d','s','P','t','r','A','c','c','e','s','s','C','h','a','i','n','K','H','R',0,
+    'U','n','t','y','p','e','d','A','r','r','a','y','L','e','n','g','t','h','K','H','R',0,
+    'U','n','t','y','p','e','d','P','r','e','f','e','t','c','h','K','H','R',0,
+    'F','m','a','K','H','R',0, 'S','u','b','g','r','o','u','p','A','l','l','K','H','R',0,
+    'S','u','b','g','r','o','u','p','A','n','y','K','H','R',0,
+    'S','u','b','g','r','o','u','p','A','l','l','E','q','u','a','l','K','H','R',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','R','o','t','a','t','e','K','H','R',0,
+    'S','u','b','g','r','o','u','p','R','e','a','d','I','n','v','o','c','a','t','i','o','n','K','H','R',0,
+    'E','x','t','I','n','s','t','W','i','t','h','F','o','r','w','a','r','d','R','e','f','s','K','H','R',0,
+    'U','n','t','y','p','e','d','G','r','o','u','p','A','s','y','n','c','C','o','p','y','K','H','R',0,
+    'T','r','a','c','e','R','a','y','K','H','R',0,
+    'E','x','e','c','u','t','e','C','a','l','l','a','b','l','e','K','H','R',0,
+    'C','o','n','v','e','r','t','U','T','o','A','c','c','e','l','e','r','a','t','i','o','n','S','t','r','u','c','t','u','r','e','K','H','R',0,
+    'I','g','n','o','r','e','I','n','t','e','r','s','e','c','t','i','o','n','K','H','R',0,
+    'T','e','r','m','i','n','a','t','e','R','a','y','K','H','R',0, 'S','D','o','t',0,
+    'U','D','o','t',0, 'S','U','D','o','t',0, 'S','D','o','t','A','c','c','S','a','t',0,
+    'U','D','o','t','A','c','c','S','a','t',0, 'S','U','D','o','t','A','c','c','S','a','t',0,
+    'T','y','p','e','C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','K','H','R',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','L','o','a','d','K','H','R',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','S','t','o','r','e','K','H','R',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','M','u','l','A','d','d','K','H','R',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','L','e','n','g','t','h','K','H','R',0,
+    'C','o','n','s','t','a','n','t','C','o','m','p','o','s','i','t','e','R','e','p','l','i','c','a','t','e','E','X','T',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t','C','o','m','p','o','s','i','t','e','R','e','p','l','i','c','a','t','e','E','X','T',0,
+    'C','o','m','p','o','s','i','t','e','C','o','n','s','t','r','u','c','t','R','e','p','l','i','c','a','t','e','E','X','T',0,
+    'T','y','p','e','R','a','y','Q','u','e','r','y','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','I','n','i','t','i','a','l','i','z','e','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','T','e','r','m','i','n','a','t','e','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','n','e','r','a','t','e','I','n','t','e','r','s','e','c','t','i','o','n','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','C','o','n','f','i','r','m','I','n','t','e','r','s','e','c','t','i','o','n','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','P','r','o','c','e','e','d','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','T','y','p','e','K','H','R',0,
+    'I','m','a','g','e','S','a','m','p','l','e','W','e','i','g','h','t','e','d','Q','C','O','M',0,
+    'I','m','a','g','e','B','o','x','F','i','l','t','e','r','Q','C','O','M',0,
+    'I','m','a','g','e','B','l','o','c','k','M','a','t','c','h','S','S','D','Q','C','O','M',0,
+    'I','m','a','g','e','B','l','o','c','k','M','a','t','c','h','S','A','D','Q','C','O','M',0,
+    'B','i','t','C','a','s','t','A','r','r','a','y','Q','C','O','M',0,
+    'I','m','a','g','e','B','l','o','c','k','M','a','t','c','h','W','i','n','d','o','w','S','S','D','Q','C','O','M',0,
+    'I','m','a','g','e','B','l','o','c','k','M','a','t','c','h','W','i','n','d','o','w','S','A','D','Q','C','O','M',0,
+    'I','m','a','g','e','B','l','o','c','k','M','a','t','c','h','G','a','t','h','e','r','S','S','D','Q','C','O','M',0,
+    'I','m','a','g','e','B','l','o','c','k','M','a','t','c','h','G','a','t','h','e','r','S','A','D','Q','C','O','M',0,
+    'B','F','l','o','a','t','1','6','M','u','l','A','d','d','Q','C','O','M',0,
+    'C','o','m','p','o','s','i','t','e','C','o','n','s','t','r','u','c','t','C','o','o','p','M','a','t','Q','C','O','M',0,
+    'C','o','m','p','o','s','i','t','e','E','x','t','r','a','c','t','C','o','o','p','M','a','t','Q','C','O','M',0,
+    'E','x','t','r','a','c','t','S','u','b','A','r','r','a','y','Q','C','O','M',0,
+    'I','m','a','g','e','G','a','t','h','e','r','Q','C','O','M',0,
+    'G','r','o','u','p','I','A','d','d','N','o','n','U','n','i','f','o','r','m','A','M','D',0,
+    'G','r','o','u','p','F','A','d','d','N','o','n','U','n','i','f','o','r','m','A','M','D',0,
+    'G','r','o','u','p','F','M','i','n','N','o','n','U','n','i','f','o','r','m','A','M','D',0,
+    'G','r','o','u','p','U','M','i','n','N','o','n','U','n','i','f','o','r','m','A','M','D',0,
+    'G','r','o','u','p','S','M','i','n','N','o','n','U','n','i','f','o','r','m','A','M','D',0,
+    'G','r','o','u','p','F','M','a','x','N','o','n','U','n','i','f','o','r','m','A','M','D',0,
+    'G','r','o','u','p','U','M','a','x','N','o','n','U','n','i','f','o','r','m','A','M','D',0,
+    'G','r','o','u','p','S','M','a','x','N','o','n','U','n','i','f','o','r','m','A','M','D',0,
+    'F','r','a','g','m','e','n','t','M','a','s','k','F','e','t','c','h','A','M','D',0,
+    'F','r','a','g','m','e','n','t','F','e','t','c','h','A','M','D',0,
+    'R','e','a','d','C','l','o','c','k','K','H','R',0,
+    'A','l','l','o','c','a','t','e','N','o','d','e','P','a','y','l','o','a','d','s','A','M','D','X',0,
+    'E','n','q','u','e','u','e','N','o','d','e','P','a','y','l','o','a','d','s','A','M','D','X',0,
+    'T','y','p','e','N','o','d','e','P','a','y','l','o','a','d','A','r','r','a','y','A','M','D','X',0,
+    'F','i','n','i','s','h','W','r','i','t','i','n','g','N','o','d','e','P','a','y','l','o','a','d','A','M','D','X',0,
+    'N','o','d','e','P','a','y','l','o','a','d','A','r','r','a','y','L','e','n','g','t','h','A','M','D','X',0,
+    'I','s','N','o','d','e','P','a','y','l','o','a','d','V','a','l','i','d','A','M','D','X',0,
+    'C','o','n','s','t','a','n','t','S','t','r','i','n','g','A','M','D','X',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t','S','t','r','i','n','g','A','M','D','X',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','Q','u','a','d','A','l','l','K','H','R',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','Q','u','a','d','A','n','y','K','H','R',0,
+    'T','y','p','e','B','u','f','f','e','r','E','X','T',0,
+    'B','u','f','f','e','r','P','o','i','n','t','e','r','E','X','T',0,
+    'A','b','o','r','t','K','H','R',0,
+    'U','n','t','y','p','e','d','I','m','a','g','e','T','e','x','e','l','P','o','i','n','t','e','r','E','X','T',0,
+    'M','e','m','b','e','r','D','e','c','o','r','a','t','e','I','d','E','X','T',0,
+    'C','o','n','s','t','a','n','t','S','i','z','e','O','f','E','X','T',0,
+    'C','o','n','s','t','a','n','t','D','a','t','a','K','H','R',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t','D','a','t','a','K','H','R',0,
+    'P','o','i','s','o','n','K','H','R',0, 'F','r','e','e','z','e','K','H','R',0,
+    'H','i','t','O','b','j','e','c','t','R','e','c','o','r','d','H','i','t','M','o','t','i','o','n','N','V',0,
+    'H','i','t','O','b','j','e','c','t','R','e','c','o','r','d','H','i','t','W','i','t','h','I','n','d','e','x','M','o','t','i','o','n','N','V',0,
+    'H','i','t','O','b','j','e','c','t','R','e','c','o','r','d','M','i','s','s','M','o','t','i','o','n','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','W','o','r','l','d','T','o','O','b','j','e','c','t','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','O','b','j','e','c','t','T','o','W','o','r','l','d','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','O','b','j','e','c','t','R','a','y','D','i','r','e','c','t','i','o','n','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','O','b','j','e','c','t','R','a','y','O','r','i','g','i','n','N','V',0,
+    'H','i','t','O','b','j','e','c','t','T','r','a','c','e','R','a','y','M','o','t','i','o','n','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','S','h','a','d','e','r','R','e','c','o','r','d','B','u','f','f','e','r','H','a','n','d','l','e','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','S','h','a','d','e','r','B','i','n','d','i','n','g','T','a','b','l','e','R','e','c','o','r','d','I','n','d','e','x','N','V',0,
+    'H','i','t','O','b','j','e','c','t','R','e','c','o','r','d','E','m','p','t','y','N','V',0,
+    'H','i','t','O','b','j','e','c','t','T','r','a','c','e','R','a','y','N','V',0,
+    'H','i','t','O','b','j','e','c','t','R','e','c','o','r','d','H','i','t','N','V',0,
+    'H','i','t','O','b','j','e','c','t','R','e','c','o','r','d','H','i','t','W','i','t','h','I','n','d','e','x','N','V',0,
+    'H','i','t','O','b','j','e','c','t','R','e','c','o','r','d','M','i','s','s','N','V',0,
+    'H','i','t','O','b','j','e','c','t','E','x','e','c','u','t','e','S','h','a','d','e','r','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','C','u','r','r','e','n','t','T','i','m','e','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','A','t','t','r','i','b','u','t','e','s','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','H','i','t','K','i','n','d','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','P','r','i','m','i','t','i','v','e','I','n','d','e','x','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','G','e','o','m','e','t','r','y','I','n','d','e','x','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','I','n','s','t','a','n','c','e','I','d','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','I','n','s','t','a','n','c','e','C','u','s','t','o','m','I','n','d','e','x','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','W','o','r','l','d','R','a','y','D','i','r','e','c','t','i','o','n','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','W','o','r','l','d','R','a','y','O','r','i','g','i','n','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','R','a','y','T','M','a','x','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','R','a','y','T','M','i','n','N','V',0,
+    'H','i','t','O','b','j','e','c','t','I','s','E','m','p','t','y','N','V',0,
+    'H','i','t','O','b','j','e','c','t','I','s','H','i','t','N','V',0,
+    'H','i','t','O','b','j','e','c','t','I','s','M','i','s','s','N','V',0,
+    'R','e','o','r','d','e','r','T','h','r','e','a','d','W','i','t','h','H','i','t','O','b','j','e','c','t','N','V',0,
+    'R','e','o','r','d','e','r','T','h','r','e','a','d','W','i','t','h','H','i','n','t','N','V',0,
+    'T','y','p','e','H','i','t','O','b','j','e','c','t','N','V',0,
+    'I','m','a','g','e','S','a','m','p','l','e','F','o','o','t','p','r','i','n','t','N','V',0,
+    'T','y','p','e','V','e','c','t','o','r','I','d','E','X','T',0,
+    'C','o','o','p','e','r','a','t','i','v','e','V','e','c','t','o','r','M','a','t','r','i','x','M','u','l','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','V','e','c','t','o','r','O','u','t','e','r','P','r','o','d','u','c','t','A','c','c','u','m','u','l','a','t','e','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','V','e','c','t','o','r','R','e','d','u','c','e','S','u','m','A','c','c','u','m','u','l','a','t','e','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','V','e','c','t','o','r','M','a','t','r','i','x','M','u','l','A','d','d','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','C','o','n','v','e','r','t','N','V',0,
+    'E','m','i','t','M','e','s','h','T','a','s','k','s','E','X','T',0,
+    'S','e','t','M','e','s','h','O','u','t','p','u','t','s','E','X','T',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','P','a','r','t','i','t','i','o','n','E','X','T',0,
+    'W','r','i','t','e','P','a','c','k','e','d','P','r','i','m','i','t','i','v','e','I','n','d','i','c','e','s','4','x','8','N','V',0,
+    'F','e','t','c','h','M','i','c','r','o','T','r','i','a','n','g','l','e','V','e','r','t','e','x','P','o','s','i','t','i','o','n','N','V',0,
+    'F','e','t','c','h','M','i','c','r','o','T','r','i','a','n','g','l','e','V','e','r','t','e','x','B','a','r','y','c','e','n','t','r','i','c','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','V','e','c','t','o','r','L','o','a','d','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','V','e','c','t','o','r','S','t','o','r','e','N','V',0,
+    'H','i','t','O','b','j','e','c','t','R','e','c','o','r','d','F','r','o','m','Q','u','e','r','y','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','R','e','c','o','r','d','M','i','s','s','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','R','e','c','o','r','d','M','i','s','s','M','o','t','i','o','n','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','T','r','i','a','n','g','l','e','V','e','r','t','e','x','P','o','s','i','t','i','o','n','s','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','R','a','y','F','l','a','g','s','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','S','e','t','S','h','a','d','e','r','B','i','n','d','i','n','g','T','a','b','l','e','R','e','c','o','r','d','I','n','d','e','x','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','R','e','o','r','d','e','r','E','x','e','c','u','t','e','S','h','a','d','e','r','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','T','r','a','c','e','R','e','o','r','d','e','r','E','x','e','c','u','t','e','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','T','r','a','c','e','M','o','t','i','o','n','R','e','o','r','d','e','r','E','x','e','c','u','t','e','E','X','T',0,
+    'T','y','p','e','H','i','t','O','b','j','e','c','t','E','X','T',0,
+    'R','e','o','r','d','e','r','T','h','r','e','a','d','W','i','t','h','H','i','n','t','E','X','T',0,
+    'R','e','o','r','d','e','r','T','h','r','e','a','d','W','i','t','h','H','i','t','O','b','j','e','c','t','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','T','r','a','c','e','R','a','y','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','T','r','a','c','e','R','a','y','M','o','t','i','o','n','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','R','e','c','o','r','d','E','m','p','t','y','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','E','x','e','c','u','t','e','S','h','a','d','e','r','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','C','u','r','r','e','n','t','T','i','m','e','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','A','t','t','r','i','b','u','t','e','s','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','H','i','t','K','i','n','d','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','P','r','i','m','i','t','i','v','e','I','n','d','e','x','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','G','e','o','m','e','t','r','y','I','n','d','e','x','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','I','n','s','t','a','n','c','e','I','d','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','I','n','s','t','a','n','c','e','C','u','s','t','o','m','I','n','d','e','x','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','O','b','j','e','c','t','R','a','y','O','r','i','g','i','n','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','O','b','j','e','c','t','R','a','y','D','i','r','e','c','t','i','o','n','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','W','o','r','l','d','R','a','y','D','i','r','e','c','t','i','o','n','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','W','o','r','l','d','R','a','y','O','r','i','g','i','n','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','O','b','j','e','c','t','T','o','W','o','r','l','d','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','W','o','r','l','d','T','o','O','b','j','e','c','t','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','R','a','y','T','M','a','x','E','X','T',0,
+    'R','e','p','o','r','t','I','n','t','e','r','s','e','c','t','i','o','n','K','H','R',0,
+    'I','g','n','o','r','e','I','n','t','e','r','s','e','c','t','i','o','n','N','V',0,
+    'T','e','r','m','i','n','a','t','e','R','a','y','N','V',0, 'T','r','a','c','e','N','V',0,
+    'T','r','a','c','e','M','o','t','i','o','n','N','V',0,
+    'T','r','a','c','e','R','a','y','M','o','t','i','o','n','N','V',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','T','r','i','a','n','g','l','e','V','e','r','t','e','x','P','o','s','i','t','i','o','n','s','K','H','R',0,
+    'T','y','p','e','A','c','c','e','l','e','r','a','t','i','o','n','S','t','r','u','c','t','u','r','e','K','H','R',0,
+    'E','x','e','c','u','t','e','C','a','l','l','a','b','l','e','N','V',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','C','l','u','s','t','e','r','I','d','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','C','l','u','s','t','e','r','I','d','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','R','a','y','T','M','i','n','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','S','h','a','d','e','r','B','i','n','d','i','n','g','T','a','b','l','e','R','e','c','o','r','d','I','n','d','e','x','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','S','h','a','d','e','r','R','e','c','o','r','d','B','u','f','f','e','r','H','a','n','d','l','e','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','I','s','E','m','p','t','y','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','I','s','H','i','t','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','I','s','M','i','s','s','E','X','T',0,
+    'T','y','p','e','C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','L','o','a','d','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','S','t','o','r','e','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','M','u','l','A','d','d','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','L','e','n','g','t','h','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','G','e','t','C','o','o','r','d','i','n','a','t','e','E','X','T',0,
+    'B','e','g','i','n','I','n','v','o','c','a','t','i','o','n','I','n','t','e','r','l','o','c','k','E','X','T',0,
+    'E','n','d','I','n','v','o','c','a','t','i','o','n','I','n','t','e','r','l','o','c','k','E','X','T',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','R','e','d','u','c','e','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','L','o','a','d','T','e','n','s','o','r','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','S','t','o','r','e','T','e','n','s','o','r','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','P','e','r','E','l','e','m','e','n','t','O','p','N','V',0,
+    'T','y','p','e','T','e','n','s','o','r','L','a','y','o','u','t','N','V',0,
+    'T','y','p','e','T','e','n','s','o','r','V','i','e','w','N','V',0,
+    'C','r','e','a','t','e','T','e','n','s','o','r','L','a','y','o','u','t','N','V',0,
+    'T','e','n','s','o','r','L','a','y','o','u','t','S','e','t','D','i','m','e','n','s','i','o','n','N','V',0,
+    'T','e','n','s','o','r','L','a','y','o','u','t','S','e','t','S','t','r','i','d','e','N','V',0,
+    'T','e','n','s','o','r','L','a','y','o','u','t','S','l','i','c','e','N','V',0,
+    'T','e','n','s','o','r','L','a','y','o','u','t','S','e','t','C','l','a','m','p','V','a','l','u','e','N','V',0,
+    'C','r','e','a','t','e','T','e','n','s','o','r','V','i','e','w','N','V',0,
+    'T','e','n','s','o','r','V','i','e','w','S','e','t','D','i','m','e','n','s','i','o','n','N','V',0,
+    'T','e','n','s','o','r','V','i','e','w','S','e','t','S','t','r','i','d','e','N','V',0,
+    'D','e','m','o','t','e','T','o','H','e','l','p','e','r','I','n','v','o','c','a','t','i','o','n',0,
+    'I','s','H','e','l','p','e','r','I','n','v','o','c','a','t','i','o','n','E','X','T',0,
+    'T','e','n','s','o','r','V','i','e','w','S','e','t','C','l','i','p','N','V',0,
+    'T','e','n','s','o','r','L','a','y','o','u','t','S','e','t','B','l','o','c','k','S','i','z','e','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','T','r','a','n','s','p','o','s','e','N','V',0,
+    'C','o','n','v','e','r','t','U','T','o','I','m','a','g','e','N','V',0,
+    'C','o','n','v','e','r','t','U','T','o','S','a','m','p','l','e','r','N','V',0,
+    'C','o','n','v','e','r','t','I','m','a','g','e','T','o','U','N','V',0,
+    'C','o','n','v','e','r','t','S','a','m','p','l','e','r','T','o','U','N','V',0,
+    'C','o','n','v','e','r','t','U','T','o','S','a','m','p','l','e','d','I','m','a','g','e','N','V',0,
+    'C','o','n','v','e','r','t','S','a','m','p','l','e','d','I','m','a','g','e','T','o','U','N','V',0,
+    'S','a','m','p','l','e','r','I','m','a','g','e','A','d','d','r','e','s','s','i','n','g','M','o','d','e','N','V',0,
+    'R','a','w','A','c','c','e','s','s','C','h','a','i','n','N','V',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','S','p','h','e','r','e','P','o','s','i','t','i','o','n','N','V',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','S','p','h','e','r','e','R','a','d','i','u','s','N','V',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','L','S','S','P','o','s','i','t','i','o','n','s','N','V',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','L','S','S','R','a','d','i','i','N','V',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','L','S','S','H','i','t','V','a','l','u','e','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','S','p','h','e','r','e','P','o','s','i','t','i','o','n','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','S','p','h','e','r','e','R','a','d','i','u','s','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','L','S','S','P','o','s','i','t','i','o','n','s','N','V',0,
+    'H','i','t','O','b','j','e','c','t','G','e','t','L','S','S','R','a','d','i','i','N','V',0,
+    'H','i','t','O','b','j','e','c','t','I','s','S','p','h','e','r','e','H','i','t','N','V',0,
+    'H','i','t','O','b','j','e','c','t','I','s','L','S','S','H','i','t','N','V',0,
+    'R','a','y','Q','u','e','r','y','I','s','S','p','h','e','r','e','H','i','t','N','V',0,
+    'R','a','y','Q','u','e','r','y','I','s','L','S','S','H','i','t','N','V',0,
+    'S','u','b','g','r','o','u','p','S','h','u','f','f','l','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','S','h','u','f','f','l','e','D','o','w','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','S','h','u','f','f','l','e','U','p','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','S','h','u','f','f','l','e','X','o','r','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','B','l','o','c','k','R','e','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','B','l','o','c','k','W','r','i','t','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','I','m','a','g','e','B','l','o','c','k','R','e','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','I','m','a','g','e','B','l','o','c','k','W','r','i','t','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','I','m','a','g','e','M','e','d','i','a','B','l','o','c','k','R','e','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','I','m','a','g','e','M','e','d','i','a','B','l','o','c','k','W','r','i','t','e','I','N','T','E','L',0,
+    'U','C','o','u','n','t','L','e','a','d','i','n','g','Z','e','r','o','s','I','N','T','E','L',0,
+    'U','C','o','u','n','t','T','r','a','i','l','i','n','g','Z','e','r','o','s','I','N','T','E','L',0,
+    'A','b','s','I','S','u','b','I','N','T','E','L',0,
+    'A','b','s','U','S','u','b','I','N','T','E','L',0,
+    'I','A','d','d','S','a','t','I','N','T','E','L',0,
+    'U','A','d','d','S','a','t','I','N','T','E','L',0,
+    'I','A','v','e','r','a','g','e','I','N','T','E','L',0,
+    'U','A','v','e','r','a','g','e','I','N','T','E','L',0,
+    'I','A','v','e','r','a','g','e','R','o','u','n','d','e','d','I','N','T','E','L',0,
+    'U','A','v','e','r','a','g','e','R','o','u','n','d','e','d','I','N','T','E','L',0,
+    'I','S','u','b','S','a','t','I','N','T','E','L',0,
+    'U','S','u','b','S','a','t','I','N','T','E','L',0,
+    'I','M','u','l','3','2','x','1','6','I','N','T','E','L',0,
+    'U','M','u','l','3','2','x','1','6','I','N','T','E','L',0,
+    'C','o','n','s','t','a','n','t','F','u','n','c','t','i','o','n','P','o','i','n','t','e','r','I','N','T','E','L',0,
+    'F','u','n','c','t','i','o','n','P','o','i','n','t','e','r','C','a','l','l','I','N','T','E','L',0,
+    'A','s','m','T','a','r','g','e','t','I','N','T','E','L',0, 'A','s','m','I','N','T','E','L',0,
+    'A','s','m','C','a','l','l','I','N','T','E','L',0,
+    'A','t','o','m','i','c','F','M','i','n','E','X','T',0,
+    'A','t','o','m','i','c','F','M','a','x','E','X','T',0,
+    'A','s','s','u','m','e','T','r','u','e','K','H','R',0, 'E','x','p','e','c','t','K','H','R',0,
+    'D','e','c','o','r','a','t','e','S','t','r','i','n','g',0,
+    'M','e','m','b','e','r','D','e','c','o','r','a','t','e','S','t','r','i','n','g',0,
+    'V','m','e','I','m','a','g','e','I','N','T','E','L',0,
+    'T','y','p','e','V','m','e','I','m','a','g','e','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','I','m','e','P','a','y','l','o','a','d','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','R','e','f','P','a','y','l','o','a','d','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','S','i','c','P','a','y','l','o','a','d','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','M','c','e','P','a','y','l','o','a','d','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','M','c','e','R','e','s','u','l','t','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','I','m','e','R','e','s','u','l','t','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','I','m','e','R','e','s','u','l','t','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','o','u','t','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','I','m','e','R','e','s','u','l','t','D','u','a','l','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','o','u','t','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','I','m','e','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','i','n','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','I','m','e','D','u','a','l','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','i','n','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','R','e','f','R','e','s','u','l','t','I','N','T','E','L',0,
+    'T','y','p','e','A','v','c','S','i','c','R','e','s','u','l','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','D','e','f','a','u','l','t','I','n','t','e','r','B','a','s','e','M','u','l','t','i','R','e','f','e','r','e','n','c','e','P','e','n','a','l','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','S','e','t','I','n','t','e','r','B','a','s','e','M','u','l','t','i','R','e','f','e','r','e','n','c','e','P','e','n','a','l','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','D','e','f','a','u','l','t','I','n','t','e','r','S','h','a','p','e','P','e','n','a','l','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','S','e','t','I','n','t','e','r','S','h','a','p','e','P','e','n','a','l','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','D','e','f','a','u','l','t','I','n','t','e','r','D','i','r','e','c','t','i','o','n','P','e','n','a','l','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','S','e','t','I','n','t','e','r','D','i','r','e','c','t','i','o','n','P','e','n','a','l','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','D','e','f','a','u','l','t','I','n','t','r','a','L','u','m','a','S','h','a','p','e','P','e','n','a','l','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','D','e','f','a','u','l','t','I','n','t','e','r','M','o','t','i','o','n','V','e','c','t','o','r','C','o','s','t','T','a','b','l','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','D','e','f','a','u','l','t','H','i','g','h','P','e','n','a','l','t','y','C','o','s','t','T','a','b','l','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','D','e','f','a','u','l','t','M','e','d','i','u','m','P','e','n','a','l','t','y','C','o','s','t','T','a','b','l','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','D','e','f','a','u','l','t','L','o','w','P','e','n','a','l','t','y','C','o','s','t','T','a','b','l','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','S','e','t','M','o','t','i','o','n','V','e','c','t','o','r','C','o','s','t','F','u','n','c','t','i','o','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','D','e','f','a','u','l','t','I','n','t','r','a','L','u','m','a','M','o','d','e','P','e','n','a','l','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','D','e','f','a','u','l','t','N','o','n','D','c','L','u','m','a','I','n','t','r','a','P','e','n','a','l','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','D','e','f','a','u','l','t','I','n','t','r','a','C','h','r','o','m','a','M','o','d','e','B','a','s','e','P','e','n','a','l','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','S','e','t','A','c','O','n','l','y','H','a','a','r','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','S','e','t','S','o','u','r','c','e','I','n','t','e','r','l','a','c','e','d','F','i','e','l','d','P','o','l','a','r','i','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','S','e','t','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','I','n','t','e','r','l','a','c','e','d','F','i','e','l','d','P','o','l','a','r','i','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','S','e','t','D','u','a','l','R','e','f','e','r','e','n','c','e','I','n','t','e','r','l','a','c','e','d','F','i','e','l','d','P','o','l','a','r','i','t','i','e','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','C','o','n','v','e','r','t','T','o','I','m','e','P','a','y','l','o','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','C','o','n','v','e','r','t','T','o','I','m','e','R','e','s','u','l','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','C','o','n','v','e','r','t','T','o','R','e','f','P','a','y','l','o','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','C','o','n','v','e','r','t','T','o','R','e','f','R','e','s','u','l','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','C','o','n','v','e','r','t','T','o','S','i','c','P','a','y','l','o','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','C','o','n','v','e','r','t','T','o','S','i','c','R','e','s','u','l','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','M','o','t','i','o','n','V','e','c','t','o','r','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','I','n','t','e','r','D','i','s','t','o','r','t','i','o','n','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','B','e','s','t','I','n','t','e','r','D','i','s','t','o','r','t','i','o','n','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','I','n','t','e','r','M','a','j','o','r','S','h','a','p','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','I','n','t','e','r','M','i','n','o','r','S','h','a','p','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','I','n','t','e','r','D','i','r','e','c','t','i','o','n','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','I','n','t','e','r','M','o','t','i','o','n','V','e','c','t','o','r','C','o','u','n','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','I','n','t','e','r','R','e','f','e','r','e','n','c','e','I','d','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','c','e','G','e','t','I','n','t','e','r','R','e','f','e','r','e','n','c','e','I','n','t','e','r','l','a','c','e','d','F','i','e','l','d','P','o','l','a','r','i','t','i','e','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','I','n','i','t','i','a','l','i','z','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','S','e','t','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','S','e','t','D','u','a','l','R','e','f','e','r','e','n','c','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','R','e','f','W','i','n','d','o','w','S','i','z','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','A','d','j','u','s','t','R','e','f','O','f','f','s','e','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','C','o','n','v','e','r','t','T','o','M','c','e','P','a','y','l','o','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','S','e','t','M','a','x','M','o','t','i','o','n','V','e','c','t','o','r','C','o','u','n','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','S','e','t','U','n','i','d','i','r','e','c','t','i','o','n','a','l','M','i','x','D','i','s','a','b','l','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','S','e','t','E','a','r','l','y','S','e','a','r','c','h','T','e','r','m','i','n','a','t','i','o','n','T','h','r','e','s','h','o','l','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','S','e','t','W','e','i','g','h','t','e','d','S','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','E','v','a','l','u','a','t','e','W','i','t','h','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','E','v','a','l','u','a','t','e','W','i','t','h','D','u','a','l','R','e','f','e','r','e','n','c','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','E','v','a','l','u','a','t','e','W','i','t','h','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','i','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','E','v','a','l','u','a','t','e','W','i','t','h','D','u','a','l','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','i','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','E','v','a','l','u','a','t','e','W','i','t','h','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','o','u','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','E','v','a','l','u','a','t','e','W','i','t','h','D','u','a','l','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','o','u','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','E','v','a','l','u','a','t','e','W','i','t','h','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','i','n','o','u','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','E','v','a','l','u','a','t','e','W','i','t','h','D','u','a','l','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','i','n','o','u','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','C','o','n','v','e','r','t','T','o','M','c','e','R','e','s','u','l','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','i','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','D','u','a','l','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','i','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','S','t','r','i','p','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','o','u','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','S','t','r','i','p','D','u','a','l','R','e','f','e','r','e','n','c','e','S','t','r','e','a','m','o','u','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','S','t','r','e','a','m','o','u','t','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','M','a','j','o','r','S','h','a','p','e','M','o','t','i','o','n','V','e','c','t','o','r','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','S','t','r','e','a','m','o','u','t','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','M','a','j','o','r','S','h','a','p','e','D','i','s','t','o','r','t','i','o','n','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','S','t','r','e','a','m','o','u','t','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','M','a','j','o','r','S','h','a','p','e','R','e','f','e','r','e','n','c','e','I','d','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','S','t','r','e','a','m','o','u','t','D','u','a','l','R','e','f','e','r','e','n','c','e','M','a','j','o','r','S','h','a','p','e','M','o','t','i','o','n','V','e','c','t','o','r','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','S','t','r','e','a','m','o','u','t','D','u','a','l','R','e','f','e','r','e','n','c','e','M','a','j','o','r','S','h','a','p','e','D','i','s','t','o','r','t','i','o','n','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','S','t','r','e','a','m','o','u','t','D','u','a','l','R','e','f','e','r','e','n','c','e','M','a','j','o','r','S','h','a','p','e','R','e','f','e','r','e','n','c','e','I','d','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','B','o','r','d','e','r','R','e','a','c','h','e','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','T','r','u','n','c','a','t','e','d','S','e','a','r','c','h','I','n','d','i','c','a','t','i','o','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','U','n','i','d','i','r','e','c','t','i','o','n','a','l','E','a','r','l','y','S','e','a','r','c','h','T','e','r','m','i','n','a','t','i','o','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','W','e','i','g','h','t','i','n','g','P','a','t','t','e','r','n','M','i','n','i','m','u','m','M','o','t','i','o','n','V','e','c','t','o','r','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','I','m','e','G','e','t','W','e','i','g','h','t','i','n','g','P','a','t','t','e','r','n','M','i','n','i','m','u','m','D','i','s','t','o','r','t','i','o','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','F','m','e','I','n','i','t','i','a','l','i','z','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','B','m','e','I','n','i','t','i','a','l','i','z','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','R','e','f','C','o','n','v','e','r','t','T','o','M','c','e','P','a','y','l','o','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','R','e','f','S','e','t','B','i','d','i','r','e','c','t','i','o','n','a','l','M','i','x','D','i','s','a','b','l','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','R','e','f','S','e','t','B','i','l','i','n','e','a','r','F','i','l','t','e','r','E','n','a','b','l','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','R','e','f','E','v','a','l','u','a','t','e','W','i','t','h','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','R','e','f','E','v','a','l','u','a','t','e','W','i','t','h','D','u','a','l','R','e','f','e','r','e','n','c','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','R','e','f','E','v','a','l','u','a','t','e','W','i','t','h','M','u','l','t','i','R','e','f','e','r','e','n','c','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','R','e','f','E','v','a','l','u','a','t','e','W','i','t','h','M','u','l','t','i','R','e','f','e','r','e','n','c','e','I','n','t','e','r','l','a','c','e','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','R','e','f','C','o','n','v','e','r','t','T','o','M','c','e','R','e','s','u','l','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','I','n','i','t','i','a','l','i','z','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','C','o','n','f','i','g','u','r','e','S','k','c','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','C','o','n','f','i','g','u','r','e','I','p','e','L','u','m','a','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','C','o','n','f','i','g','u','r','e','I','p','e','L','u','m','a','C','h','r','o','m','a','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','G','e','t','M','o','t','i','o','n','V','e','c','t','o','r','M','a','s','k','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','C','o','n','v','e','r','t','T','o','M','c','e','P','a','y','l','o','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','S','e','t','I','n','t','r','a','L','u','m','a','S','h','a','p','e','P','e','n','a','l','t','y','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','S','e','t','I','n','t','r','a','L','u','m','a','M','o','d','e','C','o','s','t','F','u','n','c','t','i','o','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','S','e','t','I','n','t','r','a','C','h','r','o','m','a','M','o','d','e','C','o','s','t','F','u','n','c','t','i','o','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','S','e','t','B','i','l','i','n','e','a','r','F','i','l','t','e','r','E','n','a','b','l','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','S','e','t','S','k','c','F','o','r','w','a','r','d','T','r','a','n','s','f','o','r','m','E','n','a','b','l','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','S','e','t','B','l','o','c','k','B','a','s','e','d','R','a','w','S','k','i','p','S','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','E','v','a','l','u','a','t','e','I','p','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','E','v','a','l','u','a','t','e','W','i','t','h','S','i','n','g','l','e','R','e','f','e','r','e','n','c','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','E','v','a','l','u','a','t','e','W','i','t','h','D','u','a','l','R','e','f','e','r','e','n','c','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','E','v','a','l','u','a','t','e','W','i','t','h','M','u','l','t','i','R','e','f','e','r','e','n','c','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','E','v','a','l','u','a','t','e','W','i','t','h','M','u','l','t','i','R','e','f','e','r','e','n','c','e','I','n','t','e','r','l','a','c','e','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','C','o','n','v','e','r','t','T','o','M','c','e','R','e','s','u','l','t','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','G','e','t','I','p','e','L','u','m','a','S','h','a','p','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','G','e','t','B','e','s','t','I','p','e','L','u','m','a','D','i','s','t','o','r','t','i','o','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','G','e','t','B','e','s','t','I','p','e','C','h','r','o','m','a','D','i','s','t','o','r','t','i','o','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','G','e','t','P','a','c','k','e','d','I','p','e','L','u','m','a','M','o','d','e','s','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','G','e','t','I','p','e','C','h','r','o','m','a','M','o','d','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','G','e','t','P','a','c','k','e','d','S','k','c','L','u','m','a','C','o','u','n','t','T','h','r','e','s','h','o','l','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','G','e','t','P','a','c','k','e','d','S','k','c','L','u','m','a','S','u','m','T','h','r','e','s','h','o','l','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','S','i','c','G','e','t','I','n','t','e','r','R','a','w','S','a','d','s','I','N','T','E','L',0,
+    'V','a','r','i','a','b','l','e','L','e','n','g','t','h','A','r','r','a','y','I','N','T','E','L',0,
+    'S','a','v','e','M','e','m','o','r','y','I','N','T','E','L',0,
+    'R','e','s','t','o','r','e','M','e','m','o','r','y','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','S','i','n','C','o','s','P','i','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','C','a','s','t','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','C','a','s','t','F','r','o','m','I','n','t','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','C','a','s','t','T','o','I','n','t','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','A','d','d','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','S','u','b','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','M','u','l','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','D','i','v','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','G','T','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','G','E','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','L','T','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','L','E','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','E','Q','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','R','e','c','i','p','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','R','S','q','r','t','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','C','b','r','t','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','H','y','p','o','t','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','S','q','r','t','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','L','o','g','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','L','o','g','2','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','L','o','g','1','0','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','L','o','g','1','p','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','E','x','p','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','E','x','p','2','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','E','x','p','1','0','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','E','x','p','m','1','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','S','i','n','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','C','o','s','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','S','i','n','C','o','s','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','S','i','n','P','i','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','C','o','s','P','i','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','A','S','i','n','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','A','S','i','n','P','i','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','A','C','o','s','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','A','C','o','s','P','i','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','A','T','a','n','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','A','T','a','n','P','i','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','A','T','a','n','2','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','P','o','w','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','P','o','w','R','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','F','l','o','a','t','P','o','w','N','I','N','T','E','L',0,
+    'L','o','o','p','C','o','n','t','r','o','l','I','N','T','E','L',0,
+    'A','l','i','a','s','D','o','m','a','i','n','D','e','c','l','I','N','T','E','L',0,
+    'A','l','i','a','s','S','c','o','p','e','D','e','c','l','I','N','T','E','L',0,
+    'A','l','i','a','s','S','c','o','p','e','L','i','s','t','D','e','c','l','I','N','T','E','L',0,
+    'F','i','x','e','d','S','q','r','t','A','L','T','E','R','A',0,
+    'F','i','x','e','d','R','e','c','i','p','A','L','T','E','R','A',0,
+    'F','i','x','e','d','R','s','q','r','t','A','L','T','E','R','A',0,
+    'F','i','x','e','d','S','i','n','A','L','T','E','R','A',0,
+    'F','i','x','e','d','C','o','s','A','L','T','E','R','A',0,
+    'F','i','x','e','d','S','i','n','C','o','s','A','L','T','E','R','A',0,
+    'F','i','x','e','d','S','i','n','P','i','A','L','T','E','R','A',0,
+    'F','i','x','e','d','C','o','s','P','i','A','L','T','E','R','A',0,
+    'F','i','x','e','d','S','i','n','C','o','s','P','i','A','L','T','E','R','A',0,
+    'F','i','x','e','d','L','o','g','A','L','T','E','R','A',0,
+    'F','i','x','e','d','E','x','p','A','L','T','E','R','A',0,
+    'P','t','r','C','a','s','t','T','o','C','r','o','s','s','W','o','r','k','g','r','o','u','p','A','L','T','E','R','A',0,
+    'C','r','o','s','s','W','o','r','k','g','r','o','u','p','C','a','s','t','T','o','P','t','r','A','L','T','E','R','A',0,
+    'R','e','a','d','P','i','p','e','B','l','o','c','k','i','n','g','A','L','T','E','R','A',0,
+    'W','r','i','t','e','P','i','p','e','B','l','o','c','k','i','n','g','A','L','T','E','R','A',0,
+    'F','P','G','A','R','e','g','A','L','T','E','R','A',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','R','a','y','T','M','i','n','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','R','a','y','F','l','a','g','s','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','T','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','I','n','s','t','a','n','c','e','C','u','s','t','o','m','I','n','d','e','x','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','I','n','s','t','a','n','c','e','I','d','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','I','n','s','t','a','n','c','e','S','h','a','d','e','r','B','i','n','d','i','n','g','T','a','b','l','e','R','e','c','o','r','d','O','f','f','s','e','t','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','G','e','o','m','e','t','r','y','I','n','d','e','x','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','P','r','i','m','i','t','i','v','e','I','n','d','e','x','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','B','a','r','y','c','e','n','t','r','i','c','s','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','F','r','o','n','t','F','a','c','e','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','C','a','n','d','i','d','a','t','e','A','A','B','B','O','p','a','q','u','e','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','O','b','j','e','c','t','R','a','y','D','i','r','e','c','t','i','o','n','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','O','b','j','e','c','t','R','a','y','O','r','i','g','i','n','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','W','o','r','l','d','R','a','y','D','i','r','e','c','t','i','o','n','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','W','o','r','l','d','R','a','y','O','r','i','g','i','n','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','O','b','j','e','c','t','T','o','W','o','r','l','d','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','G','e','t','I','n','t','e','r','s','e','c','t','i','o','n','W','o','r','l','d','T','o','O','b','j','e','c','t','K','H','R',0,
+    'A','t','o','m','i','c','F','A','d','d','E','X','T',0,
+    'T','y','p','e','B','u','f','f','e','r','S','u','r','f','a','c','e','I','N','T','E','L',0,
+    'T','y','p','e','S','t','r','u','c','t','C','o','n','t','i','n','u','e','d','I','N','T','E','L',0,
+    'C','o','n','s','t','a','n','t','C','o','m','p','o','s','i','t','e','C','o','n','t','i','n','u','e','d','I','N','T','E','L',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t','C','o','m','p','o','s','i','t','e','C','o','n','t','i','n','u','e','d','I','N','T','E','L',0,
+    'C','o','m','p','o','s','i','t','e','C','o','n','s','t','r','u','c','t','C','o','n','t','i','n','u','e','d','I','N','T','E','L',0,
+    'C','o','n','v','e','r','t','F','T','o','B','F','1','6','I','N','T','E','L',0,
+    'C','o','n','v','e','r','t','B','F','1','6','T','o','F','I','N','T','E','L',0,
+    'C','o','n','t','r','o','l','B','a','r','r','i','e','r','A','r','r','i','v','e','I','N','T','E','L',0,
+    'C','o','n','t','r','o','l','B','a','r','r','i','e','r','W','a','i','t','I','N','T','E','L',0,
+    'A','r','i','t','h','m','e','t','i','c','F','e','n','c','e','E','X','T',0,
+    'T','a','s','k','S','e','q','u','e','n','c','e','C','r','e','a','t','e','A','L','T','E','R','A',0,
+    'T','a','s','k','S','e','q','u','e','n','c','e','A','s','y','n','c','A','L','T','E','R','A',0,
+    'T','a','s','k','S','e','q','u','e','n','c','e','G','e','t','A','L','T','E','R','A',0,
+    'T','a','s','k','S','e','q','u','e','n','c','e','R','e','l','e','a','s','e','A','L','T','E','R','A',0,
+    'T','y','p','e','T','a','s','k','S','e','q','u','e','n','c','e','A','L','T','E','R','A',0,
+    'S','u','b','g','r','o','u','p','B','l','o','c','k','P','r','e','f','e','t','c','h','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','2','D','B','l','o','c','k','L','o','a','d','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','2','D','B','l','o','c','k','L','o','a','d','T','r','a','n','s','f','o','r','m','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','2','D','B','l','o','c','k','L','o','a','d','T','r','a','n','s','p','o','s','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','2','D','B','l','o','c','k','P','r','e','f','e','t','c','h','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','2','D','B','l','o','c','k','S','t','o','r','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','M','a','t','r','i','x','M','u','l','t','i','p','l','y','A','c','c','u','m','u','l','a','t','e','I','N','T','E','L',0,
+    'B','i','t','w','i','s','e','F','u','n','c','t','i','o','n','I','N','T','E','L',0,
+    'U','n','t','y','p','e','d','V','a','r','i','a','b','l','e','L','e','n','g','t','h','A','r','r','a','y','I','N','T','E','L',0,
+    'C','o','n','d','i','t','i','o','n','a','l','E','x','t','e','n','s','i','o','n','I','N','T','E','L',0,
+    'C','o','n','d','i','t','i','o','n','a','l','E','n','t','r','y','P','o','i','n','t','I','N','T','E','L',0,
+    'C','o','n','d','i','t','i','o','n','a','l','C','a','p','a','b','i','l','i','t','y','I','N','T','E','L',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t','T','a','r','g','e','t','I','N','T','E','L',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t','A','r','c','h','i','t','e','c','t','u','r','e','I','N','T','E','L',0,
+    'S','p','e','c','C','o','n','s','t','a','n','t','C','a','p','a','b','i','l','i','t','i','e','s','I','N','T','E','L',0,
+    'C','o','n','d','i','t','i','o','n','a','l','C','o','p','y','O','b','j','e','c','t','I','N','T','E','L',0,
+    'P','r','e','d','i','c','a','t','e','d','L','o','a','d','I','N','T','E','L',0,
+    'P','r','e','d','i','c','a','t','e','d','S','t','o','r','e','I','N','T','E','L',0,
+    'G','r','o','u','p','I','M','u','l','K','H','R',0,
+    'G','r','o','u','p','F','M','u','l','K','H','R',0,
+    'G','r','o','u','p','B','i','t','w','i','s','e','A','n','d','K','H','R',0,
+    'G','r','o','u','p','B','i','t','w','i','s','e','O','r','K','H','R',0,
+    'G','r','o','u','p','B','i','t','w','i','s','e','X','o','r','K','H','R',0,
+    'G','r','o','u','p','L','o','g','i','c','a','l','A','n','d','K','H','R',0,
+    'G','r','o','u','p','L','o','g','i','c','a','l','O','r','K','H','R',0,
+    'G','r','o','u','p','L','o','g','i','c','a','l','X','o','r','K','H','R',0,
+    'R','o','u','n','d','F','T','o','T','F','3','2','I','N','T','E','L',0,
+    'M','a','s','k','e','d','G','a','t','h','e','r','I','N','T','E','L',0,
+    'M','a','s','k','e','d','S','c','a','t','t','e','r','I','N','T','E','L',0,
+    'C','o','n','v','e','r','t','H','a','n','d','l','e','T','o','I','m','a','g','e','I','N','T','E','L',0,
+    'C','o','n','v','e','r','t','H','a','n','d','l','e','T','o','S','a','m','p','l','e','r','I','N','T','E','L',0,
+    'C','o','n','v','e','r','t','H','a','n','d','l','e','T','o','S','a','m','p','l','e','d','I','m','a','g','e','I','N','T','E','L',0,
+    'F','D','o','t','2','M','i','x','A','c','c','3','2','V','A','L','V','E',0,
+    'F','D','o','t','2','M','i','x','A','c','c','1','6','V','A','L','V','E',0,
+    'F','D','o','t','4','M','i','x','A','c','c','3','2','V','A','L','V','E',0,
+    'D','e','b','u','g','I','n','f','o',0, 'D','e','b','u','g','D','e','c','l','a','r','e',0,
+    'D','e','b','u','g','V','a','l','u','e',0, 'N','o','n','S','e','m','a','n','t','i','c',0,
+    'G','l','s','l','R','o','u','n','d',0, 'G','l','s','l','R','o','u','n','d','E','v','e','n',0,
+    'G','l','s','l','T','r','u','n','c',0, 'G','l','s','l','F','A','b','s',0,
+    'G','l','s','l','S','A','b','s',0, 'G','l','s','l','F','S','i','g','n',0,
+    'G','l','s','l','S','S','i','g','n',0, 'G','l','s','l','F','l','o','o','r',0,
+    'G','l','s','l','C','e','i','l',0, 'G','l','s','l','F','r','a','c','t',0,
+    'G','l','s','l','R','a','d','i','a','n','s',0, 'G','l','s','l','D','e','g','r','e','e','s',0,
+    'G','l','s','l','S','i','n',0, 'G','l','s','l','C','o','s',0, 'G','l','s','l','T','a','n',0,
+    'G','l','s','l','A','s','i','n',0, 'G','l','s','l','A','c','o','s',0,
+    'G','l','s','l','A','t','a','n',0, 'G','l','s','l','S','i','n','h',0,
+    'G','l','s','l','C','o','s','h',0, 'G','l','s','l','T','a','n','h',0,
+    'G','l','s','l','A','s','i','n','h',0, 'G','l','s','l','A','c','o','s','h',0,
+    'G','l','s','l','A','t','a','n','h',0, 'G','l','s','l','A','t','a','n','2',0,
+    'G','l','s','l','P','o','w',0, 'G','l','s','l','E','x','p',0, 'G','l','s','l','L','o','g',0,
+    'G','l','s','l','E','x','p','2',0, 'G','l','s','l','L','o','g','2',0,
+    'G','l','s','l','S','q','r','t',0,
+    'G','l','s','l','I','n','v','e','r','s','e','S','q','r','t',0,
+    'G','l','s','l','D','e','t','e','r','m','i','n','a','n','t',0,
+    'G','l','s','l','M','a','t','r','i','x','I','n','v','e','r','s','e',0,
+    'G','l','s','l','M','o','d','f',0, 'G','l','s','l','M','o','d','f','S','t','r','u','c','t',0,
+    'G','l','s','l','F','M','i','n',0, 'G','l','s','l','U','M','i','n',0,
+    'G','l','s','l','S','M','i','n',0, 'G','l','s','l','F','M','a','x',0,
+    'G','l','s','l','U','M','a','x',0, 'G','l','s','l','S','M','a','x',0,
+    'G','l','s','l','F','C','l','a','m','p',0, 'G','l','s','l','U','C','l','a','m','p',0,
+    'G','l','s','l','S','C','l','a','m','p',0, 'G','l','s','l','F','M','i','x',0,
+    'G','l','s','l','I','M','i','x',0, 'G','l','s','l','S','t','e','p',0,
+    'G','l','s','l','S','m','o','o','t','h','S','t','e','p',0, 'G','l','s','l','F','m','a',0,
+    'G','l','s','l','F','r','e','x','p',0,
+    'G','l','s','l','F','r','e','x','p','S','t','r','u','c','t',0,
+    'G','l','s','l','L','d','e','x','p',0,
+    'G','l','s','l','P','a','c','k','S','n','o','r','m','4','x','8',0,
+    'G','l','s','l','P','a','c','k','U','n','o','r','m','4','x','8',0,
+    'G','l','s','l','P','a','c','k','S','n','o','r','m','2','x','1','6',0,
+    'G','l','s','l','P','a','c','k','U','n','o','r','m','2','x','1','6',0,
+    'G','l','s','l','P','a','c','k','H','a','l','f','2','x','1','6',0,
+    'G','l','s','l','P','a','c','k','D','o','u','b','l','e','2','x','3','2',0,
+    'G','l','s','l','U','n','p','a','c','k','S','n','o','r','m','2','x','1','6',0,
+    'G','l','s','l','U','n','p','a','c','k','U','n','o','r','m','2','x','1','6',0,
+    'G','l','s','l','U','n','p','a','c','k','H','a','l','f','2','x','1','6',0,
+    'G','l','s','l','U','n','p','a','c','k','S','n','o','r','m','4','x','8',0,
+    'G','l','s','l','U','n','p','a','c','k','U','n','o','r','m','4','x','8',0,
+    'G','l','s','l','U','n','p','a','c','k','D','o','u','b','l','e','2','x','3','2',0,
+    'G','l','s','l','L','e','n','g','t','h',0, 'G','l','s','l','D','i','s','t','a','n','c','e',0,
+    'G','l','s','l','C','r','o','s','s',0, 'G','l','s','l','N','o','r','m','a','l','i','z','e',0,
+    'G','l','s','l','F','a','c','e','F','o','r','w','a','r','d',0,
+    'G','l','s','l','R','e','f','l','e','c','t',0, 'G','l','s','l','R','e','f','r','a','c','t',0,
+    'G','l','s','l','F','i','n','d','I','L','s','b',0,
+    'G','l','s','l','F','i','n','d','S','M','s','b',0,
+    'G','l','s','l','F','i','n','d','U','M','s','b',0,
+    'G','l','s','l','I','n','t','e','r','p','o','l','a','t','e','A','t','C','e','n','t','r','o','i','d',0,
+    'G','l','s','l','I','n','t','e','r','p','o','l','a','t','e','A','t','S','a','m','p','l','e',0,
+    'G','l','s','l','I','n','t','e','r','p','o','l','a','t','e','A','t','O','f','f','s','e','t',0,
+    'G','l','s','l','N','M','i','n',0, 'G','l','s','l','N','M','a','x',0,
+    'G','l','s','l','N','C','l','a','m','p',0,
+    'I','m','a','g','e','O','p','e','r','a','n','d','s',0, 'N','o','n','e',0, 'B','i','a','s',0,
+    'L','o','d',0, 'G','r','a','d',0, 'C','o','n','s','t','O','f','f','s','e','t',0,
+    'O','f','f','s','e','t',0, 'C','o','n','s','t','O','f','f','s','e','t','s',0,
+    'S','a','m','p','l','e',0, 'M','i','n','L','o','d',0,
+    'M','a','k','e','T','e','x','e','l','A','v','a','i','l','a','b','l','e',0,
+    'M','a','k','e','T','e','x','e','l','V','i','s','i','b','l','e',0,
+    'N','o','n','P','r','i','v','a','t','e','T','e','x','e','l',0,
+    'V','o','l','a','t','i','l','e','T','e','x','e','l',0,
+    'S','i','g','n','E','x','t','e','n','d',0, 'Z','e','r','o','E','x','t','e','n','d',0,
+    'N','o','n','t','e','m','p','o','r','a','l',0, 'O','f','f','s','e','t','s',0,
+    'F','P','F','a','s','t','M','a','t','h','M','o','d','e',0, 'N','o','n','e',0,
+    'N','o','t','N','a','N',0, 'N','o','t','I','n','f',0, 'N','S','Z',0,
+    'A','l','l','o','w','R','e','c','i','p',0, 'F','a','s','t',0,
+    'A','l','l','o','w','C','o','n','t','r','a','c','t',0,
+    'A','l','l','o','w','R','e','a','s','s','o','c',0,
+    'A','l','l','o','w','T','r','a','n','s','f','o','r','m',0,
+    'S','e','l','e','c','t','i','o','n','C','o','n','t','r','o','l',0, 'N','o','n','e',0,
+    'F','l','a','t','t','e','n',0, 'D','o','n','t','F','l','a','t','t','e','n',0,
+    'L','o','o','p','C','o','n','t','r','o','l',0, 'N','o','n','e',0, 'U','n','r','o','l','l',0,
+    'D','o','n','t','U','n','r','o','l','l',0,
+    'D','e','p','e','n','d','e','n','c','y','I','n','f','i','n','i','t','e',0,
+    'D','e','p','e','n','d','e','n','c','y','L','e','n','g','t','h',0,
+    'M','i','n','I','t','e','r','a','t','i','o','n','s',0,
+    'M','a','x','I','t','e','r','a','t','i','o','n','s',0,
+    'I','t','e','r','a','t','i','o','n','M','u','l','t','i','p','l','e',0,
+    'P','e','e','l','C','o','u','n','t',0, 'P','a','r','t','i','a','l','C','o','u','n','t',0,
+    'I','n','i','t','i','a','t','i','o','n','I','n','t','e','r','v','a','l','A','L','T','E','R','A',0,
+    'M','a','x','C','o','n','c','u','r','r','e','n','c','y','A','L','T','E','R','A',0,
+    'D','e','p','e','n','d','e','n','c','y','A','r','r','a','y','A','L','T','E','R','A',0,
+    'P','i','p','e','l','i','n','e','E','n','a','b','l','e','A','L','T','E','R','A',0,
+    'L','o','o','p','C','o','a','l','e','s','c','e','A','L','T','E','R','A',0,
+    'M','a','x','I','n','t','e','r','l','e','a','v','i','n','g','A','L','T','E','R','A',0,
+    'S','p','e','c','u','l','a','t','e','d','I','t','e','r','a','t','i','o','n','s','A','L','T','E','R','A',0,
+    'N','o','F','u','s','i','o','n','A','L','T','E','R','A',0,
+    'L','o','o','p','C','o','u','n','t','A','L','T','E','R','A',0,
+    'M','a','x','R','e','i','n','v','o','c','a','t','i','o','n','D','e','l','a','y','A','L','T','E','R','A',0,
+    'M','u','l','t','i','p','l','e','W','a','i','t','Q','u','e','u','e','s','Q','C','O','M',0,
+    'F','u','n','c','t','i','o','n','C','o','n','t','r','o','l',0, 'N','o','n','e',0,
+    'I','n','l','i','n','e',0, 'D','o','n','t','I','n','l','i','n','e',0, 'P','u','r','e',0,
+    'C','o','n','s','t',0, 'O','p','t','N','o','n','e','E','X','T',0,
+    'M','e','m','o','r','y','S','e','m','a','n','t','i','c','s',0, 'R','e','l','a','x','e','d',0,
+    'A','c','q','u','i','r','e',0, 'R','e','l','e','a','s','e',0,
+    'A','c','q','u','i','r','e','R','e','l','e','a','s','e',0,
+    'S','e','q','u','e','n','t','i','a','l','l','y','C','o','n','s','i','s','t','e','n','t',0,
+    'U','n','i','f','o','r','m','M','e','m','o','r','y',0,
+    'S','u','b','g','r','o','u','p','M','e','m','o','r','y',0,
+    'W','o','r','k','g','r','o','u','p','M','e','m','o','r','y',0,
+    'C','r','o','s','s','W','o','r','k','g','r','o','u','p','M','e','m','o','r','y',0,
+    'A','t','o','m','i','c','C','o','u','n','t','e','r','M','e','m','o','r','y',0,
+    'I','m','a','g','e','M','e','m','o','r','y',0,
+    'O','u','t','p','u','t','M','e','m','o','r','y',0,
+    'M','a','k','e','A','v','a','i','l','a','b','l','e',0,
+    'M','a','k','e','V','i','s','i','b','l','e',0, 'V','o','l','a','t','i','l','e',0,
+    'M','e','m','o','r','y','A','c','c','e','s','s',0, 'N','o','n','e',0,
+    'V','o','l','a','t','i','l','e',0, 'A','l','i','g','n','e','d',0,
+    'N','o','n','t','e','m','p','o','r','a','l',0,
+    'M','a','k','e','P','o','i','n','t','e','r','A','v','a','i','l','a','b','l','e',0,
+    'M','a','k','e','P','o','i','n','t','e','r','V','i','s','i','b','l','e',0,
+    'N','o','n','P','r','i','v','a','t','e','P','o','i','n','t','e','r',0,
+    'A','l','i','a','s','S','c','o','p','e','I','N','T','E','L','M','a','s','k',0,
+    'N','o','A','l','i','a','s','I','N','T','E','L','M','a','s','k',0,
+    'K','e','r','n','e','l','P','r','o','f','i','l','i','n','g','I','n','f','o',0,
+    'N','o','n','e',0, 'C','m','d','E','x','e','c','T','i','m','e',0,
+    'R','a','y','F','l','a','g','s',0, 'N','o','n','e','K','H','R',0,
+    'O','p','a','q','u','e','K','H','R',0, 'N','o','O','p','a','q','u','e','K','H','R',0,
+    'T','e','r','m','i','n','a','t','e','O','n','F','i','r','s','t','H','i','t','K','H','R',0,
+    'S','k','i','p','C','l','o','s','e','s','t','H','i','t','S','h','a','d','e','r','K','H','R',0,
+    'C','u','l','l','B','a','c','k','F','a','c','i','n','g','T','r','i','a','n','g','l','e','s','K','H','R',0,
+    'C','u','l','l','F','r','o','n','t','F','a','c','i','n','g','T','r','i','a','n','g','l','e','s','K','H','R',0,
+    'C','u','l','l','O','p','a','q','u','e','K','H','R',0,
+    'C','u','l','l','N','o','O','p','a','q','u','e','K','H','R',0,
+    'S','k','i','p','T','r','i','a','n','g','l','e','s','K','H','R',0,
+    'S','k','i','p','A','A','B','B','s','K','H','R',0,
+    'F','o','r','c','e','O','p','a','c','i','t','y','M','i','c','r','o','m','a','p','2','S','t','a','t','e','E','X','T',0,
+    'F','r','a','g','m','e','n','t','S','h','a','d','i','n','g','R','a','t','e',0,
+    'V','e','r','t','i','c','a','l','2','P','i','x','e','l','s',0,
+    'V','e','r','t','i','c','a','l','4','P','i','x','e','l','s',0,
+    'H','o','r','i','z','o','n','t','a','l','2','P','i','x','e','l','s',0,
+    'H','o','r','i','z','o','n','t','a','l','4','P','i','x','e','l','s',0,
+    'R','a','w','A','c','c','e','s','s','C','h','a','i','n','O','p','e','r','a','n','d','s',0,
+    'N','o','n','e',0,
+    'R','o','b','u','s','t','n','e','s','s','P','e','r','C','o','m','p','o','n','e','n','t','N','V',0,
+    'R','o','b','u','s','t','n','e','s','s','P','e','r','E','l','e','m','e','n','t','N','V',0,
+    'S','o','u','r','c','e','L','a','n','g','u','a','g','e',0, 'U','n','k','n','o','w','n',0,
+    'E','S','S','L',0, 'G','L','S','L',0, 'O','p','e','n','C','L','_','C',0,
+    'O','p','e','n','C','L','_','C','P','P',0, 'H','L','S','L',0,
+    'C','P','P','_','f','o','r','_','O','p','e','n','C','L',0, 'S','Y','C','L',0,
+    'H','E','R','O','_','C',0, 'N','Z','S','L',0, 'W','G','S','L',0, 'S','l','a','n','g',0,
+    'Z','i','g',0, 'R','u','s','t',0, 'P','r','e','d',0, 'A','p','i','l','a','J','a','i',0,
+    'E','x','e','c','u','t','i','o','n','M','o','d','e','l',0, 'V','e','r','t','e','x',0,
+    'T','e','s','s','e','l','l','a','t','i','o','n','C','o','n','t','r','o','l',0,
+    'T','e','s','s','e','l','l','a','t','i','o','n','E','v','a','l','u','a','t','i','o','n',0,
+    'G','e','o','m','e','t','r','y',0, 'F','r','a','g','m','e','n','t',0,
+    'G','L','C','o','m','p','u','t','e',0, 'K','e','r','n','e','l',0, 'T','a','s','k','N','V',0,
+    'M','e','s','h','N','V',0, 'R','a','y','G','e','n','e','r','a','t','i','o','n','K','H','R',0,
+    'I','n','t','e','r','s','e','c','t','i','o','n','K','H','R',0,
+    'A','n','y','H','i','t','K','H','R',0, 'C','l','o','s','e','s','t','H','i','t','K','H','R',0,
+    'M','i','s','s','K','H','R',0, 'C','a','l','l','a','b','l','e','K','H','R',0,
+    'T','a','s','k','E','X','T',0, 'M','e','s','h','E','X','T',0,
+    'A','d','d','r','e','s','s','i','n','g','M','o','d','e','l',0, 'L','o','g','i','c','a','l',0,
+    'P','h','y','s','i','c','a','l','3','2',0, 'P','h','y','s','i','c','a','l','6','4',0,
+    'P','h','y','s','i','c','a','l','S','t','o','r','a','g','e','B','u','f','f','e','r','6','4',0,
+    'M','e','m','o','r','y','M','o','d','e','l',0, 'S','i','m','p','l','e',0,
+    'G','L','S','L','4','5','0',0, 'O','p','e','n','C','L',0, 'V','u','l','k','a','n',0,
+    'E','x','e','c','u','t','i','o','n','M','o','d','e',0,
+    'I','n','v','o','c','a','t','i','o','n','s',0,
+    'S','p','a','c','i','n','g','E','q','u','a','l',0,
+    'S','p','a','c','i','n','g','F','r','a','c','t','i','o','n','a','l','E','v','e','n',0,
+    'S','p','a','c','i','n','g','F','r','a','c','t','i','o','n','a','l','O','d','d',0,
+    'V','e','r','t','e','x','O','r','d','e','r','C','w',0,
+    'V','e','r','t','e','x','O','r','d','e','r','C','c','w',0,
+    'P','i','x','e','l','C','e','n','t','e','r','I','n','t','e','g','e','r',0,
+    'O','r','i','g','i','n','U','p','p','e','r','L','e','f','t',0,
+    'O','r','i','g','i','n','L','o','w','e','r','L','e','f','t',0,
+    'E','a','r','l','y','F','r','a','g','m','e','n','t','T','e','s','t','s',0,
+    'P','o','i','n','t','M','o','d','e',0, 'X','f','b',0,
+    'D','e','p','t','h','R','e','p','l','a','c','i','n','g',0,
+    'D','e','p','t','h','G','r','e','a','t','e','r',0, 'D','e','p','t','h','L','e','s','s',0,
+    'D','e','p','t','h','U','n','c','h','a','n','g','e','d',0,
+    'L','o','c','a','l','S','i','z','e',0, 'L','o','c','a','l','S','i','z','e','H','i','n','t',0,
+    'I','n','p','u','t','P','o','i','n','t','s',0, 'I','n','p','u','t','L','i','n','e','s',0,
+    'I','n','p','u','t','L','i','n','e','s','A','d','j','a','c','e','n','c','y',0,
+    'T','r','i','a','n','g','l','e','s',0,
+    'I','n','p','u','t','T','r','i','a','n','g','l','e','s','A','d','j','a','c','e','n','c','y',0,
+    'Q','u','a','d','s',0, 'I','s','o','l','i','n','e','s',0,
+    'O','u','t','p','u','t','V','e','r','t','i','c','e','s',0,
+    'O','u','t','p','u','t','P','o','i','n','t','s',0,
+    'O','u','t','p','u','t','L','i','n','e','S','t','r','i','p',0,
+    'O','u','t','p','u','t','T','r','i','a','n','g','l','e','S','t','r','i','p',0,
+    'V','e','c','T','y','p','e','H','i','n','t',0,
+    'C','o','n','t','r','a','c','t','i','o','n','O','f','f',0,
+    'I','n','i','t','i','a','l','i','z','e','r',0, 'F','i','n','a','l','i','z','e','r',0,
+    'S','u','b','g','r','o','u','p','S','i','z','e',0,
+    'S','u','b','g','r','o','u','p','s','P','e','r','W','o','r','k','g','r','o','u','p',0,
+    'S','u','b','g','r','o','u','p','s','P','e','r','W','o','r','k','g','r','o','u','p','I','d',0,
+    'L','o','c','a','l','S','i','z','e','I','d',0,
+    'L','o','c','a','l','S','i','z','e','H','i','n','t','I','d',0,
+    'N','o','n','C','o','h','e','r','e','n','t','C','o','l','o','r','A','t','t','a','c','h','m','e','n','t','R','e','a','d','E','X','T',0,
+    'N','o','n','C','o','h','e','r','e','n','t','D','e','p','t','h','A','t','t','a','c','h','m','e','n','t','R','e','a','d','E','X','T',0,
+    'N','o','n','C','o','h','e','r','e','n','t','S','t','e','n','c','i','l','A','t','t','a','c','h','m','e','n','t','R','e','a','d','E','X','T',0,
+    'S','u','b','g','r','o','u','p','U','n','i','f','o','r','m','C','o','n','t','r','o','l','F','l','o','w','K','H','R',0,
+    'P','o','s','t','D','e','p','t','h','C','o','v','e','r','a','g','e',0,
+    'D','e','n','o','r','m','P','r','e','s','e','r','v','e',0,
+    'D','e','n','o','r','m','F','l','u','s','h','T','o','Z','e','r','o',0,
+    'S','i','g','n','e','d','Z','e','r','o','I','n','f','N','a','n','P','r','e','s','e','r','v','e',0,
+    'R','o','u','n','d','i','n','g','M','o','d','e','R','T','E',0,
+    'R','o','u','n','d','i','n','g','M','o','d','e','R','T','Z',0,
+    'N','o','n','C','o','h','e','r','e','n','t','T','i','l','e','A','t','t','a','c','h','m','e','n','t','R','e','a','d','Q','C','O','M',0,
+    'T','i','l','e','S','h','a','d','i','n','g','R','a','t','e','Q','C','O','M',0,
+    'S','u','b','g','r','o','u','p','S','i','z','e','H','a','l','f','Q','C','O','M',0,
+    'S','u','b','g','r','o','u','p','S','i','z','e','F','u','l','l','Q','C','O','M',0,
+    'E','a','r','l','y','A','n','d','L','a','t','e','F','r','a','g','m','e','n','t','T','e','s','t','s','A','M','D',0,
+    'S','t','e','n','c','i','l','R','e','f','R','e','p','l','a','c','i','n','g','E','X','T',0,
+    'C','o','a','l','e','s','c','i','n','g','A','M','D','X',0,
+    'I','s','A','p','i','E','n','t','r','y','A','M','D','X',0,
+    'M','a','x','N','o','d','e','R','e','c','u','r','s','i','o','n','A','M','D','X',0,
+    'S','t','a','t','i','c','N','u','m','W','o','r','k','g','r','o','u','p','s','A','M','D','X',0,
+    'S','h','a','d','e','r','I','n','d','e','x','A','M','D','X',0,
+    'M','a','x','N','u','m','W','o','r','k','g','r','o','u','p','s','A','M','D','X',0,
+    'S','t','e','n','c','i','l','R','e','f','U','n','c','h','a','n','g','e','d','F','r','o','n','t','A','M','D',0,
+    'S','t','e','n','c','i','l','R','e','f','G','r','e','a','t','e','r','F','r','o','n','t','A','M','D',0,
+    'S','t','e','n','c','i','l','R','e','f','L','e','s','s','F','r','o','n','t','A','M','D',0,
+    'S','t','e','n','c','i','l','R','e','f','U','n','c','h','a','n','g','e','d','B','a','c','k','A','M','D',0,
+    'S','t','e','n','c','i','l','R','e','f','G','r','e','a','t','e','r','B','a','c','k','A','M','D',0,
+    'S','t','e','n','c','i','l','R','e','f','L','e','s','s','B','a','c','k','A','M','D',0,
+    'Q','u','a','d','D','e','r','i','v','a','t','i','v','e','s','K','H','R',0,
+    'R','e','q','u','i','r','e','F','u','l','l','Q','u','a','d','s','K','H','R',0,
+    'S','h','a','r','e','s','I','n','p','u','t','W','i','t','h','A','M','D','X',0,
+    'A','r','i','t','h','m','e','t','i','c','P','o','i','s','o','n','K','H','R',0,
+    'O','u','t','p','u','t','L','i','n','e','s','E','X','T',0,
+    'O','u','t','p','u','t','P','r','i','m','i','t','i','v','e','s','E','X','T',0,
+    'D','e','r','i','v','a','t','i','v','e','G','r','o','u','p','Q','u','a','d','s','K','H','R',0,
+    'D','e','r','i','v','a','t','i','v','e','G','r','o','u','p','L','i','n','e','a','r','K','H','R',0,
+    'O','u','t','p','u','t','T','r','i','a','n','g','l','e','s','E','X','T',0,
+    'P','i','x','e','l','I','n','t','e','r','l','o','c','k','O','r','d','e','r','e','d','E','X','T',0,
+    'P','i','x','e','l','I','n','t','e','r','l','o','c','k','U','n','o','r','d','e','r','e','d','E','X','T',0,
+    'S','a','m','p','l','e','I','n','t','e','r','l','o','c','k','O','r','d','e','r','e','d','E','X','T',0,
+    'S','a','m','p','l','e','I','n','t','e','r','l','o','c','k','U','n','o','r','d','e','r','e','d','E','X','T',0,
+    'S','h','a','d','i','n','g','R','a','t','e','I','n','t','e','r','l','o','c','k','O','r','d','e','r','e','d','E','X','T',0,
+    'S','h','a','d','i','n','g','R','a','t','e','I','n','t','e','r','l','o','c','k','U','n','o','r','d','e','r','e','d','E','X','T',0,
+    'S','h','a','d','e','r','6','4','B','i','t','I','n','d','e','x','i','n','g','E','X','T',0,
+    'S','h','a','r','e','d','L','o','c','a','l','M','e','m','o','r','y','S','i','z','e','I','N','T','E','L',0,
+    'R','o','u','n','d','i','n','g','M','o','d','e','R','T','P','I','N','T','E','L',0,
+    'R','o','u','n','d','i','n','g','M','o','d','e','R','T','N','I','N','T','E','L',0,
+    'F','l','o','a','t','i','n','g','P','o','i','n','t','M','o','d','e','A','L','T','I','N','T','E','L',0,
+    'F','l','o','a','t','i','n','g','P','o','i','n','t','M','o','d','e','I','E','E','E','I','N','T','E','L',0,
+    'M','a','x','W','o','r','k','g','r','o','u','p','S','i','z','e','I','N','T','E','L',0,
+    'M','a','x','W','o','r','k','D','i','m','I','N','T','E','L',0,
+    'N','o','G','l','o','b','a','l','O','f','f','s','e','t','I','N','T','E','L',0,
+    'N','u','m','S','I','M','D','W','o','r','k','i','t','e','m','s','I','N','T','E','L',0,
+    'S','c','h','e','d','u','l','e','r','T','a','r','g','e','t','F','m','a','x','M','h','z','I','N','T','E','L',0,
+    'M','a','x','i','m','a','l','l','y','R','e','c','o','n','v','e','r','g','e','s','K','H','R',0,
+    'F','P','F','a','s','t','M','a','t','h','D','e','f','a','u','l','t',0,
+    'O','p','a','c','i','t','y','M','i','c','r','o','m','a','p','I','d','K','H','R',0,
+    'S','t','r','e','a','m','i','n','g','I','n','t','e','r','f','a','c','e','I','N','T','E','L',0,
+    'R','e','g','i','s','t','e','r','M','a','p','I','n','t','e','r','f','a','c','e','I','N','T','E','L',0,
+    'N','a','m','e','d','B','a','r','r','i','e','r','C','o','u','n','t','I','N','T','E','L',0,
+    'M','a','x','i','m','u','m','R','e','g','i','s','t','e','r','s','I','N','T','E','L',0,
+    'M','a','x','i','m','u','m','R','e','g','i','s','t','e','r','s','I','d','I','N','T','E','L',0,
+    'N','a','m','e','d','M','a','x','i','m','u','m','R','e','g','i','s','t','e','r','s','I','N','T','E','L',0,
+    'S','t','o','r','a','g','e','C','l','a','s','s',0,
+    'U','n','i','f','o','r','m','C','o','n','s','t','a','n','t',0, 'I','n','p','u','t',0,
+    'U','n','i','f','o','r','m',0, 'O','u','t','p','u','t',0, 'W','o','r','k','g','r','o','u','p',0,
+    'C','r','o','s','s','W','o','r','k','g','r','o','u','p',0, 'P','r','i','v','a','t','e',0,
+    'F','u','n','c','t','i','o','n',0, 'G','e','n','e','r','i','c',0,
+    'P','u','s','h','C','o','n','s','t','a','n','t',0,
+    'A','t','o','m','i','c','C','o','u','n','t','e','r',0, 'I','m','a','g','e',0,
+    'S','t','o','r','a','g','e','B','u','f','f','e','r',0,
+    'T','i','l','e','I','m','a','g','e','E','X','T',0,
+    'T','i','l','e','A','t','t','a','c','h','m','e','n','t','Q','C','O','M',0,
+    'N','o','d','e','P','a','y','l','o','a','d','A','M','D','X',0,
+    'C','a','l','l','a','b','l','e','D','a','t','a','K','H','R',0,
+    'I','n','c','o','m','i','n','g','C','a','l','l','a','b','l','e','D','a','t','a','K','H','R',0,
+    'R','a','y','P','a','y','l','o','a','d','K','H','R',0,
+    'H','i','t','A','t','t','r','i','b','u','t','e','K','H','R',0,
+    'I','n','c','o','m','i','n','g','R','a','y','P','a','y','l','o','a','d','K','H','R',0,
+    'S','h','a','d','e','r','R','e','c','o','r','d','B','u','f','f','e','r','K','H','R',0,
+    'P','h','y','s','i','c','a','l','S','t','o','r','a','g','e','B','u','f','f','e','r',0,
+    'H','i','t','O','b','j','e','c','t','A','t','t','r','i','b','u','t','e','N','V',0,
+    'T','a','s','k','P','a','y','l','o','a','d','W','o','r','k','g','r','o','u','p','E','X','T',0,
+    'H','i','t','O','b','j','e','c','t','A','t','t','r','i','b','u','t','e','E','X','T',0,
+    'C','o','d','e','S','e','c','t','i','o','n','I','N','T','E','L',0,
+    'D','e','v','i','c','e','O','n','l','y','A','L','T','E','R','A',0,
+    'H','o','s','t','O','n','l','y','A','L','T','E','R','A',0, 'D','i','m',0, '1','D',0, '2','D',0,
+    '3','D',0, 'C','u','b','e',0, 'R','e','c','t',0, 'B','u','f','f','e','r',0,
+    'S','u','b','p','a','s','s','D','a','t','a',0,
+    'T','i','l','e','I','m','a','g','e','D','a','t','a','E','X','T',0,
+    'S','a','m','p','l','e','r','A','d','d','r','e','s','s','i','n','g','M','o','d','e',0,
+    'N','o','n','e',0, 'C','l','a','m','p','T','o','E','d','g','e',0, 'C','l','a','m','p',0,
+    'R','e','p','e','a','t',0, 'R','e','p','e','a','t','M','i','r','r','o','r','e','d',0,
+    'S','a','m','p','l','e','r','F','i','l','t','e','r','M','o','d','e',0,
+    'N','e','a','r','e','s','t',0, 'L','i','n','e','a','r',0,
+    'I','m','a','g','e','F','o','r','m','a','t',0, 'U','n','k','n','o','w','n',0,
+    'R','g','b','a','3','2','f',0, 'R','g','b','a','1','6','f',0, 'R','3','2','f',0,
+    'R','g','b','a','8',0, 'R','g','b','a','8','S','n','o','r','m',0, 'R','g','3','2','f',0,
+    'R','g','1','6','f',0, 'R','1','1','f','G','1','1','f','B','1','0','f',0, 'R','1','6','f',0,
+    'R','g','b','a','1','6',0, 'R','g','b','1','0','A','2',0, 'R','g','1','6',0, 'R','g','8',0,
+    'R','1','6',0, 'R','8',0, 'R','g','b','a','1','6','S','n','o','r','m',0,
+    'R','g','1','6','S','n','o','r','m',0, 'R','g','8','S','n','o','r','m',0,
+    'R','1','6','S','n','o','r','m',0, 'R','8','S','n','o','r','m',0, 'R','g','b','a','3','2','i',0,
+    'R','g','b','a','1','6','i',0, 'R','g','b','a','8','i',0, 'R','3','2','i',0,
+    'R','g','3','2','i',0, 'R','g','1','6','i',0, 'R','g','8','i',0, 'R','1','6','i',0,
+    'R','8','i',0, 'R','g','b','a','3','2','u','i',0, 'R','g','b','a','1','6','u','i',0,
+    'R','g','b','a','8','u','i',0, 'R','3','2','u','i',0, 'R','g','b','1','0','a','2','u','i',0,
+    'R','g','3','2','u','i',0, 'R','g','1','6','u','i',0, 'R','g','8','u','i',0,
+    'R','1','6','u','i',0, 'R','8','u','i',0, 'R','6','4','u','i',0, 'R','6','4','i',0,
+    'I','m','a','g','e','C','h','a','n','n','e','l','O','r','d','e','r',0, 'R',0, 'A',0, 'R','G',0,
+    'R','A',0, 'R','G','B',0, 'R','G','B','A',0, 'B','G','R','A',0, 'A','R','G','B',0,
+    'I','n','t','e','n','s','i','t','y',0, 'L','u','m','i','n','a','n','c','e',0, 'R','x',0,
+    'R','G','x',0, 'R','G','B','x',0, 'D','e','p','t','h',0,
+    'D','e','p','t','h','S','t','e','n','c','i','l',0, 's','R','G','B',0, 's','R','G','B','x',0,
+    's','R','G','B','A',0, 's','B','G','R','A',0, 'A','B','G','R',0,
+    'I','m','a','g','e','C','h','a','n','n','e','l','D','a','t','a','T','y','p','e',0,
+    'S','n','o','r','m','I','n','t','8',0, 'S','n','o','r','m','I','n','t','1','6',0,
+    'U','n','o','r','m','I','n','t','8',0, 'U','n','o','r','m','I','n','t','1','6',0,
+    'U','n','o','r','m','S','h','o','r','t','5','6','5',0,
+    'U','n','o','r','m','S','h','o','r','t','5','5','5',0,
+    'U','n','o','r','m','I','n','t','1','0','1','0','1','0',0,
+    'S','i','g','n','e','d','I','n','t','8',0, 'S','i','g','n','e','d','I','n','t','1','6',0,
+    'S','i','g','n','e','d','I','n','t','3','2',0,
+    'U','n','s','i','g','n','e','d','I','n','t','8',0,
+    'U','n','s','i','g','n','e','d','I','n','t','1','6',0,
+    'U','n','s','i','g','n','e','d','I','n','t','3','2',0, 'H','a','l','f','F','l','o','a','t',0,
+    'F','l','o','a','t',0, 'U','n','o','r','m','I','n','t','2','4',0,
+    'U','n','o','r','m','I','n','t','1','0','1','0','1','0','_','2',0,
+    'U','n','o','r','m','I','n','t','1','0','X','6','E','X','T',0,
+    'U','n','s','i','g','n','e','d','I','n','t','R','a','w','1','0','E','X','T',0,
+    'U','n','s','i','g','n','e','d','I','n','t','R','a','w','1','2','E','X','T',0,
+    'U','n','o','r','m','I','n','t','2','_','1','0','1','0','1','0','E','X','T',0,
+    'U','n','s','i','g','n','e','d','I','n','t','1','0','X','6','E','X','T',0,
+    'U','n','s','i','g','n','e','d','I','n','t','1','2','X','4','E','X','T',0,
+    'U','n','s','i','g','n','e','d','I','n','t','1','4','X','2','E','X','T',0,
+    'U','n','o','r','m','I','n','t','1','2','X','4','E','X','T',0,
+    'U','n','o','r','m','I','n','t','1','4','X','2','E','X','T',0,
+    'F','P','R','o','u','n','d','i','n','g','M','o','d','e',0, 'R','T','E',0, 'R','T','Z',0,
+    'R','T','P',0, 'R','T','N',0, 'F','P','D','e','n','o','r','m','M','o','d','e',0,
+    'P','r','e','s','e','r','v','e',0, 'F','l','u','s','h','T','o','Z','e','r','o',0,
+    'Q','u','a','n','t','i','z','a','t','i','o','n','M','o','d','e','s',0, 'T','R','N',0,
+    'T','R','N','_','Z','E','R','O',0, 'R','N','D',0, 'R','N','D','_','Z','E','R','O',0,
+    'R','N','D','_','I','N','F',0, 'R','N','D','_','M','I','N','_','I','N','F',0,
+    'R','N','D','_','C','O','N','V',0, 'R','N','D','_','C','O','N','V','_','O','D','D',0,
+    'F','P','O','p','e','r','a','t','i','o','n','M','o','d','e',0, 'I','E','E','E',0, 'A','L','T',0,
+    'O','v','e','r','f','l','o','w','M','o','d','e','s',0, 'W','R','A','P',0, 'S','A','T',0,
+    'S','A','T','_','Z','E','R','O',0, 'S','A','T','_','S','Y','M',0,
+    'L','i','n','k','a','g','e','T','y','p','e',0, 'E','x','p','o','r','t',0,
+    'I','m','p','o','r','t',0, 'L','i','n','k','O','n','c','e','O','D','R',0,
+    'W','e','a','k','A','M','D',0, 'A','c','c','e','s','s','Q','u','a','l','i','f','i','e','r',0,
+    'R','e','a','d','O','n','l','y',0, 'W','r','i','t','e','O','n','l','y',0,
+    'R','e','a','d','W','r','i','t','e',0,
+    'H','o','s','t','A','c','c','e','s','s','Q','u','a','l','i','f','i','e','r',0,
+    'N','o','n','e','I','N','T','E','L',0, 'R','e','a','d','I','N','T','E','L',0,
+    'W','r','i','t','e','I','N','T','E','L',0,
+    'R','e','a','d','W','r','i','t','e','I','N','T','E','L',0,
+    'F','u','n','c','t','i','o','n','P','a','r','a','m','e','t','e','r','A','t','t','r','i','b','u','t','e',0,
+    'Z','e','x','t',0, 'S','e','x','t',0, 'B','y','V','a','l',0, 'S','r','e','t',0,
+    'N','o','A','l','i','a','s',0, 'N','o','C','a','p','t','u','r','e',0,
+    'N','o','W','r','i','t','e',0, 'N','o','R','e','a','d','W','r','i','t','e',0,
+    'R','u','n','t','i','m','e','A','l','i','g','n','e','d','A','L','T','E','R','A',0,
+    'D','e','c','o','r','a','t','i','o','n',0,
+    'R','e','l','a','x','e','d','P','r','e','c','i','s','i','o','n',0, 'S','p','e','c','I','d',0,
+    'B','l','o','c','k',0, 'B','u','f','f','e','r','B','l','o','c','k',0,
+    'R','o','w','M','a','j','o','r',0, 'C','o','l','M','a','j','o','r',0,
+    'A','r','r','a','y','S','t','r','i','d','e',0,
+    'M','a','t','r','i','x','S','t','r','i','d','e',0, 'G','L','S','L','S','h','a','r','e','d',0,
+    'G','L','S','L','P','a','c','k','e','d',0, 'C','P','a','c','k','e','d',0,
+    'B','u','i','l','t','I','n',0, 'N','o','P','e','r','s','p','e','c','t','i','v','e',0,
+    'F','l','a','t',0, 'P','a','t','c','h',0, 'C','e','n','t','r','o','i','d',0,
+    'S','a','m','p','l','e',0, 'I','n','v','a','r','i','a','n','t',0,
+    'R','e','s','t','r','i','c','t',0, 'A','l','i','a','s','e','d',0,
+    'V','o','l','a','t','i','l','e',0, 'C','o','n','s','t','a','n','t',0,
+    'C','o','h','e','r','e','n','t',0, 'N','o','n','W','r','i','t','a','b','l','e',0,
+    'N','o','n','R','e','a','d','a','b','l','e',0, 'U','n','i','f','o','r','m',0,
+    'U','n','i','f','o','r','m','I','d',0,
+    'S','a','t','u','r','a','t','e','d','C','o','n','v','e','r','s','i','o','n',0,
+    'S','t','r','e','a','m',0, 'L','o','c','a','t','i','o','n',0,
+    'C','o','m','p','o','n','e','n','t',0, 'I','n','d','e','x',0, 'B','i','n','d','i','n','g',0,
+    'D','e','s','c','r','i','p','t','o','r','S','e','t',0, 'O','f','f','s','e','t',0,
+    'X','f','b','B','u','f','f','e','r',0, 'X','f','b','S','t','r','i','d','e',0,
+    'F','u','n','c','P','a','r','a','m','A','t','t','r',0,
+    'F','P','R','o','u','n','d','i','n','g','M','o','d','e',0,
+    'F','P','F','a','s','t','M','a','t','h','M','o','d','e',0,
+    'L','i','n','k','a','g','e','A','t','t','r','i','b','u','t','e','s',0,
+    'N','o','C','o','n','t','r','a','c','t','i','o','n',0,
+    'I','n','p','u','t','A','t','t','a','c','h','m','e','n','t','I','n','d','e','x',0,
+    'A','l','i','g','n','m','e','n','t',0, 'M','a','x','B','y','t','e','O','f','f','s','e','t',0,
+    'A','l','i','g','n','m','e','n','t','I','d',0,
+    'M','a','x','B','y','t','e','O','f','f','s','e','t','I','d',0,
+    'S','a','t','u','r','a','t','e','d','T','o','L','a','r','g','e','s','t','F','l','o','a','t','8','N','o','r','m','a','l','C','o','n','v','e','r','s','i','o','n','E','X','T',0,
+    'N','o','S','i','g','n','e','d','W','r','a','p',0,
+    'N','o','U','n','s','i','g','n','e','d','W','r','a','p',0,
+    'W','e','i','g','h','t','T','e','x','t','u','r','e','Q','C','O','M',0,
+    'B','l','o','c','k','M','a','t','c','h','T','e','x','t','u','r','e','Q','C','O','M',0,
+    'B','l','o','c','k','M','a','t','c','h','S','a','m','p','l','e','r','Q','C','O','M',0,
+    'E','x','p','l','i','c','i','t','I','n','t','e','r','p','A','M','D',0,
+    'N','o','d','e','S','h','a','r','e','s','P','a','y','l','o','a','d','L','i','m','i','t','s','W','i','t','h','A','M','D','X',0,
+    'N','o','d','e','M','a','x','P','a','y','l','o','a','d','s','A','M','D','X',0,
+    'T','r','a','c','k','F','i','n','i','s','h','W','r','i','t','i','n','g','A','M','D','X',0,
+    'P','a','y','l','o','a','d','N','o','d','e','N','a','m','e','A','M','D','X',0,
+    'P','a','y','l','o','a','d','N','o','d','e','B','a','s','e','I','n','d','e','x','A','M','D','X',0,
+    'P','a','y','l','o','a','d','N','o','d','e','S','p','a','r','s','e','A','r','r','a','y','A','M','D','X',0,
+    'P','a','y','l','o','a','d','N','o','d','e','A','r','r','a','y','S','i','z','e','A','M','D','X',0,
+    'P','a','y','l','o','a','d','D','i','s','p','a','t','c','h','I','n','d','i','r','e','c','t','A','M','D','X',0,
+    'A','r','r','a','y','S','t','r','i','d','e','I','d','E','X','T',0,
+    'O','f','f','s','e','t','I','d','E','X','T',0,
+    'U','T','F','E','n','c','o','d','e','d','K','H','R',0,
+    'O','v','e','r','r','i','d','e','C','o','v','e','r','a','g','e','N','V',0,
+    'P','a','s','s','t','h','r','o','u','g','h','N','V',0,
+    'V','i','e','w','p','o','r','t','R','e','l','a','t','i','v','e','N','V',0,
+    'S','e','c','o','n','d','a','r','y','V','i','e','w','p','o','r','t','R','e','l','a','t','i','v','e','N','V',0,
+    'P','e','r','P','r','i','m','i','t','i','v','e','E','X','T',0,
+    'P','e','r','V','i','e','w','N','V',0, 'P','e','r','T','a','s','k','N','V',0,
+    'P','e','r','V','e','r','t','e','x','K','H','R',0, 'N','o','n','U','n','i','f','o','r','m',0,
+    'R','e','s','t','r','i','c','t','P','o','i','n','t','e','r',0,
+    'A','l','i','a','s','e','d','P','o','i','n','t','e','r',0,
+    'M','e','m','b','e','r','O','f','f','s','e','t','N','V',0,
+    'H','i','t','O','b','j','e','c','t','S','h','a','d','e','r','R','e','c','o','r','d','B','u','f','f','e','r','N','V',0,
+    'H','i','t','O','b','j','e','c','t','S','h','a','d','e','r','R','e','c','o','r','d','B','u','f','f','e','r','E','X','T',0,
+    'B','a','n','k','N','V',0,
+    'B','i','n','d','l','e','s','s','S','a','m','p','l','e','r','N','V',0,
+    'B','i','n','d','l','e','s','s','I','m','a','g','e','N','V',0,
+    'B','o','u','n','d','S','a','m','p','l','e','r','N','V',0,
+    'B','o','u','n','d','I','m','a','g','e','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','T','r','a','n','s','p','o','s','e','E','X','T',0,
+    'S','I','M','T','C','a','l','l','I','N','T','E','L',0,
+    'R','e','f','e','r','e','n','c','e','d','I','n','d','i','r','e','c','t','l','y','I','N','T','E','L',0,
+    'C','l','o','b','b','e','r','I','N','T','E','L',0,
+    'S','i','d','e','E','f','f','e','c','t','s','I','N','T','E','L',0,
+    'V','e','c','t','o','r','C','o','m','p','u','t','e','V','a','r','i','a','b','l','e','I','N','T','E','L',0,
+    'F','u','n','c','P','a','r','a','m','I','O','K','i','n','d','I','N','T','E','L',0,
+    'V','e','c','t','o','r','C','o','m','p','u','t','e','F','u','n','c','t','i','o','n','I','N','T','E','L',0,
+    'S','t','a','c','k','C','a','l','l','I','N','T','E','L',0,
+    'G','l','o','b','a','l','V','a','r','i','a','b','l','e','O','f','f','s','e','t','I','N','T','E','L',0,
+    'C','o','u','n','t','e','r','B','u','f','f','e','r',0,
+    'U','s','e','r','S','e','m','a','n','t','i','c',0,
+    'U','s','e','r','T','y','p','e','G','O','O','G','L','E',0,
+    'F','u','n','c','t','i','o','n','R','o','u','n','d','i','n','g','M','o','d','e','I','N','T','E','L',0,
+    'F','u','n','c','t','i','o','n','D','e','n','o','r','m','M','o','d','e','I','N','T','E','L',0,
+    'R','e','g','i','s','t','e','r','A','L','T','E','R','A',0,
+    'M','e','m','o','r','y','A','L','T','E','R','A',0,
+    'N','u','m','b','a','n','k','s','A','L','T','E','R','A',0,
+    'B','a','n','k','w','i','d','t','h','A','L','T','E','R','A',0,
+    'M','a','x','P','r','i','v','a','t','e','C','o','p','i','e','s','A','L','T','E','R','A',0,
+    'S','i','n','g','l','e','p','u','m','p','A','L','T','E','R','A',0,
+    'D','o','u','b','l','e','p','u','m','p','A','L','T','E','R','A',0,
+    'M','a','x','R','e','p','l','i','c','a','t','e','s','A','L','T','E','R','A',0,
+    'S','i','m','p','l','e','D','u','a','l','P','o','r','t','A','L','T','E','R','A',0,
+    'M','e','r','g','e','A','L','T','E','R','A',0,
+    'B','a','n','k','B','i','t','s','A','L','T','E','R','A',0,
+    'F','o','r','c','e','P','o','w','2','D','e','p','t','h','A','L','T','E','R','A',0,
+    'S','t','r','i','d','e','s','i','z','e','A','L','T','E','R','A',0,
+    'W','o','r','d','s','i','z','e','A','L','T','E','R','A',0,
+    'T','r','u','e','D','u','a','l','P','o','r','t','A','L','T','E','R','A',0,
+    'B','u','r','s','t','C','o','a','l','e','s','c','e','A','L','T','E','R','A',0,
+    'C','a','c','h','e','S','i','z','e','A','L','T','E','R','A',0,
+    'D','o','n','t','S','t','a','t','i','c','a','l','l','y','C','o','a','l','e','s','c','e','A','L','T','E','R','A',0,
+    'P','r','e','f','e','t','c','h','A','L','T','E','R','A',0,
+    'S','t','a','l','l','E','n','a','b','l','e','A','L','T','E','R','A',0,
+    'F','u','s','e','L','o','o','p','s','I','n','F','u','n','c','t','i','o','n','A','L','T','E','R','A',0,
+    'M','a','t','h','O','p','D','S','P','M','o','d','e','A','L','T','E','R','A',0,
+    'A','l','i','a','s','S','c','o','p','e','I','N','T','E','L',0,
+    'N','o','A','l','i','a','s','I','N','T','E','L',0,
+    'I','n','i','t','i','a','t','i','o','n','I','n','t','e','r','v','a','l','A','L','T','E','R','A',0,
+    'M','a','x','C','o','n','c','u','r','r','e','n','c','y','A','L','T','E','R','A',0,
+    'P','i','p','e','l','i','n','e','E','n','a','b','l','e','A','L','T','E','R','A',0,
+    'B','u','f','f','e','r','L','o','c','a','t','i','o','n','A','L','T','E','R','A',0,
+    'I','O','P','i','p','e','S','t','o','r','a','g','e','A','L','T','E','R','A',0,
+    'F','u','n','c','t','i','o','n','F','l','o','a','t','i','n','g','P','o','i','n','t','M','o','d','e','I','N','T','E','L',0,
+    'S','i','n','g','l','e','E','l','e','m','e','n','t','V','e','c','t','o','r','I','N','T','E','L',0,
+    'V','e','c','t','o','r','C','o','m','p','u','t','e','C','a','l','l','a','b','l','e','F','u','n','c','t','i','o','n','I','N','T','E','L',0,
+    'M','e','d','i','a','B','l','o','c','k','I','O','I','N','T','E','L',0,
+    'S','t','a','l','l','F','r','e','e','A','L','T','E','R','A',0,
+    'F','P','M','a','x','E','r','r','o','r','D','e','c','o','r','a','t','i','o','n','I','N','T','E','L',0,
+    'L','a','t','e','n','c','y','C','o','n','t','r','o','l','L','a','b','e','l','A','L','T','E','R','A',0,
+    'L','a','t','e','n','c','y','C','o','n','t','r','o','l','C','o','n','s','t','r','a','i','n','t','A','L','T','E','R','A',0,
+    'C','o','n','d','u','i','t','K','e','r','n','e','l','A','r','g','u','m','e','n','t','A','L','T','E','R','A',0,
+    'R','e','g','i','s','t','e','r','M','a','p','K','e','r','n','e','l','A','r','g','u','m','e','n','t','A','L','T','E','R','A',0,
+    'M','M','H','o','s','t','I','n','t','e','r','f','a','c','e','A','d','d','r','e','s','s','W','i','d','t','h','A','L','T','E','R','A',0,
+    'M','M','H','o','s','t','I','n','t','e','r','f','a','c','e','D','a','t','a','W','i','d','t','h','A','L','T','E','R','A',0,
+    'M','M','H','o','s','t','I','n','t','e','r','f','a','c','e','L','a','t','e','n','c','y','A','L','T','E','R','A',0,
+    'M','M','H','o','s','t','I','n','t','e','r','f','a','c','e','R','e','a','d','W','r','i','t','e','M','o','d','e','A','L','T','E','R','A',0,
+    'M','M','H','o','s','t','I','n','t','e','r','f','a','c','e','M','a','x','B','u','r','s','t','A','L','T','E','R','A',0,
+    'M','M','H','o','s','t','I','n','t','e','r','f','a','c','e','W','a','i','t','R','e','q','u','e','s','t','A','L','T','E','R','A',0,
+    'S','t','a','b','l','e','K','e','r','n','e','l','A','r','g','u','m','e','n','t','A','L','T','E','R','A',0,
+    'H','o','s','t','A','c','c','e','s','s','I','N','T','E','L',0,
+    'I','n','i','t','M','o','d','e','A','L','T','E','R','A',0,
+    'I','m','p','l','e','m','e','n','t','I','n','R','e','g','i','s','t','e','r','M','a','p','A','L','T','E','R','A',0,
+    'C','o','n','d','i','t','i','o','n','a','l','I','N','T','E','L',0,
+    'C','a','c','h','e','C','o','n','t','r','o','l','L','o','a','d','I','N','T','E','L',0,
+    'C','a','c','h','e','C','o','n','t','r','o','l','S','t','o','r','e','I','N','T','E','L',0,
+    'I','n','t','r','i','n','s','i','c','S','A','M','S','U','N','G',0,
+    'B','u','i','l','t','I','n',0, 'P','o','s','i','t','i','o','n',0,
+    'P','o','i','n','t','S','i','z','e',0, 'C','l','i','p','D','i','s','t','a','n','c','e',0,
+    'C','u','l','l','D','i','s','t','a','n','c','e',0, 'V','e','r','t','e','x','I','d',0,
+    'I','n','s','t','a','n','c','e','I','d',0, 'P','r','i','m','i','t','i','v','e','I','d',0,
+    'I','n','v','o','c','a','t','i','o','n','I','d',0, 'L','a','y','e','r',0,
+    'V','i','e','w','p','o','r','t','I','n','d','e','x',0,
+    'T','e','s','s','L','e','v','e','l','O','u','t','e','r',0,
+    'T','e','s','s','L','e','v','e','l','I','n','n','e','r',0,
+    'T','e','s','s','C','o','o','r','d',0, 'P','a','t','c','h','V','e','r','t','i','c','e','s',0,
+    'F','r','a','g','C','o','o','r','d',0, 'P','o','i','n','t','C','o','o','r','d',0,
+    'F','r','o','n','t','F','a','c','i','n','g',0, 'S','a','m','p','l','e','I','d',0,
+    'S','a','m','p','l','e','P','o','s','i','t','i','o','n',0,
+    'S','a','m','p','l','e','M','a','s','k',0, 'F','r','a','g','D','e','p','t','h',0,
+    'H','e','l','p','e','r','I','n','v','o','c','a','t','i','o','n',0,
+    'N','u','m','W','o','r','k','g','r','o','u','p','s',0,
+    'W','o','r','k','g','r','o','u','p','S','i','z','e',0,
+    'W','o','r','k','g','r','o','u','p','I','d',0,
+    'L','o','c','a','l','I','n','v','o','c','a','t','i','o','n','I','d',0,
+    'G','l','o','b','a','l','I','n','v','o','c','a','t','i','o','n','I','d',0,
+    'L','o','c','a','l','I','n','v','o','c','a','t','i','o','n','I','n','d','e','x',0,
+    'W','o','r','k','D','i','m',0, 'G','l','o','b','a','l','S','i','z','e',0,
+    'E','n','q','u','e','u','e','d','W','o','r','k','g','r','o','u','p','S','i','z','e',0,
+    'G','l','o','b','a','l','O','f','f','s','e','t',0,
+    'G','l','o','b','a','l','L','i','n','e','a','r','I','d',0,
+    'S','u','b','g','r','o','u','p','S','i','z','e',0,
+    'S','u','b','g','r','o','u','p','M','a','x','S','i','z','e',0,
+    'N','u','m','S','u','b','g','r','o','u','p','s',0,
+    'N','u','m','E','n','q','u','e','u','e','d','S','u','b','g','r','o','u','p','s',0,
+    'S','u','b','g','r','o','u','p','I','d',0,
+    'S','u','b','g','r','o','u','p','L','o','c','a','l','I','n','v','o','c','a','t','i','o','n','I','d',0,
+    'V','e','r','t','e','x','I','n','d','e','x',0,
+    'I','n','s','t','a','n','c','e','I','n','d','e','x',0, 'C','o','r','e','I','D','A','R','M',0,
+    'C','o','r','e','C','o','u','n','t','A','R','M',0,
+    'C','o','r','e','M','a','x','I','D','A','R','M',0, 'W','a','r','p','I','D','A','R','M',0,
+    'W','a','r','p','M','a','x','I','D','A','R','M',0,
+    'S','u','b','g','r','o','u','p','E','q','M','a','s','k',0,
+    'S','u','b','g','r','o','u','p','G','e','M','a','s','k',0,
+    'S','u','b','g','r','o','u','p','G','t','M','a','s','k',0,
+    'S','u','b','g','r','o','u','p','L','e','M','a','s','k',0,
+    'S','u','b','g','r','o','u','p','L','t','M','a','s','k',0,
+    'B','a','s','e','V','e','r','t','e','x',0, 'B','a','s','e','I','n','s','t','a','n','c','e',0,
+    'D','r','a','w','I','n','d','e','x',0,
+    'P','r','i','m','i','t','i','v','e','S','h','a','d','i','n','g','R','a','t','e','K','H','R',0,
+    'D','e','v','i','c','e','I','n','d','e','x',0, 'V','i','e','w','I','n','d','e','x',0,
+    'S','h','a','d','i','n','g','R','a','t','e','K','H','R',0,
+    'T','i','l','e','O','f','f','s','e','t','Q','C','O','M',0,
+    'T','i','l','e','D','i','m','e','n','s','i','o','n','Q','C','O','M',0,
+    'T','i','l','e','A','p','r','o','n','S','i','z','e','Q','C','O','M',0,
+    'B','a','r','y','C','o','o','r','d','N','o','P','e','r','s','p','A','M','D',0,
+    'B','a','r','y','C','o','o','r','d','N','o','P','e','r','s','p','C','e','n','t','r','o','i','d','A','M','D',0,
+    'B','a','r','y','C','o','o','r','d','N','o','P','e','r','s','p','S','a','m','p','l','e','A','M','D',0,
+    'B','a','r','y','C','o','o','r','d','S','m','o','o','t','h','A','M','D',0,
+    'B','a','r','y','C','o','o','r','d','S','m','o','o','t','h','C','e','n','t','r','o','i','d','A','M','D',0,
+    'B','a','r','y','C','o','o','r','d','S','m','o','o','t','h','S','a','m','p','l','e','A','M','D',0,
+    'B','a','r','y','C','o','o','r','d','P','u','l','l','M','o','d','e','l','A','M','D',0,
+    'F','r','a','g','S','t','e','n','c','i','l','R','e','f','E','X','T',0,
+    'R','e','m','a','i','n','i','n','g','R','e','c','u','r','s','i','o','n','L','e','v','e','l','s','A','M','D','X',0,
+    'S','h','a','d','e','r','I','n','d','e','x','A','M','D','X',0,
+    'S','a','m','p','l','e','r','H','e','a','p','E','X','T',0,
+    'R','e','s','o','u','r','c','e','H','e','a','p','E','X','T',0,
+    'V','i','e','w','p','o','r','t','M','a','s','k','N','V',0,
+    'S','e','c','o','n','d','a','r','y','P','o','s','i','t','i','o','n','N','V',0,
+    'S','e','c','o','n','d','a','r','y','V','i','e','w','p','o','r','t','M','a','s','k','N','V',0,
+    'P','o','s','i','t','i','o','n','P','e','r','V','i','e','w','N','V',0,
+    'V','i','e','w','p','o','r','t','M','a','s','k','P','e','r','V','i','e','w','N','V',0,
+    'F','u','l','l','y','C','o','v','e','r','e','d','E','X','T',0,
+    'T','a','s','k','C','o','u','n','t','N','V',0,
+    'P','r','i','m','i','t','i','v','e','C','o','u','n','t','N','V',0,
+    'P','r','i','m','i','t','i','v','e','I','n','d','i','c','e','s','N','V',0,
+    'C','l','i','p','D','i','s','t','a','n','c','e','P','e','r','V','i','e','w','N','V',0,
+    'C','u','l','l','D','i','s','t','a','n','c','e','P','e','r','V','i','e','w','N','V',0,
+    'L','a','y','e','r','P','e','r','V','i','e','w','N','V',0,
+    'M','e','s','h','V','i','e','w','C','o','u','n','t','N','V',0,
+    'M','e','s','h','V','i','e','w','I','n','d','i','c','e','s','N','V',0,
+    'B','a','r','y','C','o','o','r','d','K','H','R',0,
+    'B','a','r','y','C','o','o','r','d','N','o','P','e','r','s','p','K','H','R',0,
+    'F','r','a','g','S','i','z','e','E','X','T',0,
+    'F','r','a','g','I','n','v','o','c','a','t','i','o','n','C','o','u','n','t','E','X','T',0,
+    'P','r','i','m','i','t','i','v','e','P','o','i','n','t','I','n','d','i','c','e','s','E','X','T',0,
+    'P','r','i','m','i','t','i','v','e','L','i','n','e','I','n','d','i','c','e','s','E','X','T',0,
+    'P','r','i','m','i','t','i','v','e','T','r','i','a','n','g','l','e','I','n','d','i','c','e','s','E','X','T',0,
+    'C','u','l','l','P','r','i','m','i','t','i','v','e','E','X','T',0,
+    'L','a','u','n','c','h','I','d','K','H','R',0,
+    'L','a','u','n','c','h','S','i','z','e','K','H','R',0,
+    'W','o','r','l','d','R','a','y','O','r','i','g','i','n','K','H','R',0,
+    'W','o','r','l','d','R','a','y','D','i','r','e','c','t','i','o','n','K','H','R',0,
+    'O','b','j','e','c','t','R','a','y','O','r','i','g','i','n','K','H','R',0,
+    'O','b','j','e','c','t','R','a','y','D','i','r','e','c','t','i','o','n','K','H','R',0,
+    'R','a','y','T','m','i','n','K','H','R',0, 'R','a','y','T','m','a','x','K','H','R',0,
+    'I','n','s','t','a','n','c','e','C','u','s','t','o','m','I','n','d','e','x','K','H','R',0,
+    'O','b','j','e','c','t','T','o','W','o','r','l','d','K','H','R',0,
+    'W','o','r','l','d','T','o','O','b','j','e','c','t','K','H','R',0, 'H','i','t','T','N','V',0,
+    'H','i','t','K','i','n','d','K','H','R',0,
+    'C','u','r','r','e','n','t','R','a','y','T','i','m','e','N','V',0,
+    'H','i','t','T','r','i','a','n','g','l','e','V','e','r','t','e','x','P','o','s','i','t','i','o','n','s','K','H','R',0,
+    'H','i','t','M','i','c','r','o','T','r','i','a','n','g','l','e','V','e','r','t','e','x','P','o','s','i','t','i','o','n','s','N','V',0,
+    'H','i','t','M','i','c','r','o','T','r','i','a','n','g','l','e','V','e','r','t','e','x','B','a','r','y','c','e','n','t','r','i','c','s','N','V',0,
+    'I','n','c','o','m','i','n','g','R','a','y','F','l','a','g','s','K','H','R',0,
+    'R','a','y','G','e','o','m','e','t','r','y','I','n','d','e','x','K','H','R',0,
+    'H','i','t','I','s','S','p','h','e','r','e','N','V',0,
+    'H','i','t','I','s','L','S','S','N','V',0,
+    'H','i','t','S','p','h','e','r','e','P','o','s','i','t','i','o','n','N','V',0,
+    'W','a','r','p','s','P','e','r','S','M','N','V',0, 'S','M','C','o','u','n','t','N','V',0,
+    'W','a','r','p','I','D','N','V',0, 'S','M','I','D','N','V',0,
+    'H','i','t','L','S','S','P','o','s','i','t','i','o','n','s','N','V',0,
+    'H','i','t','K','i','n','d','F','r','o','n','t','F','a','c','i','n','g','M','i','c','r','o','T','r','i','a','n','g','l','e','N','V',0,
+    'H','i','t','K','i','n','d','B','a','c','k','F','a','c','i','n','g','M','i','c','r','o','T','r','i','a','n','g','l','e','N','V',0,
+    'H','i','t','S','p','h','e','r','e','R','a','d','i','u','s','N','V',0,
+    'H','i','t','L','S','S','R','a','d','i','i','N','V',0,
+    'C','l','u','s','t','e','r','I','D','N','V',0, 'C','u','l','l','M','a','s','k','K','H','R',0,
+    'S','c','o','p','e',0, 'C','r','o','s','s','D','e','v','i','c','e',0, 'D','e','v','i','c','e',0,
+    'W','o','r','k','g','r','o','u','p',0, 'S','u','b','g','r','o','u','p',0,
+    'I','n','v','o','c','a','t','i','o','n',0, 'Q','u','e','u','e','F','a','m','i','l','y',0,
+    'S','h','a','d','e','r','C','a','l','l','K','H','R',0,
+    'G','r','o','u','p','O','p','e','r','a','t','i','o','n',0, 'R','e','d','u','c','e',0,
+    'I','n','c','l','u','s','i','v','e','S','c','a','n',0,
+    'E','x','c','l','u','s','i','v','e','S','c','a','n',0,
+    'C','l','u','s','t','e','r','e','d','R','e','d','u','c','e',0,
+    'P','a','r','t','i','t','i','o','n','e','d','R','e','d','u','c','e','E','X','T',0,
+    'P','a','r','t','i','t','i','o','n','e','d','I','n','c','l','u','s','i','v','e','S','c','a','n','E','X','T',0,
+    'P','a','r','t','i','t','i','o','n','e','d','E','x','c','l','u','s','i','v','e','S','c','a','n','E','X','T',0,
+    'K','e','r','n','e','l','E','n','q','u','e','u','e','F','l','a','g','s',0,
+    'N','o','W','a','i','t',0, 'W','a','i','t','K','e','r','n','e','l',0,
+    'W','a','i','t','W','o','r','k','G','r','o','u','p',0,
+    'C','a','p','a','b','i','l','i','t','y',0, 'M','a','t','r','i','x',0, 'S','h','a','d','e','r',0,
+    'G','e','o','m','e','t','r','y',0, 'T','e','s','s','e','l','l','a','t','i','o','n',0,
+    'A','d','d','r','e','s','s','e','s',0, 'L','i','n','k','a','g','e',0, 'K','e','r','n','e','l',0,
+    'V','e','c','t','o','r','1','6',0, 'F','l','o','a','t','1','6','B','u','f','f','e','r',0,
+    'F','l','o','a','t','1','6',0, 'F','l','o','a','t','6','4',0, 'I','n','t','6','4',0,
+    'I','n','t','6','4','A','t','o','m','i','c','s',0, 'I','m','a','g','e','B','a','s','i','c',0,
+    'I','m','a','g','e','R','e','a','d','W','r','i','t','e',0,
+    'I','m','a','g','e','M','i','p','m','a','p',0, 'P','i','p','e','s',0, 'G','r','o','u','p','s',0,
+    'D','e','v','i','c','e','E','n','q','u','e','u','e',0,
+    'L','i','t','e','r','a','l','S','a','m','p','l','e','r',0,
+    'A','t','o','m','i','c','S','t','o','r','a','g','e',0, 'I','n','t','1','6',0,
+    'T','e','s','s','e','l','l','a','t','i','o','n','P','o','i','n','t','S','i','z','e',0,
+    'G','e','o','m','e','t','r','y','P','o','i','n','t','S','i','z','e',0,
+    'I','m','a','g','e','G','a','t','h','e','r','E','x','t','e','n','d','e','d',0,
+    'S','t','o','r','a','g','e','I','m','a','g','e','M','u','l','t','i','s','a','m','p','l','e',0,
+    'U','n','i','f','o','r','m','B','u','f','f','e','r','A','r','r','a','y','D','y','n','a','m','i','c','I','n','d','e','x','i','n','g',0,
+    'S','a','m','p','l','e','d','I','m','a','g','e','A','r','r','a','y','D','y','n','a','m','i','c','I','n','d','e','x','i','n','g',0,
+    'S','t','o','r','a','g','e','B','u','f','f','e','r','A','r','r','a','y','D','y','n','a','m','i','c','I','n','d','e','x','i','n','g',0,
+    'S','t','o','r','a','g','e','I','m','a','g','e','A','r','r','a','y','D','y','n','a','m','i','c','I','n','d','e','x','i','n','g',0,
+    'C','l','i','p','D','i','s','t','a','n','c','e',0,
+    'C','u','l','l','D','i','s','t','a','n','c','e',0,
+    'I','m','a','g','e','C','u','b','e','A','r','r','a','y',0,
+    'S','a','m','p','l','e','R','a','t','e','S','h','a','d','i','n','g',0,
+    'I','m','a','g','e','R','e','c','t',0, 'S','a','m','p','l','e','d','R','e','c','t',0,
+    'G','e','n','e','r','i','c','P','o','i','n','t','e','r',0, 'I','n','t','8',0,
+    'I','n','p','u','t','A','t','t','a','c','h','m','e','n','t',0,
+    'S','p','a','r','s','e','R','e','s','i','d','e','n','c','y',0, 'M','i','n','L','o','d',0,
+    'S','a','m','p','l','e','d','1','D',0, 'I','m','a','g','e','1','D',0,
+    'S','a','m','p','l','e','d','C','u','b','e','A','r','r','a','y',0,
+    'S','a','m','p','l','e','d','B','u','f','f','e','r',0,
+    'I','m','a','g','e','B','u','f','f','e','r',0,
+    'I','m','a','g','e','M','S','A','r','r','a','y',0,
+    'S','t','o','r','a','g','e','I','m','a','g','e','E','x','t','e','n','d','e','d','F','o','r','m','a','t','s',0,
+    'I','m','a','g','e','Q','u','e','r','y',0,
+    'D','e','r','i','v','a','t','i','v','e','C','o','n','t','r','o','l',0,
+    'I','n','t','e','r','p','o','l','a','t','i','o','n','F','u','n','c','t','i','o','n',0,
+    'T','r','a','n','s','f','o','r','m','F','e','e','d','b','a','c','k',0,
+    'G','e','o','m','e','t','r','y','S','t','r','e','a','m','s',0,
+    'S','t','o','r','a','g','e','I','m','a','g','e','R','e','a','d','W','i','t','h','o','u','t','F','o','r','m','a','t',0,
+    'S','t','o','r','a','g','e','I','m','a','g','e','W','r','i','t','e','W','i','t','h','o','u','t','F','o','r','m','a','t',0,
+    'M','u','l','t','i','V','i','e','w','p','o','r','t',0,
+    'S','u','b','g','r','o','u','p','D','i','s','p','a','t','c','h',0,
+    'N','a','m','e','d','B','a','r','r','i','e','r',0,
+    'P','i','p','e','S','t','o','r','a','g','e',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','V','o','t','e',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','A','r','i','t','h','m','e','t','i','c',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','B','a','l','l','o','t',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','S','h','u','f','f','l','e',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','S','h','u','f','f','l','e','R','e','l','a','t','i','v','e',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','C','l','u','s','t','e','r','e','d',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','Q','u','a','d',0,
+    'S','h','a','d','e','r','L','a','y','e','r',0,
+    'S','h','a','d','e','r','V','i','e','w','p','o','r','t','I','n','d','e','x',0,
+    'U','n','i','f','o','r','m','D','e','c','o','r','a','t','i','o','n',0,
+    'C','o','r','e','B','u','i','l','t','i','n','s','A','R','M',0,
+    'T','i','l','e','I','m','a','g','e','C','o','l','o','r','R','e','a','d','A','c','c','e','s','s','E','X','T',0,
+    'T','i','l','e','I','m','a','g','e','D','e','p','t','h','R','e','a','d','A','c','c','e','s','s','E','X','T',0,
+    'T','i','l','e','I','m','a','g','e','S','t','e','n','c','i','l','R','e','a','d','A','c','c','e','s','s','E','X','T',0,
+    'T','e','n','s','o','r','s','A','R','M',0,
+    'S','t','o','r','a','g','e','T','e','n','s','o','r','A','r','r','a','y','D','y','n','a','m','i','c','I','n','d','e','x','i','n','g','A','R','M',0,
+    'S','t','o','r','a','g','e','T','e','n','s','o','r','A','r','r','a','y','N','o','n','U','n','i','f','o','r','m','I','n','d','e','x','i','n','g','A','R','M',0,
+    'G','r','a','p','h','A','R','M',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','L','a','y','o','u','t','s','A','R','M',0,
+    'F','l','o','a','t','8','E','X','T',0,
+    'F','l','o','a','t','8','C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','E','X','T',0,
+    'F','l','o','a','t','6','E','X','T',0, 'F','l','o','a','t','4','E','X','T',0,
+    'F','l','o','a','t','8','U','n','s','i','g','n','e','d','E','8','M','0','E','X','T',0,
+    'M','X','I','n','t','8','E','X','T',0,
+    'B','i','t','c','a','s','t','E','x','t','r','a','c','t','E','X','T',0,
+    'F','r','a','g','m','e','n','t','S','h','a','d','i','n','g','R','a','t','e','K','H','R',0,
+    'S','u','b','g','r','o','u','p','B','a','l','l','o','t','K','H','R',0,
+    'D','r','a','w','P','a','r','a','m','e','t','e','r','s',0,
+    'W','o','r','k','g','r','o','u','p','M','e','m','o','r','y','E','x','p','l','i','c','i','t','L','a','y','o','u','t','K','H','R',0,
+    'W','o','r','k','g','r','o','u','p','M','e','m','o','r','y','E','x','p','l','i','c','i','t','L','a','y','o','u','t','8','B','i','t','A','c','c','e','s','s','K','H','R',0,
+    'W','o','r','k','g','r','o','u','p','M','e','m','o','r','y','E','x','p','l','i','c','i','t','L','a','y','o','u','t','1','6','B','i','t','A','c','c','e','s','s','K','H','R',0,
+    'S','u','b','g','r','o','u','p','V','o','t','e','K','H','R',0,
+    'S','t','o','r','a','g','e','B','u','f','f','e','r','1','6','B','i','t','A','c','c','e','s','s',0,
+    'U','n','i','f','o','r','m','A','n','d','S','t','o','r','a','g','e','B','u','f','f','e','r','1','6','B','i','t','A','c','c','e','s','s',0,
+    'S','t','o','r','a','g','e','P','u','s','h','C','o','n','s','t','a','n','t','1','6',0,
+    'S','t','o','r','a','g','e','I','n','p','u','t','O','u','t','p','u','t','1','6',0,
+    'D','e','v','i','c','e','G','r','o','u','p',0, 'M','u','l','t','i','V','i','e','w',0,
+    'V','a','r','i','a','b','l','e','P','o','i','n','t','e','r','s','S','t','o','r','a','g','e','B','u','f','f','e','r',0,
+    'V','a','r','i','a','b','l','e','P','o','i','n','t','e','r','s',0,
+    'A','t','o','m','i','c','S','t','o','r','a','g','e','O','p','s',0,
+    'S','a','m','p','l','e','M','a','s','k','P','o','s','t','D','e','p','t','h','C','o','v','e','r','a','g','e',0,
+    'S','t','o','r','a','g','e','B','u','f','f','e','r','8','B','i','t','A','c','c','e','s','s',0,
+    'U','n','i','f','o','r','m','A','n','d','S','t','o','r','a','g','e','B','u','f','f','e','r','8','B','i','t','A','c','c','e','s','s',0,
+    'S','t','o','r','a','g','e','P','u','s','h','C','o','n','s','t','a','n','t','8',0,
+    'D','e','n','o','r','m','P','r','e','s','e','r','v','e',0,
+    'D','e','n','o','r','m','F','l','u','s','h','T','o','Z','e','r','o',0,
+    'S','i','g','n','e','d','Z','e','r','o','I','n','f','N','a','n','P','r','e','s','e','r','v','e',0,
+    'R','o','u','n','d','i','n','g','M','o','d','e','R','T','E',0,
+    'R','o','u','n','d','i','n','g','M','o','d','e','R','T','Z',0,
+    'R','a','y','Q','u','e','r','y','P','r','o','v','i','s','i','o','n','a','l','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','K','H','R',0,
+    'U','n','t','y','p','e','d','P','o','i','n','t','e','r','s','K','H','R',0,
+    'R','a','y','T','r','a','v','e','r','s','a','l','P','r','i','m','i','t','i','v','e','C','u','l','l','i','n','g','K','H','R',0,
+    'R','a','y','T','r','a','c','i','n','g','K','H','R',0,
+    'T','e','x','t','u','r','e','S','a','m','p','l','e','W','e','i','g','h','t','e','d','Q','C','O','M',0,
+    'T','e','x','t','u','r','e','B','o','x','F','i','l','t','e','r','Q','C','O','M',0,
+    'T','e','x','t','u','r','e','B','l','o','c','k','M','a','t','c','h','Q','C','O','M',0,
+    'T','i','l','e','S','h','a','d','i','n','g','Q','C','O','M',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','C','o','n','v','e','r','s','i','o','n','Q','C','O','M',0,
+    'T','e','x','t','u','r','e','B','l','o','c','k','M','a','t','c','h','2','Q','C','O','M',0,
+    'B','F','l','o','a','t','1','6','M','u','l','A','d','d','Q','C','O','M',0,
+    'S','u','b','g','r','o','u','p','S','i','z','e','Q','C','O','M',0,
+    'M','u','l','t','i','p','l','e','W','a','i','t','Q','u','e','u','e','s','Q','C','O','M',0,
+    'I','m','a','g','e','G','a','t','h','e','r','L','i','n','e','a','r','Q','C','O','M',0,
+    'I','m','a','g','e','G','a','t','h','e','r','E','x','t','e','n','d','e','d','M','o','d','e','s','Q','C','O','M',0,
+    'F','l','o','a','t','1','6','I','m','a','g','e','A','M','D',0,
+    'I','m','a','g','e','G','a','t','h','e','r','B','i','a','s','L','o','d','A','M','D',0,
+    'F','r','a','g','m','e','n','t','M','a','s','k','A','M','D',0,
+    'S','t','e','n','c','i','l','E','x','p','o','r','t','E','X','T',0,
+    'I','m','a','g','e','R','e','a','d','W','r','i','t','e','L','o','d','A','M','D',0,
+    'I','n','t','6','4','I','m','a','g','e','E','X','T',0,
+    'S','h','a','d','e','r','C','l','o','c','k','K','H','R',0,
+    'S','h','a','d','e','r','E','n','q','u','e','u','e','A','M','D','X',0,
+    'Q','u','a','d','C','o','n','t','r','o','l','K','H','R',0,
+    'I','n','t','4','T','y','p','e','I','N','T','E','L',0,
+    'I','n','t','4','C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','I','N','T','E','L',0,
+    'B','F','l','o','a','t','1','6','T','y','p','e','K','H','R',0,
+    'B','F','l','o','a','t','1','6','D','o','t','P','r','o','d','u','c','t','K','H','R',0,
+    'B','F','l','o','a','t','1','6','C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','K','H','R',0,
+    'A','b','o','r','t','K','H','R',0,
+    'D','e','s','c','r','i','p','t','o','r','H','e','a','p','E','X','T',0,
+    'C','o','n','s','t','a','n','t','D','a','t','a','K','H','R',0,
+    'P','o','i','s','o','n','F','r','e','e','z','e','K','H','R',0,
+    'W','e','a','k','L','i','n','k','a','g','e','A','M','D',0,
+    'S','a','m','p','l','e','M','a','s','k','O','v','e','r','r','i','d','e','C','o','v','e','r','a','g','e','N','V',0,
+    'G','e','o','m','e','t','r','y','S','h','a','d','e','r','P','a','s','s','t','h','r','o','u','g','h','N','V',0,
+    'S','h','a','d','e','r','V','i','e','w','p','o','r','t','I','n','d','e','x','L','a','y','e','r','E','X','T',0,
+    'S','h','a','d','e','r','V','i','e','w','p','o','r','t','M','a','s','k','N','V',0,
+    'S','h','a','d','e','r','S','t','e','r','e','o','V','i','e','w','N','V',0,
+    'P','e','r','V','i','e','w','A','t','t','r','i','b','u','t','e','s','N','V',0,
+    'F','r','a','g','m','e','n','t','F','u','l','l','y','C','o','v','e','r','e','d','E','X','T',0,
+    'M','e','s','h','S','h','a','d','i','n','g','N','V',0,
+    'I','m','a','g','e','F','o','o','t','p','r','i','n','t','N','V',0,
+    'M','e','s','h','S','h','a','d','i','n','g','E','X','T',0,
+    'F','r','a','g','m','e','n','t','B','a','r','y','c','e','n','t','r','i','c','K','H','R',0,
+    'C','o','m','p','u','t','e','D','e','r','i','v','a','t','i','v','e','G','r','o','u','p','Q','u','a','d','s','K','H','R',0,
+    'F','r','a','g','m','e','n','t','D','e','n','s','i','t','y','E','X','T',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','P','a','r','t','i','t','i','o','n','e','d','E','X','T',0,
+    'S','h','a','d','e','r','N','o','n','U','n','i','f','o','r','m',0,
+    'R','u','n','t','i','m','e','D','e','s','c','r','i','p','t','o','r','A','r','r','a','y',0,
+    'I','n','p','u','t','A','t','t','a','c','h','m','e','n','t','A','r','r','a','y','D','y','n','a','m','i','c','I','n','d','e','x','i','n','g',0,
+    'U','n','i','f','o','r','m','T','e','x','e','l','B','u','f','f','e','r','A','r','r','a','y','D','y','n','a','m','i','c','I','n','d','e','x','i','n','g',0,
+    'S','t','o','r','a','g','e','T','e','x','e','l','B','u','f','f','e','r','A','r','r','a','y','D','y','n','a','m','i','c','I','n','d','e','x','i','n','g',0,
+    'U','n','i','f','o','r','m','B','u','f','f','e','r','A','r','r','a','y','N','o','n','U','n','i','f','o','r','m','I','n','d','e','x','i','n','g',0,
+    'S','a','m','p','l','e','d','I','m','a','g','e','A','r','r','a','y','N','o','n','U','n','i','f','o','r','m','I','n','d','e','x','i','n','g',0,
+    'S','t','o','r','a','g','e','B','u','f','f','e','r','A','r','r','a','y','N','o','n','U','n','i','f','o','r','m','I','n','d','e','x','i','n','g',0,
+    'S','t','o','r','a','g','e','I','m','a','g','e','A','r','r','a','y','N','o','n','U','n','i','f','o','r','m','I','n','d','e','x','i','n','g',0,
+    'I','n','p','u','t','A','t','t','a','c','h','m','e','n','t','A','r','r','a','y','N','o','n','U','n','i','f','o','r','m','I','n','d','e','x','i','n','g',0,
+    'U','n','i','f','o','r','m','T','e','x','e','l','B','u','f','f','e','r','A','r','r','a','y','N','o','n','U','n','i','f','o','r','m','I','n','d','e','x','i','n','g',0,
+    'S','t','o','r','a','g','e','T','e','x','e','l','B','u','f','f','e','r','A','r','r','a','y','N','o','n','U','n','i','f','o','r','m','I','n','d','e','x','i','n','g',0,
+    'R','a','y','T','r','a','c','i','n','g','P','o','s','i','t','i','o','n','F','e','t','c','h','K','H','R',0,
+    'R','a','y','T','r','a','c','i','n','g','N','V',0,
+    'R','a','y','T','r','a','c','i','n','g','M','o','t','i','o','n','B','l','u','r','N','V',0,
+    'V','u','l','k','a','n','M','e','m','o','r','y','M','o','d','e','l',0,
+    'V','u','l','k','a','n','M','e','m','o','r','y','M','o','d','e','l','D','e','v','i','c','e','S','c','o','p','e',0,
+    'P','h','y','s','i','c','a','l','S','t','o','r','a','g','e','B','u','f','f','e','r','A','d','d','r','e','s','s','e','s',0,
+    'C','o','m','p','u','t','e','D','e','r','i','v','a','t','i','v','e','G','r','o','u','p','L','i','n','e','a','r','K','H','R',0,
+    'R','a','y','T','r','a','c','i','n','g','P','r','o','v','i','s','i','o','n','a','l','K','H','R',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','N','V',0,
+    'F','r','a','g','m','e','n','t','S','h','a','d','e','r','S','a','m','p','l','e','I','n','t','e','r','l','o','c','k','E','X','T',0,
+    'F','r','a','g','m','e','n','t','S','h','a','d','e','r','S','h','a','d','i','n','g','R','a','t','e','I','n','t','e','r','l','o','c','k','E','X','T',0,
+    'S','h','a','d','e','r','S','M','B','u','i','l','t','i','n','s','N','V',0,
+    'F','r','a','g','m','e','n','t','S','h','a','d','e','r','P','i','x','e','l','I','n','t','e','r','l','o','c','k','E','X','T',0,
+    'D','e','m','o','t','e','T','o','H','e','l','p','e','r','I','n','v','o','c','a','t','i','o','n',0,
+    'D','i','s','p','l','a','c','e','m','e','n','t','M','i','c','r','o','m','a','p','N','V',0,
+    'R','a','y','T','r','a','c','i','n','g','O','p','a','c','i','t','y','M','i','c','r','o','m','a','p','E','X','T',0,
+    'S','h','a','d','e','r','I','n','v','o','c','a','t','i','o','n','R','e','o','r','d','e','r','N','V',0,
+    'S','h','a','d','e','r','I','n','v','o','c','a','t','i','o','n','R','e','o','r','d','e','r','E','X','T',0,
+    'B','i','n','d','l','e','s','s','T','e','x','t','u','r','e','N','V',0,
+    'R','a','y','Q','u','e','r','y','P','o','s','i','t','i','o','n','F','e','t','c','h','K','H','R',0,
+    'C','o','o','p','e','r','a','t','i','v','e','V','e','c','t','o','r','N','V',0,
+    'A','t','o','m','i','c','F','l','o','a','t','1','6','V','e','c','t','o','r','N','V',0,
+    'R','a','y','T','r','a','c','i','n','g','D','i','s','p','l','a','c','e','m','e','n','t','M','i','c','r','o','m','a','p','N','V',0,
+    'R','a','w','A','c','c','e','s','s','C','h','a','i','n','s','N','V',0,
+    'R','a','y','T','r','a','c','i','n','g','S','p','h','e','r','e','s','G','e','o','m','e','t','r','y','N','V',0,
+    'R','a','y','T','r','a','c','i','n','g','L','i','n','e','a','r','S','w','e','p','t','S','p','h','e','r','e','s','G','e','o','m','e','t','r','y','N','V',0,
+    'P','u','s','h','C','o','n','s','t','a','n','t','B','a','n','k','s','N','V',0,
+    'L','o','n','g','V','e','c','t','o','r','E','X','T',0,
+    'S','h','a','d','e','r','6','4','B','i','t','I','n','d','e','x','i','n','g','E','X','T',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','C','o','n','v','e','r','s','i','o','n','s','E','X','T',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','R','e','d','u','c','t','i','o','n','s','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','C','o','n','v','e','r','s','i','o','n','s','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','P','e','r','E','l','e','m','e','n','t','O','p','e','r','a','t','i','o','n','s','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','T','e','n','s','o','r','A','d','d','r','e','s','s','i','n','g','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','B','l','o','c','k','L','o','a','d','s','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','V','e','c','t','o','r','T','r','a','i','n','i','n','g','N','V',0,
+    'R','a','y','T','r','a','c','i','n','g','C','l','u','s','t','e','r','A','c','c','e','l','e','r','a','t','i','o','n','S','t','r','u','c','t','u','r','e','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','G','e','t','C','o','o','r','d','i','n','a','t','e','E','X','T',0,
+    'T','e','n','s','o','r','A','d','d','r','e','s','s','i','n','g','N','V',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','D','e','c','o','d','e','V','e','c','t','o','r','N','V',0,
+    'S','u','b','g','r','o','u','p','S','h','u','f','f','l','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','B','u','f','f','e','r','B','l','o','c','k','I','O','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','I','m','a','g','e','B','l','o','c','k','I','O','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','I','m','a','g','e','M','e','d','i','a','B','l','o','c','k','I','O','I','N','T','E','L',0,
+    'R','o','u','n','d','T','o','I','n','f','i','n','i','t','y','I','N','T','E','L',0,
+    'F','l','o','a','t','i','n','g','P','o','i','n','t','M','o','d','e','I','N','T','E','L',0,
+    'I','n','t','e','g','e','r','F','u','n','c','t','i','o','n','s','2','I','N','T','E','L',0,
+    'F','u','n','c','t','i','o','n','P','o','i','n','t','e','r','s','I','N','T','E','L',0,
+    'I','n','d','i','r','e','c','t','R','e','f','e','r','e','n','c','e','s','I','N','T','E','L',0,
+    'A','s','m','I','N','T','E','L',0,
+    'A','t','o','m','i','c','F','l','o','a','t','3','2','M','i','n','M','a','x','E','X','T',0,
+    'A','t','o','m','i','c','F','l','o','a','t','6','4','M','i','n','M','a','x','E','X','T',0,
+    'A','t','o','m','i','c','F','l','o','a','t','1','6','M','i','n','M','a','x','E','X','T',0,
+    'V','e','c','t','o','r','C','o','m','p','u','t','e','I','N','T','E','L',0,
+    'V','e','c','t','o','r','A','n','y','I','N','T','E','L',0,
+    'E','x','p','e','c','t','A','s','s','u','m','e','K','H','R',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','o','t','i','o','n','E','s','t','i','m','a','t','i','o','n','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','o','t','i','o','n','E','s','t','i','m','a','t','i','o','n','I','n','t','r','a','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','A','v','c','M','o','t','i','o','n','E','s','t','i','m','a','t','i','o','n','C','h','r','o','m','a','I','N','T','E','L',0,
+    'V','a','r','i','a','b','l','e','L','e','n','g','t','h','A','r','r','a','y','I','N','T','E','L',0,
+    'F','u','n','c','t','i','o','n','F','l','o','a','t','C','o','n','t','r','o','l','I','N','T','E','L',0,
+    'F','P','G','A','M','e','m','o','r','y','A','t','t','r','i','b','u','t','e','s','A','L','T','E','R','A',0,
+    'F','P','F','a','s','t','M','a','t','h','M','o','d','e','I','N','T','E','L',0,
+    'A','r','b','i','t','r','a','r','y','P','r','e','c','i','s','i','o','n','I','n','t','e','g','e','r','s','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','P','r','e','c','i','s','i','o','n','F','l','o','a','t','i','n','g','P','o','i','n','t','A','L','T','E','R','A',0,
+    'U','n','s','t','r','u','c','t','u','r','e','d','L','o','o','p','C','o','n','t','r','o','l','s','I','N','T','E','L',0,
+    'F','P','G','A','L','o','o','p','C','o','n','t','r','o','l','s','A','L','T','E','R','A',0,
+    'K','e','r','n','e','l','A','t','t','r','i','b','u','t','e','s','I','N','T','E','L',0,
+    'F','P','G','A','K','e','r','n','e','l','A','t','t','r','i','b','u','t','e','s','I','N','T','E','L',0,
+    'F','P','G','A','M','e','m','o','r','y','A','c','c','e','s','s','e','s','A','L','T','E','R','A',0,
+    'F','P','G','A','C','l','u','s','t','e','r','A','t','t','r','i','b','u','t','e','s','A','L','T','E','R','A',0,
+    'L','o','o','p','F','u','s','e','A','L','T','E','R','A',0,
+    'F','P','G','A','D','S','P','C','o','n','t','r','o','l','A','L','T','E','R','A',0,
+    'M','e','m','o','r','y','A','c','c','e','s','s','A','l','i','a','s','i','n','g','I','N','T','E','L',0,
+    'F','P','G','A','I','n','v','o','c','a','t','i','o','n','P','i','p','e','l','i','n','i','n','g','A','t','t','r','i','b','u','t','e','s','A','L','T','E','R','A',0,
+    'F','P','G','A','B','u','f','f','e','r','L','o','c','a','t','i','o','n','A','L','T','E','R','A',0,
+    'A','r','b','i','t','r','a','r','y','P','r','e','c','i','s','i','o','n','F','i','x','e','d','P','o','i','n','t','A','L','T','E','R','A',0,
+    'U','S','M','S','t','o','r','a','g','e','C','l','a','s','s','e','s','A','L','T','E','R','A',0,
+    'R','u','n','t','i','m','e','A','l','i','g','n','e','d','A','t','t','r','i','b','u','t','e','A','L','T','E','R','A',0,
+    'I','O','P','i','p','e','s','A','L','T','E','R','A',0,
+    'B','l','o','c','k','i','n','g','P','i','p','e','s','A','L','T','E','R','A',0,
+    'F','P','G','A','R','e','g','A','L','T','E','R','A',0,
+    'D','o','t','P','r','o','d','u','c','t','I','n','p','u','t','A','l','l',0,
+    'D','o','t','P','r','o','d','u','c','t','I','n','p','u','t','4','x','8','B','i','t',0,
+    'D','o','t','P','r','o','d','u','c','t','I','n','p','u','t','4','x','8','B','i','t','P','a','c','k','e','d',0,
+    'D','o','t','P','r','o','d','u','c','t',0,
+    'R','a','y','C','u','l','l','M','a','s','k','K','H','R',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','K','H','R',0,
+    'R','e','p','l','i','c','a','t','e','d','C','o','m','p','o','s','i','t','e','s','E','X','T',0,
+    'B','i','t','I','n','s','t','r','u','c','t','i','o','n','s',0,
+    'G','r','o','u','p','N','o','n','U','n','i','f','o','r','m','R','o','t','a','t','e','K','H','R',0,
+    'F','l','o','a','t','C','o','n','t','r','o','l','s','2',0, 'F','M','A','K','H','R',0,
+    'R','a','y','T','r','a','c','i','n','g','O','p','a','c','i','t','y','M','i','c','r','o','m','a','p','E','x','e','c','u','t','i','o','n','M','o','d','e','K','H','R',0,
+    'A','t','o','m','i','c','F','l','o','a','t','3','2','A','d','d','E','X','T',0,
+    'A','t','o','m','i','c','F','l','o','a','t','6','4','A','d','d','E','X','T',0,
+    'L','o','n','g','C','o','m','p','o','s','i','t','e','s','I','N','T','E','L',0,
+    'O','p','t','N','o','n','e','E','X','T',0,
+    'A','t','o','m','i','c','F','l','o','a','t','1','6','A','d','d','E','X','T',0,
+    'D','e','b','u','g','I','n','f','o','M','o','d','u','l','e','I','N','T','E','L',0,
+    'B','F','l','o','a','t','1','6','C','o','n','v','e','r','s','i','o','n','I','N','T','E','L',0,
+    'S','p','l','i','t','B','a','r','r','i','e','r','I','N','T','E','L',0,
+    'A','r','i','t','h','m','e','t','i','c','F','e','n','c','e','E','X','T',0,
+    'F','P','G','A','C','l','u','s','t','e','r','A','t','t','r','i','b','u','t','e','s','V','2','A','L','T','E','R','A',0,
+    'F','P','G','A','K','e','r','n','e','l','A','t','t','r','i','b','u','t','e','s','v','2','I','N','T','E','L',0,
+    'T','a','s','k','S','e','q','u','e','n','c','e','A','L','T','E','R','A',0,
+    'F','P','M','a','x','E','r','r','o','r','I','N','T','E','L',0,
+    'F','P','G','A','L','a','t','e','n','c','y','C','o','n','t','r','o','l','A','L','T','E','R','A',0,
+    'F','P','G','A','A','r','g','u','m','e','n','t','I','n','t','e','r','f','a','c','e','s','A','L','T','E','R','A',0,
+    'G','l','o','b','a','l','V','a','r','i','a','b','l','e','H','o','s','t','A','c','c','e','s','s','I','N','T','E','L',0,
+    'G','l','o','b','a','l','V','a','r','i','a','b','l','e','F','P','G','A','D','e','c','o','r','a','t','i','o','n','s','A','L','T','E','R','A',0,
+    'S','u','b','g','r','o','u','p','B','u','f','f','e','r','P','r','e','f','e','t','c','h','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','2','D','B','l','o','c','k','I','O','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','2','D','B','l','o','c','k','T','r','a','n','s','f','o','r','m','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','2','D','B','l','o','c','k','T','r','a','n','s','p','o','s','e','I','N','T','E','L',0,
+    'S','u','b','g','r','o','u','p','M','a','t','r','i','x','M','u','l','t','i','p','l','y','A','c','c','u','m','u','l','a','t','e','I','N','T','E','L',0,
+    'T','e','r','n','a','r','y','B','i','t','w','i','s','e','F','u','n','c','t','i','o','n','I','N','T','E','L',0,
+    'U','n','t','y','p','e','d','V','a','r','i','a','b','l','e','L','e','n','g','t','h','A','r','r','a','y','I','N','T','E','L',0,
+    'S','p','e','c','C','o','n','d','i','t','i','o','n','a','l','I','N','T','E','L',0,
+    'F','u','n','c','t','i','o','n','V','a','r','i','a','n','t','s','I','N','T','E','L',0,
+    'P','r','e','d','i','c','a','t','e','d','I','O','I','N','T','E','L',0,
+    'R','o','u','n','d','e','d','D','i','v','i','d','e','S','q','r','t','I','N','T','E','L',0,
+    'G','r','o','u','p','U','n','i','f','o','r','m','A','r','i','t','h','m','e','t','i','c','K','H','R',0,
+    'T','e','n','s','o','r','F','l','o','a','t','3','2','R','o','u','n','d','i','n','g','I','N','T','E','L',0,
+    'M','a','s','k','e','d','G','a','t','h','e','r','S','c','a','t','t','e','r','I','N','T','E','L',0,
+    'C','a','c','h','e','C','o','n','t','r','o','l','s','I','N','T','E','L',0,
+    'R','e','g','i','s','t','e','r','L','i','m','i','t','s','I','N','T','E','L',0,
+    'B','i','n','d','l','e','s','s','I','m','a','g','e','s','I','N','T','E','L',0,
+    'D','o','t','P','r','o','d','u','c','t','F','l','o','a','t','1','6','A','c','c','F','l','o','a','t','3','2','V','A','L','V','E',0,
+    'D','o','t','P','r','o','d','u','c','t','F','l','o','a','t','1','6','A','c','c','F','l','o','a','t','1','6','V','A','L','V','E',0,
+    'D','o','t','P','r','o','d','u','c','t','B','F','l','o','a','t','1','6','A','c','c','V','A','L','V','E',0,
+    'D','o','t','P','r','o','d','u','c','t','F','l','o','a','t','8','A','c','c','F','l','o','a','t','3','2','V','A','L','V','E',0,
+    'I','n','t','r','i','n','s','i','c','S','A','M','S','U','N','G',0,
+    'R','a','y','Q','u','e','r','y','I','n','t','e','r','s','e','c','t','i','o','n',0,
+    'R','a','y','Q','u','e','r','y','C','a','n','d','i','d','a','t','e','I','n','t','e','r','s','e','c','t','i','o','n','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','C','o','m','m','i','t','t','e','d','I','n','t','e','r','s','e','c','t','i','o','n','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','C','o','m','m','i','t','t','e','d','I','n','t','e','r','s','e','c','t','i','o','n','T','y','p','e',0,
+    'R','a','y','Q','u','e','r','y','C','o','m','m','i','t','t','e','d','I','n','t','e','r','s','e','c','t','i','o','n','N','o','n','e','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','C','o','m','m','i','t','t','e','d','I','n','t','e','r','s','e','c','t','i','o','n','T','r','i','a','n','g','l','e','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','C','o','m','m','i','t','t','e','d','I','n','t','e','r','s','e','c','t','i','o','n','G','e','n','e','r','a','t','e','d','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','C','a','n','d','i','d','a','t','e','I','n','t','e','r','s','e','c','t','i','o','n','T','y','p','e',0,
+    'R','a','y','Q','u','e','r','y','C','a','n','d','i','d','a','t','e','I','n','t','e','r','s','e','c','t','i','o','n','T','r','i','a','n','g','l','e','K','H','R',0,
+    'R','a','y','Q','u','e','r','y','C','a','n','d','i','d','a','t','e','I','n','t','e','r','s','e','c','t','i','o','n','A','A','B','B','K','H','R',0,
+    'P','a','c','k','e','d','V','e','c','t','o','r','F','o','r','m','a','t',0,
+    'P','a','c','k','e','d','V','e','c','t','o','r','F','o','r','m','a','t','4','x','8','B','i','t',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','O','p','e','r','a','n','d','s',0,
+    'N','o','n','e','K','H','R',0,
+    'M','a','t','r','i','x','A','S','i','g','n','e','d','C','o','m','p','o','n','e','n','t','s','K','H','R',0,
+    'M','a','t','r','i','x','B','S','i','g','n','e','d','C','o','m','p','o','n','e','n','t','s','K','H','R',0,
+    'M','a','t','r','i','x','C','S','i','g','n','e','d','C','o','m','p','o','n','e','n','t','s','K','H','R',0,
+    'M','a','t','r','i','x','R','e','s','u','l','t','S','i','g','n','e','d','C','o','m','p','o','n','e','n','t','s','K','H','R',0,
+    'S','a','t','u','r','a','t','i','n','g','A','c','c','u','m','u','l','a','t','i','o','n','K','H','R',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','L','a','y','o','u','t',0,
+    'R','o','w','M','a','j','o','r','K','H','R',0,
+    'C','o','l','u','m','n','M','a','j','o','r','K','H','R',0,
+    'R','o','w','B','l','o','c','k','e','d','I','n','t','e','r','l','e','a','v','e','d','A','R','M',0,
+    'C','o','l','u','m','n','B','l','o','c','k','e','d','I','n','t','e','r','l','e','a','v','e','d','A','R','M',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','U','s','e',0,
+    'M','a','t','r','i','x','A','K','H','R',0, 'M','a','t','r','i','x','B','K','H','R',0,
+    'M','a','t','r','i','x','A','c','c','u','m','u','l','a','t','o','r','K','H','R',0,
+    'C','o','o','p','e','r','a','t','i','v','e','M','a','t','r','i','x','R','e','d','u','c','e',0,
+    'R','o','w',0, 'C','o','l','u','m','n',0, '2','x','2',0,
+    'T','e','n','s','o','r','C','l','a','m','p','M','o','d','e',0,
+    'U','n','d','e','f','i','n','e','d',0, 'C','o','n','s','t','a','n','t',0,
+    'C','l','a','m','p','T','o','E','d','g','e',0, 'R','e','p','e','a','t',0,
+    'R','e','p','e','a','t','M','i','r','r','o','r','e','d',0,
+    'T','e','n','s','o','r','A','d','d','r','e','s','s','i','n','g','O','p','e','r','a','n','d','s',0,
+    'N','o','n','e',0, 'T','e','n','s','o','r','V','i','e','w',0,
+    'D','e','c','o','d','e','F','u','n','c',0,
+    'D','e','c','o','d','e','V','e','c','t','o','r','F','u','n','c',0,
+    'I','n','i','t','i','a','l','i','z','a','t','i','o','n','M','o','d','e','Q','u','a','l','i','f','i','e','r',0,
+    'I','n','i','t','O','n','D','e','v','i','c','e','R','e','p','r','o','g','r','a','m','A','L','T','E','R','A',0,
+    'I','n','i','t','O','n','D','e','v','i','c','e','R','e','s','e','t','A','L','T','E','R','A',0,
+    'L','o','a','d','C','a','c','h','e','C','o','n','t','r','o','l',0,
+    'U','n','c','a','c','h','e','d','I','N','T','E','L',0,
+    'C','a','c','h','e','d','I','N','T','E','L',0,
+    'S','t','r','e','a','m','i','n','g','I','N','T','E','L',0,
+    'I','n','v','a','l','i','d','a','t','e','A','f','t','e','r','R','e','a','d','I','N','T','E','L',0,
+    'C','o','n','s','t','C','a','c','h','e','d','I','N','T','E','L',0,
+    'S','t','o','r','e','C','a','c','h','e','C','o','n','t','r','o','l',0,
+    'U','n','c','a','c','h','e','d','I','N','T','E','L',0,
+    'W','r','i','t','e','T','h','r','o','u','g','h','I','N','T','E','L',0,
+    'W','r','i','t','e','B','a','c','k','I','N','T','E','L',0,
+    'S','t','r','e','a','m','i','n','g','I','N','T','E','L',0,
+    'N','a','m','e','d','M','a','x','i','m','u','m','N','u','m','b','e','r','O','f','R','e','g','i','s','t','e','r','s',0,
+    'A','u','t','o','I','N','T','E','L',0,
+    'M','a','t','r','i','x','M','u','l','t','i','p','l','y','A','c','c','u','m','u','l','a','t','e','O','p','e','r','a','n','d','s',0,
+    'N','o','n','e',0,
+    'M','a','t','r','i','x','A','S','i','g','n','e','d','C','o','m','p','o','n','e','n','t','s','I','N','T','E','L',0,
+    'M','a','t','r','i','x','B','S','i','g','n','e','d','C','o','m','p','o','n','e','n','t','s','I','N','T','E','L',0,
+    'M','a','t','r','i','x','C','B','F','l','o','a','t','1','6','I','N','T','E','L',0,
+    'M','a','t','r','i','x','R','e','s','u','l','t','B','F','l','o','a','t','1','6','I','N','T','E','L',0,
+    'M','a','t','r','i','x','A','P','a','c','k','e','d','I','n','t','8','I','N','T','E','L',0,
+    'M','a','t','r','i','x','B','P','a','c','k','e','d','I','n','t','8','I','N','T','E','L',0,
+    'M','a','t','r','i','x','A','P','a','c','k','e','d','I','n','t','4','I','N','T','E','L',0,
+    'M','a','t','r','i','x','B','P','a','c','k','e','d','I','n','t','4','I','N','T','E','L',0,
+    'M','a','t','r','i','x','A','T','F','3','2','I','N','T','E','L',0,
+    'M','a','t','r','i','x','B','T','F','3','2','I','N','T','E','L',0,
+    'M','a','t','r','i','x','A','P','a','c','k','e','d','F','l','o','a','t','1','6','I','N','T','E','L',0,
+    'M','a','t','r','i','x','B','P','a','c','k','e','d','F','l','o','a','t','1','6','I','N','T','E','L',0,
+    'M','a','t','r','i','x','A','P','a','c','k','e','d','B','F','l','o','a','t','1','6','I','N','T','E','L',0,
+    'M','a','t','r','i','x','B','P','a','c','k','e','d','B','F','l','o','a','t','1','6','I','N','T','E','L',0,
+    'F','P','E','n','c','o','d','i','n','g',0, 'B','F','l','o','a','t','1','6','K','H','R',0,
+    'F','l','o','a','t','8','E','4','M','3','E','X','T',0,
+    'F','l','o','a','t','8','E','5','M','2','E','X','T',0,
+    'F','l','o','a','t','6','E','2','M','3','E','X','T',0,
+    'F','l','o','a','t','6','E','3','M','2','E','X','T',0,
+    'F','l','o','a','t','4','E','2','M','1','E','X','T',0,
+    'F','l','o','a','t','8','U','n','s','i','g','n','e','d','E','8','M','0','E','X','T',0,
+    'M','X','I','n','t','8','E','X','T',0,
+    'C','o','o','p','e','r','a','t','i','v','e','V','e','c','t','o','r','M','a','t','r','i','x','L','a','y','o','u','t',0,
+    'R','o','w','M','a','j','o','r','N','V',0,
+    'C','o','l','u','m','n','M','a','j','o','r','N','V',0,
+    'I','n','f','e','r','e','n','c','i','n','g','O','p','t','i','m','a','l','N','V',0,
+    'T','r','a','i','n','i','n','g','O','p','t','i','m','a','l','N','V',0,
+    'C','o','m','p','o','n','e','n','t','T','y','p','e',0, 'F','l','o','a','t','1','6','N','V',0,
+    'F','l','o','a','t','3','2','N','V',0, 'F','l','o','a','t','6','4','N','V',0,
+    'S','i','g','n','e','d','I','n','t','8','N','V',0,
+    'S','i','g','n','e','d','I','n','t','1','6','N','V',0,
+    'S','i','g','n','e','d','I','n','t','3','2','N','V',0,
+    'S','i','g','n','e','d','I','n','t','6','4','N','V',0,
+    'U','n','s','i','g','n','e','d','I','n','t','8','N','V',0,
+    'U','n','s','i','g','n','e','d','I','n','t','1','6','N','V',0,
+    'U','n','s','i','g','n','e','d','I','n','t','3','2','N','V',0,
+    'U','n','s','i','g','n','e','d','I','n','t','6','4','N','V',0,
+    'S','i','g','n','e','d','I','n','t','8','P','a','c','k','e','d','N','V',0,
+    'U','n','s','i','g','n','e','d','I','n','t','8','P','a','c','k','e','d','N','V',0,
+    'F','l','o','a','t','E','4','M','3','N','V',0, 'F','l','o','a','t','E','5','M','2','N','V',0,
+    'T','e','n','s','o','r','O','p','e','r','a','n','d','s',0, 'N','o','n','e','A','R','M',0,
+    'N','o','n','t','e','m','p','o','r','a','l','A','R','M',0,
+    'O','u','t','O','f','B','o','u','n','d','s','V','a','l','u','e','A','R','M',0,
+    'M','a','k','e','E','l','e','m','e','n','t','A','v','a','i','l','a','b','l','e','A','R','M',0,
+    'M','a','k','e','E','l','e','m','e','n','t','V','i','s','i','b','l','e','A','R','M',0,
+    'N','o','n','P','r','i','v','a','t','e','E','l','e','m','e','n','t','A','R','M',0,
+};
 
 const uint16_t spv_operand_lists[] = {
     0, SPV_KIND_STRING, 0, SPV_KIND_SourceLanguage, SPV_KIND_WORD, SPV_KIND_ID|SPV_OPTIONAL,

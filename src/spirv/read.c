@@ -6,8 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "strings are read in place");
-
 void spv_reject(spv_reader *r, uint32_t offset, const char *format, ...)
 {
     char cause[256];
@@ -59,7 +57,7 @@ spv_words spv_load(util_arena *arena, const void *bytes, size_t size)
     if (size > SPV_MAX_BYTES)
         util_fail(arena->trap, HONE_ERROR_LIMIT, "word 0: the module is over the limit of 256 MiB");
     memcpy(&magic, bytes, UTIL_MIN(size, sizeof magic));
-    if (magic != SPV_MAGIC && magic != __builtin_bswap32(SPV_MAGIC))
+    if (magic != SPV_MAGIC && magic != util_swap_bytes32(SPV_MAGIC))
         util_fail(arena->trap, HONE_ERROR_INPUT, "word 0: not SPIR-V: the magic number is wrong");
     if (size % 4 || size < SPV_HEADER_WORDS * sizeof magic)
         util_fail(arena->trap, HONE_ERROR_INPUT, "word %u: the module is truncated inside %s",
@@ -68,7 +66,7 @@ spv_words spv_load(util_arena *arena, const void *bytes, size_t size)
         return (spv_words){bytes, size / 4};
     uint32_t *words = memcpy(util_alloc(arena, size), bytes, size);
     for (size_t i = 0; magic != SPV_MAGIC && i < size / 4; i++)
-        words[i] = __builtin_bswap32(words[i]);
+        words[i] = util_swap_bytes32(words[i]);
     return (spv_words){words, size / 4};
 }
 

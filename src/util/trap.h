@@ -7,12 +7,12 @@
 #ifndef HONE_UTIL_TRAP_H
 #define HONE_UTIL_TRAP_H
 
+#include "util/compiler.h"
+
 #include <hone/hone.h>
 #include <setjmp.h>
 #include <stdbool.h>
 
-#define UTIL_PRINTF(format_index, first) __attribute__((format(printf, format_index, first)))
-#define UTIL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define UTIL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define UTIL_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define UTIL_MAX(a, b) ((a) > (b) ? (a) : (b))
