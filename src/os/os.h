@@ -32,7 +32,7 @@ os_bytes os_clean_text(os_bytes bytes);
 
 /* Writing files (write.c) */
 
-#define OS_MAX_RESULTS 2
+#define OS_MAX_RESULTS 5 /* the stages of a pipeline */
 
 typedef struct os_result {
     const char *path;
