@@ -5,7 +5,7 @@
 /* spirv-opt's recipes make most HLSL legal on their way, and builds rely on that. */
 void compat_recipe(transform_context *pass)
 {
-    if (pass->was_mended || legalize_find_fault(pass->m)) {
+    if (pass->was_mended || legalize_find_fault(pass->m, false)) {
         legalize_module(pass);
         return;
     }

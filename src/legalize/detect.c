@@ -28,6 +28,11 @@ bool legalize_may_be_hlsl(const ir_module *m)
                   : tool == GLSLANG || tool == SHADERC || tool == DXC;
 }
 
+bool legalize_names_language(const ir_module *m)
+{
+    return source_of(m) != NULL;
+}
+
 /* OpenGL has no sampler or texture apart from the other. */
 static bool is_for_vulkan(const ir_module *m)
 {
@@ -106,7 +111,7 @@ static const char *find_fault_in(const ir_module *m, const ir_block *block, bool
     return NULL;
 }
 
-const char *legalize_find_fault(ir_module *m)
+const char *legalize_find_fault(ir_module *m, bool allows_offsets)
 {
     if (legalize_misplaces_resources(m) && !ir_has_capability(m, SPV_Capability_BindlessTextureNV))
         return "a resource stays in a variable or a parameter";
@@ -120,7 +125,7 @@ const char *legalize_find_fault(ir_module *m)
         }
     }
     /* DXC validates its results, so a variable offset in one is meant for maintenance8. */
-    bool checks_offsets = is_strict && m->generator >> 16 != DXC &&
+    bool checks_offsets = is_strict && !allows_offsets && m->generator >> 16 != DXC &&
                           ir_has_capability(m, SPV_Capability_ImageGatherExtended);
     if (!checks_offsets && !m->has_loaded_operands &&
         !ir_has_capability(m, SPV_Capability_InterpolationFunction))

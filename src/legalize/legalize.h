@@ -20,11 +20,12 @@ ir_module *legalize_read(util_arena *arena, util_arena *scratch, spv_words *word
 
 /* detect.c */
 
+bool legalize_names_language(const ir_module *m);
 bool legalize_may_be_hlsl(const ir_module *m);
 /* Whether images, samplers or buffers are in places where Vulkan allows none. */
 bool legalize_misplaces_resources(const ir_module *m);
 /* The first sign of a raw module, as a message in its arena; or NULL. */
-const char *legalize_find_fault(ir_module *m);
+const char *legalize_find_fault(ir_module *m, bool allows_offsets);
 
 static inline bool legalize_interpolates(const ir_inst *inst)
 {

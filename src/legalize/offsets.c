@@ -60,7 +60,7 @@ void legalize_declare_constant_offsets(transform_context *pass)
             }
         }
     }
-    if (has_variable)
+    if (has_variable && !pass->allows_offsets)
         transform_warn(pass,
                        "a texel offset is not constant, which Vulkan takes only with "
                        "maintenance8; if it follows from a loop's counter, mark the loop [unroll]");

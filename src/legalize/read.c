@@ -52,13 +52,19 @@ ir_module *legalize_read(util_arena *arena, util_arena *scratch, spv_words *word
                          const spv_read_options *how, const opt_options *wanted)
 {
     ir_module *m = legalize_read_raw(arena, scratch, *words, how);
-    if (how->is_verified || (!m->has_loose_types && !legalize_find_fault(m)))
+    if (how->is_verified)
+        return m;
+    /* A library is not for Vulkan as it is, and what it exports may take any pointer. */
+    if (!m->has_loose_types &&
+        (!legalize_find_fault(m, false) || ir_has_capability(m, SPV_Capability_Linkage)))
         return m;
     transform_context pass = {.m = m,
                               .options = opt_default_options(),
                               .warn = wanted->inline_all ? ignore : refuse,
                               .user = arena->trap,
-                              .input = *words};
+                              .input = *words,
+                              /* It may be GLSL for maintenance8. */
+                              .allows_offsets = !legalize_names_language(m)};
     pass.options.max_id_bound = how->max_id_bound;
     pass.options.preserve_bindings = wanted->preserve_bindings;
     pass.options.preserve_interface = wanted->preserve_interface;
@@ -70,7 +76,7 @@ ir_module *legalize_read(util_arena *arena, util_arena *scratch, spv_words *word
         transform_load(&pass, *words);
     legalize_module(&pass);
     m = spv_read(arena, scratch, *words = transform_write(&pass), how);
-    const char *fault = legalize_find_fault(m);
+    const char *fault = legalize_find_fault(m, pass.allows_offsets);
     if (fault)
         pass.warn(pass.user, fault);
     return m;

@@ -16,6 +16,7 @@
 #define LOWER_ABSENT ((lower_src){0})
 #define LOWER_FLOAT_FLAGS (LOWER_EXACT | LOWER_KEEPS_NAN)
 #define LOWER_ROUNDING (LOWER_ROUND_EVEN | LOWER_ROUND_ZERO)
+#define LOWER_MAX_NESTING 16 /* of rules, which bounds the stack */
 #define LOWER_PI 3.14159265358979323846
 
 typedef struct lower_table {
@@ -32,7 +33,8 @@ typedef struct lower_builder {
     uint32_t loc;
     uint16_t flags;               /* given to the arithmetic that is built */
     unsigned depth, num_rewrites; /* of the rules that one instruction has set off */
-    bool is_numbering;            /* off while the dominators are stale */
+    uint32_t under_way[LOWER_MAX_NESTING];
+    bool is_numbering; /* off while the dominators are stale */
     lower_table values, constants;
 } lower_builder;
 

@@ -5,8 +5,6 @@
 #include "lower/meaning.h"
 #include "rules/apply.h"
 
-/* Bounds the stack, and ends rules that undo each other. */
-#define MAX_NESTING 16
 #define STRICT_FLAGS (LOWER_FLOAT_FLAGS | LOWER_ROUND_EVEN)
 
 typedef struct attempt {
@@ -147,12 +145,23 @@ static bool ask(void *user, arith_op question, unsigned variable, arith_facts *f
     return opt_enabled(a->b->opt, a->pass);
 }
 
+/* Only what reads a float has flags. So nothing is known of a conversion to one, nor of a select,
+ * which may even be one of integers. */
+static unsigned permissions(const attempt *a)
+{
+    bool gives_float = rules_is_float(a->binding.types[a->rule->nodes[a->rule->pattern].slot]);
+    arith_op op = a->root->op;
+    if ((a->flags & LOWER_EXACT) ||
+        (gives_float && (op == ARITH_BCSEL || op == ARITH_I2F || op == ARITH_U2F)))
+        return 0;
+    return a->flags & LOWER_KEEPS_NAN ? RULES_NSZ : ~0u;
+}
+
 static bool applies(attempt *a)
 {
-    unsigned allows = a->flags & LOWER_EXACT ? 0 : a->flags & LOWER_KEEPS_NAN ? RULES_NSZ : ~0u;
     rules_begin_binding(&a->binding, a->rule, a->b->opt->options->rules, ask, a);
     a->pass = OPT_RULES;
-    return !(a->rule->needs & ~allows) && can_build_result(a) && bind_constants(a) &&
+    return !(a->rule->needs & ~permissions(a)) && can_build_result(a) && bind_constants(a) &&
            rules_conditions_hold(&a->binding) &&
            rules_compute_result(&a->binding, a->b->opt->m, false);
 }
@@ -181,7 +190,7 @@ static lower_src build_result(attempt *a, uint32_t index)
         b->opt->rule_counts[index]++;
     uint16_t outer_flags = b->flags;
     b->flags = (b->flags & ~LOWER_ROUND_ZERO) | a->flags;
-    b->depth++;
+    b->under_way[b->depth++] = index;
     b->num_rewrites++;
     lower_src result = build_node(a, a->rule->result);
     b->depth--;
@@ -202,6 +211,17 @@ static bool examines_in_vain(const lower_view *root, const rules_rule *rule, boo
     return false;
 }
 
+/* A user's rule stays out of its own result. Refusing a cycle, as the optimizer does, would refuse
+ * good rules for SPIR-V that a rule for this form undoes. */
+static bool would_repeat(const lower_builder *b, uint32_t index)
+{
+    for (unsigned i = 0; index >= rules_builtin.num_rules && i < b->depth; i++) {
+        if (b->under_way[i] == index)
+            return true;
+    }
+    return false;
+}
+
 static lower_src try_form(lower_builder *b, const lower_view *root, const rules_table *table,
                           unsigned form)
 {
@@ -212,7 +232,8 @@ static lower_src try_form(lower_builder *b, const lower_view *root, const rules_
     a.root = root;
     a.rule = &table->rules[table->forms[form] / 2];
     a.swaps.chosen = 0;
-    if (rules_is_disabled(b->opt->options->rules, index) || examines_in_vain(root, a.rule, swapped))
+    if (rules_is_disabled(b->opt->options->rules, index) || would_repeat(b, index) ||
+        examines_in_vain(root, a.rule, swapped))
         return LOWER_ABSENT;
     do {
         if (fits(&a, swapped) && applies(&a))
@@ -260,7 +281,7 @@ static lower_src try_tables(lower_builder *b, const lower_view *root, bool on_fl
 lower_src lower_rewrite(lower_builder *b, const lower_view *view)
 {
     b->num_rewrites = b->depth ? b->num_rewrites : 0;
-    if (!view->op || !opt_enabled(b->opt, OPT_RULES) || b->depth == MAX_NESTING ||
+    if (!view->op || !opt_enabled(b->opt, OPT_RULES) || b->depth == LOWER_MAX_NESTING ||
         b->num_rewrites >= RULES_MAX_REWRITES)
         return LOWER_ABSENT;
     char kind = arith_ops[view->op].signature[1];

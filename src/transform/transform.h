@@ -19,12 +19,13 @@ typedef struct transform_context {
     uint64_t passes; /* of the optimizer, for a step that only runs some: a bit for each opt_pass */
     const opt_spec_value *values; /* for transform_set_spec_defaults */
     uint32_t num_values;
-    spv_words input;   /* what `m` was read from */
-    bool keeps_ids;    /* they are preserved, or a pass chose them; until --compact-ids */
-    bool keeps_input;  /* as the result */
-    bool was_mended;   /* the input had loose types */
-    uint32_t *ids;     /* if not NULL, those to write, by ref */
-    uint32_t id_bound; /* of `ids` */
+    spv_words input;     /* what `m` was read from */
+    bool keeps_ids;      /* they are preserved, or a pass chose them; until --compact-ids */
+    bool keeps_input;    /* as the result */
+    bool was_mended;     /* the input had loose types */
+    bool allows_offsets; /* variable ones of texels get no warning */
+    uint32_t *ids;       /* if not NULL, those to write, by ref */
+    uint32_t id_bound;   /* of `ids` */
 } transform_context;
 
 /* context.c */

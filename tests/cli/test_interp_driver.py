@@ -58,7 +58,7 @@ def driver(tmp_path_factory):
 @pytest.mark.skipif(not LAVAPIPE, reason="scripts/setup --dev installs lavapipe")
 @pytest.mark.release_only
 @pytest.mark.parametrize("source", SHADERS, ids=lambda path: path.stem)
-def test_agrees_with_lavapipe(source, driver, hone, assemble, compile_glsl, tmp_path):
+def test_agrees_with_lavapipe(source, driver, hone, assemble, compile_glsl, disassemble, tmp_path):
     env = header(source, "ENV") or "vulkan1.2"
     if source.suffix == ".comp":
         module = compile_glsl(source.read_text(), "a.comp", "--target-env", env)
@@ -68,6 +68,8 @@ def test_agrees_with_lavapipe(source, driver, hone, assemble, compile_glsl, tmp_
     words = [dice.choice(EDGES) if i % 5 == 0 else dice.getrandbits(32) for i in range(256)]
     specs = (header(source, "SPEC") or "").split()
     inputs = {"set0_binding0+0": words, "set0_binding1+0": [0xCDCDCDCD] * (BUFFER_BYTES // 4)}
+    if "Binding 0" not in disassemble(module):
+        del inputs["set0_binding0+0"]
     (tmp_path / "in.json").write_text(json.dumps(inputs))
     flags = [f"--spec={spec}" for spec in specs] + [f"--subgroup-size={SUBGROUP_SIZE}"]
     printed = hone("run", module, "--inputs=in.json", "--raw", "--json", *flags).stdout

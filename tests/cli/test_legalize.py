@@ -107,6 +107,38 @@ def test_what_stays_illegal_is_refused(compile_glsl, hone, tmp_path, source, cau
     assert not (tmp_path / "out.spv").exists()
 
 
+@pytest.mark.parametrize("flag", ["-g0", "-gV"])
+def test_glsl_keeps_its_variable_offset(compile_glsl, hone, disassemble, tmp_path, flag):
+    source = """#version 450
+    #extension GL_EXT_texture_offset_non_const : require
+    layout(binding = 0) uniform texture2D image;
+    layout(binding = 1) uniform sampler state;
+    layout(location = 0) flat in ivec2 by;
+    layout(location = 0) out vec4 color;
+    void main() { color = textureOffset(sampler2D(image, state), vec2(0), by); }"""
+    hone("opt", compile_glsl(source, "a.frag", flag), "-o", "out.spv")
+    assert " Offset %" in disassemble(tmp_path / "out.spv")
+
+
+def test_a_library_may_take_a_pointer_to_a_buffer(hone, disassemble, tmp_path):
+    (tmp_path / "a.spvasm").write_text("""; Version: 1.3
+    OpCapability Shader
+    OpCapability Linkage
+    OpMemoryModel Logical GLSL450
+    OpDecorate %get LinkageAttributes "get" Export
+    %float = OpTypeFloat 32
+    %pointer = OpTypePointer Uniform %float
+    %signature = OpTypeFunction %float %pointer
+    %get = OpFunction %float None %signature
+    %place = OpFunctionParameter %pointer
+    %start = OpLabel
+    %value = OpLoad %float %place
+    OpReturnValue %value
+    OpFunctionEnd""")
+    hone("opt", "a.spvasm", "-o", "out.spv")
+    assert "OpFunctionParameter" in disassemble(tmp_path / "out.spv")
+
+
 def test_what_opengl_allows_stays(hone, disassemble, tmp_path):
     (tmp_path / "a.frag").write_text("""#version 450
     layout(binding = 0) uniform sampler2D tiles[2][3];

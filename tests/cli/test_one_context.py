@@ -110,3 +110,29 @@ def test_constants_that_are_left_to_the_gpu(hone, compile_glsl, target, flag):
         color += vec4(uint(two) / 2u, (n & 7u) / 5u, (n & 7u) % 5u, int(n) % 4) + max(x, two);"""
     )
     assert hone("check", target, "--seeds=2", flag, module).stdout.endswith(SAME)
+
+
+INTEGERS = """#version 450
+layout(binding = 0) buffer Block { uint a, b, c; float f; };
+void main() { uint x = b; c = (a & 1u) == 0u ? x : 0x80000000u; f = float(a + 77u); a += x; }
+"""
+
+
+def test_no_permission_is_assumed(hone, compile_glsl, tmp_path, target, counts):
+    (tmp_path / "a.rules").write_text(
+        "plain_zero: (bcsel c x -0.0) => (bcsel c x 0.0) needs nsz\n"
+        "spread: (u2f (iadd x@32 #c)) => (fadd (u2f x) (u2f c)) needs reassoc\n"
+    )
+    module = compile_glsl(INTEGERS, "a.comp")
+    fired = counts(module, "--rules=a.rules", "--float=exact")["rules"]
+    assert fired["plain_zero"] == fired["spread"] == 0
+    assert hone("check", target, "--rules=a.rules", module).stdout.endswith(SAME)
+
+
+def test_a_users_rule_stays_out_of_its_own_result(hone, compile_glsl, tmp_path, target, counts):
+    (tmp_path / "a.rules").write_text(
+        "lowered grow: (iadd x y) => (iadd (iadd (iand x y) (iand x y)) (ixor x y))"
+    )
+    module = compile_glsl(INTEGERS, "a.comp")
+    assert 0 < counts(module, "--rules=a.rules")["rules"]["grow"] < 64
+    assert hone("check", target, "--seeds=1", "--rules=a.rules", module).stdout.endswith(SAME)
