@@ -22,6 +22,7 @@ option(HONE_BUILD_BENCH "Build the benchmarks (needs SPIRV-Tools)" OFF)
 option(HONE_INSTALL "Add hone to what the project installs" ${hone_is_top_level})
 option(HONE_WERROR "Treat warnings as errors" OFF)
 option(HONE_STATIC_PROGRAM "Link the program statically, so that it starts sooner" ON)
+set(HONE_DEPENDENCIES "" CACHE PATH "A prefix with jansson, libpng, zlib and argp, for the programs")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)

@@ -8,25 +8,42 @@ add_custom_command(OUTPUT ${page_source}
           -DNAME=report_page_template -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
   DEPENDS ${page_template} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake VERBATIM)
 
+hone_sources(os_sources os)
+if(WIN32)
+  list(FILTER os_sources EXCLUDE REGEX "/src/os/posix/[^/]*$")
+else()
+  list(FILTER os_sources EXCLUDE REGEX "/src/os/windows/[^/]*$")
+endif()
+add_library(hone_os STATIC ${os_sources})
+target_compile_definitions(hone_os PUBLIC _GNU_SOURCE)
+target_link_libraries(hone_os PUBLIC Threads::Threads)
+
 hone_sources(tool_sources prove interp lower backend adreno midgard report)
 add_library(hone_tools STATIC ${tool_sources} ${page_source})
-target_compile_definitions(hone_tools PUBLIC _GNU_SOURCE)
-target_link_libraries(hone_tools PUBLIC hone_static jansson png z m Threads::Threads)
-
-hone_sources(os_sources os)
-add_library(hone_os OBJECT ${os_sources})
-target_compile_definitions(hone_os PUBLIC _GNU_SOURCE)
+target_link_libraries(hone_tools PUBLIC hone_os hone_static jansson png z ${hone_libm})
 
 hone_sources(command_sources cli)
 add_executable(hone ${command_sources})
-target_link_libraries(hone PRIVATE hone_os hone_tools)
+target_link_libraries(hone PRIVATE hone_tools)
+if(HONE_DEPENDENCIES)
+  target_include_directories(hone_tools SYSTEM PUBLIC ${HONE_DEPENDENCIES}/include)
+  target_link_directories(hone_tools PUBLIC ${HONE_DEPENDENCIES}/lib)
+endif()
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ stdio.h hone_has_glibc)
+if(NOT hone_has_glibc)
+  target_link_libraries(hone PRIVATE argp)
+  # As much stack as glibc gives a thread. musl gives 128 KiB, and Windows 2 MiB.
+  target_link_options(hone PRIVATE
+    $<IF:$<BOOL:${WIN32}>,LINKER:--stack=8388608,LINKER:-zstack-size=8388608>)
+endif()
 # Loading shared libraries takes longer than optimizing a typical shader.
 if(HONE_STATIC_PROGRAM AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   target_link_options(hone PRIVATE -static)
 endif()
 
 add_executable(hone-spirv-opt src/compat/program/main.c)
-target_link_libraries(hone-spirv-opt PRIVATE hone_os hone_spirv_tools_static Threads::Threads)
+target_link_libraries(hone-spirv-opt PRIVATE hone_os hone_spirv_tools_static)
 target_link_options(hone-spirv-opt PRIVATE $<TARGET_PROPERTY:hone,LINK_OPTIONS>)
 
 # The program gets its own copy of the library, optimized at link time. The libraries that are

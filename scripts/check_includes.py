@@ -27,7 +27,7 @@ ALLOWED = {
     "transform": f"{BASE} spirv opt",
     "legalize": f"{BASE} spirv opt transform",
     "api": LIBHONE,
-    "prove": f"{BASE} arith rules",
+    "prove": f"{BASE} arith rules os/system.h",
     "interp": f"{BASE} spirv",  # never arith, which it tests
     "lower": f"{BASE} arith rules opt/opt.h",
     "backend": f"{BASE} opt legalize api lower",

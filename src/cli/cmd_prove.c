@@ -3,7 +3,6 @@
 #include "prove/prove.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     KEY_TIMEOUT = CLI_FIRST_KEY
@@ -42,7 +41,7 @@ static const cli_syntax syntax = {
 static void show_progress(void *user, uint32_t done, uint32_t total, const char *name)
 {
     util_text *report = user;
-    bool on_terminal = isatty(STDERR_FILENO);
+    bool on_terminal = os_has_terminal();
     if (on_terminal)
         fputs("\r\033[K", stderr);
     fputs(util_text_string(report), stdout);

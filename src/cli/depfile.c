@@ -23,13 +23,13 @@ static void add_path(util_text *rule, const char *before, const char *path)
     if (strpbrk(path, "\r\n"))
         util_fail(rule->arena->trap, HONE_ERROR_ARGUMENT,
                   "a dependency file cannot name a path with a line break");
-    util_text_printf(rule, "%s", before);
-    for (; *path; path++)
-        util_text_printf(rule, "%s%c",
-                         *path == '$'           ? "$"
-                         : strchr(" #:", *path) ? "\\"
-                                                : "",
-                         *path);
+    char *plain = util_format(rule->arena, "%s", path);
+    os_use_slashes(plain);
+    /* The colon of a drive needs no escape. */
+    int root = os_root_length(plain) && plain[0] != '/' ? 2 : 0;
+    util_text_printf(rule, "%s%.*s", before, root, plain);
+    for (const char *at = plain + root; *at; at++)
+        util_text_printf(rule, "%s%c", *at == '$' ? "$" : strchr(" #:", *at) ? "\\" : "", *at);
 }
 
 static void add_prerequisite(util_text *rule, const char *path)

@@ -1,6 +1,7 @@
 /* flags.c: the flags that commands share, parsed by argp. */
 #include "cli/internal.h"
 #include "rules/rules.h"
+#include "util/split.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -210,7 +211,7 @@ static void take_shift(cli_session *session, int key, const char *value)
         option++;
     const char *flag = util_format(arena, "--%s", option->name);
     char *space = util_format(arena, "%s", value);
-    uint64_t shift = cli_number(session, flag, strsep(&space, ","), 0, MAX_SHIFT);
+    uint64_t shift = cli_number(session, flag, util_split(&space, ','), 0, MAX_SHIFT);
     UTIL_PUSH(arena, session->source.shifts, flag);
     UTIL_PUSH(arena, session->source.shifts, util_format(arena, "%" PRIu64, shift));
     if (space)

@@ -7,7 +7,6 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define SECOND ((int64_t)1000000000)
 #define FIRST_WORD_TO_COMPARE 3 /* those before it name the version and the compiler */
@@ -43,17 +42,11 @@ bool cli_same_stem(const cli_stem *a, const cli_stem *b)
     return a->length == b->length && !memcmp(a->text, b->text, a->length);
 }
 
-static int64_t nanoseconds(struct timespec time)
-{
-    return UTIL_MAX(UTIL_MIN((int64_t)time.tv_sec, INT64_MAX / SECOND - 2), 0) * SECOND +
-           time.tv_nsec;
-}
-
 /* An archive, or a backup that is moved back, sets a file's time of writing, but not of change. */
-static freshness compare_times(const struct stat *built, const struct stat *source)
+static freshness compare_times(const os_status *built, const os_status *source)
 {
-    int64_t built_at = nanoseconds(built->st_mtim), built_changed_at = nanoseconds(built->st_ctim);
-    int64_t written_at = nanoseconds(source->st_mtim), changed_at = nanoseconds(source->st_ctim);
+    int64_t built_at = built->written_at, built_changed_at = built->changed_at;
+    int64_t written_at = source->written_at, changed_at = source->changed_at;
     if (written_at > built_at)
         return STALE;
     bool came_later = built_changed_at < built_at + SECOND && changed_at > built_changed_at;
@@ -72,9 +65,10 @@ static bool names_a_given_macro(const cli_source_options *options, os_bytes text
     for (uint32_t i = 0; i < options->macros.count; i++) {
         const char *name = options->macros.data[i] + strlen("-D");
         size_t length = strcspn(name, "=(");
-        for (const char *at = text.data;
-             length && (at = memmem(at, (size_t)(end - at), name, length)); at++) {
-            if ((at == text.data || !is_in_word(at[-1])) && !is_in_word(at[length]))
+        for (const char *at = text.data; length && (at = memchr(at, *name, (size_t)(end - at)));
+             at++) {
+            if (!strncmp(at, name, length) && (at == text.data || !is_in_word(at[-1])) &&
+                !is_in_word(at[length]))
                 return true;
         }
     }
@@ -85,13 +79,13 @@ static freshness freshness_of(cli_session *session, const cli_file *built, const
 {
     util_arena *arena = &session->arena;
     util_arena_mark mark = util_arena_save(arena);
-    struct stat built_status, source_status;
+    os_status built_status, source_status;
     os_bytes text;
     bool is_asked_for = os_classify(source->path).kind == OS_HLSL &&
                         (session->source.has_entry_flag || session->source.shifts.count);
-    if (is_asked_for || stat(built->path, &built_status) != 0)
+    if (is_asked_for || os_status_of(built->path, &built_status) != 0)
         return STALE;
-    if (stat(source->path, &source_status) != 0)
+    if (os_status_of(source->path, &source_status) != 0)
         return UP_TO_DATE;
     freshness worst = compare_times(&built_status, &source_status);
     if (worst != STALE && os_read_path(arena, source->path, &text) == 0) {
@@ -234,8 +228,6 @@ void cli_compare_with_rival(cli_job *job, const cli_file *file, cli_shaders shad
 /* File times come from a clock that ticks every few milliseconds, and a script edits faster. */
 void cli_let_results_age(const cli_session *session)
 {
-    struct timespec tick;
-    if (cli_languages_loaded(session) & ~(1u << OS_BINARY) &&
-        clock_getres(CLOCK_REALTIME_COARSE, &tick) == 0)
-        nanosleep(&tick, NULL);
+    if (cli_languages_loaded(session) & ~(1u << OS_BINARY))
+        os_await_file_clock();
 }

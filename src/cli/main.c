@@ -82,6 +82,7 @@ static void destroy_session(cli_session *session)
 
 int main(int argc, char **argv)
 {
+    os_start_program(&argc, &argv);
     os_keep_freed_memory();
     os_catch_interrupts();
 

@@ -2,7 +2,6 @@
 #include "cli/internal.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 static void refuse_shared_names(cli_session *session, const cli_files *inputs)
 {
@@ -20,10 +19,10 @@ cli_output cli_open_output(cli_session *session, const cli_files *inputs, const 
     size_t length = strlen(path);
     if (!length)
         cli_bad_usage(session, "the output's name is empty");
-    cli_output output = {.path = path, .is_discard = !strcmp(path, "/dev/null"), .inputs = inputs};
+    cli_output output = {.path = path, .is_discard = os_is_null_device(path), .inputs = inputs};
     bool is_stream = !strcmp(path, "-");
-    output.is_folder = inputs->from_folder || inputs->list.count > 1 || path[length - 1] == '/' ||
-                       (!is_stream && cli_is_folder(path));
+    output.is_folder = inputs->from_folder || inputs->list.count > 1 ||
+                       os_is_separator(path[length - 1]) || (!is_stream && cli_is_folder(path));
     if (!output.is_folder || output.is_discard)
         return output;
 
@@ -35,8 +34,8 @@ cli_output cli_open_output(cli_session *session, const cli_files *inputs, const 
     }
     if (session->num_operands > 1)
         refuse_shared_names(session, inputs);
-    bool is_new = mkdir(path, 0777) == 0;
-    output.place = is_new ? OS_IN_NEW_FOLDER : OS_IN_OLD_FOLDER;
+    bool is_new = os_make_folder(path) == 0;
+    output.place = is_new && !OS_IGNORES_CASE ? OS_IN_NEW_FOLDER : OS_IN_OLD_FOLDER;
     int error = is_new ? 0 : os_make_folders(path, length);
     if (!is_new && !cli_is_folder(path))
         util_fail(&session->trap, HONE_ERROR_INPUT, "cannot make the folder %s: %s", path,
@@ -71,14 +70,16 @@ const char *cli_result_path(cli_job *job, const cli_output *output, const cli_sh
     }
 
     const char *relative = shader->file->relative;
-    char *path = util_alloc(arena, strlen(output->path) + strlen(relative) + strlen(shader->part) +
-                                       strlen(extension) + 2);
-    char *stem = stpcpy(path, output->path);
-    if (stem[-1] != '/')
-        *stem++ = '/';
-    char *end = stpcpy(mempcpy(stem, relative, os_classify(relative).stem_length), shader->part);
-    if (*shader->part)
-        refuse_taken_name(job, output->inputs, stem, (size_t)(end - stem));
-    stpcpy(end, extension);
-    return path;
+    util_text path = {.arena = arena};
+    util_text_append(&path, output->path, strlen(output->path));
+    if (!os_is_separator(UTIL_LAST(path.chars)))
+        util_text_append(&path, "/", 1);
+    uint32_t stem = path.chars.count;
+    util_text_append(&path, relative, os_classify(relative).stem_length);
+    if (*shader->part) {
+        util_text_append(&path, shader->part, strlen(shader->part));
+        refuse_taken_name(job, output->inputs, path.chars.data + stem, path.chars.count - stem);
+    }
+    util_text_append(&path, extension, strlen(extension));
+    return path.chars.data;
 }

@@ -9,8 +9,7 @@
 
 void cli_read_png(util_arena *arena, const char *beside, const char *name, interp_given *image)
 {
-    const char *slash = strrchr(beside, '/');
-    int folder = slash && *name != '/' ? (int)(slash + 1 - beside) : 0;
+    int folder = os_root_length(name) ? 0 : (int)os_folder_length(beside);
     const char *path = util_format(arena, "%.*s%s", folder, beside, name);
     os_bytes bytes = os_read_file(arena, path);
     png_image png = {.version = PNG_IMAGE_VERSION};

@@ -2,7 +2,6 @@
 #include "cli/internal.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,10 +55,7 @@ unsigned cli_thread_count(const cli_session *session)
 {
     if (session->options && session->options->values.trace)
         return 1; /* traces would interleave */
-    cpu_set_t cores;
-    if (session->threads || sched_getaffinity(0, sizeof cores, &cores) != 0)
-        return UTIL_MAX(session->threads, 1);
-    return (unsigned)CPU_COUNT(&cores);
+    return session->threads ? session->threads : os_count_cores();
 }
 
 static cli_job *job_of_thread(cli_session *session, unsigned thread)
@@ -355,7 +351,7 @@ cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work
     b.slots = UTIL_NEW(arena, slot, count);
     b.queue = make_queue(arena, files, threads);
     b.wants_huge_pages = count / threads >= FILES_FOR_HUGE_PAGES;
-    b.wants_bar = count > 1 && isatty(STDERR_FILENO);
+    b.wants_bar = count > 1 && os_has_terminal();
     b.bar_due = b.wants_bar ? cli_seconds() + BAR_INTERVAL : 0;
 
     worker *workers = UTIL_NEW(arena, worker, threads);

@@ -2,10 +2,8 @@
 #include "os/os.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define FIRST_READ ((size_t)60 << 10) /* holds most shaders, which then need no fstat */
@@ -14,9 +12,9 @@
  */
 static size_t next_capacity(int descriptor, size_t size)
 {
-    struct stat status;
-    if (fstat(descriptor, &status) == 0 && (uint64_t)status.st_size >= size)
-        return (size_t)UTIL_MIN((uint64_t)status.st_size, OS_MAX_FILE_BYTES + 1) + 1;
+    os_status status;
+    if (os_status_of_descriptor(descriptor, &status) == 0 && status.size >= size)
+        return (size_t)UTIL_MIN(status.size, OS_MAX_FILE_BYTES + 1) + 1;
     return UTIL_MIN(2 * size, OS_MAX_FILE_BYTES + 1);
 }
 
@@ -56,7 +54,7 @@ int os_read_path(util_arena *arena, const char *path, os_bytes *bytes)
 {
     if (!strcmp(path, "-"))
         return read_descriptor(arena, STDIN_FILENO, bytes);
-    reading r = {arena, bytes, open(path, O_RDONLY | O_CLOEXEC), 0};
+    reading r = {arena, bytes, os_open(path, OS_READ), 0};
     if (r.descriptor < 0)
         return errno;
     bool had_memory = util_try(arena->trap, perform_reading, &r);
@@ -72,15 +70,16 @@ os_bytes os_read_file(util_arena *arena, const char *path)
     int error = os_read_path(arena, path, &bytes);
     if (error)
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s: cannot read: %s", path, strerror(error));
-    struct stat status;
+    os_status status;
     if (os_stat_input(path, &status))
         os_note_input(path, &status);
     return bytes;
 }
 
-bool os_stat_input(const char *path, struct stat *status)
+bool os_stat_input(const char *path, os_status *status)
 {
-    return (strcmp(path, "-") != 0 ? stat(path, status) : fstat(STDIN_FILENO, status)) == 0;
+    return (strcmp(path, "-") != 0 ? os_status_of(path, status)
+                                   : os_status_of_descriptor(STDIN_FILENO, status)) == 0;
 }
 
 bool os_starts_as_spirv(const void *data, size_t size)

@@ -2,9 +2,9 @@
  *
  * Files are known by device and inode, so no link or other spelling of a path hides one. */
 #include "os/os.h"
+#include "util/bitset.h"
+#include "util/split.h"
 
-#include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -15,11 +15,10 @@
 
 /* An input, or the place of a result: a name in the folder that has this inode. */
 typedef struct known_file {
-    dev_t device;
-    ino_t inode;
+    uint64_t hash; /* orders the tree, which not every tsearch balances */
+    uint64_t device, inode;
     const char *name; /* "" for an input */
     const char *path, *module;
-    char texts[];
 } known_file;
 
 /* What the process reads and writes, on any thread and for any purpose. */
@@ -29,6 +28,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int compare_files(const void *left, const void *right)
 {
     const known_file *a = left, *b = right;
+    if (a->hash != b->hash)
+        return a->hash < b->hash ? -1 : 1;
     if (a->device != b->device)
         return a->device < b->device ? -1 : 1;
     if (a->inode != b->inode)
@@ -36,18 +37,28 @@ static int compare_files(const void *left, const void *right)
     return strcmp(a->name, b->name);
 }
 
+static known_file key_of(const os_status *status, const char *name)
+{
+    uint64_t hash = util_hash(status->inode >> 32, (uint32_t)status->inode);
+    for (const char *at = name; *at; at++)
+        hash = util_hash(hash, (unsigned char)*at);
+    return (known_file){
+        .hash = hash, .device = status->device, .inode = status->inode, .name = name};
+}
+
 /* Returns the entry that was there before, or NULL. */
-static const known_file *note(const struct stat *status, const char *name, const char *path,
+static const known_file *note(const os_status *status, const char *name, const char *path,
                               const char *module)
 {
-    known_file *file = malloc(sizeof *file + strlen(name) + strlen(path) + strlen(module) + 3);
+    size_t name_size = strlen(name) + 1, path_size = strlen(path) + 1;
+    known_file *file = malloc(sizeof *file + name_size + path_size + strlen(module) + 1);
     if (!file)
         return NULL;
-    *file = (known_file){.device = status->st_dev, .inode = status->st_ino, .name = file->texts};
-    char *end = stpcpy(file->texts, name) + 1;
-    file->path = end;
-    end = stpcpy(end, path) + 1;
-    file->module = strcpy(end, module);
+    char *texts = (char *)(file + 1);
+    *file = key_of(status, name);
+    file->name = memcpy(texts, name, name_size);
+    file->path = memcpy(texts + name_size, path, path_size);
+    file->module = strcpy(texts + name_size + path_size, module);
     pthread_mutex_lock(&lock);
     known_file **node = tsearch(file, &known_files, compare_files);
     const known_file *standing = node ? *node : NULL;
@@ -58,29 +69,30 @@ static const known_file *note(const struct stat *status, const char *name, const
     return standing;
 }
 
-void os_note_input(const char *path, const struct stat *status)
+void os_note_input(const char *path, const os_status *status)
 {
-    if (S_ISREG(status->st_mode))
+    if (status->type == OS_FILE)
         note(status, "", path, "");
 }
 
 static bool is_same_path(const char *a, const char *b)
 {
-    char one[PATH_MAX], other[PATH_MAX];
-    return realpath(a, one) && realpath(b, other) && !strcmp(one, other);
+    char one[OS_PATH_SIZE], other[OS_PATH_SIZE];
+    return os_real_path(a, one) == 0 && os_real_path(b, other) == 0 && !strcmp(one, other);
 }
 
-const char *os_claim_place(const os_result *result, const struct stat *folder, const char *name)
+const char *os_claim_place(const os_result *result, const os_status *folder, const char *name)
 {
     const char *module = result->module ? result->module : "";
-    const known_file *other = note(folder, name, result->path, module);
+    char room[OS_PATH_SIZE];
+    const known_file *other = note(folder, os_plain_name(name, room), result->path, module);
     /* An input that is a link to another has the same result. */
     return other && !is_same_path(module, other->module) ? other->path : NULL;
 }
 
-static const known_file *input_with(const struct stat *status)
+static const known_file *input_with(const os_status *status)
 {
-    known_file key = {.device = status->st_dev, .inode = status->st_ino, .name = ""};
+    known_file key = key_of(status, "");
     pthread_mutex_lock(&lock);
     known_file **node = tfind(&key, &known_files, compare_files);
     const known_file *found = node ? *node : NULL;
@@ -105,7 +117,7 @@ static bool reads_as_source(const char *text)
 {
     static const char *const signs[] = {"#version ", "#include ", "#define ", "#pragma ",
                                         "OpMemoryModel "};
-    for (const char *line = text; *line; line = strchrnul(line, '\n')) {
+    for (const char *line = text; *line; line = util_line_end(line)) {
         line += strspn(line, " \t\r\n\xef\xbb\xbf");
         for (size_t i = 0; i < UTIL_COUNT(signs); i++) {
             if (!strncmp(line, signs[i], strlen(signs[i])))
@@ -119,7 +131,7 @@ static bool reads_as_source(const char *text)
 static const char *object_to_contents(const char *path, bool is_module)
 {
     char head[HEAD_SIZE + 1];
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    int descriptor = os_open(path, OS_READ);
     if (descriptor < 0)
         return is_named_as_source(path) ? "it may be source text, and cannot be read" : NULL;
     ssize_t size = read(descriptor, head, HEAD_SIZE);
@@ -138,22 +150,21 @@ static const char *object_to_contents(const char *path, bool is_module)
 }
 
 /* Another thread may have replaced the file since `old` was taken. */
-static bool is_same_file_as(const char *input, const char *target, const struct stat *old)
+static bool is_same_file_as(const char *input, const char *target, const os_status *old)
 {
-    struct stat status;
+    os_status status;
     return (os_stat_input(input, &status) && os_same_file(&status, old)) ||
            is_same_path(input, target);
 }
 
 /* Renaming onto one of a file's hard links leaves the others as they are. */
-static bool is_another_hard_link(const char *path, const struct stat *status, const char *known)
+static bool is_another_hard_link(const char *path, const os_status *status, const char *known)
 {
-    return status->st_nlink > 1 && os_classify(known).kind == OS_BINARY &&
-           !is_same_path(path, known);
+    return status->links > 1 && os_classify(known).kind == OS_BINARY && !is_same_path(path, known);
 }
 
 const char *os_object_to_replacing(util_arena *arena, const os_result *result, const char *target,
-                                   const struct stat *old)
+                                   const os_status *old)
 {
     bool is_module = os_starts_as_spirv(result->data, result->size);
     const known_file *known = input_with(old);

@@ -3,9 +3,7 @@
  * Blocking signals around each write would cost two system calls a file. This costs none. */
 #include "os/os.h"
 
-#include <signal.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
 enum {
     SIGNAL_SHIFT = 24,
@@ -18,13 +16,11 @@ static atomic_uint state;
 static void die_if_due(unsigned current)
 {
     int number = (int)(current >> SIGNAL_SHIFT);
-    if (number && !(current & HOLDS_MASK)) {
-        signal(number, SIG_DFL);
-        kill(getpid(), number);
-    }
+    if (number && !(current & HOLDS_MASK))
+        os_die_of(number);
 }
 
-static void on_signal(int number)
+void os_on_interrupt(int number)
 {
     unsigned old = atomic_load(&state), marked;
     do
@@ -33,24 +29,11 @@ static void on_signal(int number)
     die_if_due(marked);
 }
 
-void os_catch_interrupts(void)
-{
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < UTIL_COUNT(fatal); i++) {
-        struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, old;
-        sigaction(fatal[i], &action, &old);
-        if (old.sa_handler == SIG_IGN) /* as under nohup */
-            sigaction(fatal[i], &old, NULL);
-    }
-    signal(SIGXFSZ, SIG_IGN); /* a write past the size limit then fails like any other */
-}
-
 void os_hold_interrupts(void)
 {
     if (atomic_fetch_add(&state, 1) >> SIGNAL_SHIFT) {
         os_release_interrupts();
-        for (;;)
-            pause(); /* until the last holder ends the program */
+        os_sleep_for_good(); /* until the last holder ends the program */
     }
 }
 

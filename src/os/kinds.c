@@ -45,7 +45,7 @@ const char *os_stage_named(const char *word, size_t length)
 static const char *stage_before(const char *path, size_t end)
 {
     size_t start = end;
-    while (start > 0 && !strchr("._-/", path[start - 1]))
+    while (start > 0 && !strchr("._-" OS_SEPARATORS, path[start - 1]))
         start--;
     const unsigned char *last = (const unsigned char *)path + end - 1;
     if (end - start > 2 && isupper(last[0]) && isupper(last[-1]) && !isupper(last[-2]))
@@ -56,7 +56,7 @@ static const char *stage_before(const char *path, size_t end)
 os_name os_classify(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    if (!dot || strchr(dot, '/'))
+    if (!dot || strpbrk(dot, OS_SEPARATORS))
         return (os_name){OS_UNKNOWN, NULL, strlen(path)};
     size_t stem = (size_t)(dot - path);
     for (os_kind kind = OS_BINARY; kind < OS_UNKNOWN; kind++) {

@@ -1,10 +1,9 @@
-/* Files, signals and the heap, for both programs. Failures spring the arena's trap. */
+/* Files and interrupts, for both programs, on any system. Failures spring the arena's trap. */
 #ifndef HONE_OS_OS_H
 #define HONE_OS_OS_H
 
+#include "os/system.h"
 #include "util/text.h"
-
-#include <sys/stat.h>
 
 typedef struct os_bytes {
     const char *data; /* aligned to 8, and followed by a NUL */
@@ -21,8 +20,8 @@ os_bytes os_read_file(util_arena *arena, const char *path);
 os_bytes os_read_text(util_arena *arena, const char *path);
 /* Returns 0 or an errno. Unlike os_read_file, it does not guard the file against results. */
 int os_read_path(util_arena *arena, const char *path, os_bytes *bytes);
-/* stat, for which "-" is standard input. */
-bool os_stat_input(const char *path, struct stat *status);
+/* os_status_of, for which "-" is standard input. */
+bool os_stat_input(const char *path, os_status *status);
 bool os_starts_as_spirv(const void *data, size_t size);
 bool os_is_utf16(const char *text);
 /* Why the bytes are not text that can be read, or NULL. */
@@ -58,18 +57,20 @@ bool os_is_stream(const char *path);
 /* These give 0 or an errno, and leave the wording to the caller. */
 int os_write_and_close(int descriptor, const void *data, size_t size);
 int os_make_folders(const char *path, size_t length);
+/* Removes a folder that holds only files. */
+void os_remove_flat_folder(const char *path);
 
 /* guard.c */
-void os_note_input(const char *path, const struct stat *status);
+void os_note_input(const char *path, const os_status *status);
 /* Takes a name in a folder for the result. Returns the path of another that has it, or NULL. */
-const char *os_claim_place(const os_result *result, const struct stat *folder, const char *name);
+const char *os_claim_place(const os_result *result, const os_status *folder, const char *name);
 /* Why the result may not replace the file `old` at `target`, or NULL. */
 const char *os_object_to_replacing(util_arena *arena, const os_result *result, const char *target,
-                                   const struct stat *old);
+                                   const os_status *old);
 
-static inline bool os_same_file(const struct stat *a, const struct stat *b)
+static inline bool os_same_file(const os_status *a, const os_status *b)
 {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+    return a->device == b->device && a->inode == b->inode;
 }
 
 /* kinds.c. In order of preference, where one folder holds the same shader in several forms. */
@@ -94,14 +95,7 @@ const char *os_stage_named(const char *word, size_t length);
 
 /* interrupt.c. Between a hold and its release, a signal that would end the program waits, so that
  * temporary files can be removed first. Nothing in between may spring a trap past the release. */
-void os_catch_interrupts(void);
 void os_hold_interrupts(void);
 void os_release_interrupts(void);
-
-/* heap.c */
-void os_keep_freed_memory(void);
-/* For what this thread allocates next, or only once that passes a megabyte. Free the result when
- * the thread's work is done. */
-void *os_prefer_huge_pages(bool at_once);
 
 #endif

@@ -5,8 +5,6 @@
 
 #include <assert.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,7 +15,7 @@ typedef struct pending {
     const char *target; /* past any links; NULL for a stream */
     char *temporary;    /* room for its name */
     const char *rival;  /* another result that has this place */
-    struct stat old;
+    os_status old;
     bool replaces, has_temporary, is_exchanged;
 } pending;
 
@@ -40,36 +38,43 @@ int os_write_and_close(int descriptor, const void *data, size_t size)
 
 int os_make_folders(const char *path, size_t length)
 {
-    char folder[PATH_MAX];
+    char folder[OS_PATH_SIZE];
     if (length >= sizeof folder)
         return ENAMETOOLONG;
     memcpy(folder, path, length);
-    for (size_t end = 1; end <= length; end++) {
-        if (end < length && path[end] != '/')
+    for (size_t end = os_root_length(path) + 1; end <= length; end++) {
+        if (end < length && !os_is_separator(path[end]))
             continue;
         folder[end] = '\0';
-        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-            return errno;
-        folder[end] = '/';
+        int error = os_make_folder(folder);
+        if (error && error != EEXIST)
+            return error;
+        folder[end] = path[end];
     }
     return 0;
 }
 
-/* Of the folder part, with its slash. */
-static size_t folder_length(const char *path)
+void os_remove_flat_folder(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash + 1 - path) : 0;
+    char file[OS_PATH_SIZE];
+    os_listing *listing;
+    if (os_open_listing(path, &listing) != 0)
+        return;
+    for (const char *name; (name = os_next_name(listing));) {
+        if (snprintf(file, sizeof file, "%s/%s", path, name) < (int)sizeof file)
+            os_remove_file(file);
+    }
+    os_close_listing(listing);
+    os_remove_empty_folder(path);
 }
 
 /* The end of a chain of links, whether or not a file stands there. */
 static const char *follow_links(util_arena *arena, const char *path)
 {
-    char target[PATH_MAX];
-    ssize_t length;
-    for (int i = 0; i < MAX_LINKS && (length = readlink(path, target, sizeof target)) > 0; i++) {
-        int kept = target[0] == '/' ? 0 : (int)folder_length(path);
-        path = util_format(arena, "%.*s%.*s", kept, path, (int)length, target);
+    char target[OS_PATH_SIZE];
+    for (int i = 0; i < MAX_LINKS && os_read_link(path, target); i++) {
+        int kept = os_root_length(target) ? 0 : (int)os_folder_length(path);
+        path = util_format(arena, "%.*s%s", kept, path, target);
     }
     return path;
 }
@@ -81,9 +86,9 @@ static bool is_standard_output(const char *path)
 
 bool os_is_stream(const char *path)
 {
-    struct stat status;
+    os_status status;
     return is_standard_output(path) ||
-           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+           (os_status_of(path, &status) == 0 && status.type == OS_STREAM);
 }
 
 static _Noreturn void fail(util_arena *arena, const pending *p, const char *cause)
@@ -106,19 +111,20 @@ static void look_at_place(util_arena *arena, pending *p)
     const char *path = p->result->path;
     if (is_standard_output(path))
         return;
-    if (*path && !path[folder_length(path)])
+    if (*path && !path[os_folder_length(path)])
         fail(arena, p, strerror(EISDIR));
     make_folders_to_climb_out_of(path);
-    p->replaces = lstat(path, &p->old) == 0;
-    bool is_link = p->replaces && S_ISLNK(p->old.st_mode);
+    int error = os_status_of_entry(path, &p->old);
+    bool is_link = !error && p->old.type == OS_LINK;
     p->target = is_link ? follow_links(arena, path) : path;
     if (is_link) {
         make_folders_to_climb_out_of(p->target);
-        p->replaces = stat(path, &p->old) == 0;
+        error = os_status_of(path, &p->old);
     }
-    if (!p->replaces && errno != ENOENT)
-        fail(arena, p, strerror(errno));
-    if (p->replaces && !S_ISREG(p->old.st_mode)) {
+    if (error && error != ENOENT)
+        fail(arena, p, strerror(error));
+    p->replaces = !error;
+    if (p->replaces && p->old.type != OS_FILE) {
         p->target = NULL;
         return;
     }
@@ -134,9 +140,9 @@ static int open_temporary(pending *p)
     uintptr_t unique = (uintptr_t)p;
     int descriptor;
     do {
-        sprintf(p->temporary, "%.*s.hone-%zx.tmp", (int)folder_length(p->target), p->target,
+        sprintf(p->temporary, "%.*s.hone-%zx.tmp", (int)os_folder_length(p->target), p->target,
                 (size_t)unique++);
-        descriptor = open(p->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        descriptor = os_open(p->temporary, OS_CREATE);
     } while (descriptor < 0 && errno == EEXIST);
     return descriptor;
 }
@@ -145,7 +151,7 @@ static int write_temporary(pending *p)
 {
     int descriptor = open_temporary(p);
     if (descriptor < 0 && errno == ENOENT) {
-        int error = os_make_folders(p->target, folder_length(p->target));
+        int error = os_make_folders(p->target, os_folder_length(p->target));
         if (error)
             return error;
         descriptor = open_temporary(p);
@@ -154,7 +160,7 @@ static int write_temporary(pending *p)
         return errno;
     p->has_temporary = true;
     if (p->replaces)
-        fchmod(descriptor, p->old.st_mode & 0777);
+        os_copy_permissions(descriptor, &p->old);
     return os_write_and_close(descriptor, p->result->data, p->result->size);
 }
 
@@ -164,37 +170,36 @@ static int write_stream(const os_result *result)
         fflush(stdout);
         return write_descriptor(STDOUT_FILENO, result->data, result->size);
     }
-    int descriptor = open(result->path, O_WRONLY | O_CLOEXEC);
+    int descriptor = os_open(result->path, OS_WRITE);
     return descriptor < 0 ? errno : os_write_and_close(descriptor, result->data, result->size);
 }
 
 /* An exchange keeps the old file under the temporary name, from where it can be put back. */
 static int put_in_place(pending *p, bool may_be_undone)
 {
-    p->is_exchanged = may_be_undone && p->replaces &&
-                      renameat2(AT_FDCWD, p->temporary, AT_FDCWD, p->target, RENAME_EXCHANGE) == 0;
-    if (!p->is_exchanged && rename(p->temporary, p->target) != 0)
-        return errno;
-    p->has_temporary = p->is_exchanged;
-    return 0;
+    p->is_exchanged = may_be_undone && p->replaces && os_exchange(p->temporary, p->target);
+    int error = p->is_exchanged ? 0 : os_rename(p->temporary, p->target);
+    p->has_temporary = p->is_exchanged || error;
+    return error;
 }
 
 static void undo(pending *p)
 {
     if (p->is_exchanged)
-        p->has_temporary = rename(p->temporary, p->target) != 0;
+        p->has_temporary = os_rename(p->temporary, p->target) != 0;
     else if (p->target && !p->has_temporary && !p->replaces)
-        unlink(p->target);
+        os_remove_file(p->target);
 }
 
 static int claim_place(pending *p)
 {
-    char folder[PATH_MAX];
-    struct stat status;
-    size_t length = folder_length(p->target);
+    char folder[OS_PATH_SIZE];
+    os_status status;
+    size_t length = os_folder_length(p->target);
     snprintf(folder, sizeof folder, "%.*s.", (int)length, p->target);
-    if (stat(folder, &status) != 0)
-        return errno;
+    int error = os_status_of(folder, &status);
+    if (error)
+        return error;
     p->rival = os_claim_place(p->result, &status, p->target + length);
     return p->rival ? EEXIST : 0;
 }
@@ -242,7 +247,7 @@ void os_write_results(util_arena *arena, const os_result *results, unsigned coun
     error = write_files(all, count, count > 1 || place == OS_IN_OLD_FOLDER, &culprit);
     for (const pending *p = all; p < all + count; p++) {
         if (p->has_temporary)
-            unlink(p->temporary);
+            os_remove_file(p->temporary);
     }
     os_release_interrupts();
     if (error && culprit->rival)

@@ -3,6 +3,7 @@
  */
 #include "report/json.h"
 #include "report/report.h"
+#include "util/split.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -39,6 +40,15 @@ static _Noreturn void fail(const reader *r, const char *cause, const char *subje
               subject);
 }
 
+static bool mentions(const char *name, const char *words)
+{
+    for (; *name; name++) {
+        if (!strncasecmp(name, words, strlen(words)))
+            return true;
+    }
+    return false;
+}
+
 static int column_named(reader *r, const char *name)
 {
     /* Each row of a log names its measures again, in the same order. */
@@ -51,9 +61,9 @@ static int column_named(reader *r, const char *name)
         return column;
     if (r->table.columns.count == MAX_COLUMNS)
         fail(r, "more than 256 measures, at ", name);
-    bool higher_is_better = strcasestr(name, "waves") || strcasestr(name, "threads") ||
-                            strcasestr(name, "thread count") || strcasestr(name, "occupancy") ||
-                            strcasestr(name, "dispatch width");
+    bool higher_is_better = mentions(name, "waves") || mentions(name, "threads") ||
+                            mentions(name, "thread count") || mentions(name, "occupancy") ||
+                            mentions(name, "dispatch width");
     UTIL_PUSH(
         r->arena, r->table.columns,
         (report_column){util_copy_string(r->arena, name, strlen(name)), higher_is_better, NULL});
@@ -115,7 +125,7 @@ static void read_statistic(reader *r, char *text)
     for (char *names = space ? trim(space + 1) : NULL; names && *names; text++) {
         if (!take_number(&text, &value) || (*text != ' ' && *text != ':'))
             return;
-        r->values[column_named(r, strsep(&names, ":"))] = value;
+        r->values[column_named(r, util_split(&names, ':'))] = value;
     }
 }
 
@@ -126,7 +136,7 @@ static void read_statistics(reader *r, char *text)
         if (at[1] == ' ' || !at[1])
             *at = ',';
     }
-    for (char *item; (item = strsep(&text, ","));)
+    for (char *item; (item = util_split(&text, ','));)
         read_statistic(r, trim(item));
 }
 
@@ -210,7 +220,7 @@ static char *unquote(char *field)
 static unsigned split_fields(const reader *r, char *line, char **fields)
 {
     unsigned count = 0;
-    for (char *field; (field = strsep(&line, "\t"));) {
+    for (char *field; (field = util_split(&line, '\t'));) {
         if (count == MAX_FIELDS)
             fail(r, "more than 256 measures", "");
         fields[count++] = unquote(trim(field));
@@ -302,7 +312,7 @@ static void read_lines(reader *r, char *text)
 {
     header h = {0};
     char *fields[MAX_FIELDS];
-    for (char *line; (line = strsep(&text, "\n"));) {
+    for (char *line; (line = util_split(&text, '\n'));) {
         r->line++;
         if (!h.count && (!strchr(line, '\t') || strstr(line, " - "))) {
             read_log_line(r, trim(line));

@@ -33,7 +33,7 @@ typedef struct front_directive {
 typedef struct front_text {
     const char *path;
     os_bytes text;
-    struct stat status; /* not of the first */
+    os_status status; /* not of the first */
     uint32_t parent;
     UTIL_VEC(front_directive) directives;
 } front_text;

@@ -24,25 +24,24 @@ static const char *included_name(const char *line, size_t *length)
 static bool is_at(util_arena *arena, const char *folder, size_t length, const char *name,
                   front_text *file)
 {
-    bool needs_slash = length && folder[length - 1] != '/';
+    bool needs_slash = length && !os_is_separator(folder[length - 1]);
     char *path = util_format(arena, "%.*s%s%s", (int)length, folder, needs_slash ? "/" : "", name);
     for (char *at = path + length; (at = strchr(at, '\\'));)
         *at = '/';
+    os_use_slashes(path);
     file->path = path;
-    return stat(path, &file->status) == 0 && S_ISREG(file->status.st_mode);
+    return os_status_of(path, &file->status) == 0 && file->status.type == OS_FILE;
 }
 
 /* As glslang does: beside the includer, beside those that included that, and in the -I folders. */
 static bool look_for(util_arena *arena, const cli_source_options *options, const front_texts *texts,
                      const char *name, front_text *file)
 {
-    if (*name == '/' && is_at(arena, "", 0, name, file))
+    if (os_root_length(name) && is_at(arena, "", 0, name, file))
         return true;
     for (const front_text *includer = &texts->list.data[file->parent];;
          includer = &texts->list.data[includer->parent]) {
-        const char *slash = strrchr(includer->path, '/');
-        if (is_at(arena, includer->path, slash ? (size_t)(slash + 1 - includer->path) : 0, name,
-                  file))
+        if (is_at(arena, includer->path, os_folder_length(includer->path), name, file))
             return true;
         if (includer == texts->list.data)
             break;

@@ -3,6 +3,7 @@
  * Fixed-function state becomes ordinary variables. Rectangle textures become 2D ones, as Vulkan
  * puts unnormalized coordinates in the sampler. The result is for measuring, not for rendering. */
 #include "cli/front/front.h"
+#include "util/split.h"
 
 #include <stdlib.h>
 
@@ -148,7 +149,7 @@ static const char *drop_directives(rewrite *r, const char *text)
     util_text kept = {.arena = r->arena};
     for (const char *line = text, *end; *line; line = *end ? end + 1 : end) {
         const char *at = line;
-        end = strchrnul(line, '\n');
+        end = util_line_end(line);
         if (!skip(&at, "#") || keeps_directive(r, at))
             util_text_append(&kept, line, (size_t)(end - line));
         util_text_append(&kept, "\n", 1);
@@ -227,7 +228,7 @@ static void rewrite_words(rewrite *r, const char *at)
     while (*at) {
         const char *start = at++, *replacement = NULL, *comment_end;
         if (start[0] == '/' && start[1] == '/') {
-            at = strchrnul(start, '\n');
+            at = util_line_end(start);
         } else if (start[0] == '/' && start[1] == '*' && (comment_end = strstr(at + 1, "*/"))) {
             at = comment_end + 2;
         } else if (strchr(WORD_CHARS, *start)) {
@@ -258,7 +259,7 @@ static const char *resolve_conditionals(front_task *task, rewrite *r, front_sect
     front_add_macros(task, &command);
     front_add_words(task, &command, "-E", front_put_file(task, name, whole, strlen(whole)), NULL);
     const char *resolved = front_run_tool(task, &front_glslang, &command).data;
-    return strchrnul(resolved, '\n'); /* past #version; its #line follows */
+    return util_line_end(resolved); /* past #version; its #line follows */
 }
 
 const char *front_modernize_glsl(front_task *task, front_section section)

@@ -2,6 +2,7 @@
  * The stages are linked, so that they agree on locations and on one block for the loose uniforms.
  */
 #include "cli/front/front.h"
+#include "util/split.h"
 
 typedef struct stage_title {
     const char *title, *part;
@@ -31,7 +32,7 @@ static bool is_title(const char *line)
 
 static const char *next_line(const char *line)
 {
-    const char *end = strchrnul(line, '\n');
+    const char *end = util_line_end(line);
     return *end ? end + 1 : end;
 }
 

@@ -27,8 +27,8 @@ static bool needs_vulkan_1_2(const char *stage)
 static const char *path_for_glslang(front_task *task)
 {
     const char *path = task->file->path;
-    struct stat status;
-    if (!strcmp(path, "-") || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    os_status status;
+    if (!strcmp(path, "-") || os_status_of(path, &status) != 0 || status.type != OS_FILE)
         return front_put_file(task, "input", task->text.data, task->text.size);
     return path[0] == '-' ? util_format(&task->job->arena, "./%s", path) : path;
 }

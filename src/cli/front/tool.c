@@ -1,15 +1,8 @@
 /* tool.c: run a front end in a temporary folder. No shell is involved. */
 #include "cli/front/front.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <spawn.h>
 #include <stdarg.h>
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define GETTING_SPIRV_TOOLS                                                                        \
     "'apt install spirv-tools', or the Vulkan SDK, or conda-forge's spirv-tools"
@@ -20,34 +13,24 @@ const front_tool front_glslang = {
 const front_tool front_spirv_as = {{"spirv-as", NULL}, GETTING_SPIRV_TOOLS};
 const front_tool front_spirv_val = {{"spirv-val", NULL}, GETTING_SPIRV_TOOLS};
 
-static void remove_folder(const char *path)
-{
-    DIR *stream = opendir(path);
-    for (const struct dirent *entry; stream && (entry = readdir(stream));)
-        unlinkat(dirfd(stream), entry->d_name, 0);
-    if (stream)
-        closedir(stream);
-    rmdir(path);
-}
-
 void front_run_in_folder(front_task *task, void (*convert)(void *task))
 {
     util_trap *trap = &task->job->context->trap;
     /* Absolute, as a tool may run in it. */
-    char parent[PATH_MAX];
-    const char *wanted = getenv("TMPDIR");
-    if (!realpath(wanted && *wanted ? wanted : "/tmp", parent))
+    char parent[OS_PATH_SIZE];
+    int error = os_find_temporary_folder(parent);
+    if (error)
         util_fail(trap, HONE_ERROR_INPUT, "cannot find the folder for temporary files: %s",
-                  strerror(errno));
+                  strerror(error));
     char *folder = util_format(&task->job->arena, "%s/hone-XXXXXX", parent);
+    task->folder = folder;
     os_hold_interrupts();
-    if (!(task->folder = mkdtemp(folder))) {
-        int error = errno;
+    if ((error = os_make_unique_folder(folder))) {
         os_release_interrupts();
         util_fail(trap, HONE_ERROR_INPUT, "cannot make %s: %s", folder, strerror(error));
     }
     bool succeeded = util_try(trap, convert, task);
-    remove_folder(folder);
+    os_remove_flat_folder(folder);
     os_release_interrupts();
     if (!succeeded)
         longjmp(trap->jump, 1);
@@ -77,7 +60,7 @@ const char *front_path(front_task *task, const char *name)
 const char *front_put_file(front_task *task, const char *name, const char *text, size_t size)
 {
     const char *path = front_path(task, name);
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    int descriptor = os_open(path, OS_REPLACE);
     int error = descriptor < 0 ? errno : os_write_and_close(descriptor, text, size);
     if (error)
         util_fail(task->job->arena.trap, HONE_ERROR_INPUT, "cannot write %s: %s", path,
@@ -100,23 +83,6 @@ void front_take_module(front_task *task, const char *name, const char *part)
     util_arena *arena = &task->job->arena;
     os_bytes module = front_read_file(task, name);
     UTIL_PUSH(arena, task->shaders.list, (cli_shader){task->file, part, module.data, module.size});
-}
-
-/* Returns 0 or an errno. */
-static int spawn(pid_t *child, const char **argv, const char *out, const char *err,
-                 const char *folder)
-{
-    const int mode = O_WRONLY | O_CREAT | O_TRUNC;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out, mode, 0600);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err, mode, 0600);
-    if (folder)
-        posix_spawn_file_actions_addchdir_np(&actions, folder);
-    int error = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
 }
 
 /* glslang's echo of a file's name, its tally, and its complaint that code with errors has no main.
@@ -157,11 +123,11 @@ os_bytes front_run_tool(front_task *task, const front_tool *tool, const front_co
     memcpy(argv + 1, command->words.data, command->words.count * sizeof *argv);
     const char *out = front_path(task, "stdout"), *err = front_path(task, "stderr");
 
-    pid_t child = 0;
-    int error = ENOENT, status = 0;
+    os_ending ending = {0};
+    int error = ENOENT;
     for (size_t i = 0; error == ENOENT && i < UTIL_COUNT(tool->names) && tool->names[i]; i++) {
         argv[0] = tool->names[i];
-        error = spawn(&child, argv, out, err, command->runs_in_folder ? task->folder : NULL);
+        error = os_run(argv, out, err, command->runs_in_folder ? task->folder : NULL, &ending);
     }
     if (error == ENOENT && command->is_optional)
         return (os_bytes){"", 0};
@@ -169,14 +135,14 @@ os_bytes front_run_tool(front_task *task, const front_tool *tool, const front_co
         util_fail(arena->trap, HONE_ERROR_INPUT,
                   "this needs %s, which is not on PATH; install it with %s", tool->names[0],
                   tool->how_to_install);
-    if (error || waitpid(child, &status, 0) < 0)
-        util_fail(arena->trap, HONE_ERROR_INPUT, "cannot run %s: %s", argv[0],
-                  strerror(error ? error : errno));
-    if (WIFSIGNALED(status))
-        util_fail(arena->trap, HONE_ERROR_INPUT, "%s died of signal %d", argv[0], WTERMSIG(status));
+    if (error)
+        util_fail(arena->trap, HONE_ERROR_INPUT, "cannot run %s: %s", argv[0], strerror(error));
+    if (ending.death)
+        util_fail(arena->trap, HONE_ERROR_INPUT, "%s died of %s %u", argv[0], ending.death,
+                  (unsigned)ending.status);
 
     os_bytes printed = front_read_file(task, "stdout");
-    if (WEXITSTATUS(status) != 0) {
+    if (ending.status != 0) {
         util_text complaint = {.arena = arena};
         add_complaint(task, command, front_read_file(task, "stderr"), &complaint);
         add_complaint(task, command, printed, &complaint);

@@ -1,23 +1,29 @@
 /* heap.c: set malloc up for a short run. Faulting in a page takes as long as optimizing several
  * instructions, so memory should be faulted once, and in huge pages. All of this is only advice. */
-#include "os/os.h"
+#include "os/system.h"
+#include "util/arena.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #define HUGE_PAGE ((size_t)2 << 20)
 #define MAPPING_THRESHOLD (16 * HUGE_PAGE) /* the most that glibc allows */
 
 void os_keep_freed_memory(void)
 {
+#ifdef __GLIBC__
     mallopt(M_MMAP_THRESHOLD, MAPPING_THRESHOLD);
     mallopt(M_TRIM_THRESHOLD, 8 * MAPPING_THRESHOLD);
+#endif
 }
 
 void *os_prefer_huge_pages(bool at_once)
 {
-#ifdef UTIL_ASAN
+#if defined(UTIL_ASAN) || !defined(__GLIBC__)
     (void)at_once;
     return NULL;
 #else
