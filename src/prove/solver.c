@@ -1,13 +1,6 @@
 #include "prove/solver.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <signal.h>
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 
 #define END_MARK "end-of-reply"
 #define MAX_REPLY (1 << 20)
@@ -15,11 +8,11 @@
 #define TICK_MILLISECONDS 500
 
 /* A command that is one word gets the flag that its solver needs. */
-static char **split_command(util_arena *arena, const char *command)
+static const char **split_command(util_arena *arena, const char *command)
 {
-    UTIL_VEC(char *) words = {0};
+    UTIL_VEC(const char *) words = {0};
     char *rest = util_copy_string(arena, command, strlen(command));
-    if (access(command, X_OK) == 0) {
+    if (os_is_program(command)) {
         UTIL_PUSH(arena, words, rest);
     } else {
         for (char *word; (word = strtok_r(rest, " \t", &rest)) != NULL;)
@@ -27,9 +20,10 @@ static char **split_command(util_arena *arena, const char *command)
     }
     if (words.count == 0)
         util_fail(arena->trap, HONE_ERROR_ARGUMENT, "the solver's command is empty");
-    if (words.count == 1 && strstr(basename(words.data[0]), "z3"))
+    const char *name = words.data[0] + os_folder_length(words.data[0]);
+    if (words.count == 1 && strstr(name, "z3"))
         UTIL_PUSH(arena, words, "-in");
-    else if (words.count == 1 && strstr(basename(words.data[0]), "cvc"))
+    else if (words.count == 1 && strstr(name, "cvc"))
         UTIL_PUSH(arena, words, "--fp-exp"); /* for 16-bit floats */
     UTIL_PUSH(arena, words, NULL);
     return words.data;
@@ -37,67 +31,45 @@ static char **split_command(util_arena *arena, const char *command)
 
 static void start(prove_solver *solver, util_arena *arena)
 {
-    char **argv = split_command(arena, solver->command);
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        util_fail(arena->trap, HONE_ERROR_LIMIT, "cannot connect a solver: %s", strerror(errno));
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
-    pid_t child;
-    int error = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    if (error) {
-        close(ends[0]);
+    const char **argv = split_command(arena, solver->command);
+    int error = os_start_child(&solver->child, argv);
+    if (error)
         util_fail(arena->trap, HONE_ERROR_UNSUPPORTED,
                   "cannot run the solver '%s': %s. Install Z3 with `apt install z3`, `dnf install "
                   "z3` or `brew install z3`, or name another solver with --solver",
                   argv[0], strerror(error));
-    }
-    solver->child = child;
-    solver->socket = ends[0];
 }
 
 void prove_stop_solver(prove_solver *solver)
 {
-    if (!solver->child)
-        return;
-    close(solver->socket);
-    kill(solver->child, SIGKILL);
-    while (waitpid(solver->child, NULL, 0) < 0 && errno == EINTR)
-        continue;
-    solver->child = 0;
+    if (solver->child.process)
+        os_kill_child(&solver->child);
 }
 
-static int64_t milliseconds_on(clockid_t clock)
+static int64_t milliseconds_now(void)
 {
     struct timespec now = {0};
-    clock_gettime(clock, &now);
+    clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 /* Counts the solver's processor time, so that a busy machine fails no proof. Elapsed time counts
  * while the solver uses none, as it may hang or have left the work to a child. */
 typedef struct stopwatch {
-    clockid_t clock;
+    const os_child *child;
     int64_t used, last_work, last_look; /* in milliseconds */
 } stopwatch;
 
-static stopwatch start_stopwatch(pid_t child)
+static stopwatch start_stopwatch(const os_child *child)
 {
-    stopwatch watch = {.last_look = milliseconds_on(CLOCK_MONOTONIC)};
-    if (clock_getcpuclockid(child, &watch.clock) != 0)
-        watch.clock = CLOCK_MONOTONIC;
-    watch.last_work = milliseconds_on(watch.clock);
-    return watch;
+    return (stopwatch){child, 0, os_child_milliseconds(child), milliseconds_now()};
 }
 
 static int64_t read_stopwatch(stopwatch *watch)
 {
-    int64_t now = milliseconds_on(CLOCK_MONOTONIC), work = milliseconds_on(watch->clock);
+    int64_t now = milliseconds_now();
     if (now - watch->last_look >= TICK_MILLISECONDS) {
+        int64_t work = os_child_milliseconds(watch->child);
         watch->used += work > watch->last_work ? work - watch->last_work : now - watch->last_look;
         watch->last_work = work;
         watch->last_look = now;
@@ -129,25 +101,14 @@ static char *exchange(prove_solver *solver, util_arena *arena, util_text *reques
 {
     util_text_printf(request, "(echo \"" END_MARK "\")\n");
     util_text reply = {.arena = arena};
-    size_t sent = 0;
-    for (stopwatch watch = start_stopwatch(solver->child); !is_complete(&reply);) {
+    os_talk talk = {.unsent = request->chars.data, .unsent_size = request->chars.count};
+    for (stopwatch watch = start_stopwatch(&solver->child); !is_complete(&reply);) {
         if (read_stopwatch(&watch) >= seconds * (int64_t)1000)
             return NULL;
-        struct pollfd ready = {solver->socket, POLLIN | (sent < request->chars.count ? POLLOUT : 0),
-                               0};
-        if (poll(&ready, 1, TICK_MILLISECONDS) <= 0)
-            continue;
-        if (ready.revents & ~POLLOUT) {
-            char piece[4096];
-            ssize_t size = read(solver->socket, piece, sizeof piece);
-            if (size <= 0 || reply.chars.count > MAX_REPLY)
-                misbehaved(solver, arena, "stopped without an answer", util_text_string(&reply));
-            util_text_append(&reply, piece, (size_t)size);
-        } else {
-            ssize_t size = send(solver->socket, request->chars.data + sent,
-                                request->chars.count - sent, MSG_NOSIGNAL | MSG_DONTWAIT);
-            sent += size > 0 ? (size_t)size : 0;
-        }
+        if (!os_talk_to_child(&solver->child, &talk, TICK_MILLISECONDS) ||
+            reply.chars.count > MAX_REPLY)
+            misbehaved(solver, arena, "stopped without an answer", util_text_string(&reply));
+        util_text_append(&reply, talk.heard, talk.heard_size);
     }
     return reply.chars.data;
 }
@@ -157,8 +118,8 @@ prove_answer prove_ask(prove_solver *solver, util_arena *arena, const char *ques
 {
     util_text request = {.arena = arena};
     util_text_printf(&request, "%s(set-option :produce-models true)\n%s(check-sat)\n",
-                     solver->child ? "(reset)\n" : "", question);
-    if (!solver->child)
+                     solver->child.process ? "(reset)\n" : "", question);
+    if (!solver->child.process)
         start(solver, arena);
     const char *reply = exchange(solver, arena, &request, seconds);
     if (!reply) {

@@ -2,14 +2,12 @@
 #ifndef HONE_PROVE_SOLVER_H
 #define HONE_PROVE_SOLVER_H
 
+#include "os/system.h"
 #include "util/text.h"
-
-#include <sys/types.h>
 
 typedef struct prove_solver {
     const char *command;
-    pid_t child; /* 0 while none runs */
-    int socket;
+    os_child child;
 } prove_solver;
 
 typedef enum prove_answer {
