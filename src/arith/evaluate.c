@@ -3,7 +3,7 @@
 
 static uint64_t highest_bit(uint64_t a)
 {
-    return a ? (uint64_t)(63 - __builtin_clzll(a)) : UINT64_MAX;
+    return a ? (uint64_t)(63 - util_leading_zeros64(a)) : UINT64_MAX;
 }
 
 static uint64_t reverse_bits(uint64_t a, unsigned bits)
@@ -82,7 +82,7 @@ static bool evaluate_integer(arith_op op, unsigned bits, const uint64_t *in, uin
     case ARITH_IBFE:
     case ARITH_BFI: return bit_field(op, bits, in, result);
     case ARITH_REVERSE: r = reverse_bits(a, bits); break;
-    case ARITH_BIT_COUNT: r = (uint64_t)__builtin_popcountll(a); break;
+    case ARITH_BIT_COUNT: r = (uint64_t)util_count_ones64(a); break;
     case ARITH_FIND_LSB: r = highest_bit(a & -a); break;
     case ARITH_LOG2:
     case ARITH_UFIND_MSB: r = highest_bit(a); break;

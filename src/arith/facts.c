@@ -8,13 +8,13 @@ static uint64_t low_bits(uint64_t count)
 
 static unsigned trailing_ones(uint64_t value)
 {
-    return ~value ? (unsigned)__builtin_ctzll(~value) : 64;
+    return ~value ? (unsigned)util_trailing_zeros64(~value) : 64;
 }
 
 /* Every bit from the highest set one down. */
 static uint64_t smear(uint64_t value)
 {
-    return value ? UINT64_MAX >> __builtin_clzll(value) : 0;
+    return value ? UINT64_MAX >> util_leading_zeros64(value) : 0;
 }
 
 static arith_known_bits join_bits(arith_known_bits a, arith_known_bits b)
@@ -128,7 +128,7 @@ static arith_range unsigned_range(arith_op op, unsigned bits, const arith_range 
         return a.high <= any.high - b.high ? (arith_range){a.low + b.low, a.high + b.high} : any;
     case ARITH_ISUB: return a.low >= b.high ? (arith_range){a.low - b.high, a.high - b.low} : any;
     case ARITH_IMUL:
-        if (__builtin_mul_overflow(a.high, b.high, &product) || product > any.high)
+        if (util_product_overflows64(a.high, b.high, &product) || product > any.high)
             return any;
         return (arith_range){a.low * b.low, product};
     case ARITH_UDIV: return b.low ? (arith_range){a.low / b.high, a.high / b.low} : any;

@@ -35,7 +35,7 @@ static uint64_t quiet_nan(unsigned bits)
 /* Moves the leading one of the significand up to bit `top`. */
 static number normalize(number n, int top)
 {
-    int shift = __builtin_clzll(n.significand) - (63 - top);
+    int shift = util_leading_zeros64(n.significand) - (63 - top);
     n.significand <<= shift;
     n.exponent -= shift;
     return n;

@@ -96,21 +96,20 @@ static ir_inst *try_form(opt_builder *b, ir_inst *inst, const rules_table *table
 }
 
 /* Apart, so that an instruction that no rule fits does not pay for these frames. */
-__attribute__((noinline)) static ir_inst *
-try_forms(opt_builder *b, ir_inst *inst, const rules_table *table, unsigned first, uint64_t forms)
+static UTIL_NEVER_INLINE ir_inst *try_forms(opt_builder *b, ir_inst *inst, const rules_table *table,
+                                            unsigned first, uint64_t forms)
 {
     /* A simpler value in its place would lack the decoration. */
     if (!opt_enabled(b->opt, OPT_RULES) || (inst->flags & IR_NON_UNIFORM))
         return NULL;
     ir_inst *value = NULL;
     for (; forms && !value; forms &= forms - 1)
-        value = try_form(b, inst, table, first + (unsigned)__builtin_ctzll(forms));
+        value = try_form(b, inst, table, first + (unsigned)util_trailing_zeros64(forms));
     return value;
 }
 
-__attribute__((always_inline)) static inline ir_inst *try_table(opt_builder *b, ir_inst *inst,
-                                                                arith_op op, const rules_key *key,
-                                                                const rules_table *table)
+static UTIL_ALWAYS_INLINE ir_inst *try_table(opt_builder *b, ir_inst *inst, arith_op op,
+                                             const rules_key *key, const rules_table *table)
 {
     for (unsigned form = table->first_form[op], end = table->first_lowered_form[op]; form < end;
          form = (form | 63) + 1) {

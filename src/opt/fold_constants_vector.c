@@ -56,13 +56,14 @@ static bool multiply(machine *x, spv_op op, const opt_constant *in, opt_constant
 /* Of the square made by the rows and the columns in two bit sets. At most four deep. */
 static uint64_t determinant(machine *x, const opt_constant *matrix, unsigned rows, unsigned columns)
 {
-    const uint64_t *column = matrix->lanes + (unsigned)__builtin_ctz(columns) * matrix->rows;
+    const uint64_t *column =
+        matrix->lanes + (unsigned)util_trailing_zeros32(columns) * matrix->rows;
     if (!(rows & (rows - 1)))
-        return column[__builtin_ctz(rows)];
+        return column[util_trailing_zeros32(rows)];
     uint64_t sum = 0;
     for (unsigned left = rows, term = 0; left; left &= left - 1, term++) {
         uint64_t product =
-            mul(x, column[__builtin_ctz(left)],
+            mul(x, column[util_trailing_zeros32(left)],
                 determinant(x, matrix, rows ^ (left & -left), columns & (columns - 1)));
         sum = term ? apply(x, term & 1 ? ARITH_FSUB : ARITH_FADD, sum, product) : product;
     }

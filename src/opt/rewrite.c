@@ -24,9 +24,10 @@ static void resolve_types(plan *p)
     const rules_rule *rule = p->rule;
     for (unsigned slot = 0; slot < rule->num_slots; slot++) {
         const ir_type *own = p->match->types[slot], *twin = p->match->types[rule->twins[slot]];
-        p->binding.types[slot] = (uint8_t)(own    ? rules_type_of(own)
-                                           : twin ? rules_twin_type(rules_type_of(twin))
-                                                  : (rules_type)__builtin_ctz(rule->types[slot]));
+        p->binding.types[slot] =
+            (uint8_t)(own    ? rules_type_of(own)
+                      : twin ? rules_twin_type(rules_type_of(twin))
+                             : (rules_type)util_trailing_zeros32(rule->types[slot]));
     }
 }
 

@@ -58,7 +58,7 @@ static inline bool rules_backtrack(rules_swaps *swaps)
     uint32_t untried = ~swaps->chosen & ((1u << swaps->count) - 1);
     if (!untried)
         return false;
-    uint32_t last = 1u << (31 - __builtin_clz(untried));
+    uint32_t last = 1u << (31 - util_leading_zeros32(untried));
     swaps->chosen = (swaps->chosen & (last - 1)) | last;
     return true;
 }

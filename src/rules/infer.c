@@ -22,7 +22,7 @@ static const char *describe(unsigned types)
         "a bool",           "an 8-bit integer", "a 16-bit integer", "a 32-bit integer",
         "a 64-bit integer", "a 16-bit float",   "a 32-bit float",   "a 64-bit float"};
     if (!(types & (types - 1)))
-        return singles[__builtin_ctz(types)];
+        return singles[util_trailing_zeros32(types)];
     if ((types & RULES_INTS) == RULES_INTS || types == RULES_FLOATS)
         return types & RULES_INTS ? "an integer" : "a float";
     return types & RULES_INTS ? "an integer of another width" : "a float of another width";

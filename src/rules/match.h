@@ -23,7 +23,7 @@ static inline rules_type rules_type_of(const ir_type *type)
 {
     if (type->kind == IR_BOOL)
         return RULES_BOOL;
-    return (rules_type)(__builtin_ctz(type->bits) - (type->kind == IR_INT ? 2 : -1));
+    return (rules_type)(util_trailing_zeros32(type->bits) - (type->kind == IR_INT ? 2 : -1));
 }
 
 static inline bool rules_is_sign_cast(const ir_module *m, const ir_inst *inst)
@@ -95,8 +95,7 @@ static inline unsigned rules_class_of(const ir_module *m, const ir_inst **value,
 }
 
 /* For an instruction with a arith_op. False if its operands are not numbers or bools. */
-__attribute__((always_inline)) static inline bool rules_key_of(const ir_module *m,
-                                                               const ir_inst *inst, rules_key *key)
+static UTIL_ALWAYS_INLINE bool rules_key_of(const ir_module *m, const ir_inst *inst, rules_key *key)
 {
     unsigned count = inst->num_args, mirrored = arith_op_of[inst->op] >= ARITH_MIRRORED;
     const ir_inst *first = ir_arg(m, inst, mirrored), *last = first;
