@@ -18,12 +18,14 @@ enum {
 typedef struct marker {
     ir_module *m;
     uint32_t flag;
+    unsigned sinks; /* what an output must forbid to be one */
     unsigned routes;
     UTIL_VEC(ir_inst *) work;
 } marker;
 
-static bool is_invariant_output(const ir_module *m, ir_inst *pointer)
+static bool is_invariant_output(const marker *k, ir_inst *pointer)
 {
+    const ir_module *m = k->m;
     if (!ir_is_value(pointer) || pointer->type->op != OP_TypePointer ||
         pointer->type->storage != SPV_StorageClass_Output)
         return false;
@@ -31,7 +33,7 @@ static bool is_invariant_output(const ir_module *m, ir_inst *pointer)
     opt_trace_path(m, pointer, &path);
     if (path.root->op != OP_Variable)
         return true;
-    if (!(ir_forbids(m, path.root) & SPV_FORBIDS_VARIANCE))
+    if (!(ir_forbids(m, path.root) & k->sinks))
         return false;
     if (ir_decoration(m, path.root, SPV_Decoration_Invariant))
         return true;
@@ -44,7 +46,7 @@ static bool is_invariant_output(const ir_module *m, ir_inst *pointer)
         !ir_const_scalar(path.indices[depth], &member) || member >= type->count)
         return true;
     return (ir_member_forbids(type, member) | ir_member_type(m, type, (uint32_t)member)->forbids) &
-           SPV_FORBIDS_VARIANCE;
+           k->sinks;
 }
 
 /* An infinity or the usual NaN, as a float or as the bits of one. */
@@ -123,7 +125,7 @@ static bool is_sink(marker *k, const ir_inst *inst)
     switch (inst->op) {
     case OP_Store:
     case OP_CopyMemory:
-        if (k->flag == IR_EXACT && is_invariant_output(m, ir_arg(m, inst, 0))) {
+        if (k->flag == IR_EXACT && is_invariant_output(k, ir_arg(m, inst, 0))) {
             bool is_conditional = inst->block->construct || !inst->block->func->is_entry_point;
             k->routes |= is_conditional ? ROUTE_BRANCHES : 0;
         } else if (!(k->routes & OPT_ALL_SPACES & 1u << opt_space_of(m, ir_arg(m, inst, 0)))) {
@@ -134,7 +136,7 @@ static bool is_sink(marker *k, const ir_inst *inst)
     case OP_GlslModf:
     case OP_GlslFrexp:
         return (k->routes & OPT_ALL_SPACES) ||
-               (k->flag == IR_EXACT && is_invariant_output(m, ir_arg(m, inst, 1)));
+               (k->flag == IR_EXACT && is_invariant_output(k, ir_arg(m, inst, 1)));
     /* Branches also decide which store is the last before an output is consumed. */
     case OP_Return:
         if (k->flag == IR_EXACT && inst->block->construct && inst->block->func->is_entry_point)
@@ -159,9 +161,9 @@ static void mark_if_sink(void *user, ir_inst *inst)
         mark_operands(user, inst);
 }
 
-static void mark_from_sinks(ir_module *m, uint32_t flag)
+static void mark_from_sinks(ir_module *m, uint32_t flag, unsigned sinks)
 {
-    marker k = {.m = m, .flag = flag};
+    marker k = {.m = m, .flag = flag, .sinks = sinks};
     ir_for_func(func, m)
         opt_set_marks(func, false);
     unsigned routes_seen;
@@ -189,8 +191,10 @@ static bool has_test_for_nan(const ir_module *m)
 void opt_mark_exactness(opt_context *opt)
 {
     ir_module *m = opt->m;
-    if (m->forbids & SPV_FORBIDS_VARIANCE)
-        mark_from_sinks(m, IR_EXACT);
+    /* Position forbids variance, and Invariant also forbids folding. */
+    unsigned sinks = opt->options->float_fast ? SPV_FORBIDS_FOLDING : SPV_FORBIDS_VARIANCE;
+    if (m->forbids & sinks)
+        mark_from_sinks(m, IR_EXACT, sinks);
     if (has_test_for_nan(m))
-        mark_from_sinks(m, IR_KEEPS_NAN);
+        mark_from_sinks(m, IR_KEEPS_NAN, 0);
 }

@@ -69,8 +69,9 @@ typedef struct opt_spec_value {
 typedef struct opt_options {
     hone_level level;
     bool preserve_bindings, preserve_interface, strip_debug, float_exact;
-    bool preserve_spec_constants;
+    bool preserve_spec_constants, preserve_ids;
     bool inline_all;       /* for back ends: no call stays, whatever it costs */
+    bool float_fast;       /* a Position that is not invariant is a float like any other */
     bool inline_eagerly;   /* whatever it costs, but only where the result is valid SPIR-V */
     bool unroll_hinted;    /* loops marked Unroll, even if they grow */
     bool freeze_all_specs; /* constants without a value in `specs` take their defaults */
