@@ -6,7 +6,7 @@ set_target_properties(hone_compat PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Each holds all that it needs of libhone, and the shared one exports none of it.
 add_library(hone_spirv_tools_static STATIC
   $<TARGET_OBJECTS:hone_compat> $<TARGET_OBJECTS:hone_objects>)
-target_link_libraries(hone_spirv_tools_static PUBLIC m)
+target_link_libraries(hone_spirv_tools_static PUBLIC ${hone_libm})
 add_library(hone_spirv_tools_shared SHARED $<TARGET_OBJECTS:hone_compat>)
 target_link_libraries(hone_spirv_tools_shared PRIVATE hone_static)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")

@@ -29,7 +29,7 @@ function(hone_add_public_archive target file_name pattern)
     set(objects ${whole})
   endif()
   add_library(${target} STATIC ${objects})
-  target_link_libraries(${target} PUBLIC m)
+  target_link_libraries(${target} PUBLIC ${hone_libm})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file_name} LINKER_LANGUAGE C
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/public)
 endfunction()
