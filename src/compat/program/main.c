@@ -216,6 +216,7 @@ static int run_under_trap(command *c, arguments words)
 
 int main(int argc, char **argv)
 {
+    os_start_program(&argc, &argv);
     os_catch_interrupts();
     command c = {.context = hone_context_create()};
     if (!c.context) {
