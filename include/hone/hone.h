@@ -47,11 +47,13 @@ typedef enum hone_level {
 } hone_level;
 
 typedef enum hone_flag {
-    HONE_PRESERVE_BINDINGS = 0,      /* keep unused resources */
-    HONE_PRESERVE_INTERFACE = 1,     /* keep unused inputs */
-    HONE_STRIP_DEBUG = 2,            /* drop names, source text, lines and debug information */
-    HONE_FLOAT_EXACT = 3,            /* allow only bit-exact rewrites of floats */
-    HONE_PRESERVE_SPEC_CONSTANTS = 4 /* keep unused specialization constants */
+    HONE_PRESERVE_BINDINGS = 0,       /* keep unused resources */
+    HONE_PRESERVE_INTERFACE = 1,      /* keep unused inputs */
+    HONE_STRIP_DEBUG = 2,             /* drop names, source text, lines and debug information */
+    HONE_FLOAT_EXACT = 3,             /* allow only bit-exact rewrites of floats */
+    HONE_PRESERVE_SPEC_CONSTANTS = 4, /* keep unused specialization constants */
+    HONE_PRESERVE_IDS = 5,            /* what survives keeps its id */
+    HONE_FLOAT_FAST = 6 /* also rewrite floats that feed a Position that is not invariant */
 } hone_flag;
 
 typedef enum hone_severity {

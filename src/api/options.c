@@ -56,7 +56,9 @@ hone_status hone_options_set_flag(hone_options *options, hone_flag flag, int ena
     case HONE_PRESERVE_BINDINGS: options->values.preserve_bindings = enabled; break;
     case HONE_PRESERVE_INTERFACE: options->values.preserve_interface = enabled; break;
     case HONE_PRESERVE_SPEC_CONSTANTS: options->values.preserve_spec_constants = enabled; break;
+    case HONE_PRESERVE_IDS: options->values.preserve_ids = enabled; break;
     case HONE_STRIP_DEBUG: options->values.strip_debug = enabled; break;
+    case HONE_FLOAT_FAST: options->values.float_fast = enabled; break;
     case HONE_FLOAT_EXACT: options->values.float_exact = enabled; break;
     default: return refuse(options, "unknown flag", NULL);
     }

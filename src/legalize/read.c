@@ -63,6 +63,7 @@ ir_module *legalize_read(util_arena *arena, util_arena *scratch, spv_words *word
                               .warn = wanted->inline_all ? ignore : refuse,
                               .user = arena->trap,
                               .input = *words,
+                              .keeps_ids = wanted->preserve_ids,
                               /* It may be GLSL for maintenance8. */
                               .allows_offsets = !legalize_names_language(m)};
     pass.options.max_id_bound = how->max_id_bound;

@@ -31,16 +31,19 @@ void transform_load(transform_context *pass, spv_words words)
     pass->input = words;
 }
 
+spv_words transform_write_keeping_ids(ir_module *m, spv_words source)
+{
+    /* The reader makes each id its value's ref. */
+    uint32_t id_bound = source.data[3], *ids = UTIL_NEW(m->scratch, uint32_t, m->ref_bound);
+    for (uint32_t ref = 0; ref < id_bound; ref++)
+        ids[ref] = ref;
+    return spv_write_with_ids(m, ids, id_bound);
+}
+
 spv_words transform_write(const transform_context *pass)
 {
     ir_module *m = pass->m;
     if (pass->ids)
         return spv_write_with_ids(m, pass->ids, pass->id_bound);
-    if (!pass->keeps_ids)
-        return spv_write(m);
-    /* The reader makes each id its value's ref. */
-    uint32_t id_bound = pass->input.data[3], *ids = UTIL_NEW(m->scratch, uint32_t, m->ref_bound);
-    for (uint32_t ref = 0; ref < id_bound; ref++)
-        ids[ref] = ref;
-    return spv_write_with_ids(m, ids, id_bound);
+    return pass->keeps_ids ? transform_write_keeping_ids(m, pass->input) : spv_write(m);
 }

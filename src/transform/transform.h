@@ -35,6 +35,8 @@ void transform_optimize(transform_context *pass, uint64_t passes);
 /* Reads the pass's module anew, which verifies it and forgets what passes had worked out. */
 void transform_load(transform_context *pass, spv_words words);
 spv_words transform_write(const transform_context *pass);
+/* What survives of the words that the module was read from keeps its id. */
+spv_words transform_write_keeping_ids(ir_module *m, spv_words source);
 void transform_warn(const transform_context *pass, const char *format, ...) UTIL_PRINTF(2, 3);
 
 /* The passes */
