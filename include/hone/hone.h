@@ -78,8 +78,8 @@ HONE_API hone_context *hone_context_create_with_allocator(hone_allocate_fn alloc
                                                           hone_release_fn release, void *user);
 HONE_API void hone_context_destroy(hone_context *context);
 
-/* The messages of the context's last hone_optimize, hone_prepare or hone_specialize. A message
- * about malformed input starts with its word offset. An index past the count gives NULL text. */
+/* The messages of the context's last call that optimizes. A message about malformed input starts
+ * with its word offset, or in hone_link with its stage. An index past the count gives NULL text. */
 HONE_API size_t hone_message_count(const hone_context *context);
 HONE_API const char *hone_message_text(const hone_context *context, size_t index);
 HONE_API hone_severity hone_message_severity(const hone_context *context, size_t index);
@@ -111,7 +111,7 @@ HONE_API hone_status hone_options_set_spec_constant(hone_options *options, uint3
                                                     const char *value);
 
 /* Optimizes `size` bytes of SPIR-V of either byte order and any alignment. `options` may be NULL.
- * The result, `*result_size` bytes, belongs to the context until its next hone_optimize,
+ * The result, `*result_size` bytes, belongs to the context until its next hone_optimize, hone_link,
  * hone_prepare or hone_specialize, of which it may be the input. After an error it is NULL.
  * A front end's raw HLSL output is made valid for Vulkan, or refused.
  * A module with an opcode that hone does not know is copied, with HONE_OK and a warning. */
@@ -144,6 +144,26 @@ HONE_API void hone_prepared_destroy(hone_prepared *prepared);
 HONE_API hone_status hone_specialize(hone_context *context, const hone_prepared *prepared,
                                      const hone_specialization_info *info, const uint32_t **result,
                                      size_t *result_size);
+
+/* One stage of a graphics pipeline. The last two fields choose among several entry points. */
+typedef struct hone_stage {
+    const void *spirv;
+    size_t size;
+    const char *entry_point; /* NULL is any */
+    uint32_t stage;          /* a VkShaderStageFlagBits; 0 is any */
+} hone_stage;
+
+typedef struct hone_module {
+    const uint32_t *words;
+    size_t size; /* in bytes */
+} hone_module;
+
+/* Optimizes the stages of one pipeline together, given in any order. What passes between them
+ * changes, so each result fits only the other results. `results[i]` is made from `stages[i]`, and
+ * belongs to the context as that of hone_optimize does. `options` may be NULL. Stages that do not
+ * match give HONE_ERROR_INPUT. After an error every result is NULL. */
+HONE_API hone_status hone_link(hone_context *context, const hone_options *options,
+                               const hone_stage *stages, size_t count, hone_module *results);
 
 #ifdef __cplusplus
 }
