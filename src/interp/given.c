@@ -45,7 +45,7 @@ static uint64_t scalar_bits(const reader *r, const ir_type *type, const json_t *
         snprintf(digits, sizeof digits, "%.17g", json_real_value(json)); /* 3.0 is an integer */
         text = digits;
     } else if (json_is_integer(json)) {
-        snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
+        snprintf(digits, sizeof digits, "%lld", (long long)json_integer_value(json));
         text = digits;
     }
     const ir_type address = {.kind = IR_INT, .bits = 64};
