@@ -118,7 +118,8 @@ static void list_interface(decoder *d, const ir_inst *entry_point)
             continue;
         uint32_t storage = variable->type->storage;
         if (storage == SPV_StorageClass_Input || storage == SPV_StorageClass_Output) {
-            interp_variable listed = {variable, interp_stage_place(d->shapes, variable)};
+            interp_variable listed = {variable,
+                                      interp_stage_place(d->shapes, d->program->model, variable)};
             UTIL_PUSH(d->arena, d->program->variables, listed);
         }
         /* An initializer counts even if nothing uses the variable, as shared blocks overlap. */

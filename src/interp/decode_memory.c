@@ -137,7 +137,8 @@ static void decode_own_global(decoder *d, const ir_inst *variable)
         UTIL_PUSH(d->arena, p->resets, reset);
     if (storage == SPV_StorageClass_Private)
         return;
-    interp_leaf *leaves = leaves_of(d, interp_stage_place(d->shapes, variable), variable);
+    interp_leaf *leaves =
+        leaves_of(d, interp_stage_place(d->shapes, d->program->model, variable), variable);
     for (uint32_t i = 0; i < size; i++) {
         leaves[i].cell += reset.cell;
         decode_require(d, leaves[i].offset < INTERP_DISCARD_OFFSET);

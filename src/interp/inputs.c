@@ -115,6 +115,11 @@ void interp_plan_launch(interp_world *world, uint32_t model, const uint32_t loca
         world->first_group = starts_late ? roll(&d) % all : 0;
         world->group_step = 1 + roll(&d) % (all / groups);
         launch->invocations = groups * launch->group_size;
+    } else if (!interp_has_own_outputs(model)) {
+        memcpy(launch->local_size, local_size, sizeof launch->local_size);
+        launch->invocations = launch->group_size = local_size[0] * local_size[1] * local_size[2];
+        launch->num_workgroups[0] = 4;
+        world->first_group = world->key >> 40 & 3;
     }
     world->team = launch->group_size;
 }
@@ -346,6 +351,13 @@ uint64_t interp_make_up_builtin(const interp_world *world, uint32_t invocation, 
     case SPV_BuiltIn_ClipDistance:
     case SPV_BuiltIn_CullDistance:
         return interp_float_bits(between(&d, 0, 0.5) + local * 0.03125, 32);
+    case SPV_BuiltIn_Position:
+    case SPV_BuiltIn_PointSize:
+    case SPV_BuiltIn_TessLevelOuter:
+    case SPV_BuiltIn_TessLevelInner:
+    case SPV_BuiltIn_TessCoord: return interp_float_bits(between(&d, 0.05, 1), 32);
+    case SPV_BuiltIn_InvocationId: return local;
+    case SPV_BuiltIn_PatchVertices: return VERTICES;
     case SPV_BuiltIn_FrontFacing: return world->picture[0] || chance(&d, 60);
     case SPV_BuiltIn_SampleMask: return 1u << sample;
     case SPV_BuiltIn_SampleId: return sample;

@@ -24,6 +24,10 @@ static unsigned qualifier_of(uint32_t decoration)
     case SPV_Decoration_Sample: return INTERP_PER_SAMPLE;
     case SPV_Decoration_Invariant: return INTERP_INVARIANT;
     case SPV_Decoration_Volatile: return INTERP_VOLATILE;
+    case SPV_Decoration_Patch: return INTERP_PATCH;
+    case SPV_Decoration_PerPrimitiveEXT: return INTERP_PER_PRIMITIVE;
+    case SPV_Decoration_PerVertexKHR: return INTERP_PER_VERTEX;
+    case SPV_Decoration_Offset: return INTERP_HAS_OFFSET;
     default: return 0;
     }
 }
@@ -38,8 +42,9 @@ static void read_member_note(interp_member *member, uint32_t decoration, uint32_
     case SPV_Decoration_Component: member->component = value; break;
     case SPV_Decoration_BuiltIn: member->builtin = value; break;
     case SPV_Decoration_RelaxedPrecision: member->relaxed = true; break;
-    default: member->qualifiers |= qualifier_of(decoration); break;
+    default: break;
     }
+    member->qualifiers |= qualifier_of(decoration);
 }
 
 static void shape_struct(interp_shapes *shapes, const ir_type *type, interp_shape *shape)
@@ -106,6 +111,8 @@ uint64_t interp_stride(const interp_shapes *shapes, const interp_place *place)
 {
     const ir_type *type = place->type;
     const uint64_t *part = interp_shape_of(shapes, type->element)->size;
+    if (place->spans_vertices)
+        return 1u << INTERP_STAGE_SHIFT;
     if (place->layout == LAYOUT_LOCATIONS && type->op == OP_TypeVector)
         return part[LAYOUT_PACKED];
     if (place->layout != LAYOUT_EXPLICIT)
@@ -120,10 +127,16 @@ uint64_t interp_stride(const interp_shapes *shapes, const interp_place *place)
     return place->row_major ? interp_scalar_size(type->element) : place->matrix_stride;
 }
 
+/* Keeps the vertex. */
+static void move_place(interp_place *place, uint64_t offset)
+{
+    place->offset = (place->offset & ~util_mask(INTERP_STAGE_SHIFT)) + offset;
+}
+
 static void place_builtin(interp_place *place, uint32_t builtin)
 {
     place->layout = LAYOUT_PACKED;
-    place->offset = INTERP_BUILTIN_OFFSET(builtin, 0);
+    move_place(place, INTERP_BUILTIN_OFFSET(builtin, 0));
 }
 
 /* A member without a location follows the one before it. */
@@ -133,8 +146,9 @@ static void place_stage_member(interp_place *part, const interp_member *members,
     while (anchor > members && anchor->location == INTERP_NONE)
         anchor--;
     if (anchor->location != INTERP_NONE)
-        part->offset = INTERP_LOCATION_OFFSET(anchor->location, member->component) +
-                       member->offset[LAYOUT_LOCATIONS] - anchor->offset[LAYOUT_LOCATIONS];
+        move_place(part, INTERP_LOCATION_OFFSET(anchor->location, member->component) +
+                             member->offset[LAYOUT_LOCATIONS] - anchor->offset[LAYOUT_LOCATIONS]);
+    part->offset |= part->qualifiers & INTERP_PATCH ? INTERP_PATCH_OFFSET : 0;
     if (member->builtin != INTERP_NONE)
         place_builtin(part, member->builtin);
 }
@@ -146,6 +160,7 @@ interp_place interp_part(const interp_shapes *shapes, const interp_place *place,
         util_fail(shapes->arena->trap, HONE_ERROR_UNSUPPORTED, "an index into Op%s",
                   spv_op_name(type->op));
     interp_place part = *place;
+    part.spans_vertices = false;
     part.type = ir_member_type(shapes->m, type, index);
     if (type->op != OP_TypeStruct) {
         uint64_t stride = interp_stride(shapes, place);
@@ -170,7 +185,30 @@ static uint32_t decoration_or_zero(const ir_module *m, const ir_inst *inst, uint
     return value ? *value : 0;
 }
 
-interp_place interp_stage_place(const interp_shapes *shapes, const ir_inst *variable)
+static bool spans_vertices(const interp_shapes *shapes, uint32_t model, const interp_place *place,
+                           bool is_input, const uint32_t *builtin)
+{
+    const ir_type *type = place->type;
+    if (type->op != OP_TypeArray)
+        return false;
+    while (type->op == OP_TypeArray)
+        type = type->element;
+    unsigned qualifiers = place->qualifiers;
+    if (type->op == OP_TypeStruct && type->count)
+        qualifiers |= interp_shape_of(shapes, type)->members[0].qualifiers;
+    bool is_of_vertex =
+        !(qualifiers & INTERP_PATCH) && (!builtin || *builtin <= SPV_BuiltIn_CullDistance);
+    switch (model) {
+    case SPV_ExecutionModel_TessellationControl: return is_of_vertex;
+    case SPV_ExecutionModel_TessellationEvaluation:
+    case SPV_ExecutionModel_Geometry: return is_of_vertex && is_input;
+    case SPV_ExecutionModel_MeshEXT: return !is_input;
+    default: return qualifiers & INTERP_PER_VERTEX;
+    }
+}
+
+interp_place interp_stage_place(const interp_shapes *shapes, uint32_t model,
+                                const ir_inst *variable)
 {
     const ir_module *m = shapes->m;
     uint32_t location =
@@ -186,8 +224,11 @@ interp_place interp_stage_place(const interp_shapes *shapes, const ir_inst *vari
             place.qualifiers |= qualifier_of(ir_lits(note)[0]);
     }
     const uint32_t *builtin = ir_decoration(m, variable, SPV_Decoration_BuiltIn);
+    place.offset |= place.qualifiers & INTERP_PATCH ? INTERP_PATCH_OFFSET : 0;
     if (builtin)
         place_builtin(&place, *builtin);
+    place.spans_vertices = spans_vertices(
+        shapes, model, &place, variable->type->storage == SPV_StorageClass_Input, builtin);
     return place;
 }
 

@@ -10,9 +10,12 @@
 
 /* A stage's inputs, or its outputs, as bytes: 16 to a location, then 256 to a built-in. */
 #define INTERP_LOCATION_OFFSET(location, component) (((location)*16 + (component)*4) & 0x3fffff)
+#define INTERP_PATCH_OFFSET 0x200000u /* added to that of a location of a patch */
 #define INTERP_FIRST_BUILTIN_OFFSET 0x400000u
 #define INTERP_BUILTIN_OFFSET(builtin, component)                                                  \
     (INTERP_FIRST_BUILTIN_OFFSET + (((builtin)*256 + (component)*4) & 0x3fffff))
+
+#define INTERP_STAGE_SHIFT 24 /* the invocation or the vertex is above that offset */
 
 typedef enum interp_layout {
     LAYOUT_CELLS,    /* offsets count cells */
@@ -29,13 +32,17 @@ enum {
     INTERP_CENTROID = 1 << 2,
     INTERP_PER_SAMPLE = 1 << 3,
     INTERP_INVARIANT = 1 << 4,
-    INTERP_VOLATILE = 1 << 5 /* of memory */
+    INTERP_VOLATILE = 1 << 5, /* of memory */
+    INTERP_PATCH = 1 << 6,
+    INTERP_PER_PRIMITIVE = 1 << 7,
+    INTERP_PER_VERTEX = 1 << 8,
+    INTERP_HAS_OFFSET = 1 << 9 /* so transform feedback may capture it */
 };
 
 typedef struct interp_member {
     uint64_t offset[LAYOUT_COUNT];
     uint32_t matrix_stride, location, component, builtin;
-    uint8_t qualifiers;
+    uint16_t qualifiers;
     bool row_major, relaxed;
 } interp_member;
 
@@ -57,8 +64,10 @@ typedef struct interp_place {
     uint64_t offset;
     uint32_t matrix_stride; /* within a row-major column, that of its lanes */
     uint32_t vector_span;   /* of a lane: from the first of its vector to the last */
-    uint8_t layout, qualifiers;
+    uint16_t qualifiers;
+    uint8_t layout;
     bool row_major, relaxed;
+    bool spans_vertices; /* it is an array with an element for each vertex or primitive */
 } interp_place;
 
 /* Call it for each type in order. `length` is that of an OpTypeArray. */
@@ -82,7 +91,8 @@ uint64_t interp_stride(const interp_shapes *shapes, const interp_place *place);
 /* Fails if the type has no parts, or is a struct without this member. */
 interp_place interp_part(const interp_shapes *shapes, const interp_place *place, uint32_t index);
 /* Of an Input or Output variable. */
-interp_place interp_stage_place(const interp_shapes *shapes, const ir_inst *variable);
+interp_place interp_stage_place(const interp_shapes *shapes, uint32_t model,
+                                const ir_inst *variable);
 
 /* Visits the scalars of a place in the order of their cells. */
 typedef struct interp_walk {

@@ -13,9 +13,13 @@
 #define INTERP_ELEMENT_SHIFT 44
 #define INTERP_MAX_SPACES 1024u
 #define INTERP_MAX_ELEMENTS 1024u
-#define INTERP_STAGE_SHIFT 24  /* inputs and outputs: the invocation is above the offset */
 #define INTERP_SHARED_SHIFT 32 /* shared memory: the workgroup is above the offset */
+/* What a stage does besides writing outputs is recorded as outputs from here on. */
 #define INTERP_DISCARD_OFFSET 0x800000u
+#define INTERP_STREAM_OFFSET (INTERP_DISCARD_OFFSET + 4) /* of an emitted vertex */
+#define INTERP_STRIP_OFFSET (INTERP_DISCARD_OFFSET + 8)
+#define INTERP_VERTICES_OFFSET (INTERP_DISCARD_OFFSET + 12) /* the counts of a mesh */
+#define INTERP_PRIMITIVES_OFFSET (INTERP_DISCARD_OFFSET + 16)
 #define INTERP_MAX_GRAPHICS_LAUNCH 8 /* the vertices or fragments of a seed */
 
 enum {
@@ -43,9 +47,21 @@ static inline uint64_t interp_offset_of(interp_address address)
 }
 
 static inline interp_address interp_stage_address(unsigned space, uint32_t invocation,
-                                                  uint32_t offset)
+                                                  uint64_t offset)
 {
     return interp_space(space) + ((uint64_t)invocation << INTERP_STAGE_SHIFT) + offset;
+}
+
+/* The invocations of these stages have their outputs in common. */
+static inline bool interp_shares_outputs(uint32_t model)
+{
+    return model == SPV_ExecutionModel_TessellationControl || model == SPV_ExecutionModel_MeshEXT;
+}
+
+/* Else the stage's invocations for one patch, primitive or mesh run as one workgroup. */
+static inline bool interp_has_own_outputs(uint32_t model)
+{
+    return !interp_shares_outputs(model) && model != SPV_ExecutionModel_Geometry;
 }
 
 /* Bindings (env.c) */
@@ -137,7 +153,8 @@ typedef struct interp_world {
 /* What a load expects to find. */
 typedef struct interp_want {
     uint8_t kind, width; /* IR_OTHER is a buffer address */
-    uint8_t lane, qualifiers;
+    uint16_t qualifiers;
+    uint8_t lane;
     bool is_signed, is_pair, in_matrix, on_diagonal;
     bool relaxed, narrows; /* it may be held in 16 bits; it is */
     const interp_hint *hint;
@@ -145,7 +162,7 @@ typedef struct interp_want {
 
 interp_world *interp_world_new(util_arena *arena, interp_bindings *bindings,
                                const interp_hint *module_hint, uint64_t seed);
-/* Chooses the launch. `local_size` is for compute shaders. */
+/* Chooses the launch. `local_size` is for the stages that run as workgroups. */
 void interp_plan_launch(interp_world *world, uint32_t model, const uint32_t local_size[3],
                         uint32_t subgroup_size);
 /* Makes the launch all the workgroups of this grid, or as many quads or vertices. */
@@ -199,6 +216,11 @@ struct interp_run {
     bool has_raced;    /* what some invocation read depends on the order of execution */
     bool tracks_races; /* needless if the other side runs in the same order */
     uint32_t invocation, epoch; /* who is running, and how many barriers it has passed */
+
+    /* In a pipeline. */
+    const interp_run *previous; /* of the stage before */
+    interp_run *handed;         /* holds the outputs for the next */
+    uint32_t num_vertices, num_primitives;
 
     /* For conduct.c. */
     interp_pages footprints, divergences, recipes;
