@@ -16,11 +16,13 @@
 
 enum {
     FIRST_SHARED_KEY = 0x1000,
-    /* These three are in the order of hone_flag. */
+    /* These are in the order of hone_flag. */
     KEY_PRESERVE_BINDINGS = FIRST_SHARED_KEY + HONE_PRESERVE_BINDINGS,
     KEY_PRESERVE_INTERFACE = FIRST_SHARED_KEY + HONE_PRESERVE_INTERFACE,
     KEY_STRIP_DEBUG = FIRST_SHARED_KEY + HONE_STRIP_DEBUG,
     KEY_FLOAT,
+    KEY_PRESERVE_SPECS = FIRST_SHARED_KEY + HONE_PRESERVE_SPEC_CONSTANTS,
+    KEY_PRESERVE_IDS = FIRST_SHARED_KEY + HONE_PRESERVE_IDS,
     KEY_TARGET_ENV,
     KEY_MAX_ID_BOUND,
     KEY_DISABLE,
@@ -44,8 +46,12 @@ static const struct argp_option optimizer_options[] = {
      "-O optimizes for speed (the default), -Os for size, -O0 not at all", 0},
     {"preserve-bindings", KEY_PRESERVE_BINDINGS, NULL, 0, "Keep unused resources", 0},
     {"preserve-interface", KEY_PRESERVE_INTERFACE, NULL, 0, "Keep unused inputs", 0},
+    {"preserve-spec-constants", KEY_PRESERVE_SPECS, NULL, 0, "Keep unused specialization constants",
+     0},
+    {"preserve-ids", KEY_PRESERVE_IDS, NULL, 0, "Keep the ids of what survives", 0},
     {"strip-debug", KEY_STRIP_DEBUG, NULL, 0, "Drop names, lines and debug information", 0},
-    {"float", KEY_FLOAT, "MODE", 0, "'exact' allows only bit-exact rewrites; or 'default'", 0},
+    {"float", KEY_FLOAT, "MODE", 0,
+     "'exact' allows only bit-exact rewrites, 'fast' also regroups positions; or 'default'", 0},
     {"target-env", KEY_TARGET_ENV, "ENV", 0, "Such as vulkan1.2 or spv1.3", 0},
     {"max-id-bound", KEY_MAX_ID_BOUND, "N", 0, "Allow ids up to N, not 4194303", 0},
     {"disable", KEY_DISABLE, "NAME,...", 0, "Switch off passes or rules", 0},
@@ -144,8 +150,10 @@ static hone_status apply_flag(cli_session *session, hone_options *options, cli_f
     switch (flag.key) {
     case 'O': return hone_options_set_level(options, level_named(session, value));
     case KEY_FLOAT:
-        if (strcmp(value, "exact") != 0 && strcmp(value, "default") != 0)
-            cli_bad_usage(session, "--float takes 'exact' or 'default', not '%s'", value);
+        if (strcmp(value, "exact") != 0 && strcmp(value, "fast") != 0 &&
+            strcmp(value, "default") != 0)
+            cli_bad_usage(session, "--float takes 'exact', 'default' or 'fast', not '%s'", value);
+        hone_options_set_flag(options, HONE_FLOAT_FAST, !strcmp(value, "fast"));
         return hone_options_set_flag(options, HONE_FLOAT_EXACT, !strcmp(value, "exact"));
     case KEY_TARGET_ENV: return hone_options_set_target_env(options, value);
     case KEY_MAX_ID_BOUND:

@@ -57,7 +57,7 @@ def test_version(hone):
         ("opt a.spv -o x -O3", "not -O3"),
         ("opt a.spv -o x -j-1", "-j takes a number"),
         ("opt a.spv -o x --bisect=1x", "--bisect takes a number"),
-        ("opt a.spv -o x --float fast", "not 'fast'"),
+        ("opt a.spv -o x --float loose", "not 'loose'"),
         ("opt a.spv -o x --disable=undef,nonesuch", "nonesuch"),
         ("opt a.spv -o x --target-env vulkan9", "vulkan9"),
         ("opt a.spv -o x --spec 3", "ID=VALUE"),
