@@ -9,7 +9,10 @@ static ir_module *read_module(hone_context *context, const opt_options *options,
                               bool keep_duplicates)
 {
     spv_check_version(&context->trap, *words, options->max_version);
+    bool may_forward = options->level != HONE_LEVEL_NONE && options->bisect == UINT64_MAX &&
+                       !(options->disabled & (OPT_BIT(PROMOTE) | OPT_BIT(FORWARD)));
     spv_read_options how = {.max_id_bound = options->max_id_bound,
+                            .forwards_locals = may_forward && !options->is_prepared,
                             .keep_duplicates = keep_duplicates,
                             .is_verified = options->is_prepared};
     return legalize_read(&context->arena, &context->scratch, words, &how, options);

@@ -6,7 +6,7 @@
 
 typedef struct verifier {
     ir_module *m;
-    uint64_t *defined; /* by ref: met so far */
+    uint64_t *defined; /* by ref: met so far; NULL if the marks give the order */
     const ir_inst *culprit;
     const char *cause;
 } verifier;
@@ -18,13 +18,23 @@ static bool reject(verifier *v, const ir_inst *inst, const char *cause)
     return false;
 }
 
-static bool is_available(const verifier *v, const ir_inst *value, const ir_block *block)
+static bool reaches(const ir_block *home, const ir_block *block)
 {
-    const ir_block *home = value->block;
-    if (!util_bit_test(v->defined, value->ref))
-        return false;
     return home == block || !home ||
-           (block && home->func == block->func && ir_dominates(home, block));
+           (block && home->func == block->func && home->reachable && ir_dominates(home, block));
+}
+
+static bool is_available(const verifier *v, const ir_inst *value, const ir_block *block,
+                         uint32_t offset)
+{
+    return (v->defined ? util_bit_test(v->defined, value->ref) : value->mark < offset) &&
+           reaches(value->block, block);
+}
+
+static void define(verifier *v, const ir_inst *inst)
+{
+    if (v->defined)
+        util_bit_set(v->defined, inst->ref);
 }
 
 bool ir_may_look_ahead(const ir_module *m, const ir_inst *inst)
@@ -74,13 +84,13 @@ static bool verify_inst(verifier *v, const ir_inst *inst)
         if (UTIL_UNLIKELY(!ir_is_value(arg))) {
             if (arg->op == OP_Label || !may_be_no_value(inst, i, arg))
                 return reject(v, inst, "an operand is not a value");
-        } else if (UTIL_UNLIKELY(!is_available(v, arg, inst->block))) {
+        } else if (UTIL_UNLIKELY(!is_available(v, arg, inst->block, inst->mark))) {
             if (!ir_may_look_ahead(v->m, inst) || arg->block)
                 return reject(v, inst, "an operand's definition does not dominate this use");
         }
     }
     const char *cause = ir_verify_types(v->m, inst);
-    util_bit_set(v->defined, inst->ref);
+    define(v, inst);
     return !cause || reject(v, inst, cause);
 }
 
@@ -102,7 +112,7 @@ static bool verify_phi(verifier *v, const ir_inst *phi)
         const ir_block *pred = phi->block->preds[i / 2];
         if (!ir_is_value(input) || input->type != phi->type || ir_target(v->m, phi, i + 1) != pred)
             return reject(v, phi, "an input of the phi has another type or block");
-        if (!is_available(v, input, pred))
+        if (!is_available(v, input, pred, UINT32_MAX))
             return reject(v, phi, "an input's definition does not dominate its edge");
     }
     return true;
@@ -115,7 +125,7 @@ static bool verify_signature(verifier *v, const ir_func *func)
     unsigned next = 1;
     ir_for_list(param, func->params) {
         ok = ok && next < type->num_args && ir_arg(v->m, type, next++)->type == param->type;
-        util_bit_set(v->defined, param->ref);
+        define(v, param);
     }
     return (ok && next == type->num_args) ||
            reject(v, func->def, "the function does not match its type");
@@ -130,8 +140,9 @@ static bool verify_func(verifier *v, const ir_func *func)
         if (cause)
             return reject(v, block->exit, cause);
         ir_for_phi(phi, block)
-            util_bit_set(v->defined, phi->ref);
-        if (!verify_list(v, block->body) || !verify_inst(v, block->exit))
+            define(v, phi);
+        if ((v->defined && !verify_list(v, block->body)) ||
+            (block->exit->op != OP_Branch && !verify_inst(v, block->exit)))
             return false;
     }
     ir_for_block(block, func) {
@@ -160,17 +171,39 @@ static bool verify_declarations(verifier *v, ir_list list)
     return true;
 }
 
+static bool verify_module(verifier *v, const ir_func *only)
+{
+    ir_module *m = v->m;
+    bool ok = verify_list(v, m->globals) && verify_list(v, m->trailer) &&
+              verify_declarations(v, m->entry_points) && verify_declarations(v, m->modes);
+    ir_for_func(func, m)
+        ok = ok && ((only && func != only) || verify_func(v, func));
+    return ok;
+}
+
 const ir_inst *ir_verify_func(ir_module *m, const ir_func *only, const char **cause)
 {
     util_arena_mark mark = util_arena_save(m->scratch);
     verifier v = {.m = m, .defined = util_bitset_new(m->scratch, m->ref_bound)};
-    bool ok = verify_list(&v, m->globals) && verify_list(&v, m->trailer) &&
-              verify_declarations(&v, m->entry_points) && verify_declarations(&v, m->modes);
-    ir_for_func(func, m)
-        ok = ok && ((only && func != only) || verify_func(&v, func));
+    verify_module(&v, only);
     util_arena_rewind(m->scratch, mark);
     *cause = v.cause;
     return v.culprit;
+}
+
+/* Any doubt is settled by the whole verifier, which also finds the first fault. */
+const ir_inst *ir_verify_rest(ir_module *m, const ir_unverified *rest, const char **cause)
+{
+    verifier v = {.m = m};
+    bool ok = !rest->needs_all && verify_module(&v, NULL);
+    for (uint32_t i = 0; ok && i < rest->insts.count; i++)
+        ok = !rest->insts.data[i]->block->reachable || verify_inst(&v, rest->insts.data[i]);
+    for (uint32_t i = 0; ok && i < rest->crossings.count; i++) {
+        ir_crossing crossing = rest->crossings.data[i];
+        ok = !crossing.used->reachable || reaches(crossing.defined, crossing.used);
+    }
+    assert(!ok || !ir_verify(m, cause));
+    return ok ? NULL : ir_verify(m, cause);
 }
 
 const ir_inst *ir_verify(ir_module *m, const char **cause)

@@ -4,6 +4,21 @@
 
 #include "ir/ir.h"
 
+/* A value of the first block is used in the second. */
+typedef struct ir_crossing {
+    const ir_block *defined, *used;
+} ir_crossing;
+
+/* What the reader could not vouch for in the bodies of blocks. */
+typedef struct ir_unverified {
+    UTIL_VEC(const ir_inst *) insts;
+    UTIL_VEC(ir_crossing) crossings;
+    bool needs_all;
+} ir_unverified;
+
+/* As ir_verify, but of the bodies it looks at these alone. Marks must be word offsets. */
+const ir_inst *ir_verify_rest(ir_module *m, const ir_unverified *rest, const char **cause);
+
 /* The types of an instruction's result and operands, which must all be values. */
 const char *ir_verify_types(const ir_module *m, const ir_inst *inst);
 const char *ir_verify_signature(const ir_module *m, const ir_inst *inst);

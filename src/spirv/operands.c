@@ -23,7 +23,7 @@ static inline spv_walk_result take(spv_walk *walk, unsigned kind, size_t count)
 static size_t words_of_string(const spv_source *from)
 {
     const uint32_t *at = from->at;
-    while (at != from->end && !((*at - 0x01010101u) & ~*at & 0x80808080u))
+    while (at != from->end && !spv_ends_string(*at))
         at++;
     return (size_t)(at - from->at) + 1;
 }

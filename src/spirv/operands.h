@@ -30,6 +30,11 @@ typedef struct spv_walk {
     uint32_t unknown_value;
 } spv_walk;
 
+static inline bool spv_ends_string(uint32_t word)
+{
+    return (word - 0x01010101u) & ~word & 0x80808080u;
+}
+
 spv_walk_result spv_walk_operands(spv_walk *walk, spv_op op);
 /* Visits the operands after the result, in an instruction that was read without fault. */
 void spv_visit_operands(const uint32_t *inst, unsigned case_words, spv_operand_fn visit,

@@ -141,18 +141,46 @@ static spv_op classify_extended(spv_reader *r, const uint32_t **at, uint32_t *co
     return spv_classify_extended(r, set, number);
 }
 
-/* How many leading words are ids, if all the rest are literals that need no check. Else -1. */
-static inline int count_plain_ids(spv_op op, uint32_t count)
+static bool is_one_string(const uint32_t *at, uint32_t count)
 {
-    const spv_op_info *info = &spv_ops[op];
-    if (count == info->leading_ids && info->tail_is_optional)
-        return (int)count;
-    if (count > info->leading_ids && info->tail == SPV_TAIL_IDS)
-        return (int)count;
-    if (count > info->leading_ids && info->tail == SPV_TAIL_WORDS)
-        return info->leading_ids;
-    /* The verifier ties a variable's storage class to its type's, which was checked. */
-    return count == 1 && (op == OP_Constant || op == OP_Variable) ? 0 : -1;
+    uint32_t length = 0;
+    while (length < count && !spv_ends_string(at[length]))
+        length++;
+    return length + 1 == count;
+}
+
+static bool is_usual_decoration(const uint32_t *at, uint32_t count)
+{
+    switch (at[0]) {
+    case SPV_Decoration_RelaxedPrecision:
+    case SPV_Decoration_Block:
+    case SPV_Decoration_ColMajor:
+    case SPV_Decoration_NonWritable:
+    case SPV_Decoration_NoContraction: return count == 1;
+    case SPV_Decoration_ArrayStride:
+    case SPV_Decoration_MatrixStride:
+    case SPV_Decoration_Location:
+    case SPV_Decoration_Binding:
+    case SPV_Decoration_DescriptorSet:
+    case SPV_Decoration_Offset: return count == 2;
+    default: return false;
+    }
+}
+
+/* As spv_count_plain_ids, for the commonest instructions whose literals do need a check. */
+static int count_usual_ids(spv_op op, const uint32_t *at, uint32_t count)
+{
+    if (count < 2)
+        return -1;
+    switch (op) {
+    case OP_Name: return is_one_string(at + 1, count - 1) ? 1 : -1;
+    case OP_MemberName: return is_one_string(at + 2, count - 2) ? 1 : -1;
+    case OP_Decorate: return is_usual_decoration(at + 1, count - 1) ? 1 : -1;
+    case OP_MemberDecorate: return count > 2 && is_usual_decoration(at + 2, count - 2) ? 1 : -1;
+    case OP_SelectionMerge: return count == 2 && !at[1] ? 1 : -1;
+    case OP_LoopMerge: return count == 3 && !at[2] ? 2 : -1;
+    default: return -1;
+    }
 }
 
 static void define(spv_reader *r, ir_inst *inst, uint32_t id)
@@ -163,6 +191,7 @@ static void define(spv_reader *r, ir_inst *inst, uint32_t id)
         if (earlier->op != OP_TypeForwardPointer || !is_pointer)
             spv_reject(r, r->offset, "id %u is defined twice", (unsigned)id);
         inst->type = earlier->type;
+        r->num_forward_pointers--;
     }
     inst->ref = id;
     r->m->defs[id] = inst;
@@ -195,7 +224,9 @@ static inline ir_inst *decode(spv_reader *r, uint32_t length)
 
     ir_inst *inst = util_alloc(r->m->arena, sizeof *inst + count * sizeof *at);
     *inst = (ir_inst){.type = type, .op = op, .loc = r->loc_index, .mark = r->offset};
-    int num_ids = count_plain_ids(op, count);
+    int num_ids = spv_count_plain_ids(op, count);
+    if (num_ids < 0)
+        num_ids = count_usual_ids(op, at, count);
     if (num_ids >= 0) {
         inst->num_args = (uint16_t)num_ids;
         inst->num_lits = (uint16_t)(count - num_ids);
@@ -294,6 +325,7 @@ static void place_untyped_variable(spv_reader *r, ir_inst *variable)
     if (r->func->blocks.count != 1 || block->merge)
         reject_misplaced(r, variable);
     r->m->has_untyped_locals = true;
+    r->unverified.needs_all = true;
     ir_list_append(&block->body, variable);
     if (variable->num_args < 2 || r->how.keep_duplicates)
         return;
@@ -313,7 +345,9 @@ static void place_between_blocks(spv_reader *r, ir_inst *inst)
         r->block->label = inst;
         r->block->func = func;
         UTIL_PUSH(r->m->arena, func->blocks, r->block);
+        r->forgotten_at = r->offset;
         if (func->blocks.count == 1) {
+            r->entry = r->block;
             ir_for_list(param, func->params)
                 param->block = r->block;
             r->block->body = r->early_records;
@@ -330,6 +364,7 @@ static void place_between_blocks(spv_reader *r, ir_inst *inst)
     } else if (spv_is(inst->op, SPV_DEBUG) && inst->op != OP_DebugInfo && inst->num_args >= 4 &&
                !func->blocks.count) {
         ir_list_append(&r->early_records, inst);
+        r->unverified.needs_all = true;
     } else if (!spv_take_location(r, inst)) {
         reject_misplaced(r, inst);
     }
@@ -395,6 +430,9 @@ static inline void place_in_block(spv_reader *r, ir_inst *inst)
     if (UTIL_UNLIKELY(block->merge))
         spv_reject(r, r->offset, "a merge instruction must come just before its branch");
     ir_list_append(&block->body, inst);
+    UTIL_PUSH(r->m->scratch, r->unverified.insts, inst);
+    if (!spv_is(inst->op, SPV_KEEPS_MEMORY))
+        r->forgotten_at = r->offset;
 }
 
 static ir_module *read_module(spv_reader *r, util_arena *arena, util_arena *scratch)
@@ -406,7 +444,14 @@ static ir_module *read_module(spv_reader *r, util_arena *arena, util_arena *scra
     m->has_loose_types = r->how.allow_loose_types;
     m->has_loaded_operands = r->how.allow_loaded_operands;
     r->pending = UTIL_NEW(scratch, spv_pending, r->id_bound);
-    for (r->offset = SPV_HEADER_WORDS; r->offset < r->words.count;) {
+    r->verifies = !r->how.is_verified && !r->how.keep_duplicates;
+    if (r->how.forwards_locals)
+        r->place_by_id = UTIL_NEW(scratch, uint32_t, r->id_bound);
+    for (r->offset = SPV_HEADER_WORDS;;) {
+        if (r->block && !r->block->merge && !r->num_forward_pointers)
+            spv_read_usual_run(r);
+        if (r->offset >= r->words.count)
+            break;
         uint32_t length = checked_length(r, r->offset);
         ir_inst *inst = decode(r, length);
         if (r->block)
@@ -438,12 +483,15 @@ ir_module *spv_read(util_arena *arena, util_arena *scratch, spv_words words,
                   (unsigned)bound, (unsigned)UTIL_MIN(limit, 1u << 30));
 
     util_arena_mark mark = util_arena_save(arena);
+    how.forwards_locals &= !how.keep_duplicates && !how.allow_loose_types;
     spv_reader reader = {.words = words, .id_bound = bound, .how = how};
     reader.how.keep_duplicates = false;
     ir_module *m = read_module(&reader, arena, scratch);
-    if (!how.keep_duplicates)
+    if (!how.keep_duplicates && !(how.forwards_locals && (m->forbids & SPV_FORBIDS_OPTIMIZING)))
         return m;
-    /* Verifying needs the analysis that reorders and drops blocks, so read the module again. */
+    /* Verifying needs the analysis that reorders and drops blocks, and what forbids forwarding may
+     * come last. So read the module again. */
+    how.forwards_locals = false;
     util_arena_rewind(arena, mark);
     return read_module(&(spv_reader){.words = words, .id_bound = bound, .how = how}, arena,
                        scratch);

@@ -133,7 +133,7 @@ void spv_finish(spv_reader *r)
         ir_for_func(func, m)
             analyze_func(r, func);
         const char *cause;
-        const ir_inst *culprit = r->how.is_verified ? NULL : ir_verify(m, &cause);
+        const ir_inst *culprit = r->verifies ? ir_verify_rest(m, &r->unverified, &cause) : NULL;
         /* Other capabilities imply Kernel, and its control flow need not be structured. */
         if (culprit && m->memory_model->words[1] == SPV_MemoryModel_OpenCL) {
             r->offset = m->memory_model->mark;

@@ -45,6 +45,7 @@ static void take_forward_pointer(spv_reader *r, ir_inst *inst)
     *placeholder->type = (ir_type){
         .def = placeholder, .op = OP_TypePointer, .storage = ir_lits(inst)[0], .leaves = 1};
     m->defs[placeholder->ref] = placeholder;
+    r->num_forward_pointers++;
     ir_list_append(&m->globals, inst);
 }
 

@@ -2,6 +2,7 @@
 #ifndef HONE_SPIRV_READER_H
 #define HONE_SPIRV_READER_H
 
+#include "ir/verify.h"
 #include "spirv/spirv.h"
 
 /* What names and decorations have said of an id before its definition. */
@@ -9,6 +10,8 @@ typedef struct spv_pending {
     uint32_t flags;
     uint32_t offset; /* of one of them */
 } spv_pending;
+
+typedef struct spv_place spv_place;
 
 /* Each instruction's `mark` holds its word offset until the module is verified. */
 typedef struct spv_reader {
@@ -27,10 +30,20 @@ typedef struct spv_reader {
     UTIL_VEC(ir_inst *) forward_users; /* instructions with an operand that is defined later */
     UTIL_VEC(ir_inst *) id_notes;
     ir_func *func;
-    ir_block *block;
+    ir_block *block, *entry;
     ir_list early_records; /* of variables, from before the function's first block */
     ir_loc loc;
     uint32_t loc_index;
+
+    bool verifies;
+    ir_unverified unverified;
+    uint32_t num_forward_pointers; /* that still lack their definition */
+
+    /* See read_locals.h. */
+    uint32_t *place_by_id; /* NULL if nothing is forwarded */
+    UTIL_VEC(spv_place) places;
+    uint32_t forgotten_at;
+    int64_t parts_over_budget;
 } spv_reader;
 
 _Noreturn void spv_reject(spv_reader *r, uint32_t offset, const char *format, ...)
@@ -38,6 +51,8 @@ _Noreturn void spv_reject(spv_reader *r, uint32_t offset, const char *format, ..
 /* For a module that may be valid, but that we cannot take apart. */
 _Noreturn void spv_give_up(spv_reader *r, const char *what, const char *name);
 
+/* Reads on in the open block for as long as its instructions are usual ones (read_body.c). */
+void spv_read_usual_run(spv_reader *r);
 /* Takes an instruction outside any function (read_globals.c). */
 void spv_place_global(spv_reader *r, ir_inst *inst);
 /* Extended instructions (read_extended.c). */
@@ -77,6 +92,20 @@ static inline bool spv_is_extended(spv_op op)
 {
     return op == OP_ExtInst || op == OP_ExtInstWithForwardRefsKHR ||
            (op >= OP_DebugInfo && op <= OP_NonSemantic);
+}
+
+/* How many leading words are ids, if all the rest are literals that need no check. Else -1. */
+static inline int spv_count_plain_ids(spv_op op, uint32_t count)
+{
+    const spv_op_info *info = &spv_ops[op];
+    if (count == info->leading_ids && info->tail_is_optional)
+        return (int)count;
+    if (count > info->leading_ids && info->tail == SPV_TAIL_IDS)
+        return (int)count;
+    if (count > info->leading_ids && info->tail == SPV_TAIL_WORDS)
+        return info->leading_ids;
+    /* The verifier ties a variable's storage class to its type's, which was checked. */
+    return count == 1 && (op == OP_Constant || op == OP_Variable) ? 0 : -1;
 }
 
 /* The section of each opcode that has one of its own, but for types and constants. */

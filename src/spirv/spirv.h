@@ -14,6 +14,7 @@ typedef struct spv_read_options {
     /* For measuring or writing back the module as it is, and not for passes: keeps duplicate types
      * and constants, unreachable blocks and the order of blocks, and leaves the CFG unanalyzed. */
     bool keep_duplicates;
+    bool forwards_locals;                          /* for a module that promotion will see */
     bool is_verified;                              /* hone wrote these very words */
     bool allow_loose_types, allow_loaded_operands; /* see ir_module */
 } spv_read_options;
