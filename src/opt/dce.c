@@ -2,13 +2,15 @@
  * read, and whole selections and loops. Also counts uses and the function's size.
  *
  * Marks outward from effects instead of counting uses, so a cycle of phis that feeds only itself
- * dies too. A construct lives if something inside it does, or a phi asks which way it went. */
+ * dies too. A construct lives if something inside it does, or a phi asks which way it went.
+ * One walk from the end finds nearly all; a work list takes what comes alive behind it. */
 #include "ir/debug_info.h"
 #include "opt/alias.h"
 #include "opt/passes.h"
 
 /* An instruction's `mark`. A dead variable's is the head of its list of stores instead. */
 #define DEAD 0
+#define PASSED (UINT32_MAX - 1) /* and dead so far */
 #define LIVE UINT32_MAX
 
 typedef struct link {
@@ -18,22 +20,29 @@ typedef struct link {
 
 typedef struct marker {
     ir_module *m;
+    UTIL_VEC(ir_inst *) bodies; /* the instructions of all, in order, each body after a NULL */
     UTIL_VEC(ir_inst *) work;
     UTIL_VEC(link) links;
 } marker;
 
 static inline void keep(marker *k, ir_inst *inst)
 {
-    if (inst->mark == LIVE)
-        return;
-    if (inst->op == OP_Variable) {
-        for (uint32_t at = inst->mark; at; at = k->links.data[at].next) {
-            k->links.data[at].inst->mark = LIVE;
-            UTIL_PUSH(k->m->scratch, k->work, k->links.data[at].inst);
-        }
-    }
+    if (UTIL_UNLIKELY(inst->mark == PASSED))
+        UTIL_PUSH(k->m->scratch, k->work, inst);
     inst->mark = LIVE;
-    UTIL_PUSH(k->m->scratch, k->work, inst);
+}
+
+static UTIL_NEVER_INLINE void keep_any(marker *k, ir_inst *inst)
+{
+    if (!inst->block || inst->op == OP_Function || inst->op == OP_Label)
+        return;
+    if (inst->op != OP_Variable) {
+        keep(k, inst);
+        return;
+    }
+    for (uint32_t at = inst->mark; at && at != LIVE; at = k->links.data[at].next)
+        keep(k, k->links.data[at].inst);
+    inst->mark = LIVE;
 }
 
 static void defer(marker *k, uint32_t *head, ir_inst *inst)
@@ -60,40 +69,87 @@ static void keep_construct(marker *k, const ir_block *header)
         keep(k, k->links.data[at].inst);
 }
 
-static inline void keep_operands(marker *k, const ir_inst *inst)
+static inline void use(marker *k, ir_inst *value)
 {
-    for (unsigned i = 0, n = inst->num_args; i < n; i++) {
-        ir_inst *arg = ir_arg(k->m, inst, i);
-        if (arg->op == OP_Label) {
-            if (inst->op == OP_Phi)
-                keep(k, arg->block->exit);
-            continue;
+    if (UTIL_UNLIKELY(value->mark != DEAD && value->mark != LIVE))
+        keep_any(k, value);
+    value->mark = LIVE;
+    value->uses += (value->block != NULL) & (value->uses != UINT16_MAX);
+}
+
+static inline void keep_operands(marker *k, const ir_inst *inst, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        use(k, ir_arg(k->m, inst, i));
+}
+
+static void follow_phi(marker *k, const ir_inst *phi)
+{
+    for (unsigned i = 0; i < phi->num_args; i += 2) {
+        use(k, ir_arg(k->m, phi, i));
+        keep(k, phi->block->preds[i / 2]->exit);
+    }
+}
+
+static void follow_exit(marker *k, const ir_inst *exit)
+{
+    keep_operands(k, exit, ir_end_of_targets(exit) ? ir_first_target(exit) : exit->num_args);
+    if (exit->block->merge)
+        keep_construct(k, exit->block);
+}
+
+static inline void keep_block(marker *k, const ir_block *block)
+{
+    if (block->loop == block)
+        keep(k, block->exit);
+    if (block->construct)
+        keep(k, block->construct->exit);
+}
+
+static inline bool is_live_when_passed(ir_inst *inst)
+{
+    if (inst->mark == LIVE)
+        return true;
+    inst->mark = PASSED;
+    return false;
+}
+
+static void walk_back(marker *k, const ir_func *func)
+{
+    ir_inst **at = k->bodies.data + k->bodies.count;
+    for (uint32_t i = func->blocks.count; i-- > 0;) {
+        const ir_block *block = func->blocks.data[i];
+        bool is_any = is_live_when_passed(block->exit);
+        if (is_any)
+            follow_exit(k, block->exit);
+        for (ir_inst *inst; (inst = *--at);) {
+            if (is_live_when_passed(inst)) {
+                keep_operands(k, inst, inst->num_args);
+                is_any = true;
+            }
         }
-        bool is_local = (arg->block != NULL) & (arg->op != OP_Function);
-        arg->uses += is_local & (arg->uses != UINT16_MAX);
-        if (UTIL_UNLIKELY(is_local & (arg->op == OP_Variable)))
-            keep(k, arg);
-        /* As `keep` does, but with no branch, since none could be predicted. */
-        bool is_new = is_local & (arg->mark != LIVE);
-        UTIL_RESERVE(k->m->scratch, k->work, (size_t)k->work.count + 1);
-        k->work.data[k->work.count] = arg;
-        k->work.count += is_new;
-        arg->mark |= LIVE * is_new;
+        ir_for_phi(phi, block) {
+            if (is_live_when_passed(phi)) {
+                follow_phi(k, phi);
+                is_any = true;
+            }
+        }
+        if (is_any)
+            keep_block(k, block);
     }
 }
 
 static void propagate(marker *k)
 {
     while (k->work.count) {
-        ir_inst *inst = UTIL_POP(k->work);
-        const ir_block *block = inst->block;
-        keep_operands(k, inst);
-        if (inst == block->exit && block->merge)
-            keep_construct(k, block);
-        if (block->loop == block)
-            keep(k, block->exit);
-        if (block->construct)
-            keep(k, block->construct->exit);
+        const ir_inst *inst = UTIL_POP(k->work);
+        if (inst->op == OP_Phi)
+            follow_phi(k, inst);
+        else if (inst == inst->block->exit)
+            follow_exit(k, inst);
+        else
+            keep_operands(k, inst, inst->num_args);
+        keep_block(k, inst->block);
     }
 }
 
@@ -107,8 +163,10 @@ static void find_roots(marker *k, ir_block *block)
 {
     ir_for_phi(phi, block)
         reset(phi);
+    UTIL_PUSH(k->m->scratch, k->bodies, NULL);
     ir_for_inst(inst, block) {
         reset(inst);
+        UTIL_PUSH(k->m->scratch, k->bodies, inst);
         if (!ir_has_effect(inst) || spv_is(inst->op, SPV_DEBUG))
             continue;
         ir_inst *root = inst->op == OP_Store && !(inst->flags & IR_VOLATILE)
@@ -154,27 +212,30 @@ static bool keep_debug(ir_module *m, ir_inst *inst)
     return true;
 }
 
-static bool remove_dead(ir_module *m, ir_list *list, uint32_t *size)
+static inline bool remove_dead(ir_module *m, ir_list *list, uint32_t *size)
 {
     bool changed = false;
-    for (ir_inst *inst = ir_list_take(list), *next; inst; inst = next) {
-        next = inst->next;
-        if (inst->mark == LIVE) {
-            ir_list_append(list, inst);
-            ++*size;
-        } else if (spv_is(inst->op, SPV_DEBUG) && keep_debug(m, inst)) {
-            ir_list_append(list, inst);
+    uint32_t count = 0;
+    ir_inst *last = NULL;
+    for (ir_inst **at = &list->first, *inst; (inst = *at);) {
+        count += inst->mark == LIVE;
+        if (inst->mark == LIVE || (spv_is(inst->op, SPV_DEBUG) && keep_debug(m, inst))) {
+            last = inst;
+            at = &inst->next;
         } else {
+            *at = inst->next;
             changed = true;
         }
     }
+    list->last = last;
+    *size += count;
     return changed;
 }
 
 static void keep_all(void *user, ir_inst *inst)
 {
-    if (inst->op != OP_Function && inst != inst->block->merge && !spv_is(inst->op, SPV_DEBUG))
-        keep(user, inst);
+    if (inst != inst->block->merge && !spv_is(inst->op, SPV_DEBUG))
+        keep_any(user, inst);
 }
 
 bool opt_dce(opt_context *opt, ir_func *func)
@@ -182,7 +243,7 @@ bool opt_dce(opt_context *opt, ir_func *func)
     ir_module *m = opt->m;
     marker k = {.m = m};
     UTIL_PUSH(m->scratch, k.links, (link){0});
-    UTIL_RESERVE(m->scratch, k.work, func->size);
+    UTIL_RESERVE(m->scratch, k.bodies, (size_t)func->size + func->blocks.count);
     ir_for_list(param, func->params) {
         param->mark = LIVE;
         param->uses = 0;
@@ -194,6 +255,7 @@ bool opt_dce(opt_context *opt, ir_func *func)
     /* What is dead goes at once or not at all, so for bisection the pass is one rewrite. */
     if (!opt_permit(opt, OPT_DCE))
         ir_visit_func(func, keep_all, &k);
+    walk_back(&k, func);
     propagate(&k);
 
     uint32_t num_locals = 0;

@@ -6,7 +6,7 @@
 typedef struct collector {
     opt_context *opt;
     ir_module *m;
-    uint64_t *live; /* by ref */
+    bool *live; /* by ref */
     UTIL_VEC(ir_inst *) work;
     uint32_t last_loc;
     bool uses_glsl;
@@ -14,9 +14,9 @@ typedef struct collector {
 
 static inline void keep(collector *c, ir_inst *inst)
 {
-    if (util_bit_test(c->live, inst->ref))
+    if (c->live[inst->ref])
         return;
-    util_bit_set(c->live, inst->ref);
+    c->live[inst->ref] = true;
     UTIL_PUSH(c->m->scratch, c->work, inst);
 }
 
@@ -26,7 +26,7 @@ static inline void keep_operands(collector *c, const ir_inst *inst, unsigned fir
         keep(c, inst->type->def);
     for (unsigned i = first, n = inst->num_args; i < n; i++) {
         ir_inst *arg = ir_arg(c->m, inst, i);
-        if (!arg->block & !util_bit_test(c->live, arg->ref)) /* one branch, and a rare one */
+        if (!arg->block & !c->live[arg->ref]) /* one branch, and a rare one */
             keep(c, arg);
     }
 }
@@ -55,6 +55,22 @@ static void keep_uses_in(collector *c, ir_list list)
 {
     ir_for_list(inst, list)
         keep_uses(c, inst);
+}
+
+/* Marks operands without asking what they are, which no branch could predict. */
+static void mark_uses_in(collector *c, ir_list list)
+{
+    const ir_module *m = c->m;
+    bool *live = c->live, uses_glsl = false;
+    ir_for_list(inst, list) {
+        if (UTIL_UNLIKELY(inst->loc != c->last_loc || (inst->flags & IR_DECORATED)))
+            keep_uses(c, inst);
+        live[inst->type ? inst->type->def->ref : 0] = true;
+        for (unsigned i = 0, n = inst->num_args; i < n; i++)
+            live[ir_def(m, inst->words[i])->ref] = true;
+        uses_glsl |= spv_is_glsl(inst->op);
+    }
+    c->uses_glsl |= uses_glsl;
 }
 
 static void propagate(collector *c)
@@ -104,7 +120,7 @@ static void keep_records_of_live_variables(collector *c)
         unsigned arg = global->num_lits > 1 ? 6 : 8; /* the line and column may be literals */
         const ir_inst *variable = arg < global->num_args ? ir_arg(c->m, global, arg) : global;
         bool is_variable = variable->op == OP_Variable || variable->op == OP_UntypedVariableKHR;
-        if (!is_variable || util_bit_test(c->live, variable->ref))
+        if (!is_variable || c->live[variable->ref])
             keep(c, global);
     }
     propagate(c);
@@ -116,17 +132,20 @@ static void mark_live(collector *c)
     ir_for_func(func, m) {
         keep_uses(c, func->def);
         keep_uses_in(c, func->params);
-        keep_uses_in(c, func->locals);
+        mark_uses_in(c, func->locals);
         ir_for_block(block, func) {
-            keep_uses_in(c, block->phis);
-            keep_uses_in(c, block->body);
-            keep_uses(c, block->exit);
+            mark_uses_in(c, block->phis);
+            mark_uses_in(c, block->body);
+            if (block->exit->op != OP_Branch || block->exit->loc != c->last_loc)
+                keep_uses(c, block->exit);
         }
     }
     keep_uses_in(c, m->modes);
     keep_uses_in(c, m->trailer);
     ir_for_list(global, m->globals) {
-        if (is_root(c, global))
+        if (global->ref && c->live[global->ref])
+            UTIL_PUSH(m->scratch, c->work, global);
+        else if (is_root(c, global))
             keep(c, global);
     }
     for (const ir_inst *entry = m->entry_points.first; entry && c->opt->options->preserve_interface;
@@ -147,7 +166,7 @@ static bool remove_dead(const collector *c, ir_list *list)
     for (ir_inst *inst = ir_list_take(list), *next; inst; inst = next) {
         next = inst->next;
         ir_ref ref = inst->op == OP_TypeForwardPointer ? ir_arg(c->m, inst, 0)->ref : inst->ref;
-        if (util_bit_test(c->live, ref))
+        if (c->live[ref])
             ir_list_append(list, inst);
         else
             changed = true;
@@ -160,23 +179,24 @@ bool opt_dead_globals(opt_context *opt)
     ir_module *m = opt->m;
     if (!opt_permit(opt, OPT_DEAD_GLOBALS))
         return false;
-    collector c = {.opt = opt, .m = m, .live = util_bitset_new(m->scratch, m->ref_bound)};
+    collector c = {.opt = opt, .m = m, .live = UTIL_NEW(m->scratch, bool, m->ref_bound)};
+    UTIL_RESERVE(m->scratch, c.work, 256);
     mark_live(&c);
     ir_for_list(entry, m->entry_points) {
         unsigned count = 1;
         for (unsigned i = 1; i < entry->num_args; i++) {
-            if (util_bit_test(c.live, ir_arg(m, entry, i)->ref))
+            if (c.live[ir_arg(m, entry, i)->ref])
                 entry->words[count++] = entry->words[i];
         }
         memmove(entry->words + count, ir_lits(entry), entry->num_lits * sizeof *entry->words);
         entry->num_args = count;
     }
     if (m->glsl_import && c.uses_glsl)
-        util_bit_set(c.live, m->glsl_import->ref);
-    else if (m->glsl_import && !util_bit_test(c.live, m->glsl_import->ref))
+        c.live[m->glsl_import->ref] = true;
+    else if (m->glsl_import && !c.live[m->glsl_import->ref])
         m->glsl_import = NULL;
     if (m->debug_import)
-        util_bit_set(c.live, m->debug_import->ref);
+        c.live[m->debug_import->ref] = true;
     remove_dead(&c, &m->imports);
     memset(opt->indices, 0, sizeof opt->indices);
     m->interned_is_stale = true;

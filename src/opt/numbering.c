@@ -17,9 +17,9 @@ void opt_numbering_init(opt_numbering *table, util_arena *arena, uint32_t expect
 
 /* Only the first place that a hash names is near those of its neighbours. Scattering the others
  * keeps the many users of one value from piling up. */
-static inline uint32_t stride_of(uint32_t hash, uint32_t when)
+static inline uint32_t stride_of(uint32_t hash)
 {
-    return (uint32_t)(util_hash(when, hash) >> 32) | 1;
+    return (uint32_t)(util_hash(0, hash) >> 32) | 1;
 }
 
 static void grow(opt_numbering *table, util_arena *arena)
@@ -31,7 +31,7 @@ static void grow(opt_numbering *table, util_arena *arena)
             continue;
         uint32_t at = old.entries[i].hash;
         while (table->entries[at & table->mask].ref)
-            at += stride_of(old.entries[i].hash, old.entries[i].when);
+            at += stride_of(old.entries[i].hash);
         table->entries[at & table->mask] = old.entries[i];
     }
 }
@@ -40,18 +40,14 @@ static void grow(opt_numbering *table, util_arena *arena)
  * function's stays in the cache. */
 static inline uint32_t hash_of(const ir_inst *inst, uint32_t when)
 {
-    uint64_t hash = inst->op | (uint64_t)when << 16;
-    unsigned first = 0, count = (unsigned)inst->num_args + inst->num_lits;
-    uint32_t newest = count ? inst->words[0] : 0;
-    if (count > 1)
-        newest = UTIL_MAX(newest, inst->words[1]);
-    if (spv_is(inst->op, SPV_COMMUTATIVE)) {
-        hash = util_hash(util_hash(hash, UTIL_MIN(inst->words[0], inst->words[1])), newest);
-        first = 2;
-    }
-    for (unsigned i = first; i < count; i++)
+    unsigned count = (unsigned)inst->num_args + inst->num_lits;
+    uint32_t first = count ? inst->words[0] : 0, second = count ? inst->words[count > 1] : 0;
+    uint32_t newest = UTIL_MAX(first, second);
+    /* The first two in either order, as the operation may commute. */
+    uint64_t hash = util_hash((uint64_t)inst->op << 40 | (uint64_t)newest << 5, first + second);
+    for (unsigned i = 2; i < count; i++)
         hash = util_hash(hash, inst->words[i]);
-    return newest * 3 + ((uint32_t)(hash >> 32) & 0xfff000ffu);
+    return newest * 3 + ((uint32_t)(hash >> 32) & 0xfff000ffu) + when * 0x9e300003u;
 }
 
 /* A merged value is as strict as the stricter of the two. That must not happen to an invariant
@@ -61,7 +57,8 @@ static bool computes_the_same(const ir_module *m, const ir_inst *a, const ir_ins
     uint32_t must_agree = IR_FAST_MATH | IR_DENIED |
                           (m->forbids & SPV_FORBIDS_VARIANCE ? IR_RELAXED | IR_NO_CONTRACTION : 0);
     if (a->op != b->op || a->type != b->type || a->num_args != b->num_args ||
-        a->num_lits != b->num_lits || ((a->flags ^ b->flags) & must_agree))
+        a->num_lits != b->num_lits || ((a->flags ^ b->flags) & must_agree) ||
+        (a->op == OP_Phi && a->block != b->block))
         return false;
     if (spv_is(a->op, SPV_COMMUTATIVE) && a->words[0] == b->words[1] && a->words[1] == b->words[0])
         return true;
@@ -73,14 +70,13 @@ static bool computes_the_same(const ir_module *m, const ir_inst *a, const ir_ins
 }
 
 /* The entry of an equal instruction, or the empty one where it belongs. */
-static inline opt_number *find(const opt_builder *b, const ir_inst *inst, uint32_t hash,
-                               uint32_t when)
+static inline opt_number *find(const opt_builder *b, const ir_inst *inst, uint32_t hash)
 {
     const opt_numbering *table = b->numbering;
-    for (uint32_t at = hash;; at += stride_of(hash, when)) {
+    for (uint32_t at = hash;; at += stride_of(hash)) {
         opt_number *entry = &table->entries[at & table->mask];
-        if (!entry->ref || (entry->hash == hash && entry->when == when &&
-                            computes_the_same(b->m, b->m->defs[entry->ref], inst)))
+        if (!entry->ref ||
+            (entry->hash == hash && computes_the_same(b->m, b->m->defs[entry->ref], inst)))
             return entry;
     }
 }
@@ -97,7 +93,7 @@ static inline void record(opt_builder *b, opt_number *entry, opt_number number)
 ir_inst *opt_number_value(opt_builder *b, ir_inst *inst, uint32_t when)
 {
     uint32_t hash = hash_of(inst, when);
-    opt_number *entry = find(b, inst, hash, when);
+    opt_number *entry = find(b, inst, hash);
     ir_inst *known = entry->ref ? b->m->defs[entry->ref] : NULL;
     if (known && ir_dominates(known->block, b->block) && opt_permit(b->opt, OPT_NUMBERING)) {
         const uint32_t liberties = IR_RELAXED | IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP;
@@ -105,21 +101,20 @@ ir_inst *opt_number_value(opt_builder *b, ir_inst *inst, uint32_t when)
         known->flags = (known->flags & (inst->flags | ~liberties)) | (inst->flags & duties);
         return known;
     }
-    record(b, entry, (opt_number){inst->ref, hash, when});
+    record(b, entry, (opt_number){inst->ref, hash});
     return NULL;
 }
 
-/* A fact is an entry of its own kind: `when` is the condition, which no state of memory can be,
- * and `ref` the label of the block from which it holds. Its hash carries the value. */
+/* A fact is an entry whose `ref` is the label of the block from which it holds. No two conditions
+ * and values have one hash. */
 static opt_number *find_fact(const opt_builder *b, const ir_inst *condition, bool value,
                              opt_number *fact)
 {
     const opt_numbering *table = b->numbering;
-    *fact = (opt_number){b->block->label->ref,
-                         (uint32_t)(util_hash(0, condition->ref) >> 32) ^ value, ~condition->ref};
-    for (uint32_t at = fact->hash;; at += stride_of(fact->hash, fact->when)) {
+    *fact = (opt_number){b->block->label->ref, (condition->ref * 2 + value) * 0x9e3779b9u};
+    for (uint32_t at = fact->hash;; at += stride_of(fact->hash)) {
         opt_number *entry = &table->entries[at & table->mask];
-        if (!entry->ref || (entry->hash == fact->hash && entry->when == fact->when))
+        if (!entry->ref || (entry->hash == fact->hash && b->m->defs[entry->ref]->op == OP_Label))
             return entry;
     }
 }

@@ -6,8 +6,7 @@
 
 typedef struct opt_number {
     ir_ref ref;
-    uint32_t hash;
-    uint32_t when;
+    uint32_t hash; /* of equal instructions, it is the same only if `when` is */
 } opt_number;
 
 struct opt_numbering {

@@ -1,11 +1,14 @@
 /* Turns local variables into SSA values, splitting aggregates on the way.
  *
  * Renaming walks the dominator tree with one current value a slot and a log to undo it. What it
- * builds is plain: the sweep that follows folds the extractions and constructs. */
+ * builds is plain: the sweep that follows folds the extractions and constructs. Stores to single
+ * lanes wait until the whole is needed or the block ends, as most are overwritten before that. */
 #include "opt/promote.h"
 
 #include "ir/debug_info.h"
 #include "opt/edit.h"
+
+#define MAX_WAITING_LANES 4
 
 typedef struct undo {
     uint32_t slot;
@@ -20,10 +23,58 @@ typedef struct renamer {
     const ir_block **filled_from; /* by block index: the last to give its phis their inputs */
 } renamer;
 
-static inline ir_inst *value_of(const renamer *r, uint32_t slot)
+static inline bool is_waiting(const ir_inst *value)
+{
+    return value->op == OP_CompositeInsert && !value->block;
+}
+
+static inline ir_inst *peek(const renamer *r, uint32_t slot)
 {
     const promote_slot *current = &r->p->slots[slot];
     return current->value ? current->value : ir_undef(r->p->m, current->type);
+}
+
+/* Links a chain of waiting insertions, or a construct in their place if they give every lane. */
+static ir_inst *settle_lanes(const renamer *r, ir_inst *last)
+{
+    ir_module *m = r->p->m;
+    ir_inst *inserts[MAX_WAITING_LANES];
+    unsigned count = 0;
+    for (ir_inst *at = last; is_waiting(at); at = ir_arg(m, at, 1))
+        inserts[count++] = at;
+    if (count < last->type->lanes) {
+        while (count)
+            ir_append(r->block, inserts[--count]);
+        return last;
+    }
+    ir_inst *construct = ir_new(m, OP_CompositeConstruct, last->type, count, 0);
+    for (unsigned i = 0; i < count; i++)
+        construct->words[ir_lits(inserts[i])[0]] = inserts[i]->words[0];
+    construct->loc = last->loc;
+    construct->flags = last->flags;
+    return ir_append(r->block, construct);
+}
+
+static inline ir_inst *value_of(const renamer *r, uint32_t slot)
+{
+    ir_inst *value = peek(r, slot);
+    return UTIL_UNLIKELY(is_waiting(value)) ? r->p->slots[slot].value = settle_lanes(r, value)
+                                            : value;
+}
+
+static inline bool is_single_lane(const promote_place *place)
+{
+    return place->depth && !place->dynamic && place->type->is_plain && place->type->lanes &&
+           place->type->lanes <= MAX_WAITING_LANES;
+}
+
+/* The waiting insertion into this lane, or else the vector under all that wait. */
+static inline ir_inst *find_lane(const renamer *r, uint32_t slot, uint32_t lane)
+{
+    ir_inst *value = peek(r, slot);
+    while (is_waiting(value) && ir_lits(value)[0] != lane)
+        value = ir_arg(r->p->m, value, 1);
+    return value;
 }
 
 static inline void assign(renamer *r, uint32_t slot, ir_inst *value)
@@ -76,10 +127,13 @@ static void rename_load(renamer *r, ir_inst *load, const promote_place *place)
 {
     ir_module *m = r->p->m;
     uint32_t slot = promote_first_slot(r->p, place);
-    ir_inst *value = r->p->variables[place->variable].is_split
+    ir_inst *value = is_single_lane(place) ? find_lane(r, slot, place->inner[0])
+                     : r->p->variables[place->variable].is_split
                          ? load_aggregate(r, slot, place->type)
                          : value_of(r, slot);
-    if (place->dynamic)
+    if (is_waiting(value))
+        value = ir_arg(m, value, 0);
+    else if (place->dynamic)
         value = emit(r, ir_make(m, OP_VectorExtractDynamic, load->type, 2,
                                 (ir_inst *[]){value, place->dynamic}, 0, NULL));
     else if (place->depth)
@@ -112,6 +166,19 @@ static void describe_value(renamer *r, const ir_inst *declaration, ir_inst *valu
     ir_append(r->block, note);
 }
 
+static void store_lane(renamer *r, uint32_t slot, const promote_place *place, ir_inst *value)
+{
+    ir_inst *insert = find_lane(r, slot, place->inner[0]);
+    if (!is_waiting(insert)) {
+        insert = ir_make(r->p->m, OP_CompositeInsert, place->type, 2,
+                         (ir_inst *[]){value, peek(r, slot)}, 1, place->inner);
+        assign(r, slot, insert);
+    }
+    ir_set_arg(insert, 0, value);
+    insert->loc = r->loc;
+    insert->flags = r->flags;
+}
+
 static void rename_store(renamer *r, const ir_inst *store, const promote_place *place)
 {
     ir_module *m = r->p->m;
@@ -125,6 +192,10 @@ static void rename_store(renamer *r, const ir_inst *store, const promote_place *
                            pointer == variable->inst ? NULL : pointer);
     }
     r->flags = variable->inst->flags & IR_RELAXED;
+    if (is_single_lane(place)) {
+        store_lane(r, slot, place, value);
+        return;
+    }
     if (place->dynamic)
         value = emit(r, ir_make(m, OP_VectorInsertDynamic, place->type, 3,
                                 (ir_inst *[]){value_of(r, slot), value, place->dynamic}, 0, NULL));
@@ -184,6 +255,7 @@ static void rename_block(renamer *r, ir_block *block)
     r->block = block;
     ir_for_list(phi, r->p->phis[block->index])
         assign(r, phi->mark, phi);
+    uint32_t first_step = r->log.count;
     for (ir_inst *inst = ir_list_take(&block->body), *next; inst; inst = next) {
         next = inst->next;
         if (!rename_inst(r, inst))
@@ -191,6 +263,8 @@ static void rename_block(renamer *r, ir_block *block)
         else
             block->func->size -= block->func->size > 0;
     }
+    for (uint32_t step = first_step; step < r->log.count; step++)
+        value_of(r, r->log.data[step].slot);
     for (unsigned i = ir_first_target(block->exit); i < ir_end_of_targets(block->exit); i++) {
         const ir_block *target = ir_target(r->p->m, block->exit, i);
         if (r->p->phis[target->index].first)

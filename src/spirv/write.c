@@ -5,6 +5,8 @@
 #include "spirv/operands.h"
 #include "spirv/reader.h"
 
+#define WRITTEN_FLAGS (2 * IR_NAMED - 1)
+
 typedef UTIL_VEC(uint32_t) word_vec;
 
 typedef struct writer {
@@ -146,8 +148,7 @@ static void write_inst(writer *w, word_vec *out, const ir_inst *inst)
 {
     uint32_t id = inst->ref ? id_of(w, inst) : 0;
     encode(w, out, inst, id);
-    /* The flags up to IR_NAMED are the ones that are written. */
-    if (id && (inst->flags & (2 * IR_NAMED - 1)))
+    if (id && (inst->flags & WRITTEN_FLAGS))
         write_notes(w, inst, id);
 }
 
@@ -244,6 +245,40 @@ static void write_declarations(writer *w, ir_list list)
     }
 }
 
+/* Most of a module goes through here, so the usual instruction is written with no call. */
+static void write_body(writer *w, const ir_block *block)
+{
+    const ir_module *m = w->m;
+    uint32_t *ids = w->ids;
+    ir_for_inst(inst, block) {
+        const spv_op_info *info = &spv_ops[inst->op];
+        unsigned num_args = inst->num_args, count = num_args + inst->num_lits;
+        if (UTIL_UNLIKELY(inst->op == OP_UntypedVariableKHR))
+            continue;
+        update_location(w, inst);
+        if (!info->has_type || spv_is_glsl(inst->op) || count > SPV_MAX_WORDS - 3 ||
+            (count > num_args && num_args > info->leading_ids)) {
+            write_inst(w, &w->body, inst);
+            continue;
+        }
+        uint32_t *at = reserve(w, &w->body, 3 + count), id = id_of(w, inst);
+        w->body.count += 3 + count;
+        at[0] = (3 + count) << 16 | info->code;
+        at[1] = id_of(w, inst->type->def);
+        at[2] = id;
+        for (unsigned i = 0; i < count; i++) {
+            uint32_t word = inst->words[i];
+            if (i < num_args) {
+                const ir_inst *arg = ir_def(m, word);
+                word = UTIL_UNLIKELY(!ids[arg->ref]) ? id_of(w, arg) : ids[arg->ref];
+            }
+            at[3 + i] = word;
+        }
+        if (inst->flags & WRITTEN_FLAGS)
+            write_notes(w, inst, id);
+    }
+}
+
 static void write_untyped_locals(writer *w, const ir_func *func)
 {
     ir_for_block(block, func) {
@@ -256,16 +291,13 @@ static void write_untyped_locals(writer *w, const ir_func *func)
 
 static void write_block(writer *w, const ir_block *block, bool is_entry)
 {
-    write_inst(w, &w->body, block->label);
+    put(w, &w->body, OP_Label, 1, (uint32_t[]){id_of(w, block->label)});
+    if (block->label->flags & WRITTEN_FLAGS)
+        write_notes(w, block->label, id_of(w, block->label));
     write_declarations(w, is_entry ? block->func->locals : block->phis);
     if (is_entry && w->m->has_untyped_locals)
         write_untyped_locals(w, block->func);
-    ir_for_inst(inst, block) {
-        if (UTIL_UNLIKELY(inst->op == OP_UntypedVariableKHR))
-            continue;
-        update_location(w, inst);
-        write_inst(w, &w->body, inst);
-    }
+    write_body(w, block);
     update_location(w, block->exit);
     if (block->merge)
         write_inst(w, &w->body, block->merge);
