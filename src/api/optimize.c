@@ -51,6 +51,19 @@ ir_module *api_optimize_module(hone_context *context, const opt_options *options
     return run_passes(context, api_begin(context, options, spirv, size));
 }
 
+static spv_words write_module(const opt_options *options, ir_module *m, spv_words source)
+{
+    if (!options->preserve_ids)
+        return spv_write(m);
+    spv_words words = transform_write_keeping_ids(m, source);
+    uint32_t limit = options->max_id_bound ? options->max_id_bound : SPV_DEFAULT_MAX_ID_BOUND;
+    if (words.data[3] > limit)
+        util_fail(m->arena->trap, HONE_ERROR_LIMIT,
+                  "with its ids preserved, the result needs more than the limit of %u",
+                  (unsigned)limit);
+    return words;
+}
+
 static spv_words copy_input(hone_context *context, const void *spirv, size_t size)
 {
     spv_words words = spv_load(&context->arena, spirv, size);
@@ -73,7 +86,8 @@ static spv_words optimize(hone_context *context, const opt_options *options, con
     bool only_reads = options->level == HONE_LEVEL_NONE && !must_change;
     spv_words words = spv_load(&context->arena, spirv, size);
     ir_module *m = read_module(context, options, &words, only_reads);
-    spv_words result = spv_write(only_reads ? m : run_passes(context, begin(context, options, m)));
+    spv_words result = write_module(
+        options, only_reads ? m : run_passes(context, begin(context, options, m)), words);
     if (options->level != HONE_LEVEL_SIZE || result.count <= words.count)
         return result;
     size = words.count * sizeof *words.data;
@@ -81,7 +95,8 @@ static spv_words optimize(hone_context *context, const opt_options *options, con
         return copy_input(context, words.data, size);
     opt_options unoptimized = *options;
     unoptimized.level = HONE_LEVEL_NONE;
-    return spv_write(api_optimize_module(context, &unoptimized, words.data, size));
+    return write_module(options, api_optimize_module(context, &unoptimized, words.data, size),
+                        words);
 }
 
 /* The last result may be this call's input, and must then outlast the reset. */
