@@ -39,7 +39,7 @@ static bool pass_access(opt_context *opt, window *w, ir_inst *access)
     opt_trace_path(opt->m, pointer, &current.path);
     bool changed = false;
     for (uint32_t left = w->occupied; left; left &= left - 1) {
-        int at = __builtin_ctz(left);
+        int at = util_trailing_zeros32(left);
         if (w->stores[at].space != current.space)
             continue;
         opt_overlap overlap = opt_compare_paths(opt->m, &current.path, &w->stores[at].path);
@@ -77,7 +77,7 @@ static bool clean_block(opt_context *opt, const ir_block *block)
     }
     bool returns = block->exit->op == OP_Return || block->exit->op == OP_ReturnValue;
     for (uint32_t left = returns ? w.occupied : 0; left; left &= left - 1) {
-        const unread_store *store = &w.stores[__builtin_ctz(left)];
+        const unread_store *store = &w.stores[util_trailing_zeros32(left)];
         if (store->path.root->op == OP_Variable && store->path.root->block)
             changed |= remove_store(opt, store->inst);
     }

@@ -145,7 +145,7 @@ static inline bool is_stale(const pinner *p, const ir_inst *value, const ir_bloc
 {
     const reads *r = &p->reads.data[value->mark];
     for (uint32_t lost = r->lost_places; lost; lost &= lost - 1) {
-        if (p->written_at[__builtin_ctz(lost)] > r->since)
+        if (p->written_at[util_trailing_zeros32(lost)] > r->since)
             return true;
     }
     const ir_block *defined = value->block;
@@ -280,12 +280,12 @@ static inline bool passes_reads_on(const pinner *p, ir_inst *inst)
     return !mark || (!is_always_saved(inst) && keeps_track(p->m, inst));
 }
 
-__attribute__((noinline)) static void visit(pinner *p, ir_inst *inst)
+static UTIL_NEVER_INLINE void visit(pinner *p, ir_inst *inst)
 {
     reads r = use_operands(p, inst);
     p->time++;
     for (uint32_t written = places_written(p, inst); written; written &= written - 1)
-        p->written_at[__builtin_ctz(written)] = p->time;
+        p->written_at[util_trailing_zeros32(written)] = p->time;
     inst->mark = 0;
     if (is_always_saved(inst))
         return;
