@@ -1,15 +1,16 @@
-/* Chooses seeds and specialization constants, runs both sides, and reaches a verdict. */
+/* Chooses seeds, runs both sides, and reaches a verdict. */
 #include "interp/check.h"
 
 #include "interp/coverage.h"
 #include "interp/interface.h"
 #include "interp/invariance.h"
+#include "interp/pipeline.h"
+#include "interp/specs.h"
 #include "spirv/spirv.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 /* Seeds go on while they reach new code, until the steps of the original pass the budget. */
 #define STEP_BUDGET 4000000
@@ -20,18 +21,9 @@
 #define SEEDS_WITHOUT_NEWS 128
 #define FIRST_STEP_LIMIT 300000
 #define LAST_STEP_LIMIT 40000000
-#define SEEDS_PER_VARIANT 4
 #define MACHINE_STEPS 4 /* that are as good as one of the interpreter's */
 #define SPARE_STEPS 60000
 #define LONG_RUN_STEPS 1500000
-
-/* A specialization constant without a given value. */
-typedef struct free_spec {
-    uint32_t id;
-    const ir_inst *inst;
-    bool is_varied; /* in the current variant, to these bits */
-    uint64_t bits;
-} free_spec;
 
 typedef struct checker {
     util_trap trap;
@@ -42,7 +34,10 @@ typedef struct checker {
     void *user;
     interp_bindings *bindings;
     interp_hints *hints;
-    UTIL_VEC(free_spec) free_specs; /* by id */
+    interp_specs specs;
+    const interp_stage *pipeline; /* NULL for a lone shader */
+    interp_upstream upstream;     /* its stages ahead of this one */
+    bool feeds_next;
     const bool *invariants[2];
     bool has_liberties; /* the second module might take some that the original does not grant */
     interp_result result;
@@ -97,12 +92,6 @@ static bool attempt(checker *c, void (*step)(checker *))
     return true;
 }
 
-static uint32_t spec_id(const ir_module *m, const ir_inst *inst)
-{
-    const uint32_t *id = ir_decoration(m, inst, SPV_Decoration_SpecId);
-    return id ? *id : INTERP_NONE;
-}
-
 static uint32_t all_flags(const ir_module *m)
 {
     uint32_t flags = 0;
@@ -111,126 +100,40 @@ static uint32_t all_flags(const ir_module *m)
     return flags;
 }
 
-static int compare_ids(const void *left, const void *right)
+/* Takes note of a stage that will run. */
+static void survey(checker *c, const ir_module *original, const ir_module *candidate,
+                   interp_hints *hints)
 {
-    const free_spec *a = left, *b = right;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
-/* Of several constants with one id, always the same. */
-static free_spec *find_free_spec(const checker *c, uint32_t id)
-{
-    return c->free_specs.count ? bsearch(&(free_spec){.id = id}, c->free_specs.data,
-                                         c->free_specs.count, sizeof(free_spec), compare_ids)
-                               : NULL;
-}
-
-static bool give_spec(const void *user, util_trap *trap, uint32_t id, const ir_type *type,
-                      uint64_t *bits)
-{
-    const checker *c = user;
-    const interp_given_specs *given = &c->options.given_specs;
-    const free_spec *spec = bits ? find_free_spec(c, id) : NULL;
-    if (!spec || !spec->is_varied)
-        return given->give && given->give(given->user, trap, id, type, bits);
-    *bits = type->kind == IR_BOOL ? spec->bits != 0 : spec->bits;
-    return true;
+    c->has_liberties |= (all_flags(candidate) & IR_RELAXED) ||
+                        (all_flags(original) & IR_NO_CONTRACTION) || interp_has_fast_math(original);
+    if (!c->options.default_specs)
+        interp_free_specs(&c->specs, &c->arena, original, hints);
 }
 
 static void prepare(checker *c)
 {
     c->bindings = interp_bindings_new(&c->arena);
     c->hints = interp_find_hints(&c->arena, c->original);
+    c->specs.given = c->options.given_specs;
     interp_find_entry_point(&c->trap, c->original, c->options.entry_point);
     if (!c->candidate)
         return;
     c->invariants[0] = interp_find_invariants(&c->arena, c->original);
     c->invariants[1] = interp_find_invariants(&c->arena, c->candidate);
-    c->has_liberties = (all_flags(c->candidate) & IR_RELAXED) ||
-                       (all_flags(c->original) & IR_NO_CONTRACTION) ||
-                       interp_has_fast_math(c->original);
-    if (c->options.default_specs)
-        return;
-    ir_for_list(inst, c->original->globals) {
-        uint32_t id = spec_id(c->original, inst);
-        if (id != INTERP_NONE && inst->type && inst->type->lanes == 1 &&
-            !give_spec(c, &c->trap, id, inst->type, NULL))
-            UTIL_PUSH(&c->arena, c->free_specs, (free_spec){.id = id, .inst = inst});
+    survey(c, c->original, c->candidate, c->hints);
+    c->upstream.stages = UTIL_NEW(&c->arena, interp_feeder, c->upstream.count);
+    for (unsigned i = 0; i < c->upstream.count; i++) {
+        const interp_stage *stage = &c->pipeline[i];
+        interp_hints *hints = interp_find_hints(&c->arena, stage->original);
+        c->upstream.stages[i] = (interp_feeder){{stage->original, stage->linked}, .hints = hints};
+        survey(c, stage->original, stage->linked, hints);
     }
-    if (c->free_specs.count)
-        qsort(c->free_specs.data, c->free_specs.count, sizeof(free_spec), compare_ids);
-}
-
-/* Every third group of plain seeds has the defaults. */
-static uint32_t base_variant(const seed_lineage *lineage)
-{
-    uint32_t group = lineage->base / SEEDS_PER_VARIANT;
-    return group % 3 ? group : 0;
-}
-
-/* Equal for seeds with the same specialization constants, and 0 for the defaults. */
-static uint64_t variant_of(const checker *c, uint64_t seed)
-{
-    seed_lineage lineage = seed_lineage_of(seed);
-    uint64_t variant = base_variant(&lineage);
-    for (unsigned i = 0; i < lineage.count; i++)
-        variant = lineage.changes[i].kind == CHANGE_SPECS ? lineage.changes[i].key : variant;
-    return c->free_specs.count ? variant : 0;
-}
-
-/* 0 leaves the constant at its default. */
-static uint64_t spec_dice(const seed_lineage *lineage, uint32_t id)
-{
-    for (unsigned i = lineage->count; i-- > 0;) {
-        const seed_change *change = &lineage->changes[i];
-        if (change->kind == CHANGE_SPECS && seed_change_hits(change, id))
-            return interp_mix(change->key, id);
-    }
-    return base_variant(lineage) ? interp_mix(base_variant(lineage), id) : 0;
 }
 
 /* In every fourth group, the second module takes its liberties. */
 static bool is_coarse_seed(const checker *c, uint64_t seed)
 {
-    return c->has_liberties && seed_lineage_of(seed).base / SEEDS_PER_VARIANT % 4 == 1;
-}
-
-static uint64_t vary_spec(const checker *c, const ir_inst *spec, uint64_t dice)
-{
-    const ir_type *type = spec->type;
-    const interp_hint *hint = interp_hint_of(c->hints, spec);
-    if (type->kind == IR_BOOL)
-        return dice & 1;
-    if (type->kind == IR_FLOAT)
-        return interp_float_bits((double)(dice % 17) / 8, type->bits);
-    if ((hint->uses & HINT_BITS) && dice >> 8 & 3)
-        return dice >> 16 & util_mask(type->bits);
-    if (hint->constants.count && dice >> 10 & 1)
-        return (uint64_t)(int64_t)hint->constants.data[dice % hint->constants.count];
-    static const uint8_t small[] = {0, 1, 1, 2, 2, 3, 4, 4, 8, 16, 32};
-    return small[dice % UTIL_COUNT(small)];
-}
-
-static void choose_specs(checker *c, interp_decoding *how)
-{
-    util_text text = {.arena = &c->variant_arena};
-    seed_lineage lineage = seed_lineage_of(c->seed);
-    for (uint32_t i = 0; i < c->free_specs.count; i++) {
-        free_spec *spec = &c->free_specs.data[i];
-        const ir_type *type = spec->inst->type;
-        uint64_t dice = c->variant ? spec_dice(&lineage, spec->id) : 0;
-        spec->is_varied =
-            dice && (type->kind == IR_BOOL || dice >> 62) && spec == find_free_spec(c, spec->id);
-        if (!spec->is_varied)
-            continue;
-        spec->bits = vary_spec(c, spec->inst, dice) & util_mask(type->bits);
-        util_text_printf(&text, "%s --spec %u=", text.chars.count ? "" : ", with", spec->id);
-        interp_append_value(&text, type, spec->bits, UTIL_MAX(type->bits / 8, 1));
-    }
-    if (c->is_coarse)
-        util_text_printf(&text, ", with the least precision that the second module allows");
-    how->given_specs = (interp_given_specs){give_spec, c};
-    c->variant_text = util_text_string(&text);
+    return c->has_liberties && seed_lineage_of(seed).base / INTERP_SEEDS_PER_VARIANT % 4 == 1;
 }
 
 static interp_program *decode_entry(checker *c, const ir_module *m, const ir_inst *entry,
@@ -249,8 +152,14 @@ static void decode_variant(checker *c)
     bool has_fast_math = c->candidate && interp_has_fast_math(c->original);
     interp_decoding how = {.bindings = c->bindings,
                            .keeps_specials = c->options.float_exact || has_fast_math,
-                           .obeys_fast_math = has_fast_math};
-    choose_specs(c, &how);
+                           .obeys_fast_math = has_fast_math,
+                           .is_in_pipeline = c->pipeline,
+                           .feeds_next = c->feeds_next};
+    util_text text = {.arena = &c->variant_arena};
+    how.given_specs = interp_choose_specs(&c->specs, c->seed, &text);
+    if (c->is_coarse)
+        util_text_printf(&text, ", with the least precision that the second module allows");
+    c->variant_text = util_text_string(&text);
     interp_decoding reference = how;
     reference.is_strict = c->options.float_exact && !c->is_coarse;
     reference.is_exact = reference.is_strict && !c->simulate; /* no GPU divides exactly */
@@ -267,6 +176,7 @@ static void decode_variant(checker *c)
     if (!c->candidate)
         return;
     c->programs[1] = decode_entry(c, c->candidate, c->candidate_entry, &how);
+    interp_decode_upstream(&c->upstream, &c->variant_arena, c->programs);
     const char *difference = interp_interface_difference(c->programs[0], c->programs[1]);
     if (difference)
         conclude(c, INTERP_DIFFERENT, "%s%s", difference, c->variant_text);
@@ -301,6 +211,8 @@ static void judge_stop(checker *c, const interp_run *reference, const interp_run
 static void judge_outputs(checker *c, interp_run *reference, interp_run *candidate)
 {
     interp_comparison comparison = interp_compare_runs(c->programs[0], reference, candidate);
+    if (c->feeds_next && !comparison.difference)
+        comparison.difference = interp_lost_invariance(c->programs, reference, candidate);
     if (comparison.difference) {
         conclude(c, INTERP_DIFFERENT, "%s (seed %" PRIu64 "%s)", comparison.difference, c->seed,
                  c->variant_text);
@@ -313,6 +225,7 @@ static void judge_outputs(checker *c, interp_run *reference, interp_run *candida
         c->excused += comparison.excused;
         bool only_discards = !c->programs[0]->outputs.count && !c->programs[0]->writes_memory;
         c->has_evidence |= comparison.agreed > (only_discards ? 0 : comparison.discards);
+        c->has_evidence |= reference->handed != NULL; /* the next stage's check will judge it */
         if (interp_add_coverage(&c->coverage, c->programs[0], reference, &comparison, c->seed)) {
             c->last_news = c->tried;
             c->steps_at_news = c->steps;
@@ -359,6 +272,15 @@ static void run_seed(checker *c)
 {
     interp_program *original = c->programs[0];
     util_arena_reset(&c->seed_arena);
+    const char *obstacle =
+        interp_run_upstream(&c->upstream, &c->seed_arena, c->seed, c->options.subgroup_size,
+                            UTIL_MAX(c->step_limit, c->options.step_limit ? 0 : FIRST_STEP_LIMIT));
+    c->steps += c->upstream.steps;
+    if (obstacle) {
+        set_obstacle(c, obstacle);
+        adapt_step_limit(c, NULL, false);
+        return;
+    }
     interp_world *world =
         interp_world_for(&c->seed_arena, original, c->seed, c->options.subgroup_size);
     if (c->candidate)
@@ -368,6 +290,7 @@ static void run_seed(checker *c)
                         c->candidate && works_alone(c->programs[1]);
     memset(original->reached, 0, c->coverage.count * sizeof *original->reached);
     interp_run *reference = interp_run_new(world), *candidate = interp_run_new(world);
+    interp_connect_upstream(&c->upstream, reference, candidate);
     reference->step_limit = c->step_limit;
     if (adapts_step_limit(c) && c->has_evidence) {
         if (c->parent.runs)
@@ -423,14 +346,15 @@ static const ir_inst *matching_entry(const ir_module *m, const ir_inst *entry)
 static bool try_seed(checker *c, uint64_t seed)
 {
     c->seed = seed;
-    if (!c->tried || c->variant != variant_of(c, seed) || c->is_coarse != is_coarse_seed(c, seed)) {
+    if (!c->tried || c->variant != interp_variant_of(&c->specs, seed) ||
+        c->is_coarse != is_coarse_seed(c, seed)) {
         c->is_coarse = is_coarse_seed(c, seed);
-        c->variant = variant_of(c, seed);
+        c->variant = interp_variant_of(&c->specs, seed);
         c->is_decoded = attempt(c, decode_variant);
     }
     /* Made-up constants may well be invalid, such as an array size of 0. So may defaults. */
     if (!c->is_decoded &&
-        (c->variant || (c->free_specs.count && c->trap.status == HONE_ERROR_LIMIT))) {
+        (c->variant || (c->specs.free.count && c->trap.status == HONE_ERROR_LIMIT))) {
         set_obstacle(c, c->trap.message);
         return true;
     }
@@ -451,17 +375,17 @@ static uint64_t breed(checker *c)
                                : NULL;
     if (input && input->op == OP_Load)
         return seed_child(c->parent.seed, dice, CHANGE_USES, interp_hint_of(c->hints, input)->name);
-    if (input && c->free_specs.count)
-        return seed_child(c->parent.seed, dice, CHANGE_SPECS, spec_id(c->original, input));
-    return seed_child(c->parent.seed, dice, kinds[dice % (c->free_specs.count ? 4 : 3)], 0);
+    if (input && c->specs.free.count)
+        return seed_child(c->parent.seed, dice, CHANGE_SPECS, interp_spec_id(c->original, input));
+    return seed_child(c->parent.seed, dice, kinds[dice % (c->specs.free.count ? 4 : 3)], 0);
 }
 
 /* After two groups of plain seeds, every other group is bred. It has one parent if another would
  * mean decoding anew. */
 static uint64_t next_seed(checker *c)
 {
-    uint32_t group = c->tried / SEEDS_PER_VARIANT;
-    if (c->tried % SEEDS_PER_VARIANT == 0 || !(c->free_specs.count || c->has_liberties)) {
+    uint32_t group = c->tried / INTERP_SEEDS_PER_VARIANT;
+    if (c->tried % INTERP_SEEDS_PER_VARIANT == 0 || !(c->specs.free.count || c->has_liberties)) {
         bool breeds = !c->options.seeds && !c->options.first_seed && group && group % 2 == 0;
         const interp_goal *parent = breeds ? interp_choose_parent(&c->coverage, c->tried) : NULL;
         c->parent = parent ? *parent : (interp_goal){0};
@@ -570,6 +494,18 @@ interp_result interp_compare_simulator(const ir_module *original, interp_simulat
                                        void *user, const interp_options *options)
 {
     checker c = {.original = original, .simulate = simulate, .user = user};
+    start(&c, options);
+    return check(&c);
+}
+
+interp_result interp_compare_stage(const interp_stage *stages, unsigned count, unsigned index,
+                                   const interp_options *options)
+{
+    checker c = {.original = stages[index].original,
+                 .candidate = stages[index].linked,
+                 .pipeline = stages,
+                 .upstream.count = index,
+                 .feeds_next = index + 1 < count};
     start(&c, options);
     return check(&c);
 }

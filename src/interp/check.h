@@ -44,6 +44,16 @@ interp_result interp_compare_spirv(const void *original, size_t original_size,
 interp_result interp_compare_with_spirv(const ir_module *original, const void *candidate,
                                         size_t candidate_size, const interp_options *options);
 
+/* A stage of a pipeline, before and after linking. Each module has one entry point. */
+typedef struct interp_stage {
+    const ir_module *original, *linked;
+} interp_stage;
+
+/* Compares one of the stages, each side on what its own earlier stages give it. What it hands on to
+ * a later stage is left to the comparison of that one. */
+interp_result interp_compare_stage(const interp_stage *stages, unsigned count, unsigned index,
+                                   const interp_options *options);
+
 /* Called once for each seed: runs the whole launch through env.h. */
 typedef void (*interp_simulator)(void *user, interp_run *run);
 

@@ -78,8 +78,11 @@ static const char *describe(const comparer *c, interp_address address, unsigned 
         util_text_printf(&text, " as a float");
         type = &float_type;
     }
-    if (interp_space_of(address) == SPACE_OUTPUTS)
-        util_text_printf(&text, " of invocation %u", invocation_of(address));
+    uint32_t model = c->program->model;
+    if (interp_space_of(address) == SPACE_OUTPUTS && !interp_shares_outputs(model))
+        util_text_printf(&text, " of %s %u",
+                         interp_has_own_outputs(model) ? "invocation" : "vertex",
+                         invocation_of(address));
     util_text_printf(&text, " is ");
     append_side(&text, c->reference, type, address, size, wanted);
     util_text_printf(&text, " in the original, but ");
@@ -91,11 +94,11 @@ static void note_mismatch(comparer *c, interp_address address, unsigned size, in
                           interp_cell found)
 {
     const interp_run *reference = c->reference;
-    bool is_output = interp_space_of(address) == SPACE_OUTPUTS;
-    if (reference->has_raced ||
-        (reference->any_doubtful && (!is_output || c->program->writes_memory)))
+    bool is_own =
+        interp_space_of(address) == SPACE_OUTPUTS && interp_has_own_outputs(c->program->model);
+    if (reference->has_raced || (reference->any_doubtful && (!is_own || c->program->writes_memory)))
         c->result.is_undecided = true;
-    else if (!is_output || !reference->doubtful[invocation_of(address)])
+    else if (!is_own || !reference->doubtful[invocation_of(address)])
         c->result.difference = describe(c, address, size, wanted, found);
     c->result.excused++;
     c->result.has_mismatch = true;
@@ -123,7 +126,8 @@ static void compare_invariants(comparer *c)
     for (uint32_t i = 0; i < p->outputs.count; i++) {
         const interp_leaf *leaf = &p->outputs.data[i];
         unsigned size = leaf->want.width == 64 ? 8 : 4;
-        if (!(leaf->want.qualifiers & INTERP_INVARIANT) || leaf->want.kind != IR_FLOAT)
+        if (!(leaf->want.qualifiers & INTERP_INVARIANT) || leaf->want.kind != IR_FLOAT ||
+            interp_is_only_handed_on(p, leaf))
             continue;
         for (uint32_t n = 0; n < c->reference->world->launch.invocations; n++) {
             interp_address address = interp_stage_address(SPACE_OUTPUTS, n, leaf->offset);

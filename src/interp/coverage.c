@@ -21,7 +21,8 @@ interp_coverage interp_coverage_of(util_arena *arena, const interp_program *prog
 /* The bits of interp_mark for the invocations whose mismatches count. */
 static uint32_t sure_marks(const interp_program *program, const interp_run *run)
 {
-    if (run->has_raced || (run->any_doubtful && program->writes_memory))
+    if (run->has_raced ||
+        (run->any_doubtful && (program->writes_memory || !interp_has_own_outputs(program->model))))
         return 0;
     uint32_t marks = UINT32_MAX;
     for (uint32_t i = 0; run->any_doubtful && i < run->world->launch.invocations; i++)

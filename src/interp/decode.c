@@ -438,8 +438,8 @@ static void make_threads(decoder *d)
                          ? 4
                          : p->local_size[0] * p->local_size[1] * p->local_size[2];
     /* Flat inputs vary only between primitives, so a subgroup must hold several. */
-    if (p->model != SPV_ExecutionModel_GLCompute && !p->how.is_foreign &&
-        (d->has_subgroups || p->has_watches))
+    if (p->model != SPV_ExecutionModel_GLCompute && interp_has_own_outputs(p->model) &&
+        !p->how.is_foreign && (d->has_subgroups || p->has_watches))
         group = INTERP_MAX_GRAPHICS_LAUNCH;
     p->team = group;
     bool interleaves =
@@ -458,7 +458,23 @@ static void make_threads(decoder *d)
                                   ? memcpy(util_alloc(d->arena, size), p->cells.data, size)
                                   : p->cells.data;
     }
+    if (interp_shares_outputs(p->model))
+        p->shared_outputs = UTIL_NEW(d->arena, interp_cell, p->cells.count);
     p->reached = UTIL_NEW(d->arena, uint32_t, p->block_starts.count + 2 * p->conditions.count);
+}
+
+static bool can_run(uint32_t model, const interp_decoding *how)
+{
+    switch (model) {
+    case SPV_ExecutionModel_Vertex:
+    case SPV_ExecutionModel_Fragment:
+    case SPV_ExecutionModel_GLCompute: return true;
+    case SPV_ExecutionModel_TessellationControl:
+    case SPV_ExecutionModel_TessellationEvaluation:
+    case SPV_ExecutionModel_Geometry:
+    case SPV_ExecutionModel_MeshEXT: return how->is_in_pipeline;
+    default: return false;
+    }
 }
 
 interp_program *interp_decode(util_arena *arena, const ir_module *m, const ir_inst *entry_point,
@@ -470,8 +486,7 @@ interp_program *interp_decode(util_arena *arena, const ir_module *m, const ir_in
                           .entry_point = entry_point,
                           .model = entry_point ? ir_lits(entry_point)[0] : 0,
                           .local_size = {1, 1, 1}};
-    if (p->model != SPV_ExecutionModel_Vertex && p->model != SPV_ExecutionModel_Fragment &&
-        p->model != SPV_ExecutionModel_GLCompute)
+    if (!can_run(p->model, how))
         util_fail(arena->trap, HONE_ERROR_UNSUPPORTED, "the %s stage is not supported",
                   spv_enumerant_name(SPV_KIND_ExecutionModel, p->model));
     decoder d = {.arena = arena, .m = m, .program = p, .shapes = &p->shapes, .inst = func->def};

@@ -76,6 +76,13 @@ bool decode_memory(decoder *d);
 bool decode_image(decoder *d);
 bool decode_group(decoder *d);
 
+/* Only a stage that is fed tells one vertex from another. */
+static inline interp_place decode_stage_place(const decoder *d, const ir_inst *variable)
+{
+    const interp_program *p = d->program;
+    return interp_stage_place(d->shapes, p->how.is_in_pipeline ? p->model : INTERP_NONE, variable);
+}
+
 /* decode_cells.c */
 uint32_t decode_new_cells(decoder *d, uint32_t count);
 /* They may have held a value that is dead now. */

@@ -91,6 +91,15 @@ static void decode_local_size(decoder *d, const ir_inst *function, const ir_inst
         decode_refuse(d, "DerivativeGroupQuadsKHR");
 }
 
+static void decode_invocations(const decoder *d, const ir_inst *function, uint32_t mode)
+{
+    const ir_inst *given = ir_execution_mode(d->m, function, mode);
+    uint32_t count = given && given->num_lits == 2 ? ir_lits(given)[1] : 1;
+    if (count == 0 || count > INTERP_MAX_GROUP)
+        decode_refuse_size(d, "the stage has no invocation, or over 1,024");
+    d->program->local_size[0] = count;
+}
+
 static void list_variable(decoder *d, const ir_inst *variable)
 {
     interp_variable listed = {variable, {.type = variable->type->element}};
@@ -118,8 +127,7 @@ static void list_interface(decoder *d, const ir_inst *entry_point)
             continue;
         uint32_t storage = variable->type->storage;
         if (storage == SPV_StorageClass_Input || storage == SPV_StorageClass_Output) {
-            interp_variable listed = {variable,
-                                      interp_stage_place(d->shapes, d->program->model, variable)};
+            interp_variable listed = {variable, decode_stage_place(d, variable)};
             UTIL_PUSH(d->arena, d->program->variables, listed);
         }
         /* An initializer counts even if nothing uses the variable, as shared blocks overlap. */
@@ -151,7 +159,18 @@ void decode_globals(decoder *d, const ir_inst *entry_point)
     if (!entry_point)
         return;
     d->inst = entry_point;
-    if (d->program->model == SPV_ExecutionModel_GLCompute)
-        decode_local_size(d, ir_arg(d->m, entry_point, 0), size_builtin);
+    const ir_inst *function = ir_arg(d->m, entry_point, 0);
+    switch (d->program->model) {
+    case SPV_ExecutionModel_GLCompute:
+    case SPV_ExecutionModel_MeshEXT: decode_local_size(d, function, size_builtin); break;
+    case SPV_ExecutionModel_TessellationControl:
+        decode_invocations(d, function, SPV_ExecutionMode_OutputVertices);
+        break;
+    case SPV_ExecutionModel_Geometry:
+        decode_invocations(d, function, SPV_ExecutionMode_Invocations);
+        break;
+    default: break;
+    }
+    d->program->captures = ir_execution_mode(d->m, function, SPV_ExecutionMode_Xfb);
     list_interface(d, entry_point);
 }

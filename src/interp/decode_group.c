@@ -1,4 +1,5 @@
-/* Decodes what involves other invocations: barriers, derivatives and subgroup operations. */
+/* Decodes what involves other invocations: barriers, derivatives, subgroup operations, and the
+ * making of primitives. */
 #include "interp/decode.h"
 
 static void emit_together(decoder *d, interp_op op, interp_group_handler *together)
@@ -70,6 +71,21 @@ static void decode_ballot_query(decoder *d)
     decode_emit(d, op);
 }
 
+static void decode_geometry(decoder *d, interp_handler *run)
+{
+    interp_op op = {.run = run};
+    decode_require(d, d->program->model == SPV_ExecutionModel_Geometry &&
+                          (!d->inst->num_args || decode_known(d, decode_arg(d, 0), &op.number)));
+    decode_emit(d, op);
+}
+
+static void decode_mesh_counts(decoder *d)
+{
+    decode_require(d, d->program->model == SPV_ExecutionModel_MeshEXT);
+    decode_emit(d, (interp_op){.run = interp_do_set_mesh_outputs,
+                               .args = {decode_operand(d, 0, 1), decode_operand(d, 1, 1)}});
+}
+
 static bool is_between(spv_op op, spv_op first, spv_op last)
 {
     return op >= first && op <= last;
@@ -80,6 +96,12 @@ bool decode_group(decoder *d)
     spv_op op = d->inst->op;
     if (op == OP_ControlBarrier)
         decode_barrier(d);
+    else if (op == OP_EmitVertex || op == OP_EmitStreamVertex)
+        decode_geometry(d, interp_do_emit_vertex);
+    else if (op == OP_EndPrimitive || op == OP_EndStreamPrimitive)
+        decode_geometry(d, interp_do_end_primitive);
+    else if (op == OP_SetMeshOutputsEXT)
+        decode_mesh_counts(d);
     else if (op == OP_DemoteToHelperInvocation)
         decode_emit(d, (interp_op){.kind = DO_DEMOTE});
     else if (op == OP_IsHelperInvocationEXT)

@@ -21,7 +21,8 @@ static interp_place *new_place(decoder *d, const ir_inst *pointer)
 {
     decode_require(d, pointer->type->op == OP_TypePointer);
     uint32_t storage = pointer->type->storage;
-    bool is_packed = storage == SPV_StorageClass_Workgroup && !d->shared_is_explicit;
+    bool is_packed = (storage == SPV_StorageClass_Workgroup && !d->shared_is_explicit) ||
+                     storage == SPV_StorageClass_TaskPayloadWorkgroupEXT;
     interp_place *place = UTIL_NEW(d->arena, interp_place, 1);
     place->type = pointer->type->element;
     place->layout = is_in_cells(storage) ? LAYOUT_CELLS
@@ -137,11 +138,11 @@ static void decode_own_global(decoder *d, const ir_inst *variable)
         UTIL_PUSH(d->arena, p->resets, reset);
     if (storage == SPV_StorageClass_Private)
         return;
-    interp_leaf *leaves =
-        leaves_of(d, interp_stage_place(d->shapes, d->program->model, variable), variable);
+    interp_leaf *leaves = leaves_of(d, decode_stage_place(d, variable), variable);
     for (uint32_t i = 0; i < size; i++) {
         leaves[i].cell += reset.cell;
-        decode_require(d, leaves[i].offset < INTERP_DISCARD_OFFSET);
+        decode_require(d,
+                       (leaves[i].offset & util_mask(INTERP_STAGE_SHIFT)) < INTERP_DISCARD_OFFSET);
         if (storage == SPV_StorageClass_Input)
             UTIL_PUSH(d->arena, p->inputs, leaves[i]);
         else if (!is_ignored_depth(d, &leaves[i]))
@@ -176,6 +177,10 @@ void decode_global(decoder *d, const ir_inst *variable)
     case SPV_StorageClass_Input:
     case SPV_StorageClass_Output: decode_own_global(d, variable); break;
     case SPV_StorageClass_Workgroup: decode_shared(d, variable); break;
+    /* A mesh stage reads it as a made-up buffer, below all made-up addresses. */
+    case SPV_StorageClass_TaskPayloadWorkgroupEXT:
+        fix_variable(d, variable, interp_space(SPACE_PHYSICAL));
+        break;
     case SPV_StorageClass_UniformConstant:
     case SPV_StorageClass_Uniform:
     case SPV_StorageClass_StorageBuffer:

@@ -115,7 +115,6 @@ void interp_advance(interp_thread *thread)
     }
 }
 
-/* Inputs and outputs under 32 bits travel widened. */
 static void start_thread(interp_thread *thread, interp_run *run, uint32_t invocation)
 {
     const interp_program *p = thread->program;
@@ -131,45 +130,26 @@ static void start_thread(interp_thread *thread, interp_run *run, uint32_t invoca
                 r->source ? thread->cells[r->source + i] : cell_undefined();
         run->steps += r->count / 4;
     }
-    for (uint32_t i = 0; i < p->inputs.count; i++) {
-        const interp_leaf *leaf = &p->inputs.data[i];
-        unsigned width = leaf->want.width;
-        interp_address address = interp_stage_address(SPACE_INPUTS, invocation, leaf->offset);
-        uint64_t bits = interp_initial(run->world, address, width == 64 ? 8 : 4, &leaf->want);
-        if (width == 16 && leaf->want.kind == IR_FLOAT)
-            bits = interp_half_bits(interp_float_value(bits, 32));
-        thread->cells[leaf->cell] = cell_sure(bits & util_mask(width));
-    }
-    run->steps += 4 * (p->inputs.count + p->outputs.count);
+    interp_read_inputs(thread);
+    run->steps += 4 * (p->inputs.count + (p->shared_outputs ? 0 : p->outputs.count));
+    if (p->shared_outputs && invocation == 0)
+        interp_copy_outputs(p, p->shared_outputs, thread->cells);
 }
 
-static void write_outputs(const interp_thread *thread)
-{
-    const interp_program *p = thread->program;
-    for (uint32_t i = 0; i < p->outputs.count; i++) {
-        const interp_leaf *leaf = &p->outputs.data[i];
-        unsigned width = leaf->want.width;
-        interp_cell cell = interp_relax_cell(thread->cells[leaf->cell], &leaf->want);
-        if (width < 32 && leaf->want.kind == IR_FLOAT) {
-            cell.bits = interp_float_bits(interp_half_value(cell.bits), 32);
-            cell.unknown = cell.unknown ? UINT32_MAX : 0;
-        } else if (width < 32) {
-            cell = cell_with_unknown(leaf->want.is_signed ? util_sign_extend(cell.bits, width)
-                                                          : (int64_t)cell.bits,
-                                     cell_unknown(cell, width) ? UINT64_MAX : 0, 32);
-        }
-        interp_write(thread->run,
-                     interp_stage_address(SPACE_OUTPUTS, thread->invocation, leaf->offset),
-                     width == 64 ? 8 : 4, cell);
-    }
-}
-
+/* One thread runs at a time, so outputs are shared by passing them from each to the next. */
 static void advance(interp_thread *thread)
 {
+    const interp_program *p = thread->program;
     thread->run->invocation = thread->invocation;
+    if (p->shared_outputs)
+        interp_copy_outputs(p, thread->cells, p->shared_outputs);
     interp_advance(thread);
-    if (thread->has_returned && !thread->is_helper)
-        write_outputs(thread);
+    if (p->shared_outputs) {
+        interp_copy_outputs(p, p->shared_outputs, thread->cells);
+        thread->run->steps += p->outputs.count / 4;
+    }
+    if (thread->has_returned && !thread->is_helper && interp_has_own_outputs(p->model))
+        interp_write_outputs(thread, thread->invocation);
 }
 
 static void resume(interp_thread *thread)
@@ -258,8 +238,16 @@ static void run_group(interp_program *p, interp_run *run, uint32_t first)
 static void run_groups(interp_program *program, interp_run *run)
 {
     const interp_launch *launch = &run->world->launch;
+    if (program->model != SPV_ExecutionModel_Geometry &&
+        program->model != SPV_ExecutionModel_MeshEXT)
+        run->num_vertices = launch->invocations;
     for (uint32_t first = 0; first < launch->invocations; first += team_size(program, run->world))
         run_group(program, run, first);
+    if (program->shared_outputs) {
+        interp_write_outputs(
+            &(interp_thread){.cells = program->shared_outputs, .run = run, .program = program}, 0);
+        run->steps += 4 * (uint64_t)program->outputs.count;
+    }
 }
 
 void interp_join_groups(interp_world *world, const interp_program *program)

@@ -175,7 +175,7 @@ static bool name_other_size(util_text *text, const uint32_t a[3], const uint32_t
     return true;
 }
 
-static int compare_offsets(const void *left, const void *right)
+int interp_compare_leaves(const void *left, const void *right)
 {
     uint64_t a = ((const interp_leaf *)left)->offset, b = ((const interp_leaf *)right)->offset;
     return (a > b) - (a < b);
@@ -206,7 +206,7 @@ static const interp_leaf *sorted_leaves(util_arena *arena, const interp_leaves *
 {
     size_t size = leaves->count * sizeof(interp_leaf);
     interp_leaf *sorted = memcpy(util_alloc(arena, size), leaves->data, size);
-    qsort(sorted, leaves->count, sizeof *sorted, compare_offsets);
+    qsort(sorted, leaves->count, sizeof *sorted, interp_compare_leaves);
     return sorted;
 }
 
@@ -221,7 +221,10 @@ static bool name_other_declaration(util_text *text, const interp_program *origin
         /* Variables without locations overlap, and nothing tells which is which. */
         if ((a > first && a[-1].offset == a->offset) || (a + 1 < end && a[1].offset == a->offset))
             continue;
-        const interp_leaf *b = bsearch(a, others, theirs->count, sizeof *a, compare_offsets);
+        if (space == SPACE_INPUTS ? original->sources && interp_has_location(a)
+                                  : interp_is_only_handed_on(original, a))
+            continue;
+        const interp_leaf *b = bsearch(a, others, theirs->count, sizeof *a, interp_compare_leaves);
         unsigned qualifiers = qualifiers_that_count(original, space, a);
         if (!b || (a->want.kind == b->want.kind &&
                    !((a->want.qualifiers ^ b->want.qualifiers) & qualifiers)))

@@ -148,8 +148,9 @@ interp_named interp_append_name(util_text *text, const interp_program *p, interp
             (space == SPACE_INPUTS && storage == SPV_StorageClass_Input)) {
             interp_walk walk;
             interp_walk_start(&walk, &p->shapes, v->place);
-            named = append_scalar(text, interp_variable_name(text->arena, p->shapes.m, v->inst),
-                                  &walk, stage_offset, 0);
+            named = append_scalar(
+                text, interp_variable_name(text->arena, p->shapes.m, v->inst), &walk,
+                v->place.spans_vertices ? interp_offset_of(address) : stage_offset, 0);
         } else if (space != SPACE_PHYSICAL && space == interp_space_of(v->place.offset)) {
             named = append_in_resource(text, p, v, address, size);
         }
@@ -161,6 +162,13 @@ interp_named interp_append_name(util_text *text, const interp_program *p, interp
         static const ir_type flag = {.kind = IR_BOOL};
         util_text_printf(text, "discard");
         return (interp_named){&flag, 0};
+    }
+    if (space == SPACE_OUTPUTS && stage_offset > INTERP_DISCARD_OFFSET) {
+        static const char *const names[] = {"the stream", "the strip", "the count of vertices",
+                                            "the count of primitives"};
+        static const ir_type number = {.kind = IR_INT};
+        util_text_printf(text, "%s", names[(stage_offset - INTERP_STREAM_OFFSET) / 4 % 4]);
+        return (interp_named){&number, 0};
     }
     if (space == SPACE_OUTPUTS) /* a built-in that only the other module has */
         util_text_printf(text, "%s",

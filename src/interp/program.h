@@ -78,6 +78,15 @@ typedef struct interp_leaf {
 
 typedef UTIL_VEC(interp_leaf) interp_leaves;
 
+/* By offset. */
+int interp_compare_leaves(const void *left, const void *right);
+
+/* Of an input or an output: it is no built-in. */
+static inline bool interp_has_location(const interp_leaf *leaf)
+{
+    return (leaf->offset & util_mask(INTERP_STAGE_SHIFT)) < INTERP_FIRST_BUILTIN_OFFSET;
+}
+
 /* The cells of an image operation's operands; 0 for those that it lacks. */
 typedef struct interp_image_op {
     interp_image_type type;
@@ -107,8 +116,10 @@ typedef struct interp_decoding {
     /* The second module on a GPU that takes each liberty: RelaxedPrecision is 16 bits, and a sum or
      * a product that may be fused rounds otherwise. */
     bool is_coarse;
-    bool keeps_specials;    /* NaN and infinity are inputs */
-    bool obeys_fast_math;   /* a NaN or an infinity that FPFastMathMode rules out is undefined */
+    bool keeps_specials;  /* NaN and infinity are inputs */
+    bool obeys_fast_math; /* a NaN or an infinity that FPFastMathMode rules out is undefined */
+    bool is_in_pipeline;  /* so the stages between vertices and fragments run too */
+    bool feeds_next;
     const bool *invariants; /* by ref, or NULL; see invariance.h */
     interp_given_specs given_specs;
     interp_bindings *bindings;
@@ -125,18 +136,22 @@ typedef struct interp_program {
     UTIL_VEC(interp_cell) cells;     /* with the constants in place */
     UTIL_VEC(interp_reset) resets;
     interp_leaves inputs, outputs, shared_zeros;
+    const interp_leaf *
+        *sources; /* by input, if a stage feeds this one: its output there, or NULL */
     UTIL_VEC(interp_variable) variables; /* the stage's and the resources, used or not */
     UTIL_VEC(uint32_t) argument_cells;   /* one for each scalar of the function's parameters */
     uint32_t result_cell, result_count;
     uint32_t max_depth; /* of calls */
     bool has_barriers, has_lane_ops, writes_memory;
+    bool captures;          /* by transform feedback */
     bool has_group_results; /* some lane operation gives a value */
     bool has_watches;       /* lanes also meet for decode_promises.c */
     bool is_lockstep;       /* MaximallyReconvergesKHR */
     uint32_t team;          /* the invocations that can run together */
 
-    interp_thread *threads;               /* one for each of the team */
-    uint32_t *reached;                    /* the interp_marks by block, then by side */
+    interp_thread *threads;      /* one for each of the team */
+    interp_cell *shared_outputs; /* as the last thread to run left its cells, if they are shared */
+    uint32_t *reached;           /* the interp_marks by block, then by side */
     UTIL_VEC(const ir_inst *) conditions; /* of the branches and selections; each has two sides */
     uint32_t num_dead_blocks;
 } interp_program;
@@ -187,6 +202,13 @@ static inline bool interp_relaxes(const interp_program *program)
     return (program->how.has_bounds && !program->how.ignores_relaxed) || program->how.is_coarse;
 }
 
+/* Such an output may lie anywhere on the other side, and counts only through the next stage. */
+static inline bool interp_is_only_handed_on(const interp_program *p, const interp_leaf *output)
+{
+    return p->how.feeds_next && interp_has_location(output) &&
+           !(p->captures && (output->want.qualifiers & INTERP_HAS_OFFSET));
+}
+
 static inline bool interp_has_fast_math(const ir_module *m)
 {
     return ir_has_capability(m, SPV_Capability_FloatControls2);
@@ -211,6 +233,16 @@ void interp_join_groups(interp_world *world, const interp_program *program);
 void interp_advance(interp_thread *thread);
 /* Runs the world's whole launch. False if it stopped, with the reason in the run. */
 bool interp_execute(interp_program *program, interp_run *run);
+
+/* Inputs and outputs (stage_io.c) */
+
+void interp_read_inputs(interp_thread *thread);
+void interp_write_outputs(const interp_thread *thread, uint32_t vertex);
+/* Between the cells of two threads. */
+void interp_copy_outputs(const interp_program *program, interp_cell *to, const interp_cell *from);
+/* `output` is that of the first vertex. */
+interp_cell interp_handed_output(const interp_run *run, uint32_t vertex, const interp_leaf *output);
+interp_handler interp_do_emit_vertex, interp_do_end_primitive, interp_do_set_mesh_outputs;
 
 /* Handlers, by file */
 

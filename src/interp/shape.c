@@ -203,7 +203,8 @@ static bool spans_vertices(const interp_shapes *shapes, uint32_t model, const in
     case SPV_ExecutionModel_TessellationEvaluation:
     case SPV_ExecutionModel_Geometry: return is_of_vertex && is_input;
     case SPV_ExecutionModel_MeshEXT: return !is_input;
-    default: return qualifiers & INTERP_PER_VERTEX;
+    case SPV_ExecutionModel_Fragment: return qualifiers & INTERP_PER_VERTEX;
+    default: return false;
     }
 }
 

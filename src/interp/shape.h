@@ -90,7 +90,7 @@ static inline unsigned interp_scalar_size(const ir_type *type)
 uint64_t interp_stride(const interp_shapes *shapes, const interp_place *place);
 /* Fails if the type has no parts, or is a struct without this member. */
 interp_place interp_part(const interp_shapes *shapes, const interp_place *place, uint32_t index);
-/* Of an Input or Output variable. */
+/* Of an Input or Output variable. If `model` is INTERP_NONE, an array of vertices is like any. */
 interp_place interp_stage_place(const interp_shapes *shapes, uint32_t model,
                                 const ir_inst *variable);
 
