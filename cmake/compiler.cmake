@@ -12,6 +12,10 @@ elseif(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
     $<$<BOOL:${HONE_WERROR}>:-Werror>)
 endif()
 
+if(MINGW)
+  add_link_options(-static-libgcc) # or the DLLs would need another of GCC's
+endif()
+
 if(WIN32)
   set(hone_libm "")
 else()

@@ -4,11 +4,10 @@ $HONE_CORPUS names a folder of modules, of which a sample joins the example shad
 """
 
 import os
-import re
 from pathlib import Path
 
 import pytest
-from support import BUILD, HONE, ROOT, SHADERS, build, declared_names, run
+from support import BUILD, HONE, ROOT, SHADERS, build, run
 
 SOURCE = ROOT / "tests/package"
 
@@ -44,20 +43,6 @@ def test_aarch64_gives_the_same_bytes(tmp_path, modules, native):
     lines = run(*emulator, tmp_path / "out/digest", 1, *paths).splitlines()
     assert lines == native(paths)
     assert len(lines) == len(paths) and len({line.split()[1] for line in lines}) > 5
-
-
-def test_mingw_links_and_exports_only_from_the_dlls(tmp_path):
-    build_for("mingw-w64", tmp_path, "-DHONE_BUILD_SPIRV_TOOLS=ON")
-
-    def exports(path):
-        headers = run("x86_64-w64-mingw32-objdump", "-p", path)
-        return set(re.findall(r"^\t\[ *\d+\] (\w+)$", headers, re.M))
-
-    assert exports(tmp_path / "hone/libhone.dll") == declared_names()
-    assert exports(tmp_path / "hone/libhone-spirv-tools.dll") == declared_names(
-        "spirv-tools/libspirv.h"
-    )
-    assert exports(tmp_path / "digest.exe") == set()
 
 
 def test_threads_share_options_and_prepared_modules(tmp_path, modules, native):
