@@ -4,30 +4,19 @@
  * execution modes bear on the code and no time goes into its functions. */
 #include "cli/targets.h"
 #include "report/report.h"
+#include "spirv/entry_points.h"
 
 #define MOST_NAMES_IN_A_MESSAGE 12
-
-/* 0 at the first function, and at damaged words, which are the reader's to explain. */
-static size_t length_of_declaration(spv_words words, size_t at)
-{
-    if (at >= words.count || spv_op_of_word(words.data[at]) == OP_Function)
-        return 0;
-    size_t length = words.data[at] >> 16;
-    return length <= words.count - at ? length : 0;
-}
 
 cli_entry_points cli_list_entry_points(util_arena *arena, const cli_shader *shader)
 {
     cli_entry_points all = {0};
-    spv_words words = spv_load(arena, shader->spirv, shader->size);
-    for (size_t at = SPV_HEADER_WORDS, length; (length = length_of_declaration(words, at));
-         at += length) {
-        if (spv_op_of_word(words.data[at]) != OP_EntryPoint || length < 4)
-            continue;
-        const char *name = (const char *)&words.data[at + 3];
-        name = util_copy_string(arena, name, strnlen(name, (length - 3) * sizeof(uint32_t)));
+    spv_entry_points found =
+        spv_list_entry_points(arena, spv_load(arena, shader->spirv, shader->size));
+    for (uint32_t i = 0; i < found.count; i++) {
+        const spv_entry_point *entry = &found.data[i];
         UTIL_PUSH(arena, all.list,
-                  (cli_entry_point){name, report_stage_of_model(words.data[at + 1]), at});
+                  (cli_entry_point){entry->name, report_stage_of_model(entry->model), entry->word});
     }
     return all;
 }
@@ -35,22 +24,9 @@ cli_entry_points cli_list_entry_points(util_arena *arena, const cli_shader *shad
 cli_shader cli_with_entry_point(util_arena *arena, const cli_shader *shader,
                                 const cli_entry_point *entry)
 {
-    spv_words words = spv_load(arena, shader->spirv, shader->size);
-    uint32_t *kept = UTIL_NEW_RAW(arena, uint32_t, words.count);
-    uint32_t function = words.data[entry->word + 2];
-    size_t at = SPV_HEADER_WORDS, count = SPV_HEADER_WORDS;
-    memcpy(kept, words.data, count * sizeof *kept);
-    for (size_t length; (length = length_of_declaration(words, at)); at += length) {
-        spv_op op = spv_op_of_word(words.data[at]);
-        bool is_mode = (op == OP_ExecutionMode || op == OP_ExecutionModeId) && length > 1;
-        if (op == OP_EntryPoint ? at != entry->word : is_mode && words.data[at + 1] != function)
-            continue;
-        memcpy(kept + count, words.data + at, length * sizeof *kept);
-        count += length;
-    }
-    memcpy(kept + count, words.data + at, (words.count - at) * sizeof *kept);
-    return (cli_shader){shader->file, shader->part, kept,
-                        (count + words.count - at) * sizeof *kept};
+    spv_words kept =
+        spv_keep_entry_point(arena, spv_load(arena, shader->spirv, shader->size), entry->word);
+    return (cli_shader){shader->file, shader->part, kept.data, kept.count * sizeof *kept.data};
 }
 
 static const char *names_of(util_arena *arena, cli_entry_points entries)
