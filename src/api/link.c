@@ -4,6 +4,7 @@
 #include "api/link.h"
 
 #include "spirv/entry_points.h"
+#include "transform/transform.h"
 
 #include <stdio.h>
 
@@ -43,6 +44,19 @@ void api_order_stages(util_trap *trap, api_stage *stages, size_t count)
     }
 }
 
+static void write_current(const linker *l, ir_module *m)
+{
+    l->current->words =
+        l->options.preserve_ids ? transform_write_keeping_ids(m, l->current->words) : spv_write(m);
+}
+
+/* One count of rewrites goes through all stages. */
+static void leave_rewrites(linker *l, uint64_t count)
+{
+    if (l->options.bisect != UINT64_MAX)
+        l->options.bisect = count;
+}
+
 static void optimize_current(void *argument)
 {
     linker *l = argument;
@@ -52,9 +66,9 @@ static void optimize_current(void *argument)
             api_begin(l->context, &l->options, words.data, words.count * sizeof *words.data);
         opt_run(&opt);
         api_add_counts(l->context, &opt);
-        l->options.bisect = opt.rewrites_left;
+        leave_rewrites(l, opt.rewrites_left);
         is_done = !opt.rewrites_left || !link_drop_unlisted(opt.m);
-        l->current->words = spv_write(opt.m);
+        write_current(l, opt.m);
     }
 }
 
@@ -83,7 +97,7 @@ static void optimize_alone(linker *l, size_t index)
 static void optimize_edited(linker *l, size_t index, ir_module *m)
 {
     l->current = &l->stages[index];
-    l->current->words = spv_write(m);
+    write_current(l, m);
     if (util_try(&l->context->trap, optimize_current, l))
         return;
     if (l->context->trap.status == HONE_ERROR_INPUT) /* the words are our own */
@@ -124,7 +138,7 @@ static void edit_seam(linker *l, size_t index, bool (*edit)(const link_seam *), 
     link_seam seam = find_seam(l, index);
     if (!edit(&seam))
         return;
-    l->options.bisect--;
+    leave_rewrites(l, l->options.bisect - 1);
     optimize_edited(l, index + 1, seam.to.m);
     if (edits_both)
         optimize_edited(l, index, seam.from.m);
