@@ -1,6 +1,8 @@
-/* hone check: compare two modules, or a module and its machine code, by running them. */
+/* hone check: compare two modules, two pipelines, or a module and its machine code, by running
+ * them. */
 #include "backend/manifest.h"
 #include "cli/internal.h"
+#include "cli/stages.h"
 #include "cli/targets.h"
 #include "interp/check.h"
 #include "opt/spec_value.h"
@@ -27,7 +29,8 @@ typedef struct request {
     const backend *target;
     backend_options target_options;
     const char *binary, *other; /* the second file or folder */
-    bool other_is_folder, verbose;
+    bool other_is_folder, verbose, is_linked;
+    cli_paths entry_points;
 } request;
 
 static void take_option(cli_session *session, void *user, int key, const char *value)
@@ -48,13 +51,18 @@ static void take_option(cli_session *session, void *user, int key, const char *v
         break;
     case KEY_SEEDS: o->seeds = cli_number(session, "--seeds", value, 1, INT32_MAX); break;
     case KEY_STEPS: o->step_limit = cli_number(session, "--steps", value, 1, 1ull << 48); break;
-    case KEY_ENTRY_POINT: cli_take_entry_point(session, &o->entry_point, value); break;
+    case KEY_ENTRY_POINT:
+        cli_take_entry_point(session, &o->entry_point, value);
+        UTIL_PUSH(&session->arena, r->entry_points, value);
+        break;
     case KEY_SUBGROUP_SIZE: o->subgroup_size = cli_subgroup_size(session, value); break;
     default: r->verbose = true; break;
     }
 }
 
 static const struct argp_option options[] = {
+    {"link", CLI_FIELD(request, is_linked), NULL, 0,
+     "Run the stages of a pipeline, one feeding the next, against what hone link made of them", 0},
     {"target", KEY_TARGET, CLI_TARGET_NAMES, 0, "Compile each shader, and simulate the code", 0},
     {"binary", KEY_BINARY, "RAW", 0, "With --target: simulate RAW, described by RAW.json", 0},
     {"max-registers", KEY_MAX_REGISTERS, "N", 0, "With --target: spill past N registers", 0},
@@ -69,7 +77,7 @@ static const struct argp_option options[] = {
     {0}};
 
 static const cli_syntax syntax = {
-    .operands = "ORIGINAL OTHER\n--target=T ORIGINAL...",
+    .operands = "ORIGINAL OTHER\n--link STAGE... DIR\n--target=T ORIGINAL...",
     .doc =
         "Run two shaders, or two parallel folders of them, on the same seeded inputs, and compare "
         "what they write. No GPU is needed. --spec runs the original under those values, and "
@@ -77,6 +85,7 @@ static const cli_syntax syntax = {
         "Examples:\n"
         "  hone check lighting.frag.spv small.spv\n"
         "  hone check --spec 0=4 shaders/ out/\n"
+        "  hone check --link lit.vert.spv lit.frag.spv out/\n"
         "  hone check --target a630 shaders/\n\n"
         "The exit status is 1 if any shader differs, cannot be read or has no counterpart, and if "
         "nothing was compared. A shader that cannot be run is skipped.",
@@ -200,6 +209,81 @@ static void check_shader(cli_job *job, const cli_shader *shader, void *user)
     job->result = memcpy(UTIL_NEW_RAW(&job->keep, interp_result, 1), &result, sizeof result);
 }
 
+typedef struct pipeline_check {
+    const request *request;
+    cli_pipeline pipeline;
+    char *const *linked_paths; /* one for each operand, unless the request has a folder */
+    unsigned num_linked_paths;
+    cli_outcomes outcomes;
+} pipeline_check;
+
+/* NULL if the file has no entry point of the stage's kind. */
+static const ir_module *read_linked(cli_job *job, const char *path, const api_stage *stage)
+{
+    const char *part = util_format(&job->arena, ".%s", stage->kind->extension);
+    cli_shader shader = cli_load_one(job, path, part);
+    return cli_read_stage(job, path, shader.spirv, shader.size, stage->kind);
+}
+
+static const ir_module *find_linked(const pipeline_check *check, const api_stage *stage)
+{
+    cli_job *job = check->pipeline.job;
+    const cli_shader *shader = &check->pipeline.sources.data[stage->index].shader;
+    const char *path = check->request->other ? counterpart(job, check->request, shader) : NULL;
+    const ir_module *m = path ? read_linked(job, path, stage) : NULL;
+    for (unsigned i = 0; !m && i < check->num_linked_paths; i++)
+        m = read_linked(job, check->linked_paths[i], stage);
+    if (!m)
+        util_fail(job->arena.trap, HONE_ERROR_INPUT, "%s: there is no linked %s stage%s%s",
+                  stage->name, stage->kind->name, check->request->other ? " in " : "",
+                  check->request->other ? check->request->other : "");
+    return m;
+}
+
+static void check_pipeline(void *argument)
+{
+    pipeline_check *check = argument;
+    cli_job *job = check->pipeline.job;
+    const api_stage *given = check->pipeline.stages.data;
+    unsigned count = check->pipeline.stages.count;
+    interp_stage stages[API_MAX_STAGES];
+    for (unsigned i = 0; i < count; i++) {
+        stages[i].original = cli_read_stage(job, given[i].name, given[i].words.data,
+                                            given[i].words.count * sizeof(uint32_t), given[i].kind);
+        stages[i].linked = find_linked(check, &given[i]);
+    }
+    interp_options how = check->request->options;
+    how.entry_point = NULL;
+    /* A task stage is not run, and hands on nothing that linking changes. */
+    unsigned first = given[0].kind == link_kind_of(SPV_ExecutionModel_TaskEXT);
+    for (unsigned i = 0; i < count; i++) {
+        const cli_shader *shader = &check->pipeline.sources.data[given[i].index].shader;
+        interp_result *result = UTIL_NEW(&job->keep, interp_result, 1);
+        *result = i < first ? interp_compare_stage(stages, 1, 0, &how)
+                            : interp_compare_stage(stages + first, count - first, i - first, &how);
+        bool is_bad = result->status == HONE_ERROR_INPUT || result->status == HONE_ERROR_ARGUMENT;
+        UTIL_PUSH(&job->keep, check->outcomes.list,
+                  (cli_outcome){shader->file, shader->part, result->status,
+                                is_bad ? result->message : NULL, result});
+    }
+}
+
+/* False if a file did not load. */
+static bool check_linked(cli_session *session, const request *r, cli_outcomes *outcomes)
+{
+    pipeline_check *check = UTIL_NEW(&session->arena, pipeline_check, 1);
+    check->request = r;
+    check->num_linked_paths = r->other ? 0 : session->num_operands / 2;
+    unsigned count = session->num_operands - check->num_linked_paths;
+    check->linked_paths = session->operands + count;
+    if (!cli_load_pipeline(session, session->operands, count, r->other, &r->entry_points,
+                           &check->pipeline))
+        return false;
+    cli_work_on_pipeline(session, &check->pipeline, check_pipeline, check);
+    *outcomes = check->outcomes;
+    return true;
+}
+
 /* Rounded down, so that 100 is all. */
 static unsigned percent(uint64_t part, uint64_t whole)
 {
@@ -233,6 +317,9 @@ static void print_advice(const request *r)
     if (r->target)
         printf("  hone check --target %s --bisect=N --seed SEED ORIGINAL\n",
                r->target->lowering->target);
+    else if (r->is_linked)
+        printf(
+            "  hone link --bisect=N STAGE... -o x/ && hone check --link --seed SEED STAGE... x/\n");
     else
         printf(
             "  hone opt --bisect=N ORIGINAL -o x.spv && hone check --seed SEED ORIGINAL x.spv\n");
@@ -244,10 +331,22 @@ static void take_operands(cli_session *session, request *r)
         cli_bad_usage(session, "--binary and --max-registers need --target");
     if (r->binary && (session->num_operands != 1 || cli_is_folder(session->operands[0])))
         cli_bad_usage(session, "--binary is the code of one shader; name that shader alone");
+    if (r->target && r->is_linked)
+        cli_bad_usage(session, "--link compares modules, and takes no --target");
     if (r->target)
         return;
-    if (session->num_operands != 2)
-        cli_bad_usage(session, "give two files or two folders, or --target");
+    unsigned count = session->num_operands;
+    bool ends_in_folder = count > 1 && cli_is_folder(session->operands[count - 1]);
+    r->is_linked |= count > 2 && ends_in_folder;
+    if (r->is_linked && !ends_in_folder) {
+        if (count % 2)
+            cli_bad_usage(
+                session,
+                "give the stages, then the folder of the linked ones or as many linked files");
+        return;
+    }
+    if (count != 2 && !r->is_linked)
+        cli_bad_usage(session, "give two files or two folders, or --target or --link");
     r->other = session->operands[--session->num_operands];
     r->other_is_folder = cli_is_folder(r->other);
     if (!r->other_is_folder && cli_is_folder(session->operands[0]))
@@ -312,9 +411,14 @@ int cmd_check(cli_session *session, int argc, char **argv)
     r.options.given_specs = (interp_given_specs){opt_give_spec, values};
     r.options.max_id_bound = values->max_id_bound;
 
-    cli_files files = cli_find_shaders(session, session->operands, session->num_operands, r.other);
-    cli_outcomes outcomes =
-        cli_run(session, &files, (cli_work){check_shader, &r, .silent_failures = true});
+    cli_outcomes outcomes;
+    if (!r.is_linked) {
+        cli_files files =
+            cli_find_shaders(session, session->operands, session->num_operands, r.other);
+        outcomes = cli_run(session, &files, (cli_work){check_shader, &r, .silent_failures = true});
+    } else if (!check_linked(session, &r, &outcomes)) {
+        return CLI_FAILED;
+    }
     tally t = {0};
     for (uint32_t i = 0; i < outcomes.list.count; i++)
         take_outcome(&t, &r, &outcomes.list.data[i]);
