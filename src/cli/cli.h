@@ -59,6 +59,7 @@ typedef struct cli_session {
 /* Each command is `int cmd_NAME(cli_session *, int argc, char **argv)` in cmd_NAME.c. */
 #define CLI_COMMANDS(X)                                                                            \
     X(opt, "Optimize a shader, or a folder of them")                                               \
+    X(link, "Optimize the stages of one pipeline together")                                        \
     X(compile, "Compile a shader to a GPU's machine code")                                         \
     X(disasm, "Disassemble raw machine code")                                                      \
     X(stats, "Print one row of statistics a shader")                                               \
