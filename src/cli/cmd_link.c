@@ -4,8 +4,6 @@
 
 #include <stdio.h>
 
-int cmd_link(cli_session *session, int argc, char **argv);
-
 typedef struct request {
     const char *output_path;
     bool validates;
