@@ -14,7 +14,8 @@ enum {
     COMPAT_TAKES_INTEGER = 1 << 4, /* optionally, after "=" */
     COMPAT_TAKES_REAL = 1 << 5,
     COMPAT_TAKES_SPEC_VALUES = 1 << 6,
-    COMPAT_RECIPE = 1 << 7 /* legalizes what is raw HLSL */
+    COMPAT_RECIPE = 1 << 7,    /* legalizes what is raw HLSL */
+    COMPAT_TAKES_TEXT = 1 << 8 /* which the pass reads */
 };
 
 typedef struct compat_flag {
@@ -29,6 +30,7 @@ typedef struct compat_step {
     const compat_flag *flag;
     const opt_spec_value *values;
     uint32_t num_values;
+    const char *argument;
     bool preserve_interface;
 } compat_step;
 
@@ -42,6 +44,7 @@ typedef struct compat_settings {
     uint32_t max_version;   /* 0 is any */
     void (*warn)(void *user, const char *message);
     void (*print)(void *user, const char *text); /* if not NULL, gets the module around each pass */
+    void (*report)(void *user, const char *text); /* gets an analysis; NULL makes it a warning */
     void *user;
 } compat_settings;
 
@@ -58,6 +61,13 @@ void compat_recipe(transform_context *pass);
 void compat_size_recipe(transform_context *pass);
 void compat_single_pass(transform_context *pass);
 void compat_merge_returns(transform_context *pass);
+
+/* fuse.c */
+
+/* How many of the steps, from the first, can be one run of the pipeline. At least 1. */
+uint32_t compat_count_fusable(const compat_step *steps, uint32_t count);
+/* Sets the pass's options by the steps, and runs them. */
+void compat_run_fused(transform_context *pass, const compat_step *steps, uint32_t count);
 
 /* run.c. Call it under setjmp(context->trap.jump). The result is the input, or lasts until the
  * context's next use. */

@@ -32,6 +32,22 @@ const compat_flag compat_flags[] = {
     {"--descriptor-scalar-replacement", transform_split_descriptors, 0, REQUIRED, "Give each descriptor a binding of its own"},
     {"--descriptor-array-scalar-replacement", transform_split_descriptor_arrays, 0, REQUIRED, "The same, for arrays alone"},
     {"--descriptor-composite-scalar-replacement", transform_split_descriptor_structs, 0, REQUIRED, "The same, for structs alone"},
+    {"--replace-desc-array-access-using-var-index", transform_replace_descriptor_indices, 0, REQUIRED, "Switch over the variable indices of descriptors"},
+    {"--split-combined-image-sampler", transform_split_samplers, 0, REQUIRED, "Make an image and a sampler of each combined one"},
+    {"--convert-to-sampled-image", transform_combine_samplers, 0, REQUIRED | COMPAT_TAKES_TEXT, "Combine those at =\"SET:BINDING ...\""},
+    {"--graphics-robust-access", transform_clamp_indices, 0, REQUIRED, "Clamp every index to its array"},
+    {"--spread-volatile-semantics", transform_spread_volatile, 0, REQUIRED, "Make built-ins Volatile where they may change"},
+    {"--upgrade-memory-model", transform_upgrade_memory_model, 0, REQUIRED, "Go from GLSL450 to Vulkan's memory model"},
+    {"--remove-dont-inline", transform_remove_dont_inline, 0, REQUIRED, "Let every function be inlined"},
+    {"--fix-func-call-param", transform_fix_call_arguments, 0, REQUIRED, "Pass copies in place of parts of variables"},
+    {"--remove-duplicates", transform_remove_duplicates, 0, 0, "Make equal types and decorations one"},
+    {"--interface-variable-scalar-replacement", transform_split_interface, 0, REQUIRED, "Split inputs and outputs into vectors"},
+    {"--analyze-live-input", transform_analyze_live_inputs, 0, REQUIRED, "List the inputs that the stage reads"},
+    {"--eliminate-dead-output-stores", transform_remove_dead_output_stores, 0, COMPAT_TAKES_TEXT, "Remove stores to outputs not in =LIST"},
+    {"--remove-unused-outputs", transform_remove_unused_outputs, 0, 0, "Remove outputs that no instruction names"},
+    {"--eliminate-dead-input-components", transform_shorten_vertex_inputs, 0, 0, "Shorten vertex inputs to their last used part"},
+    {"--eliminate-dead-input-components-unsafe", transform_shorten_inputs, 0, REQUIRED, "The same, in any stage"},
+    {"--eliminate-dead-output-components", transform_shorten_outputs, 0, REQUIRED, "The same, for outputs"},
     {"--canonicalize-ids", transform_canonicalize_ids, 0, REQUIRED, "Give like things like ids in every module"},
     {"--compact-ids", transform_compact_ids, 0, REQUIRED, "Number the ids densely"},
 
@@ -81,15 +97,12 @@ const compat_flag compat_flags[] = {
 
 /* spirv-opt has these, and hone has nothing like them. */
 static const char lacking[] =
-    " --amd-ext-to-khr --code-sink --convert-to-sampled-image --convert-to-untyped"
-    " --eliminate-dead-input-components --fix-func-call-param --graphics-robust-access"
-    " --inline-entry-points-opaque --loop-fission --loop-fusion --loop-invariant-code-motion"
-    " --loop-peeling --loop-peeling-threshold --loop-unroll-partial --loop-unswitch"
-    " --modify-maximal-reconvergence --remove-dont-inline --remove-duplicates"
-    " --replace-desc-array-access-using-var-index --replace-invalid-opcode"
-    " --resolve-binding-conflicts --split-combined-image-sampler --spread-volatile-semantics"
-    " --strength-reduction --struct-packing --switch-descriptorset --time-report"
-    " --upgrade-memory-model --workaround-1209 ";
+    " --amd-ext-to-khr --code-sink --convert-to-untyped --inline-entry-points-opaque"
+    " --inst-bindless-check --inst-buff-addr-check --inst-debug-printf --loop-fission --loop-fusion"
+    " --loop-invariant-code-motion --loop-peeling --loop-peeling-threshold --loop-unroll-partial"
+    " --loop-unswitch --modify-maximal-reconvergence --replace-invalid-opcode"
+    " --resolve-binding-conflicts --strength-reduction --struct-packing --switch-descriptorset"
+    " --time-report --workaround-1209 ";
 
 /* clang-format on */
 
@@ -144,6 +157,10 @@ void compat_add_step(util_arena *arena, compat_steps *steps, const char *text)
     }
     if (step.flag->traits & COMPAT_TAKES_SPEC_VALUES)
         take_spec_values(arena, &step, value ? value : "");
+    else if ((step.flag->traits & COMPAT_TAKES_TEXT) && !value)
+        util_fail(arena->trap, HONE_ERROR_ARGUMENT, "%s needs a value after '='", name);
+    else if (step.flag->traits & COMPAT_TAKES_TEXT)
+        step.argument = util_copy_string(arena, value, strlen(value));
     else if (value)
         check_number(arena->trap, step.flag, value);
     UTIL_PUSH(arena, *steps, step);

@@ -1,5 +1,5 @@
-/* Runs the steps in their order. Each reads what the one before it wrote. That costs little, and so
- * the verifier stands between any two, and no pass meets another's stale analyses. */
+/* Runs the steps in their order. Each, or each run of them that fuse.c makes one, reads what the
+ * one before it wrote. So the verifier stands between any two, and no pass meets stale analyses. */
 #include "compat/compat.h"
 #include "legalize/legalize.h"
 #include "spirv/assembly.h"
@@ -12,6 +12,9 @@ typedef struct run {
     const compat_settings *settings;
     spv_words words;
     const compat_step *step;            /* NULL only verifies */
+    uint32_t num_steps;                 /* from `step` on */
+    bool spreads_volatile;              /* at some point, and so also at the start */
+    bool legalizes;                     /* some step is meant for raw HLSL */
     bool is_raw_hlsl;                   /* or may be */
     bool allow_loose_types, has_recipe; /* until the first step has mended the types */
     bool keeps_ids;
@@ -63,6 +66,14 @@ static spv_words write_result(const transform_context *pass)
     return words;
 }
 
+static bool is_still_raw(const ir_module *m)
+{
+    bool bundles_resources = false;
+    ir_for_list(global, m->globals)
+        bundles_resources |= global->op == OP_TypeStruct && global->type->has_handle;
+    return legalize_misplaces_resources(m) || (bundles_resources && legalize_may_be_hlsl(m));
+}
+
 static void run_step(void *argument)
 {
     run *r = argument;
@@ -71,12 +82,12 @@ static void run_step(void *argument)
     if (!step)
         return;
     const compat_settings *settings = r->settings;
-    unsigned traits = step->flag->traits;
     transform_context pass = {.m = m,
                               .options = opt_default_options(),
                               .warn = settings->warn,
                               .user = settings->user,
-                              .passes = step->flag->passes,
+                              .report = settings->report ? settings->report : settings->warn,
+                              .argument = step->argument,
                               .values = step->values,
                               .num_values = step->num_values,
                               .input = r->words,
@@ -85,16 +96,41 @@ static void run_step(void *argument)
     opt_options *options = &pass.options;
     options->max_id_bound = settings->max_id_bound;
     options->preserve_spec_constants = settings->preserve_spec_constants;
-    options->preserve_bindings = settings->preserve_bindings || (traits & COMPAT_KEEPS_VARIABLES);
-    options->preserve_interface = settings->preserve_interface || step->preserve_interface ||
-                                  (traits & (COMPAT_KEEPS_VARIABLES | COMPAT_KEEPS_INPUTS));
+    options->preserve_bindings = settings->preserve_bindings;
+    options->preserve_interface = settings->preserve_interface;
     if (m->has_loose_types)
         legalize_mend_types(&pass);
-    if (step->flag->run)
-        step->flag->run(&pass);
+    /* DXC asks for this last, by when hone would have shared the loads that it protects. */
+    if (r->spreads_volatile)
+        transform_spread_volatile(&pass);
+    compat_run_fused(&pass, step, r->num_steps);
+    /* Older glslang legalizes with a list of its own, and hone's single passes are not enough. */
+    if (r->legalizes && r->num_steps > 1 && (pass.passes & TRANSFORM_PASS(INLINE)) &&
+        (pass.passes & TRANSFORM_PASS(PROMOTE)) && is_still_raw(pass.m)) {
+        transform_load(&pass, transform_write(&pass));
+        legalize_module(&pass);
+    }
     if (!pass.keeps_input)
         set_current(r, write_result(&pass));
     r->keeps_ids = pass.keeps_ids;
+    r->spreads_volatile = false;
+}
+
+/* False if the steps are to be taken singly, which also finds the one to blame for a failure. */
+static bool take_fused_steps(run *r, const compat_step *steps, uint32_t count)
+{
+    run before = *r;
+    if (count == 1 || r->is_opaque || r->settings->print)
+        return false;
+    r->step = steps;
+    r->num_steps = count;
+    if (util_try(&r->context->trap, run_step, r))
+        return true;
+    if (r->context->trap.status == HONE_ERROR_MEMORY ||
+        r->context->trap.status == HONE_ERROR_INTERNAL)
+        longjmp(r->context->trap.jump, 1);
+    *r = before;
+    return false;
 }
 
 /* `previous` is the step that wrote the module, or NULL. */
@@ -103,6 +139,7 @@ static void take_step(run *r, const compat_step *step, const compat_step *previo
     bool is_required = step && (step->flag->traits & COMPAT_REQUIRED);
     util_trap *trap = &r->context->trap;
     r->step = step;
+    r->num_steps = 1;
     if ((r->is_opaque && !is_required) || util_try(trap, run_step, r))
         return;
     char cause[sizeof trap->message];
@@ -130,19 +167,26 @@ spv_words compat_run(hone_context *context, const compat_settings *settings, com
     r.keeps_ids = settings->preserve_bindings || settings->preserve_interface ||
                   settings->preserve_spec_constants;
     for (uint32_t i = 0; i < steps.count; i++) {
-        r.allow_loose_types |= (steps.data[i].flag->traits & COMPAT_LEGALIZES) != 0;
+        r.legalizes |= (steps.data[i].flag->traits & COMPAT_LEGALIZES) != 0;
         r.has_recipe |= (steps.data[i].flag->traits & COMPAT_RECIPE) != 0;
+        r.spreads_volatile |= i > 0 && steps.data[i].flag->run == transform_spread_volatile;
         r.keeps_ids |= steps.data[i].preserve_interface;
     }
-    r.is_raw_hlsl = r.allow_loose_types;
+    r.is_raw_hlsl = r.allow_loose_types |= r.legalizes;
     util_arena_reset(&context->request);
     r.words = spv_load(&context->request, spirv, size);
     if (!settings->skip_validation)
         spv_check_version(&context->trap, r.words, settings->max_version);
 
     const compat_step *last = NULL;
-    for (uint32_t i = 0; i < steps.count; last = &steps.data[i++])
-        take_step(&r, &steps.data[i], last);
+    for (uint32_t first = 0, count; first < steps.count; first += count) {
+        count = compat_count_fusable(steps.data + first, steps.count - first);
+        bool is_done = take_fused_steps(&r, steps.data + first, count);
+        for (uint32_t i = first; i < first + count; last = &steps.data[i++]) {
+            if (!is_done)
+                take_step(&r, &steps.data[i], last);
+        }
+    }
     if (last ? settings->validate_after_all : !settings->skip_validation || settings->print)
         take_step(&r, NULL, last);
     if (!r.is_opaque)

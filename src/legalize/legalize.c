@@ -5,9 +5,7 @@
 
 void legalize_allow_inlining(transform_context *pass)
 {
-    ir_for_func(func, pass->m) {
-        ir_lits(func->def)[0] &= ~(uint32_t)SPV_FunctionControl_DontInline;
-    }
+    transform_remove_dont_inline(pass);
     transform_wrap_kills(pass);
 }
 

@@ -90,41 +90,24 @@ static uint32_t choose(use *u, uint32_t number)
     return selector;
 }
 
-/* Ends the block in a switch over the origins, and returns the block where the cases meet. */
-static ir_block *switch_over_origins(use *u, ir_block *block, uint32_t num_cases)
+static ir_inst *make_case(void *user, ir_block *arm, uint32_t *value)
+{
+    use *u = user;
+    *value = choose(u, *value);
+    return copy_for_case(u, arm, u->inst);
+}
+
+static void switch_over_origins(use *u, transform_refill *refill, uint32_t num_cases)
 {
     ir_module *m = u->h->m;
-    ir_inst *selector = NULL, *phi = NULL;
+    ir_inst *selector = NULL;
     for (unsigned i = 0; i < u->count; i++) {
         if (u->nodes[i]->origins.count > 1)
-            selector = transform_append_digit(m, block, selector, u->h->origins.count,
-                                              transform_append_extract(m, block, u->tickets[i], 0));
+            selector = transform_append_digit(
+                m, refill->block, selector, u->h->origins.count,
+                transform_append_extract(m, refill->block, u->tickets[i], 0));
     }
-    ir_block *merge = ir_block_new(m, block->func);
-    if (u->inst->type && u->inst->type->op != OP_TypeVoid) {
-        phi = ir_append(merge, ir_new(m, OP_Phi, u->inst->type, 2 * num_cases, 0));
-        phi->flags = u->inst->flags & IR_RELAXED;
-    }
-    ir_inst *branch = ir_new(m, OP_Switch, NULL, 1 + num_cases, num_cases - 1);
-    ir_set_arg(branch, 0, selector);
-    for (uint32_t i = 0; i < num_cases; i++) { /* the first is the default */
-        ir_block *arm = ir_block_new(m, block->func);
-        uint32_t value = choose(u, i);
-        const ir_inst *result = copy_for_case(u, arm, u->inst);
-        ir_set_jump(m, arm, merge);
-        ir_set_arg(branch, 1 + i, arm->label);
-        if (i)
-            ir_lits(branch)[i - 1] = value;
-        if (phi) {
-            ir_set_arg(phi, 2 * i, result);
-            ir_set_arg(phi, 2 * i + 1, arm->label);
-        }
-    }
-    if (phi)
-        ir_replace(m, u->inst, phi);
-    opt_set_selection_merge(m, block, merge);
-    ir_set_exit(block, branch);
-    return merge;
+    transform_append_switch(refill, u->inst, selector, num_cases, make_case, u);
 }
 
 /* 0 if there are too many. */
@@ -149,11 +132,10 @@ static bool describes_derived_handle(const handles *h, const ir_inst *inst)
     return found;
 }
 
-static void redeem_in(handles *h, ir_block *original)
+static void redeem_in(handles *h, ir_block *block)
 {
     ir_module *m = h->m;
-    ir_block *block = original;
-    ir_inst *merge = block->merge, *exit = block->exit;
+    transform_refill refill = transform_begin_refill(m, block);
     for (ir_inst *inst = ir_list_take(&block->body), *next; inst && !h->obstacle; inst = next) {
         next = inst->next;
         if (handles_value_of(h, inst).tickets || describes_derived_handle(h, inst))
@@ -163,30 +145,17 @@ static void redeem_in(handles *h, ir_block *original)
             gather(&u, inst);
         uint32_t num_cases = count_cases(&u);
         if (!u.count) {
-            ir_append(block, inst);
+            ir_append(refill.block, inst);
         } else if (num_cases == 1) {
             choose(&u, 0);
-            ir_inst *copy = copy_for_case(&u, block, inst);
+            ir_inst *copy = copy_for_case(&u, refill.block, inst);
             if (inst->ref)
                 ir_replace(m, inst, copy);
         } else if (handles_spend(h, num_cases ? 16 * num_cases : UINT32_MAX / 2)) {
-            if (merge && merge->op == OP_LoopMerge) { /* it must stay in the header */
-                block = ir_block_new(m, block->func);
-                ir_set_jump(m, original, block);
-                if (ir_continue_block(m, original) == original)
-                    ir_set_arg(merge, 1, block->label);
-                merge = NULL;
-            }
-            block = switch_over_origins(&u, block, num_cases);
+            switch_over_origins(&u, &refill, num_cases);
         }
     }
-    if (block == original)
-        return;
-    ir_set_exit(block, exit);
-    block->merge = merge;
-    if (merge)
-        merge->block = block;
-    opt_rename_pred(m, original, block);
+    transform_end_refill(&refill);
 }
 
 void handles_redeem(handles *h, ir_func *func)

@@ -47,3 +47,11 @@ spv_words transform_write(const transform_context *pass)
         return spv_write_with_ids(m, pass->ids, pass->id_bound);
     return pass->keeps_ids ? transform_write_keeping_ids(m, pass->input) : spv_write(m);
 }
+
+void transform_drop_unused_types(const transform_context *pass)
+{
+    opt_options options = opt_default_options();
+    options.preserve_bindings = options.preserve_interface = options.preserve_spec_constants = true;
+    opt_context opt = opt_begin(pass->m, &options);
+    opt_dead_globals(&opt);
+}

@@ -13,12 +13,29 @@ static const char *without_octal(util_arena *arena, const char *text)
     return util_format(arena, "%s%llu", *text == '-' ? "-" : "", strtoull(digits, NULL, 8));
 }
 
+/* "bits:" and eight hexadecimal digits for each of the constant's words. */
+static bool take_bits(opt_spec_value *value, const ir_inst *constant)
+{
+    const char *prefix = "bits:";
+    if (strncmp(value->text, prefix, strlen(prefix)) != 0)
+        return false;
+    const char *digits = value->text + strlen(prefix);
+    size_t length = strspn(digits, "0123456789abcdefABCDEF");
+    if (digits[length] || length != 8 * UTIL_MAX(constant->num_lits, 1u))
+        return false;
+    value->bits = strtoull(digits, NULL, 16);
+    if (constant->num_lits)
+        value->bits &= util_mask(UTIL_MIN(constant->type->def->words[0], 64));
+    return true;
+}
+
 static void set_default(ir_module *m, ir_inst *constant, opt_spec_value value)
 {
     const ir_type *type = constant->type;
     if (type->kind == IR_INT)
         value.text = without_octal(m->scratch, value.text);
-    uint64_t bits = opt_read_spec_value(m->arena->trap, &value, type);
+    uint64_t bits = take_bits(&value, constant) ? value.bits
+                                                : opt_read_spec_value(m->arena->trap, &value, type);
     if (type->is_signed)
         bits = (uint64_t)util_sign_extend(bits, type->bits);
     if (constant->op != OP_SpecConstant)

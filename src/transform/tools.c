@@ -101,6 +101,16 @@ ir_inst *transform_append_digit(ir_module *m, ir_block *block, ir_inst *sum, uin
     return opt_append(m, block, 0, OP_IAdd, sum->type, 2, (ir_inst *[]){sum, term});
 }
 
+uint32_t transform_stage(const ir_module *m)
+{
+    const ir_inst *first = m->entry_points.first;
+    ir_for_list(entry, m->entry_points) {
+        if (ir_lits(entry)[0] != ir_lits(first)[0])
+            return UINT32_MAX;
+    }
+    return first ? ir_lits(first)[0] : UINT32_MAX;
+}
+
 void transform_add_capability(ir_module *m, uint32_t capability)
 {
     if (!ir_has_capability(m, capability))

@@ -15,7 +15,9 @@ typedef struct transform_context {
     ir_module *m;
     opt_options options;
     void (*warn)(void *user, const char *message);
+    void (*report)(void *user, const char *text); /* takes what an analysis has found */
     void *user;
+    const char *argument; /* of a flag whose pass reads it */
     uint64_t passes; /* of the optimizer, for a step that only runs some: a bit for each opt_pass */
     const opt_spec_value *values; /* for transform_set_spec_defaults */
     uint32_t num_values;
@@ -37,6 +39,8 @@ void transform_load(transform_context *pass, spv_words words);
 spv_words transform_write(const transform_context *pass);
 /* What survives of the words that the module was read from keeps its id. */
 spv_words transform_write_keeping_ids(ir_module *m, spv_words source);
+/* Removes the types and constants that a pass has left unused. */
+void transform_drop_unused_types(const transform_context *pass);
 void transform_warn(const transform_context *pass, const char *format, ...) UTIL_PRINTF(2, 3);
 
 /* The passes */
@@ -57,6 +61,41 @@ void transform_trim_capabilities(transform_context *pass);
 void transform_split_descriptors(transform_context *pass);
 void transform_split_descriptor_arrays(transform_context *pass);
 void transform_split_descriptor_structs(transform_context *pass);
+void transform_replace_descriptor_indices(transform_context *pass);
+void transform_split_samplers(transform_context *pass);
+void transform_combine_samplers(transform_context *pass);
+void transform_clamp_indices(transform_context *pass);
+void transform_spread_volatile(transform_context *pass);
+void transform_upgrade_memory_model(transform_context *pass);
+void transform_remove_dont_inline(transform_context *pass);
+void transform_fix_call_arguments(transform_context *pass);
+void transform_remove_duplicates(transform_context *pass);
+void transform_analyze_live_inputs(transform_context *pass);
+void transform_remove_dead_output_stores(transform_context *pass);
+void transform_remove_unused_outputs(transform_context *pass);
+void transform_shorten_inputs(transform_context *pass);
+void transform_shorten_vertex_inputs(transform_context *pass);
+void transform_shorten_outputs(transform_context *pass);
+void transform_split_interface(transform_context *pass);
+
+/* switches.c. The caller takes a block's body and appends to `block`, which a switch moves on. The
+ * control flow must have been analyzed, and needs that again if a switch was made. */
+
+typedef struct transform_refill {
+    ir_module *m;
+    ir_block *original, *block;
+    ir_inst *merge, *exit; /* for the last block */
+} transform_refill;
+
+/* Appends a case's copy and returns it. `value` holds the number of the case, and may be changed to
+ * what the selector is there. Case 0 is the default. */
+typedef ir_inst *(*transform_case_maker)(void *user, ir_block *arm, uint32_t *value);
+
+transform_refill transform_begin_refill(ir_module *m, ir_block *block);
+/* In the place of `inst`. The selector has 32 bits. */
+void transform_append_switch(transform_refill *r, const ir_inst *inst, const ir_inst *selector,
+                             uint32_t num_cases, transform_case_maker make_case, void *user);
+void transform_end_refill(const transform_refill *r);
 
 /* tools.c */
 
@@ -77,6 +116,8 @@ ir_inst *transform_append_as_uint(ir_module *m, ir_block *block, ir_inst *index)
 /* Appends `sum * factor + term`, on uints. `sum` may be NULL. */
 ir_inst *transform_append_digit(ir_module *m, ir_block *block, ir_inst *sum, uint32_t factor,
                                 ir_inst *term);
+/* The execution model of all entry points, or UINT32_MAX if they have none in common. */
+uint32_t transform_stage(const ir_module *m);
 void transform_add_capability(ir_module *m, uint32_t capability);
 /* Moves variables, and what uses them, behind the types that a pass added. */
 void transform_order_globals(ir_module *m);

@@ -23,7 +23,7 @@ static bool survives(hone_context *context, uint64_t *random, const uint32_t *wo
     for (size_t i = 0; i < UTIL_COUNT(steps); i++) /* the recipes lead the table */
         steps[i] =
             (compat_step){&compat_flags[test_below(random, test_below(random, 3) ? num_flags : 3)],
-                          &value, 1, false};
+                          &value, 1, test_below(random, 2) ? "0:0 0:1" : "1,PointSize", false};
     compat_settings settings = {.allow_loose_types = test_below(random, 2),
                                 .preserve_bindings = test_below(random, 2),
                                 .validate_after_all = true,

@@ -52,7 +52,7 @@ static const setting switches[] = {
 
 static void print_flag(const char *name, const char *summary)
 {
-    printf("  %-42s%s\n", name, summary);
+    printf("  %-42s %s\n", name, summary);
 }
 
 static void print_help(void)
@@ -190,6 +190,7 @@ static void optimize_file(command *c)
     c->input = c->input ? c->input : "-";
     c->settings.warn = print_warning;
     c->settings.print = c->wants_print ? print_module : NULL;
+    c->settings.report = print_module;
     c->settings.user = c;
     os_bytes input = os_read_file(&c->arena, c->input);
     c->culprit = c->input;
