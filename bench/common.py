@@ -85,3 +85,13 @@ def size_ratios(names: Iterable[Path], ours: Measures, theirs: Measures) -> dict
         ratios[key] = geometric_mean([(a + 1) / (b + 1) for a, b in pairs] or [1])
         ratios[f"total_{key}"] = sum(a for a, _ in pairs) / max(sum(b for _, b in pairs), 1)
     return ratios
+
+
+def print_figures(columns: dict[str, dict[str, float]], as_json: bool) -> None:
+    """A table with a column for each key, all of which have the same figures."""
+    if as_json:
+        print(json.dumps(columns, indent=2))
+        return
+    print(f"{'':20}" + "".join(f"{title:>16}" for title in columns))
+    for figure in next(iter(columns.values())):
+        print(f"{figure:20}" + "".join(f"{column[figure]:16.4g}" for column in columns.values()))

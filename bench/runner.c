@@ -33,6 +33,13 @@ static double cpu_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+/* Without a consumer, a warning of spirv-opt's ends the process. */
+static void ignore(spv_message_level_t level, const char *source, const spv_position_t *position,
+                   const char *text)
+{
+    (void)level, (void)source, (void)position, (void)text;
+}
+
 static bool run_peer(const char *input, char *fields)
 {
     double start = cpu_seconds();
@@ -40,6 +47,7 @@ static bool run_peer(const char *input, char *fields)
     uint32_t *words = read_file(input, &size);
     const char *output = strsep(&fields, "\t");
     spv_optimizer_t *optimizer = spvOptimizerCreate(SPV_ENV_UNIVERSAL_1_6);
+    spvOptimizerSetMessageConsumer(optimizer, ignore);
     spv_optimizer_options options = spvOptimizerOptionsCreate();
     spvOptimizerOptionsSetRunValidator(options, false);
 
