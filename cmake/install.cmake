@@ -21,7 +21,8 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 install(EXPORT hone NAMESPACE hone:: FILE hone-targets.cmake DESTINATION ${config_folder})
 write_basic_package_version_file(${staged}/hone-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${packaging}/hone-config.cmake ${staged}/hone-config-version.cmake
-  cmake/hone-shaders.cmake DESTINATION ${config_folder})
+  cmake/hone-shaders.cmake ${packaging}/hone-replace.cmake ${packaging}/hone-inject.cmake
+  DESTINATION ${config_folder})
 
 file(RELATIVE_PATH pc_to_include
   ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
