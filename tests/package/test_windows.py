@@ -149,6 +149,7 @@ def test_the_prover_talks_to_a_solver(windows, tools):
     windows("prove", "-", input=rule, env=tools | {"ANSWER": "unsat"})
     odd = windows("prove", "-", input=rule, env=tools | {"ANSWER": "perhaps"}, status=1)
     assert b"gave no clear answer: perhaps" in odd.stdout + odd.stderr
+    # Wine gives hone's own processor time for the solver's, so this second is a long one.
     silent = windows("prove", "--timeout=1", "-", input=rule, env=tools, status=1)
     assert b"neither a proof nor a counterexample" in silent.stdout
     assert b"cannot run the solver 'z3'" in windows("prove", "-", input=rule, status=1).stderr
