@@ -31,3 +31,5 @@ endif()
 
 add_executable(run_passes opt/run_passes.c)
 target_link_libraries(run_passes PRIVATE hone_tools)
+add_executable(accuracy opt/accuracy.c)
+target_link_libraries(accuracy PRIVATE hone_tools)

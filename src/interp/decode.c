@@ -95,7 +95,7 @@ static unsigned float_mode(const decoder *d, unsigned width)
              is_sum_or_product(d->inst->op))
         mode |= REAL_TO_ZERO;
     if (!d->program->how.has_bounds)
-        return mode | REAL_IEEE;
+        return mode | REAL_IEEE | (d->program->how.is_wide ? REAL_WIDE : 0);
 
     if (d->program->how.is_foreign)
         mode |= REAL_APPROXIMATE;

@@ -306,7 +306,7 @@ static interp_real smooth_step(interp_real low, interp_real high, interp_real x,
 
 static interp_real fused(interp_real a, interp_real b, interp_real c, interp_format f)
 {
-    double value = f.width == 32 && !(f.mode & REAL_TO_ZERO)
+    double value = f.width == 32 && !(f.mode & REAL_TO_ZERO) && !real_is_wide(f)
                        ? fmaf((float)a.value, (float)b.value, (float)c.value)
                        : fma(a.value, b.value, c.value);
     f.mode &= ~REAL_STRICT;

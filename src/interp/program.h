@@ -110,6 +110,7 @@ typedef struct interp_reset {
 typedef struct interp_decoding {
     bool has_bounds; /* else arithmetic is plain IEEE 754 */
     bool is_exact;   /* the original, where equal bits are wanted */
+    bool is_wide;    /* without bounds: 32-bit floats are computed in 64 bits */
     bool ignores_relaxed;
     bool is_strict;  /* --float=exact: nothing is fused or reordered */
     bool is_foreign; /* the other side is machine code, with its own order and its own quads */

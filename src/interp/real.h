@@ -20,6 +20,7 @@ enum {
     REAL_TO_ZERO = 1 << 5,
     REAL_FLUSH = 1 << 6,
     REAL_APPROXIMATE = 1 << 7, /* the other side is hardware, whose trigonometry is coarse */
+    REAL_WIDE = 1 << 7,        /* the same bit without bounds: 32-bit floats have 53 digits */
     REAL_IEEE = REAL_SPECIALS | REAL_SIGNED_ZERO
 };
 
@@ -87,8 +88,33 @@ INTERP_INLINE double real_least_normal(unsigned width)
     return width == 32 ? FLT_MIN : width == 16 ? 0x1p-14 : DBL_MIN;
 }
 
+INTERP_INLINE bool real_is_wide(interp_format f)
+{
+    return (f.mode & (REAL_BOUNDS | REAL_WIDE)) == REAL_WIDE && f.width == 32;
+}
+
+/* A wide cell holds the nearest float, for all that reads bits. The distance from there, in a
+ * double's last places, is added to the bits of a negative `error`, which casts no doubt. */
+#define REAL_WIDE_ZERO 0xa0000000u
+
+INTERP_INLINE double real_wide_value(interp_cell cell)
+{
+    uint64_t nearest = interp_float_bits(interp_float_value(cell.bits, 32), 64);
+    uint64_t distance = cell.error < 0 ? interp_float_bits(cell.error, 32) - REAL_WIDE_ZERO : 0;
+    return interp_float_value(nearest + distance, 64);
+}
+
+INTERP_INLINE float real_wide_distance(double value)
+{
+    float nearest = (float)value;
+    uint64_t distance = interp_float_bits(value, 64) - interp_float_bits(nearest, 64);
+    return (float)interp_float_value(REAL_WIDE_ZERO + (isnormal(nearest) ? distance : 0), 32);
+}
+
 INTERP_INLINE interp_real real_of(interp_cell cell, interp_format f)
 {
+    if (UTIL_UNLIKELY(real_is_wide(f)))
+        return (interp_real){real_wide_value(cell), cell.unknown ? INFINITY : 0};
     interp_real x = {interp_float_value(cell.bits, f.width),
                      cell.unknown ? INFINITY : cell_error(cell)};
     if (UTIL_UNLIKELY(!(fabs(x.value) >= real_least_normal(f.width)))) {
@@ -107,6 +133,8 @@ INTERP_INLINE interp_cell real_cell(interp_real x, interp_format f)
     interp_cell cell = cell_sure(interp_float_bits(x.value, f.width));
     if (UTIL_UNLIKELY(real_is_unknown(x)))
         cell.unknown = UINT32_MAX;
+    else if (UTIL_UNLIKELY(real_is_wide(f)) && fabs(x.value) <= FLT_MAX)
+        cell.error = real_wide_distance(x.value);
     else if (x.error > 0)
         cell.error = (float)UTIL_MAX(x.error, FLT_MIN);
     else if (isnan(x.value) || (x.value == 0 && !(f.mode & REAL_SIGNED_ZERO)))
@@ -117,6 +145,8 @@ INTERP_INLINE interp_cell real_cell(interp_real x, interp_format f)
 /* Rounds a result. `scale` times the format's unit is the error that the operation adds. */
 INTERP_INLINE interp_real real_round(interp_real x, double scale, interp_format f)
 {
+    if (UTIL_UNLIKELY(real_is_wide(f)))
+        return x;
     double value = f.mode & (REAL_TO_ZERO | REAL_FLUSH) || f.width == 16
                        ? real_round_in_mode(x.value, f)
                    : f.width == 32 ? (float)x.value
