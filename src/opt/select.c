@@ -55,7 +55,8 @@ static unsigned cost_of(const ir_module *m, const ir_inst *inst)
         inst->op == OP_FDiv || (inst->op >= OP_GlslSin && inst->op <= OP_GlslInverseSqrt);
     if (!spv_is(inst->op, SPV_LANEWISE) || !inst->type->lanes)
         return inst->op == OP_Dot || inst->type->kind == IR_BOOL ? 3 : BUDGET;
-    return inst->type->lanes * (is_slow ? 3 : 1);
+    /* A power is a logarithm, a product and an exponential, each of which waits for the last. */
+    return inst->type->lanes * (inst->op == OP_GlslPow ? BUDGET : is_slow ? 3 : 1);
 }
 
 static unsigned cost_of_arm(const ir_module *m, const ir_block *arm, const ir_block *merge)
