@@ -30,8 +30,8 @@ static void print_rule(FILE *out, const rules_rule *rule)
         print_bytes(out, node->args, UTIL_MAX(arith_ops[node->op].num_operands, 1u));
         fprintf(out, ",%#x,%#" PRIx32 ",%#" PRIx64 "},", node->half, node->single, node->value);
     }
-    fprintf(out, "},\n %u,%u,%u,%u,%u,%u,%u,", rule->pattern, rule->result, rule->condition,
-            rule->needs, rule->examined, rule->is_lowered, rule->num_slots);
+    fprintf(out, "},\n %u,%u,%u,%u,%u,%u,%u,%u,", rule->pattern, rule->result, rule->condition,
+            rule->needs, rule->examined, rule->is_lowered, rule->is_identity, rule->num_slots);
     print_bytes(out, rule->types, rule->num_slots);
     fputs(",", out);
     print_bytes(out, rule->twins, rule->num_slots);

@@ -20,9 +20,10 @@ enum {
     ARITH_SKIPS_NAN = 1 << 9,     /* takes the operand that is a number */
     ARITH_NOT_ESSL_100 = 1 << 10, /* GLSL ES 1.00 lacks it for integers */
     ARITH_FLOAT = 1 << 11,        /* computes on floats: no select, bitcast or function */
+    ARITH_REAL_BOUND = 1 << 12,   /* a fact that holds over the reals, but maybe not when rounded */
     /* These follow from the list that the row is in. */
-    ARITH_LOWERED = 1 << 12,
-    ARITH_FUNCTION = 1 << 13
+    ARITH_LOWERED = 1 << 13,
+    ARITH_FUNCTION = 1 << 14
 };
 
 /* A signature has a letter for the result, then one for each operand. These letters all stand for
@@ -166,7 +167,9 @@ enum {
     X(LOWER_BOUND, "lower_bound", "ii", Nop, ARITH_FACT | ARITH_ANALYSIS)                          \
     X(UPPER_BOUND, "upper_bound", "ii", Nop, ARITH_FACT | ARITH_ANALYSIS)                          \
     X(IS_MASK, "zero_or_ones", "bi", Nop, ARITH_FACT | ARITH_ANALYSIS)                             \
-    X(DEFINED, "defined", "ba", Nop, ARITH_FACT)
+    X(DEFINED, "defined", "ba", Nop, ARITH_FACT)                                                   \
+    X(FLOWER_BOUND, "flower_bound", "ff", Nop, ARITH_FACT | ARITH_REAL_BOUND)                      \
+    X(FUPPER_BOUND, "fupper_bound", "ff", Nop, ARITH_FACT | ARITH_REAL_BOUND)
 
 typedef enum arith_op {
     ARITH_NONE,

@@ -12,6 +12,10 @@ arith_facts opt_facts_of(opt_builder *b, const ir_inst *value);
 /* False if nothing at all is known. */
 bool opt_has_facts(opt_builder *b, const ir_inst *value);
 
+/* A finite bound, in the value's own format, on all its lanes. It holds over the reals, so rounding
+ * may overstep it. False if none is known. */
+bool opt_float_bound(const ir_module *m, const ir_inst *value, bool is_upper, uint64_t *bits);
+
 /* True only if no later pass can find the value to be undefined. */
 bool opt_is_defined(const ir_module *m, const ir_inst *value);
 

@@ -29,6 +29,7 @@
     PASS(UNROLL, "unroll", opt_unroll)                                                             \
     NAME(NARROW, "narrow")                                                                         \
     NAME(VECTORIZE, "vectorize")                                                                   \
+    NAME(REGROUP, "regroup")                                                                       \
     PASS(HOIST, "hoist", opt_hoist)                                                                \
     NAME(TRANSLATORS, "translators")                                                               \
     PASS(ESSL_100, "essl-100", opt_essl_100)                                                       \

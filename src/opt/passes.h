@@ -20,6 +20,7 @@ bool opt_fold_breaks(opt_context *opt, ir_block *header);
 bool opt_specialize(opt_context *opt);
 bool opt_strip_debug(opt_context *opt);
 bool opt_localize(opt_context *opt);
+bool opt_regroup(opt_context *opt);
 bool opt_dead_globals(opt_context *opt);
 bool opt_hide_constants(opt_context *opt);
 bool opt_strict_moves(opt_context *opt);

@@ -100,7 +100,20 @@ static void simplify_late(opt_context *opt, ir_func *func)
         if (!has_new_selects && func->blocks.count * 8 >= num_blocks * 7)
             break;
     }
-    RUN(HOIST);
+}
+
+/* Once is enough for a prepared module. Some forms take more instructions to write, and their costs
+ * are those of drivers' code, not of our back ends'. */
+static void regroup(opt_context *opt)
+{
+    const opt_options *options = opt->options;
+    if (options->is_prepared || options->level == HONE_LEVEL_SIZE || options->inline_all ||
+        !opt_after_pass(opt, "regroup", NULL, opt_regroup(opt)))
+        return;
+    ir_for_func(func, opt->m) {
+        if (func->mark)
+            RUN(DCE);
+    }
 }
 
 static uint64_t count_blocks(const ir_module *m)
@@ -125,6 +138,9 @@ static void simplify_all_late(opt_context *opt)
         if (func->blocks.count)
             simplify_late(opt, func);
     }
+    regroup(opt);
+    ir_for_func(func, opt->m)
+        RUN(HOIST);
 }
 
 /* A prepared module has been through the late passes, and a second time pays only if its constants

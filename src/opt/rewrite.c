@@ -101,6 +101,11 @@ static bool ask(void *user, arith_op question, unsigned variable, arith_facts *f
     const ir_inst *value = p->match->variables[variable];
     if (question == ARITH_DEFINED)
         return opt_is_defined(p->b->m, value);
+    if (arith_is(question, ARITH_REAL_BOUND)) {
+        bool is_upper = question == ARITH_FUPPER_BOUND;
+        return opt_float_bound(p->b->m, value, is_upper,
+                               is_upper ? &facts->range.high : &facts->range.low);
+    }
     p->rewrite->pass = question == ARITH_IS_MASK ? OPT_BOOLEANNESS : OPT_KNOWN_BITS;
     if (!opt_enabled(p->b->opt, p->rewrite->pass))
         return false;

@@ -309,6 +309,8 @@ static void define_fact(encoder *e, unsigned index)
         {"(bvuge FACT %a)", "%[-1]"},
         {"(=> FACT (or (= %a %[0]) (= %a %[-1])))", "false"},
         {"true", "false"},
+        {"(<= FACT %a)", NULL},
+        {"(>= FACT %a)", NULL},
     };
     const rules_node *nodes = e->rule->nodes, *node = &nodes[index];
     unsigned variable = nodes[node->args[0]].args[0], first = 0;
@@ -326,7 +328,9 @@ static void define_fact(encoder *e, unsigned index)
     const char *const *claim = claims[node->op - ARITH_KNOWN_ZEROS];
     PRINT(e, "(declare-const n%u %s)\n", index, sort_of(e, index));
     PRINT(e, "(assert (let ((FACT n%u)) %s))\n", index, expand(e, index, claim[0]));
-    if (prove_repeats_variable(e->rule, variable))
+    if (prove_repeats_variable(e->rule, variable) && !claim[1])
+        PRINT(e, "(assert (not open_%u))\n", variable);
+    else if (prove_repeats_variable(e->rule, variable))
         PRINT(e, "(assert (=> open_%u (= n%u %s)))\n", variable, index, expand(e, index, claim[1]));
 }
 

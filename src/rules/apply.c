@@ -33,7 +33,9 @@ static bool ask(const rules_binding *binding, const rules_node *node, uint64_t *
     switch (node->op) {
     case ARITH_KNOWN_ZEROS: *answer = facts.known.zeros & util_mask(bits); break;
     case ARITH_KNOWN_ONES: *answer = facts.known.ones; break;
+    case ARITH_FLOWER_BOUND:
     case ARITH_LOWER_BOUND: *answer = facts.range.low; break;
+    case ARITH_FUPPER_BOUND:
     case ARITH_UPPER_BOUND: *answer = facts.range.high; break;
     default: *answer = (facts.booleanness & ARITH_ZERO_OR_ONES) != 0; break;
     }

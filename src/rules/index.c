@@ -37,7 +37,8 @@ static void mark_needs(uint64_t *rows, uint32_t form, const rules_rule *rule)
         if (rule->needs || ((node->flags & RULES_ONCE) && i != rule->pattern) ||
             arith_is(node->op, ARITH_ANALYSIS))
             mark(rows, RULES_ROW_LATE, form);
-        if ((node->flags & RULES_ONCE) && i != rule->pattern)
+        if (((node->flags & RULES_ONCE) && i != rule->pattern) ||
+            arith_is(node->op, ARITH_REAL_BOUND))
             mark(rows, RULES_ROW_ONCE, form);
         if (node->op == ARITH_OPTION && (node->flags & RULES_REQUIRED))
             mark(rows, RULES_ROW_OPTION, form);
@@ -78,7 +79,8 @@ static uint16_t add_forms(const rules_table *table, uint16_t *forms, uint64_t *r
 {
     for (uint32_t i = 0; i < table->num_rules; i++) {
         const rules_rule *rule = &table->rules[i];
-        if (rule->nodes[rule->pattern].op != root || rule->is_lowered != is_lowered)
+        if (rule->nodes[rule->pattern].op != root || rule->is_lowered != is_lowered ||
+            rule->is_identity)
             continue;
         for (unsigned swapped = 0; swapped < count_forms(rule); swapped++) {
             mark_form(rows, form, rule, swapped);

@@ -13,9 +13,9 @@ typedef enum part {
 
 typedef struct parser {
     rules_lexer lexer;
-    bool is_lowered; /* the file says so */
-    rules_token op;  /* what `op` stands for, if the rule began with `for` */
-    util_text text;  /* of the rule so far */
+    bool is_lowered, is_identity; /* the file says so */
+    rules_token op;               /* what `op` stands for, if the rule began with `for` */
+    util_text text;               /* of the rule so far */
     rules_draft draft;
     part part;
     unsigned depth;
@@ -466,13 +466,29 @@ static void find_examined_operands(rules_draft *draft)
     }
 }
 
+static void check_float_bounds(parser *p)
+{
+    const rules_draft *draft = &p->draft;
+    for (unsigned i = 0; i < draft->num_nodes; i++) {
+        const char *name = arith_ops[draft->nodes[i].op].name;
+        if (!arith_is(draft->nodes[i].op, ARITH_REAL_BOUND))
+            continue;
+        if (!(draft->rule.needs & RULES_REAL))
+            FAIL(p, draft->places[i], "%s holds over the reals, so the rule needs reassoc", name);
+        if (draft->rule.is_lowered)
+            FAIL(p, draft->places[i], "%s is not known in the lowered form", name);
+    }
+}
+
 static rules_rule parse_rule(parser *p, util_arena *arena, const char *name)
 {
-    *p = (parser){.lexer = p->lexer,
-                  .is_lowered = p->is_lowered,
-                  .op = p->op,
-                  .text = {.arena = arena},
-                  .draft.rule = {.name = name, .is_lowered = p->is_lowered}};
+    *p = (parser){
+        .lexer = p->lexer,
+        .is_lowered = p->is_lowered,
+        .is_identity = p->is_identity,
+        .op = p->op,
+        .text = {.arena = arena},
+        .draft.rule = {.name = name, .is_lowered = p->is_lowered, .is_identity = p->is_identity}};
     rules_draft *draft = &p->draft;
     rules_rule *rule = &draft->rule;
     if (p->lexer.token.kind != RULES_TOKEN_OPEN)
@@ -496,6 +512,7 @@ static rules_rule parse_rule(parser *p, util_arena *arena, const char *name)
     }
     for (unsigned i = 0; rule->is_lowered && i < draft->num_nodes; i++)
         draft->types[i] &= RULES_LOWERED_TYPES;
+    check_float_bounds(p);
     rules_infer(&p->lexer, draft);
     find_examined_operands(draft);
     rule->text = util_text_string(&p->text);
@@ -561,7 +578,8 @@ const rules_table *rules_parse(util_arena *arena, const rules_table *base, const
     parser p = {.lexer = rules_lexer_start(arena->trap, file, text, size)};
     parse_version(&p);
     p.is_lowered = is_word(p.lexer.token, "lowered");
-    if (p.is_lowered)
+    p.is_identity = is_word(p.lexer.token, "identities");
+    if (p.is_lowered || p.is_identity)
         rules_lexer_advance(&p.lexer);
     if (p.lexer.token.kind == RULES_TOKEN_END)
         util_fail(arena->trap, HONE_ERROR_INPUT, "%s: the file has no rules", file);

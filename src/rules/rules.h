@@ -85,6 +85,7 @@ typedef struct rules_rule {
     uint8_t needs;
     uint8_t examined; /* a bit for each operand of the pattern's root whose facts it asks for */
     bool is_lowered;  /* it applies to the lowered form alone */
+    bool is_identity; /* it is proved, and never matched */
     uint8_t num_slots;
     uint8_t types[RULES_MAX_SLOTS]; /* the set that each slot allows */
     uint8_t twins[RULES_MAX_SLOTS]; /* the slot that a bitcast ties to the same width, or itself */
@@ -133,7 +134,7 @@ enum {
     /* The forms that need... */
     RULES_ROW_SAME = RULES_ROW(RULES_INDEXED_OPERANDS, 0), /* equal first and second operands */
     RULES_ROW_LATE,   /* counts of uses, float permissions or facts */
-    RULES_ROW_ONCE,   /* counts of uses */
+    RULES_ROW_ONCE,   /* counts of uses, or bounds on floats: the lowered form has neither */
     RULES_ROW_OPTION, /* a target option */
     /* The forms whose last operand may be a bool; then an integer; then a float. */
     RULES_ROW_KIND,

@@ -40,10 +40,10 @@ static ir_inst *draw_constant(trial *t, ir_type *type)
     return ir_const_vector(t->h->m, type, lanes);
 }
 
-static bool asks_for_facts(const rules_rule *rule)
+static bool asks_for(const rules_rule *rule, unsigned trait)
 {
     for (unsigned i = 0; i <= rule->condition; i++) {
-        if (arith_is(rule->nodes[i].op, ARITH_ANALYSIS))
+        if (arith_is(rule->nodes[i].op, trait))
             return true;
     }
     return false;
@@ -55,7 +55,12 @@ static ir_inst *make_variable(trial *t, const rules_node *node, ir_type *type)
     if (node->flags & RULES_CONSTANT)
         return draw_constant(t, type);
     ir_inst *value = harness_parameter(t->h, type);
-    if (type->kind != IR_INT || !asks_for_facts(t->rule))
+    if (type->kind == IR_FLOAT && asks_for(t->rule, ARITH_REAL_BOUND)) {
+        /* From -1 to 1, or from 0 up. */
+        spv_op op = coin(t) ? OP_GlslFSign : OP_GlslFAbs;
+        return harness_op(t->h, op, type, 1, &value);
+    }
+    if (type->kind != IR_INT || !asks_for(t->rule, ARITH_ANALYSIS))
         return value;
     value = harness_op(t->h, OP_BitwiseAnd, type, 2, (ir_inst *[]){value, draw_constant(t, type)});
     return harness_op(t->h, OP_BitwiseOr, type, 2, (ir_inst *[]){value, draw_constant(t, type)});
@@ -167,7 +172,8 @@ static void each_rule_fires_and_keeps_its_value(void **state)
     harness *h = *state;
     HARNESS_CATCH(h);
     for (uint32_t index = 0; index < rules_builtin.num_rules; index++) {
-        if (rules_builtin.rules[index].is_lowered) /* lower_test has those */
+        /* lower_test has the lowered ones. */
+        if (rules_builtin.rules[index].is_lowered || rules_builtin.rules[index].is_identity)
             continue;
         uint64_t disabled[UTIL_BITSET_WORDS(RULES_MAX_RULES)];
         memset(disabled, 0xff, sizeof disabled);
