@@ -1,5 +1,5 @@
 /* Optimizing a buffer. */
-#include "api/context.h"
+#include "api/image.h"
 #include "legalize/legalize.h"
 #include "spirv/environments.h"
 
@@ -79,13 +79,14 @@ static const char *required_change(const opt_options *options)
     return options->strip_debug ? "strip debug information" : NULL;
 }
 
-static spv_words optimize(hone_context *context, const opt_options *options, const void *spirv,
-                          size_t size)
+static spv_words optimize(hone_context *context, const opt_options *options, const api_image *image,
+                          const void *spirv, size_t size)
 {
     bool must_change = required_change(options) != NULL;
     bool only_reads = options->level == HONE_LEVEL_NONE && !must_change;
     spv_words words = spv_load(&context->arena, spirv, size);
-    ir_module *m = read_module(context, options, &words, only_reads);
+    ir_module *m = image && !only_reads ? api_load_image(context, image)
+                                        : read_module(context, options, &words, only_reads);
     spv_words result = write_module(
         options, only_reads ? m : run_passes(context, begin(context, options, m)), words);
     if (options->level != HONE_LEVEL_SIZE || result.count <= words.count)
@@ -119,8 +120,9 @@ static void hand_over(hone_context *context, spv_words words, const uint32_t **r
     *size = words.count * sizeof *words.data;
 }
 
-hone_status api_optimize(hone_context *context, const opt_options *options, const void *spirv,
-                         size_t size, const uint32_t **result, size_t *result_size)
+hone_status api_optimize_image(hone_context *context, const opt_options *options,
+                               const api_image *image, const void *spirv, size_t size,
+                               const uint32_t **result, size_t *result_size)
 {
     const void *volatile input = NULL;
     if (setjmp(context->trap.jump) != 0) {
@@ -141,8 +143,14 @@ hone_status api_optimize(hone_context *context, const opt_options *options, cons
     if (!result || !result_size || (!spirv && size))
         return api_refuse_null(context);
     input = start_call(context, spirv, size);
-    hand_over(context, optimize(context, options, input, size), result, result_size);
+    hand_over(context, optimize(context, options, image, input, size), result, result_size);
     return HONE_OK;
+}
+
+hone_status api_optimize(hone_context *context, const opt_options *options, const void *spirv,
+                         size_t size, const uint32_t **result, size_t *result_size)
+{
+    return api_optimize_image(context, options, NULL, spirv, size, result, result_size);
 }
 
 hone_status hone_optimize(hone_context *context, const hone_options *options, const void *spirv,

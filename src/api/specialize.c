@@ -1,13 +1,37 @@
-/* A prepared module is the optimized SPIR-V itself. It is small, nothing changes it, and so any
- * number of threads can read it at once. */
-#include "api/context.h"
+/* A prepared module is the optimized SPIR-V and an image of its IR. Nothing changes either, and so
+ * any number of threads can read them at once. */
+#include "api/image.h"
 
 struct hone_prepared {
     util_allocator allocator;
     opt_options options;
+    api_image image;
+    const uint32_t *words;
     size_t size;
-    uint32_t words[];
+    uintptr_t memory[];
 };
+
+static hone_prepared *keep(hone_context *context, opt_options options, spv_words words)
+{
+    memset(&options.specs, 0, sizeof options.specs);
+    options.is_prepared = !context->has_message; /* else it only passed through */
+    api_image image = {0};
+    if (options.is_prepared)
+        image = api_make_image(context, &options, words);
+    size_t size = words.count * sizeof *words.data, image_size = image.count * sizeof *image.cells;
+    util_allocator allocator = context->arena.allocator;
+    hone_prepared *result =
+        allocator.allocate(allocator.user, sizeof *result + image_size + size + image.count);
+    if (!result)
+        util_fail(&context->trap, HONE_ERROR_MEMORY, "out of memory");
+    char *rest = (char *)(result->memory + image.count);
+    if (image.count) {
+        image.cells = memcpy(result->memory, image.cells, image_size);
+        image.is_offset = memcpy(rest + size, image.is_offset, image.count);
+    }
+    *result = (hone_prepared){allocator, options, image, memcpy(rest, words.data, size), size};
+    return result;
+}
 
 hone_status hone_prepare(hone_context *context, const hone_options *options, const void *spirv,
                          size_t size, hone_prepared **prepared)
@@ -22,16 +46,8 @@ hone_status hone_prepare(hone_context *context, const hone_options *options, con
         return status;
     if (setjmp(context->trap.jump) != 0)
         return api_report_failure(context);
-    util_allocator allocator = context->arena.allocator;
-    hone_prepared *result = allocator.allocate(allocator.user, sizeof *result + num_bytes);
-    if (!result)
-        util_fail(&context->trap, HONE_ERROR_MEMORY, "out of memory");
-    *result =
-        (hone_prepared){allocator, options ? options->values : opt_default_options(), num_bytes};
-    memset(&result->options.specs, 0, sizeof result->options.specs);
-    result->options.is_prepared = !context->has_message; /* else it only passed through */
-    memcpy(result->words, words, num_bytes);
-    *prepared = result;
+    *prepared = keep(context, options ? options->values : opt_default_options(),
+                     (spv_words){words, num_bytes / sizeof *words});
     return HONE_OK;
 }
 
@@ -74,5 +90,6 @@ hone_status hone_specialize(hone_context *context, const hone_prepared *prepared
     util_arena_reset(&context->request);
     if (info)
         take_values(&context->request, info, &options);
-    return api_optimize(context, &options, prepared->words, prepared->size, result, result_size);
+    return api_optimize_image(context, &options, options.is_prepared ? &prepared->image : NULL,
+                              prepared->words, prepared->size, result, result_size);
 }

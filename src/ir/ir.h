@@ -39,6 +39,7 @@ enum {
     IR_HANDLE = 1 << 12,           /* an image or sampler that each block using it must make anew */
     IR_NO_EFFECT = 1 << 13,        /* on a call whose callee only computes and reads */
     IR_NO_READ = 1 << 14, /* on such a call, if the result depends on the arguments alone */
+    IR_TOUCHED = 1 << 15, /* in a prepared module: specializing changed it or an operand */
     IR_DENIED_SHIFT = 16,
     IR_DENIED = 0x7f << IR_DENIED_SHIFT,
     IR_SERIAL_SHIFT = 24, /* the bits from here hold a small number that tells variables apart */
@@ -120,7 +121,8 @@ struct ir_block {
     ir_inst *merge; /* OpSelectionMerge or OpLoopMerge, or NULL */
     ir_inst *exit;  /* the terminator */
     ir_func *func;
-    uint32_t mark; /* free for any pass */
+    uint32_t mark;     /* free for any pass */
+    bool is_call_free; /* the body names no function; whoever may add a call clears this */
 
     /* From ir_analyze_cfg. */
     uint32_t index;
@@ -483,6 +485,11 @@ static inline bool ir_only_moves_data(spv_op op)
 {
     return op == OP_Load || op == OP_Select || op == OP_Bitcast || op == OP_CopyLogical ||
            (op >= OP_VectorExtractDynamic && op <= OP_Transpose);
+}
+
+static inline bool ir_may_name_function(spv_op op)
+{
+    return op == OP_NonSemantic || (!spv_traits[op] && op != OP_Store);
 }
 
 static inline bool ir_is_access_chain(const ir_inst *inst)

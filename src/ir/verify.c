@@ -84,11 +84,15 @@ static bool verify_inst(verifier *v, const ir_inst *inst)
         if (UTIL_UNLIKELY(!ir_is_value(arg))) {
             if (arg->op == OP_Label || !may_be_no_value(inst, i, arg))
                 return reject(v, inst, "an operand is not a value");
+        } else if (UTIL_UNLIKELY(ir_is_record(arg)) && !ir_is_record(inst) &&
+                   inst->op != OP_ExtInst && inst->op != OP_ExtInstWithForwardRefsKHR) {
+            return reject(v, inst, "an operand is not a value");
         } else if (UTIL_UNLIKELY(!is_available(v, arg, inst->block, inst->mark))) {
             if (!ir_may_look_ahead(v->m, inst) || arg->block)
                 return reject(v, inst, "an operand's definition does not dominate this use");
         }
     }
+    assert(inst->op != OP_FunctionCall || !inst->block->is_call_free);
     const char *cause = ir_verify_types(v->m, inst);
     define(v, inst);
     return !cause || reject(v, inst, cause);

@@ -19,6 +19,12 @@ typedef struct ir_unverified {
 /* As ir_verify, but of the bodies it looks at these alone. Marks must be word offsets. */
 const ir_inst *ir_verify_rest(ir_module *m, const ir_unverified *rest, const char **cause);
 
+/* Such an instruction may be stripped, so only its like may use it. */
+static inline bool ir_is_record(const ir_inst *inst)
+{
+    return inst->op >= OP_DebugInfo && inst->op <= OP_NonSemantic;
+}
+
 /* The types of an instruction's result and operands, which must all be values. */
 const char *ir_verify_types(const ir_module *m, const ir_inst *inst);
 const char *ir_verify_signature(const ir_module *m, const ir_inst *inst);

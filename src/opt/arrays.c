@@ -186,9 +186,12 @@ bool opt_arrays(opt_context *opt, ir_func *func)
                                         !(type->is_plain || type->has_handle) ||
                                         (local->flags & IR_DECORATED)});
     }
-    if (!arrays.count)
-        return false;
+    uint32_t num_refused = 0; /* of the first ones */
     ir_for_block(block, func) {
+        while (num_refused < arrays.count && arrays.data[num_refused].is_refused)
+            num_refused++;
+        if (num_refused == arrays.count)
+            return false;
         ir_for_phi(phi, block)
             examine(m, arrays.data, phi);
         ir_for_inst(inst, block)

@@ -18,18 +18,27 @@ static ir_inst *copy_handle(opt_builder *b, const ir_inst *handle)
     return copy;
 }
 
+static inline unsigned refresh_operand(opt_builder *b, ir_inst *inst, unsigned index)
+{
+    const ir_inst *arg = ir_def(b->m, inst->words[index]);
+    if (UTIL_UNLIKELY(arg->flags & IR_HANDLE) && arg->block != b->block &&
+        b->depth < OPT_MAX_DEPTH && !spv_is(inst->op, SPV_DEBUG))
+        arg = copy_handle(b, arg);
+    inst->words[index] = arg->ref;
+    return (arg->op == OP_Undef ? ANY_UNDEF : 0) | (ir_is_const(arg) ? 0 : ANY_VARYING) |
+           (arg->type && arg->type->is_plain ? 0 : ANY_NOT_PLAIN);
+}
+
+/* Doing an only operand twice is quicker than a branch on the count, which is hard to predict. */
 static inline unsigned refresh_operands(opt_builder *b, ir_inst *inst)
 {
-    unsigned kinds = 0;
-    for (unsigned i = 0, n = inst->num_args; i < n; i++) {
-        const ir_inst *arg = ir_def(b->m, inst->words[i]);
-        if (UTIL_UNLIKELY(arg->flags & IR_HANDLE) && arg->block != b->block &&
-            b->depth < OPT_MAX_DEPTH && !spv_is(inst->op, SPV_DEBUG))
-            arg = copy_handle(b, arg);
-        inst->words[i] = arg->ref;
-        kinds |= (arg->op == OP_Undef ? ANY_UNDEF : 0) | (ir_is_const(arg) ? 0 : ANY_VARYING) |
-                 (arg->type && arg->type->is_plain ? 0 : ANY_NOT_PLAIN);
-    }
+    unsigned count = inst->num_args;
+    if (UTIL_UNLIKELY(!count))
+        return 0;
+    unsigned kinds = refresh_operand(b, inst, 0);
+    kinds |= refresh_operand(b, inst, count > 1);
+    for (unsigned i = 2; i < count; i++)
+        kinds |= refresh_operand(b, inst, i);
     return kinds;
 }
 

@@ -6,6 +6,8 @@ static void note_uses(ir_module *m, opt_call_graph *graph, opt_node *user, ir_in
         ir_inst *arg = ir_arg(m, inst, i);
         if (arg->op != OP_Function)
             continue;
+        if (user)
+            inst->block->is_call_free = false;
         opt_node *used = &graph->nodes[ir_func_of(arg)->node];
         if (inst->op == OP_FunctionCall)
             UTIL_PUSH(m->arena, used->calls, inst);
@@ -23,8 +25,11 @@ static void scan(ir_module *m, opt_call_graph *graph, opt_node *node)
         return;
     ir_for_block(block, node->func) {
         node->max_depth = UTIL_MAX(node->max_depth, block->depth);
+        if (block->is_call_free)
+            continue;
+        block->is_call_free = true;
         ir_for_inst(inst, block) {
-            if (inst->op == OP_NonSemantic || (!spv_traits[inst->op] && inst->op != OP_Store))
+            if (ir_may_name_function(inst->op))
                 note_uses(m, graph, node, inst);
         }
     }

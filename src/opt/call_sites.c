@@ -132,19 +132,11 @@ static bool rewrite_calls_in(opt_inliner *in, opt_node *caller, ir_block *origin
             at.block = inst->block;
         else
             ir_append(opt_is_function_definition(inst) ? original : at.block, inst);
+        at.block->is_call_free = false;
     }
     at.block->merge = at.merge;
     end_block(in->opt->m, at.block, exit);
     return changed;
-}
-
-static bool has_call(const ir_block *block)
-{
-    ir_for_inst(inst, block) {
-        if (inst->op == OP_FunctionCall)
-            return true;
-    }
-    return false;
 }
 
 static bool rewrite_calls_of(opt_inliner *in, opt_node *node)
@@ -157,7 +149,8 @@ static bool rewrite_calls_of(opt_inliner *in, opt_node *node)
     ir_for_block(block, func)
         UTIL_PUSH(m->scratch, in->blocks, block);
     for (uint32_t i = 0; i < in->blocks.count; i++)
-        changed |= has_call(in->blocks.data[i]) && rewrite_calls_in(in, node, in->blocks.data[i]);
+        changed |=
+            !in->blocks.data[i]->is_call_free && rewrite_calls_in(in, node, in->blocks.data[i]);
     if (in->is_unanalyzed)
         ir_analyze_cfg(m, func);
     func->is_simplified &= !changed;

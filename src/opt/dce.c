@@ -69,24 +69,29 @@ static void keep_construct(marker *k, const ir_block *header)
         keep(k, k->links.data[at].inst);
 }
 
-static inline void use(marker *k, ir_inst *value)
+static inline void use(marker *k, ir_inst *value, bool counts)
 {
     if (UTIL_UNLIKELY(value->mark != DEAD && value->mark != LIVE))
         keep_any(k, value);
     value->mark = LIVE;
-    value->uses += (value->block != NULL) & (value->uses != UINT16_MAX);
+    value->uses += counts & (value->block != NULL) & (value->uses != UINT16_MAX);
 }
 
+/* An only operand is taken twice, which saves a branch on the count. */
 static inline void keep_operands(marker *k, const ir_inst *inst, unsigned count)
 {
-    for (unsigned i = 0; i < count; i++)
-        use(k, ir_arg(k->m, inst, i));
+    if (!count)
+        return;
+    use(k, ir_arg(k->m, inst, 0), true);
+    use(k, ir_arg(k->m, inst, count > 1), count > 1);
+    for (unsigned i = 2; i < count; i++)
+        use(k, ir_arg(k->m, inst, i), true);
 }
 
 static void follow_phi(marker *k, const ir_inst *phi)
 {
     for (unsigned i = 0; i < phi->num_args; i += 2) {
-        use(k, ir_arg(k->m, phi, i));
+        use(k, ir_arg(k->m, phi, i), true);
         keep(k, phi->block->preds[i / 2]->exit);
     }
 }
@@ -161,21 +166,22 @@ static inline void reset(ir_inst *inst)
 
 static void find_roots(marker *k, ir_block *block)
 {
+    bool has_locals = block->func->locals.first != NULL;
     ir_for_phi(phi, block)
         reset(phi);
     UTIL_PUSH(k->m->scratch, k->bodies, NULL);
     ir_for_inst(inst, block) {
         reset(inst);
         UTIL_PUSH(k->m->scratch, k->bodies, inst);
-        if (!ir_has_effect(inst) || spv_is(inst->op, SPV_DEBUG))
+        bool is_root = ir_has_effect(inst) & !spv_is(inst->op, SPV_DEBUG);
+        inst->mark = is_root ? LIVE : DEAD;
+        if (!(has_locals & is_root) || inst->op != OP_Store || (inst->flags & IR_VOLATILE))
             continue;
-        ir_inst *root = inst->op == OP_Store && !(inst->flags & IR_VOLATILE)
-                            ? opt_root(k->m, ir_arg(k->m, inst, 0))
-                            : NULL;
-        if (root && root->op == OP_Variable && root->block)
+        ir_inst *root = opt_root(k->m, ir_arg(k->m, inst, 0));
+        if (root->op == OP_Variable && root->block) {
+            inst->mark = DEAD;
             defer(k, &root->mark, inst);
-        else
-            keep(k, inst);
+        }
     }
     ir_inst *exit = block->exit;
     block->mark = 0;
@@ -216,17 +222,18 @@ static inline bool remove_dead(ir_module *m, ir_list *list, uint32_t *size)
 {
     bool changed = false;
     uint32_t count = 0;
-    ir_inst *last = NULL;
-    for (ir_inst **at = &list->first, *inst; (inst = *at);) {
-        count += inst->mark == LIVE;
-        if (inst->mark == LIVE || (spv_is(inst->op, SPV_DEBUG) && keep_debug(m, inst))) {
-            last = inst;
-            at = &inst->next;
-        } else {
-            *at = inst->next;
-            changed = true;
-        }
+    ir_inst *last = NULL, **end = &list->first;
+    ir_for_list(inst, *list) {
+        bool stays = inst->mark == LIVE;
+        count += stays;
+        if (UTIL_UNLIKELY(spv_is(inst->op, SPV_DEBUG)))
+            stays = stays || keep_debug(m, inst);
+        changed |= !stays;
+        *end = inst;
+        end = stays ? &inst->next : end;
+        last = stays ? inst : last;
     }
+    *end = NULL;
     list->last = last;
     *size += count;
     return changed;

@@ -65,9 +65,14 @@ static void mark_uses_in(collector *c, ir_list list)
     ir_for_list(inst, list) {
         if (UTIL_UNLIKELY(inst->loc != c->last_loc || (inst->flags & IR_DECORATED)))
             keep_uses(c, inst);
-        live[inst->type ? inst->type->def->ref : 0] = true;
-        for (unsigned i = 0, n = inst->num_args; i < n; i++)
-            live[ir_def(m, inst->words[i])->ref] = true;
+        live[(inst->type ? inst->type->def : inst)->ref] = true;
+        unsigned count = inst->num_args;
+        if (count) {
+            live[ir_arg(m, inst, 0)->ref] = true;
+            live[ir_arg(m, inst, count > 1)->ref] = true;
+        }
+        for (unsigned i = 2; i < count; i++)
+            live[ir_arg(m, inst, i)->ref] = true;
         uses_glsl |= spv_is_glsl(inst->op);
     }
     c->uses_glsl |= uses_glsl;

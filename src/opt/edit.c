@@ -6,6 +6,7 @@ void opt_move_body(ir_block *to, ir_block *from)
         return;
     ir_for_inst(inst, from)
         inst->block = to;
+    to->is_call_free &= from->is_call_free;
     *(to->body.last ? &to->body.last->next : &to->body.first) = from->body.first;
     to->body.last = from->body.last;
     from->body = (ir_list){0};
@@ -127,6 +128,7 @@ ir_block *opt_copy_block(ir_module *m, ir_block *block, ir_func *into)
 {
     ir_block *copy = ir_block_new(m, into);
     copy->reachable = block->reachable;
+    copy->is_call_free = block->is_call_free;
     block->label->mark = copy->label->ref;
     copy_list(m, block->phis, copy);
     copy_list(m, block->body, copy);

@@ -114,8 +114,11 @@ void opt_memory_enter(opt_builder *b)
     memory->now = num_live == 1 ? *only : memory->at_exit[block->idom->index];
     if (block->loop == block && !memory->in_loop)
         find_loop_writes(b);
-    for (int space = 0; (num_live > 1 || block->loop == block) && space < OPT_WRITABLE_SPACES;
-         space++) {
+    bool differs = block->loop == block;
+    for (uint32_t p = 0; num_live > 1 && !differs && p < block->num_preds; p++)
+        differs =
+            memcmp(&memory->at_exit[block->preds[p]->index], &memory->now, sizeof memory->now) != 0;
+    for (int space = 0; differs && space < OPT_WRITABLE_SPACES; space++) {
         uint64_t roots = block->loop == block ? memory->in_loop[block->index].roots[space] : 0;
         for (uint32_t p = 0; p < block->num_preds; p++) {
             uint32_t state = memory->at_exit[block->preds[p]->index].of[space];

@@ -205,8 +205,14 @@ bool promote_scan(promoter *p)
     ir_for_list(param, p->func->params)
         param->mark = 0;
     p->budget = FREE_BUDGET + BUDGET_BY_INSTRUCTION * (int64_t)p->func->size;
-    ir_for_block(block, p->func)
+    uint32_t num_staying = 0; /* of the first variables */
+    ir_for_block(block, p->func) {
         scan_block(p, block);
+        while (p->variables[num_staying].stays) {
+            if (++num_staying == p->num_variables)
+                return false;
+        }
+    }
     ir_for_block(block, p->func) {
         ir_for_phi(phi, block) {
             if (promote_is_local_pointer(phi))

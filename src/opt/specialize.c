@@ -19,6 +19,7 @@ static void freeze_scalar(opt_context *opt, ir_inst *constant)
     uint64_t bits = given ? opt_read_spec_value(opt->m->arena->trap, given, constant->type)
                           : constant->op == OP_SpecConstantTrue;
     ir_undecorate(opt->m, constant, SPV_Decoration_SpecId);
+    constant->flags |= IR_TOUCHED;
     if (constant->op != OP_SpecConstant) {
         constant->op = bits ? OP_ConstantTrue : OP_ConstantFalse;
         return;
@@ -97,8 +98,10 @@ static ir_inst *settle(opt_context *opt, ir_inst *global)
     else if ((global->flags & IR_DECORATED) && given_value(opt, global))
         util_fail(m->arena->trap, HONE_ERROR_UNSUPPORTED, "the value of an Op%s cannot be set",
                   spv_op_name(global->op));
-    if (global->op == OP_SpecConstantComposite && has_constant_operands(m, global))
+    if (global->op == OP_SpecConstantComposite && has_constant_operands(m, global)) {
         global->op = OP_ConstantComposite;
+        global->flags |= IR_TOUCHED;
+    }
     if (global->op == OP_SpecConstantOp)
         opt_mark_undefined_quotient(m, global);
     if (global->flags & IR_DECORATED)

@@ -179,6 +179,26 @@ static void sweep_exit(opt_builder *b)
     }
 }
 
+/* A prepared module has been through every fold, so an early sweep after specializing passes by
+ * arithmetic that has the operands it had. A change reaches two users on, as rules look that far.
+ */
+static inline bool is_untouched(const opt_builder *b, ir_inst *inst)
+{
+    if (!spv_is(inst->op, SPV_PURE) || !inst->type->lanes || !inst->num_args)
+        return false;
+    ir_inst *const *defs = b->m->defs;
+    uint32_t differences = inst->ref >= b->opt->first_new_ref, flags = inst->flags;
+    for (unsigned i = 0, n = inst->num_args; i < n; i++) {
+        const ir_inst *arg = defs[inst->words[i]];
+        differences |= arg->ref ^ inst->words[i];
+        differences |= (arg->flags & IR_TOUCHED) && !arg->block;
+        flags |= arg->flags;
+    }
+    if (differences)
+        inst->flags |= IR_TOUCHED;
+    return !differences && !(flags & (IR_TOUCHED | IR_HANDLE));
+}
+
 static void sweep_block(opt_builder *b, ir_block *block)
 {
     b->block = block;
@@ -187,9 +207,13 @@ static void sweep_block(opt_builder *b, ir_block *block)
         opt_assume(b, ir_arg(b->m, branch, 0), ir_target(b->m, branch, 1) == block);
     opt_memory_enter(b);
     sweep_phis(b);
+    bool skips_untouched = b->opt->options->is_prepared && !b->is_late;
     for (ir_inst *inst = ir_list_take(&block->body), *next; inst; inst = next) {
         next = inst->next;
-        opt_emit(b, inst);
+        if (skips_untouched && is_untouched(b, inst))
+            ir_list_append(&block->body, inst);
+        else
+            opt_emit(b, inst);
     }
     sweep_exit(b);
     opt_memory_leave(b);

@@ -30,6 +30,7 @@ static bool wrap_exit(ir_module *m, ir_block *block, ir_inst **wrappers)
         ir_inst **wrapper = &wrappers[exit == OP_Kill];
         if (!*wrapper)
             *wrapper = make_wrapper(m, exit);
+        block->is_call_free = false;
         opt_append(m, block, block->exit->loc, OP_FunctionCall, (*wrapper)->type, 1, wrapper);
     } else if (exit != OP_Unreachable || !block->reachable) {
         return false;

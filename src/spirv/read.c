@@ -344,6 +344,7 @@ static void place_between_blocks(spv_reader *r, ir_inst *inst)
         r->block = inst->block = UTIL_NEW(r->m->arena, ir_block, 1);
         r->block->label = inst;
         r->block->func = func;
+        r->block->is_call_free = true;
         UTIL_PUSH(r->m->arena, func->blocks, r->block);
         r->forgotten_at = r->offset;
         if (func->blocks.count == 1) {
@@ -431,6 +432,7 @@ static inline void place_in_block(spv_reader *r, ir_inst *inst)
         spv_reject(r, r->offset, "a merge instruction must come just before its branch");
     ir_list_append(&block->body, inst);
     UTIL_PUSH(r->m->scratch, r->unverified.insts, inst);
+    block->is_call_free &= !ir_may_name_function(inst->op);
     if (!spv_is(inst->op, SPV_KEEPS_MEMORY))
         r->forgotten_at = r->offset;
 }

@@ -31,7 +31,7 @@ static const uint8_t forms[OP_COUNT] = {
 static inline ir_inst *find_value(const spv_reader *r, uint32_t id)
 {
     ir_inst *def = id < r->id_bound ? r->m->defs[id] : NULL;
-    return def && ir_is_value(def) ? def : NULL;
+    return def && ir_is_value(def) && !ir_is_record(def) ? def : NULL;
 }
 
 /* `at` is the instruction's first word. NULL unless it has a type and a new id. */

@@ -77,6 +77,14 @@ void util_arena_reset(util_arena *arena)
     util_arena_rewind(arena, (util_arena_mark){0});
 }
 
+size_t util_arena_used_since(const util_arena *arena, util_arena_mark mark)
+{
+    size_t size = (uintptr_t)mark.end - (uintptr_t)mark.cursor;
+    for (const util_chunk *chunk = arena->used; chunk != mark.chunk; chunk = chunk->next)
+        size += chunk->size;
+    return size - ((uintptr_t)arena->end - (uintptr_t)arena->cursor);
+}
+
 static util_chunk *take_chunk(util_arena *arena, size_t size)
 {
     for (util_chunk **link = &arena->spare; *link; link = &(*link)->next) {

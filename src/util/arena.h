@@ -43,6 +43,8 @@ void util_arena_destroy(util_arena *arena);
 /* Frees everything allocated since the mark. */
 void util_arena_rewind(util_arena *arena, util_arena_mark mark);
 void util_arena_reset(util_arena *arena);
+/* At least what has been allocated since the mark, and at most what that has taken up. */
+size_t util_arena_used_since(const util_arena *arena, util_arena_mark mark);
 void *util_alloc_slow(util_arena *arena, size_t size);
 
 static inline util_arena_mark util_arena_save(const util_arena *arena)
