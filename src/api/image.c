@@ -2,11 +2,14 @@
  * by the distance between the two are the pointers. Nothing here needs to know the IR's layout. */
 #include "api/image.h"
 
+#include "opt/prepared.h"
+
 static ir_module *read_into(hone_context *context, util_arena *arena, const opt_options *options,
                             spv_words words)
 {
     spv_read_options how = {.max_id_bound = options->max_id_bound, .is_verified = true};
     ir_module *m = spv_read(arena, &context->scratch, words, &how);
+    opt_mark_settled_functions(m, options);
     m->arena = m->scratch = NULL;
     return m;
 }

@@ -148,7 +148,8 @@ struct ir_func {
     uint32_t node;               /* its place in the last call graph that was built */
     uint32_t size;               /* instructions, when they were last counted */
     bool is_entry_point, is_exported;
-    bool is_simplified; /* the early passes have nothing more to do */
+    bool is_simplified;  /* the early passes have nothing more to do */
+    bool is_as_prepared; /* unchanged since the whole pipeline ran on it, in hone_prepare */
 };
 
 /* OpLine, DebugLine and DebugScope in force at an instruction. Any may be NULL. */

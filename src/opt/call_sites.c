@@ -90,7 +90,8 @@ static bool rewrite_call(opt_inliner *in, opt_node *caller, cursor *at, ir_inst 
     if (should_inline(in, site, callee)) {
         inline_call(in, caller, at, site, call);
     } else {
-        changed = callee->passing || (callee->call_flags & ~call->flags);
+        changed = callee->passing ||
+                  ((callee->call_flags & ~call->flags) && !caller->func->is_as_prepared);
         call->flags |= callee->call_flags;
         callee->is_still_called = true;
         caller->calls_hopeless |= callee->is_hopeless;

@@ -51,6 +51,8 @@ static void check(ir_module *m, const char *name, ir_func *only)
 bool opt_after_pass(opt_context *opt, const char *name, ir_func *func, bool changed)
 {
     ir_module *m = opt->m;
+    if (changed && func)
+        func->is_as_prepared = false;
     if (changed && opt->options->trace) {
         util_text text = {.arena = m->scratch};
         ir_print_func(m, func, &text);

@@ -227,7 +227,11 @@ bool opt_sweep(opt_context *opt, ir_func *func, bool is_late)
     opt_builder b = {
         .opt = opt, .m = m, .is_late = is_late, .numbering = &numbering, .memory = &memory};
     bool edges_changed = false;
-    opt_numbering_init(&numbering, m->scratch, func->size);
+    if (func->is_as_prepared && func->is_simplified)
+        return false;
+    func->is_as_prepared = false;
+    opt_numbering_init(&numbering, m->scratch,
+                       opt->options->is_prepared && !is_late ? func->size / 2 : func->size);
     opt_memory_init(&b, func);
     ir_for_block(block, func)
         block->mark = block->index == 0 ? LIVE : DEAD;

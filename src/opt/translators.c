@@ -54,7 +54,7 @@ bool opt_suit_translators(opt_context *opt)
 {
     bool changed = false, has_cleared_marks = false;
     ir_for_func(func, opt->m) {
-        if (!func->blocks.count)
+        if (!func->blocks.count || func->is_as_prepared)
             continue;
         util_arena_mark mark = util_arena_save(opt->m->scratch);
         bool may_delay_reads = false;

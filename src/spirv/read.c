@@ -178,6 +178,7 @@ static int count_usual_ids(spv_op op, const uint32_t *at, uint32_t count)
     case OP_Decorate: return is_usual_decoration(at + 1, count - 1) ? 1 : -1;
     case OP_MemberDecorate: return count > 2 && is_usual_decoration(at + 2, count - 2) ? 1 : -1;
     case OP_SelectionMerge: return count == 2 && !at[1] ? 1 : -1;
+    case OP_Constant: return 0;
     case OP_LoopMerge: return count == 3 && !at[2] ? 2 : -1;
     default: return -1;
     }
@@ -227,6 +228,13 @@ static inline ir_inst *decode(spv_reader *r, uint32_t length)
     int num_ids = spv_count_plain_ids(op, count);
     if (num_ids < 0)
         num_ids = count_usual_ids(op, at, count);
+    uint32_t swapped[2];
+    if (num_ids < 0 && count == 2 && spv_has_word_before_id(op, at[0])) {
+        swapped[0] = at[1];
+        swapped[1] = at[0];
+        at = swapped;
+        num_ids = 1;
+    }
     if (num_ids >= 0) {
         inst->num_args = (uint16_t)num_ids;
         inst->num_lits = (uint16_t)(count - num_ids);

@@ -108,6 +108,13 @@ static inline int spv_count_plain_ids(spv_op op, uint32_t count)
     return count == 1 && (op == OP_Constant || op == OP_Variable) ? 0 : -1;
 }
 
+/* The two common instructions that are a literal and then an id. */
+static inline bool spv_has_word_before_id(spv_op op, uint32_t word)
+{
+    return (op == OP_TypePointer && word <= SPV_StorageClass_StorageBuffer) ||
+           (op == OP_Function && !word);
+}
+
 /* The section of each opcode that has one of its own, but for types and constants. */
 extern const uint8_t spv_sections[OP_COUNT];
 

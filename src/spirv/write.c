@@ -60,6 +60,11 @@ static uint32_t glsl_import_id(writer *w)
 static void weave(const ir_inst *inst, uint32_t *operands)
 {
     size_t count = (size_t)inst->num_args + inst->num_lits;
+    if (count == 2 && spv_has_word_before_id(inst->op, operands[1])) {
+        operands[1] = operands[0];
+        operands[0] = inst->words[1];
+        return;
+    }
     const uint32_t *copy = memcpy(operands + count, operands, count * sizeof *operands);
     spv_source ids = {copy, copy + inst->num_args}, lits = {ids.end, copy + count};
     spv_walk walk = {.ids = &ids, .lits = &lits, .ids_out = &operands, .lits_out = &operands};
@@ -249,31 +254,29 @@ static void write_declarations(writer *w, ir_list list)
 static void write_body(writer *w, const ir_block *block)
 {
     const ir_module *m = w->m;
-    uint32_t *ids = w->ids;
     ir_for_inst(inst, block) {
         const spv_op_info *info = &spv_ops[inst->op];
         unsigned num_args = inst->num_args, count = num_args + inst->num_lits;
         if (UTIL_UNLIKELY(inst->op == OP_UntypedVariableKHR))
             continue;
         update_location(w, inst);
-        if (!info->has_type || spv_is_glsl(inst->op) || count > SPV_MAX_WORDS - 3 ||
+        if (!info->has_type || !num_args || spv_is_glsl(inst->op) || count > SPV_MAX_WORDS - 3 ||
             (count > num_args && num_args > info->leading_ids)) {
             write_inst(w, &w->body, inst);
             continue;
         }
-        uint32_t *at = reserve(w, &w->body, 3 + count), id = id_of(w, inst);
+        uint32_t *at = reserve(w, &w->body, 4 + count), id = id_of(w, inst);
         w->body.count += 3 + count;
         at[0] = (3 + count) << 16 | info->code;
         at[1] = id_of(w, inst->type->def);
         at[2] = id;
-        for (unsigned i = 0; i < count; i++) {
-            uint32_t word = inst->words[i];
-            if (i < num_args) {
-                const ir_inst *arg = ir_def(m, word);
-                word = UTIL_UNLIKELY(!ids[arg->ref]) ? id_of(w, arg) : ids[arg->ref];
-            }
-            at[3 + i] = word;
-        }
+        /* The first two words go without a branch on their number or kind. */
+        unsigned second = num_args > 1;
+        at[3] = id_of(w, ir_arg(m, inst, 0));
+        at[4] = inst->words[count > 1];
+        at[3 + second] = id_of(w, ir_arg(m, inst, second));
+        for (unsigned i = 2; i < count; i++)
+            at[3 + i] = i < num_args ? id_of(w, ir_arg(m, inst, i)) : inst->words[i];
         if (inst->flags & WRITTEN_FLAGS)
             write_notes(w, inst, id);
     }
