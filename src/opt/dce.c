@@ -173,7 +173,7 @@ static void find_roots(marker *k, ir_block *block)
     ir_for_inst(inst, block) {
         reset(inst);
         UTIL_PUSH(k->m->scratch, k->bodies, inst);
-        bool is_root = ir_has_effect(inst) & !spv_is(inst->op, SPV_DEBUG);
+        bool is_root = ir_has_effect(inst) && !spv_is(inst->op, SPV_DEBUG);
         inst->mark = is_root ? LIVE : DEAD;
         if (!(has_locals & is_root) || inst->op != OP_Store || (inst->flags & IR_VOLATILE))
             continue;
