@@ -139,7 +139,8 @@ static void move_barycentrics(a6xx_selector *sel, const lower_inst *inst, bool l
 static void check_distances(const a6xx_selector *sel, const a6xx_ports *ports)
 {
     uint32_t lengths[2] = {0};
-    for (const a6xx_port *port = ports->data; port != ports->data + ports->count; port++) {
+    for (uint32_t i = 0; i < ports->count; i++) {
+        const a6xx_port *port = &ports->data[i];
         uint32_t *length = &lengths[port->meaning == A6XX_MEANS_CULL_DISTANCE];
         if (port->meaning == A6XX_MEANS_CLIP_DISTANCE || port->meaning == A6XX_MEANS_CULL_DISTANCE)
             *length = UTIL_MAX(*length, port->location + 1);

@@ -30,7 +30,7 @@ static bool bind_type(attempt *a, unsigned slot, unsigned bits)
 {
     unsigned types = a->rule->types[slot] & types_of_width(bits);
     if (!types || (a->typed_slots >> slot & 1))
-        return types >> a->binding.types[slot] & 1;
+        return types && (types >> a->binding.types[slot] & 1);
     a->binding.types[slot] = (uint8_t)__builtin_ctz(types);
     a->typed_slots |= 1u << slot;
     return true;
