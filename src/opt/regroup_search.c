@@ -350,6 +350,15 @@ static form *shape_sum(regrouper *r, const terms *list, bool is_addend, unsigned
     return s.sum;
 }
 
+/* Whether a factor is 1 - t. Drivers simplify blends, but know them only in their plain form. */
+static bool is_blended(form *f)
+{
+    f = magnitude(f);
+    if (f->kind == FORM_PRODUCT)
+        return is_blended(f->a) || is_blended(f->b);
+    return f->kind == FORM_SUM && regroup_is_one(f->a) && f->b->kind == FORM_NEGATION;
+}
+
 /* Multiplies each term of a sum. An exact sum allows that only for a power of two. */
 static form *distribute(regrouper *r, const factors *list, unsigned which)
 {
@@ -370,8 +379,11 @@ static form *distribute(regrouper *r, const factors *list, unsigned which)
     terms_of(r, sum, &parts);
     if (repeats_a_value(&parts))
         return NULL;
-    for (unsigned i = 0; i < parts.count; i++)
+    for (unsigned i = 0; i < parts.count; i++) {
+        if (is_blended(parts.at[i]))
+            return NULL;
         parts.at[i] = multiply_two(r, parts.at[i], scale);
+    }
     outside.at[outside.count++] = add_up(r, &parts);
     return multiply(r, &outside);
 }

@@ -133,6 +133,7 @@ KEPT = {
     "32-bit range": ("o = a * 1e-30 * s.x;", ""),
     "tiny vectors": ("o = normalize(cross(normalize(a.xyz), b.xyz)).xyzz;", ""),
     "scaled direction": ("o = normalize(a * 1e6);", ""),
+    "blend": ("o = (a * (1.0 - s.x) + b * s.x) * s.y;", ""),
     "uniform matrices": ("o = u.m * u.n * a;", ""),
 }
 
