@@ -48,8 +48,7 @@ cli_shader cli_choose_entry_point(cli_job *job, const cli_shader *shader, const 
     if (!name && all.list.count <= 1)
         return *shader;
     const char *stage = all.list.count > 1 ? job->session->source.stage : NULL;
-    for (const cli_entry_point *entry = all.list.data; entry < all.list.data + all.list.count;
-         entry++) {
+    for (const cli_entry_point *entry = all.list.data; entry < UTIL_END(all.list); entry++) {
         if ((!name || !strcmp(name, entry->name)) && (!stage || !strcmp(stage, entry->stage)))
             UTIL_PUSH(arena, fitting.list, *entry);
     }

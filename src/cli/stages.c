@@ -42,8 +42,7 @@ static void add_stages(cli_session *session, cli_pipeline *pipeline, const loade
         util_fail(&session->trap, HONE_ERROR_INPUT, "%s: no entry point of a graphics stage%s",
                   name, names->count && l->entries.count > 1 ? " has a name that was given" : "");
     uint32_t taken = 0;
-    for (const spv_entry_point *entry = l->entries.data; entry < l->entries.data + l->entries.count;
-         entry++) {
+    for (const spv_entry_point *entry = l->entries.data; entry < UTIL_END(l->entries); entry++) {
         if (!is_wanted(l, entry, names))
             continue;
         const link_kind *kind = link_kind_of(entry->model);

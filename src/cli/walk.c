@@ -177,8 +177,7 @@ cli_files cli_find_shaders(cli_session *session, char *const *paths, unsigned co
                   w.files.num_headers
                       ? ", only .glsl or .hlsl files whose names give no stage; give --stage"
                       : " (.spv, .spvasm, .shader_test, .vert, .frag and the like)");
-    for (const cli_file *file = w.files.list.data; file < w.files.list.data + w.files.list.count;
-         file++) {
+    for (const cli_file *file = w.files.list.data; file < UTIL_END(w.files.list); file++) {
         if (file->inode)
             os_note_input(
                 file->path,

@@ -138,7 +138,7 @@ static bool name_lost_duty(util_text *text, stage original, stage candidate)
     }
     bool captures =
         ir_execution_mode(original.m, ir_arg(original.m, original.entry, 0), SPV_ExecutionMode_Xfb);
-    for (const duty *d = ours.list.data; d < ours.list.data + ours.list.count; d++) {
+    for (const duty *d = ours.list.data; d < UTIL_END(ours.list); d++) {
         bool is_offset = d->decoration == SPV_Decoration_Offset;
         if ((is_offset && !(captures && d->storage == SPV_StorageClass_Output)) ||
             bsearch(d, theirs.list.data, theirs.list.count, sizeof *d, compare_duties))

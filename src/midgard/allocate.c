@@ -240,8 +240,7 @@ static bool place_all(allocator *a, strategy order, bool *to_spill)
 {
     static const unsigned anywhere[4] = {0xf, 0xf, 0xf, 0xf};
     memset(a->used, 0, a->moments * sizeof(usage));
-    for (candidate *c = a->candidates.data; c && c < a->candidates.data + a->candidates.count;
-         c++) {
+    for (candidate *c = a->candidates.data; c < UTIL_END(a->candidates); c++) {
         mir_reg_at(a->program, c->reg)->placed = false;
         c->rank = rank(a, c, order);
     }

@@ -50,7 +50,7 @@ static lookup make_lookup(util_arena *arena, report_table *table, const report_o
     lookup l = {0};
     UTIL_RESERVE(arena, l.ok, table->rows.count + 1u);
     UTIL_RESERVE(arena, l.failed, table->rows.count + 1u);
-    for (report_row *row = table->rows.data; row < table->rows.data + table->rows.count; row++) {
+    for (report_row *row = table->rows.data; row < UTIL_END(table->rows); row++) {
         entry e = {row, report_plain_stage(row->stage), row->name};
         row->name = without_folders(row->name, options->strip);
         if (!report_row_is_ok(row))
@@ -173,7 +173,7 @@ static bool add_result(util_arena *arena, report_comparison *c, const char *name
     r.counts_loops = r.column_before == report_find_column(c->before, "loops");
 
     bool has_values = false;
-    for (const report_pair *pair = c->pairs.data; pair < c->pairs.data + c->pairs.count; pair++) {
+    for (const report_pair *pair = c->pairs.data; pair < UTIL_END(c->pairs); pair++) {
         report_change change = {pair, report_value(pair->before, r.column_before),
                                 report_value(pair->after, r.column_after)};
         r.num_one_sided += !isnan(change.before) != !isnan(change.after);

@@ -33,7 +33,7 @@ static json_t *json_of_pair(util_arena *arena, const report_comparison *c, const
                             size_t *code_budget)
 {
     json_t *shader = json_of_shader(arena, pair->before), *values = json_array();
-    for (const report_result *r = c->results.data; r < c->results.data + c->results.count; r++) {
+    for (const report_result *r = c->results.data; r < UTIL_END(c->results); r++) {
         json_array_append_new(
             values,
             json_pack("[oo]", report_json_number(report_value(pair->before, r->column_before)),

@@ -125,7 +125,8 @@ static void find_pieces(packer *p)
 static bool place_together(const packer *p, uint32_t first, uint32_t capacity,
                            const uint32_t *outputs, uint32_t count)
 {
-    for (bundle *v = p->vectors.data + first; v < p->vectors.data + p->vectors.count; v++) {
+    for (uint32_t at = first; at < p->vectors.count; at++) {
+        bundle *v = &p->vectors.data[at];
         if (v->count + count <= capacity) {
             memcpy(v->outputs + v->count, outputs, count * sizeof *outputs);
             v->count += count;

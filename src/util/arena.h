@@ -101,6 +101,8 @@ void *util_grow(util_arena *arena, void *data, size_t element_size, uint32_t cou
     } while (0)
 
 #define UTIL_POP(vec) ((vec).data[--(vec).count])
+/* An empty array has no storage, and C allows no offset from a null pointer, not even zero. */
+#define UTIL_END(vec) ((vec).count ? (vec).data + (vec).count : (vec).data)
 #define UTIL_LAST(vec) ((vec).data[(vec).count - 1])
 
 #endif

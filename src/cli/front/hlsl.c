@@ -108,7 +108,7 @@ static bool is_stray_counter(resources all, const resource *counter)
 {
     if (!counter->is_bound || !strstr(counter->name, "@count"))
         return false;
-    for (const resource *r = all.data; r < all.data + all.count; r++) {
+    for (const resource *r = all.data; r < UTIL_END(all); r++) {
         if (r->set == counter->set && *r->binding == *counter->binding &&
             strcmp(r->name, counter->name) != 0)
             return true;
@@ -151,7 +151,7 @@ static bool find_clash(resources all, const resource *pair[2])
 {
     qsort(all.data, all.count, sizeof(resource), compare_places);
     const resource *first = NULL;
-    for (const resource *r = all.data; r < all.data + all.count; r++) {
+    for (const resource *r = all.data; r < UTIL_END(all); r++) {
         if (!r->is_bound)
             continue;
         bool shares = first && first->set == r->set && *first->binding == *r->binding;
@@ -172,7 +172,7 @@ static void shift_classes(resources all, uint32_t shifts[CLASS_COUNT])
     uint32_t next = 0;
     for (register_class class = CLASS_B; class < CLASS_COUNT; class ++) {
         shifts[class] = next;
-        for (resource *r = all.data; r < all.data + all.count; r++) {
+        for (resource *r = all.data; r < UTIL_END(all); r++) {
             if (r->class != class)
                 continue;
             *r->binding += shifts[class];
