@@ -1,6 +1,9 @@
 #include "compat/bridge.h"
 
 #include "compat/compat.h"
+#include "transform/link_interface.h"
+
+_Static_assert(HONE_BRIDGE_MAX_LOCATIONS >= LINK_MAX_LOCATIONS, "a live set has every location");
 
 typedef struct crossing {
     const hone_bridge_job *job;

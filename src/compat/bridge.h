@@ -11,6 +11,8 @@
 extern "C" {
 #endif
 
+#define HONE_BRIDGE_MAX_LOCATIONS 256
+
 typedef enum hone_bridge_text {
     HONE_BRIDGE_ERROR,
     HONE_BRIDGE_WARNING,

@@ -54,6 +54,16 @@ std::string flag_of(const Step &step)
     return step.name + value;
 }
 
+/* Until the analysis has ended. glslang does not ask whether it failed, and would take empty sets
+ * to mean that every output of the stage before is dead. */
+void assume_all_live(const Step &step)
+{
+    for (uint32_t location = 0; location < HONE_BRIDGE_MAX_LOCATIONS; location++)
+        step.live_locations->insert(location);
+    for (const auto &builtin : BUILTINS)
+        step.live_builtins->insert(builtin.first);
+}
+
 void fill_live_sets(const Step &step, const std::string &list)
 {
     step.live_locations->clear();
@@ -409,6 +419,10 @@ bool Optimizer::Run(const uint32_t *original_binary, const size_t original_binar
                     std::vector<uint32_t> *optimized_binary,
                     spv_optimizer_options opt_options) const
 {
+    for (const Step &step : impl_->steps) {
+        if (step.name == ANALYZE && step.live_locations)
+            assume_all_live(step);
+    }
     if (*OPTION(bool, opt_options, RunValidator, true) &&
         !impl_->validate(original_binary, original_binary_size, opt_options))
         return false;

@@ -10,8 +10,8 @@ void compat_recipe(transform_context *pass)
         return;
     }
     transform_optimize(pass, TRANSFORM_ALL_PASSES);
-    pass->keeps_input =
-        pass->options.level == HONE_LEVEL_SIZE && spv_write(pass->m).count > pass->input.count;
+    pass->keeps_input = pass->options.level == HONE_LEVEL_SIZE && !pass->options.inline_eagerly &&
+                        spv_write(pass->m).count > pass->input.count;
 }
 
 void compat_size_recipe(transform_context *pass)

@@ -18,6 +18,7 @@ typedef struct run {
     bool is_raw_hlsl;                   /* or may be */
     bool allow_loose_types, has_recipe; /* until the first step has mended the types */
     bool keeps_ids;
+    bool inlines_all;
     bool is_opaque; /* hone cannot take the module apart */
 } run;
 
@@ -98,6 +99,9 @@ static void run_step(void *argument)
     options->preserve_spec_constants = settings->preserve_spec_constants;
     options->preserve_bindings = settings->preserve_bindings;
     options->preserve_interface = settings->preserve_interface;
+    /* SwiftShader cannot run a call, and so asks for this ahead of -O. */
+    r->inlines_all |= step->flag->run == transform_remove_dont_inline;
+    options->inline_eagerly = r->inlines_all;
     if (m->has_loose_types)
         legalize_mend_types(&pass);
     /* DXC asks for this last, by when hone would have shared the loads that it protects. */

@@ -122,6 +122,13 @@ static ir_inst *with_parts(const splitter *s, ir_inst *inst)
     return copy;
 }
 
+/* These may take a loaded sampled image, but not the result of OpSampledImage. */
+static bool moves_operands(spv_op op)
+{
+    return op == OP_Store || op == OP_Select || op == OP_CompositeInsert ||
+           op == OP_CompositeConstruct;
+}
+
 static void split_use(void *user, ir_block *block, ir_inst *inst)
 {
     const splitter *s = user;
@@ -145,7 +152,7 @@ static void split_use(void *user, ir_block *block, ir_inst *inst)
         const pair *halves = ir_is_value(whole) ? pair_of(s, whole) : NULL;
         if (!halves)
             continue;
-        if (whole->type->op != OP_TypeSampledImage)
+        if (whole->type->op != OP_TypeSampledImage || moves_operands(inst->op))
             refuse(s, inst);
         ir_inst *both =
             opt_append(m, block, inst->loc, OP_SampledImage, whole->type, PARTS, halves->parts);

@@ -75,6 +75,36 @@ def test_combined_image_samplers_are_split(flags, compile_glsl, both, hone):
     hone("check", "real.spv", "out.spv")
 
 
+@pytest.mark.parametrize(
+    "use", ["OpStore %local %both", "%s = OpCompositeInsert %holder %both %none 0"]
+)
+def test_a_sampler_that_is_put_away_is_not_split(use, assemble, spirv_opt):
+    path = assemble(f"""OpCapability Shader OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid %fn = OpTypeFunction %void %float = OpTypeFloat 32
+        %image = OpTypeImage %float 2D 0 0 0 1 Unknown %type = OpTypeSampledImage %image
+        %holder = OpTypeStruct %type %none = OpUndef %holder
+        %outer = OpTypePointer UniformConstant %type %inner = OpTypePointer Function %type
+        %texture = OpVariable %outer UniformConstant
+        %main = OpFunction %void None %fn %start = OpLabel %local = OpVariable %inner Function
+        %both = OpLoad %type %texture
+        {use}
+        OpReturn OpFunctionEnd""")
+    done = spirv_opt("--split-combined-image-sampler", path, "-o", "-", status=1)
+    assert b"cannot split a combined image sampler that goes through" in done.stderr
+
+
+@pytest.mark.parametrize("recipe", ["-O", "-Os"])
+def test_swiftshaders_list_leaves_no_call(recipe, compile_glsl, transform, hone):
+    path = compile_glsl(f"""{HEAD}vec4 f(vec4 v) {{
+            {"v = sin(v) * v.yzwx + x;" * 80} if (v.x > 0.5) return x; return v;
+        }}
+        void main() {{ y = f(f(f(f(f(f(f(f(x)))))))); }}""")
+    assert "OpFunctionCall" in transform(path, recipe)
+    assert "OpFunctionCall" not in transform(path, "--remove-dont-inline", recipe)
+    hone("check", path, "out.spv")
+
+
 def test_split_samplers_keep_their_debug_records(compile_glsl, transform):
     text = transform(compile_glsl(SAMPLERS, "a.frag", "-gV"), "--split-combined-image-sampler")
     assert re.search(r"DebugGlobalVariable .* %one_image ", text)

@@ -204,6 +204,12 @@ def test_outputs_go_that_the_next_stage_does_not_read(
     assert ours.count("OpMemberDecorate") <= theirs.count("OpMemberDecorate")
 
 
+def test_no_output_goes_if_the_next_stage_cannot_be_analyzed(client, compile_glsl, tmp_path):
+    (tmp_path / "next.spv").write_bytes(bytes(20))
+    text = client("shared", "stages", compile_glsl(PRODUCER, "a.vert"), tmp_path / "next.spv")[1]
+    assert interface(text)[1] == {"Sin", "Cos", "Tan", "Exp", "Log"}
+
+
 def test_inputs_are_shortened_in_any_stage(client, compile_glsl, validate, tmp_path):
     path = compile_glsl(CONSUMERS["a.geom"], "a.geom")
     for kind in ("real", "shared"):

@@ -36,18 +36,17 @@ static void print(spv_message_level_t level, const char *, const spv_position_t 
 }
 
 /* As glslang does between two stages. */
-static bool analyze(Words next, std::unordered_set<uint32_t> *locations,
+static void analyze(Words next, std::unordered_set<uint32_t> *locations,
                     std::unordered_set<uint32_t> *builtins)
 {
     Optimizer optimizer(SPV_ENV_VULKAN_1_1);
     optimizer.RegisterPass(CreateAnalyzeLiveInputPass(locations, builtins));
-    bool is_done = optimizer.Run(next.data(), next.size(), &next);
+    optimizer.Run(next.data(), next.size(), &next);
     for (const auto *numbers : {locations, builtins}) {
         for (uint32_t number : std::set<uint32_t>(numbers->begin(), numbers->end()))
             std::cout << number << ' ';
         std::cout << '\n';
     }
-    return is_done;
 }
 
 int main(int, char **argv)
@@ -84,8 +83,7 @@ int main(int, char **argv)
         Words first;
         optimizer.RegisterPass(CreateStripDebugInfoPass()).Run(words.data(), words.size(), &first);
     } else if (scenario == "stages") {
-        if (!analyze(read_words(argv[4]), &locations, &builtins))
-            return 1;
+        analyze(read_words(argv[4]), &locations, &builtins);
         optimizer.RegisterPass(CreateEliminateDeadOutputStoresPass(&locations, &builtins))
             .RegisterPass(CreateAggressiveDCEPass(false, true))
             .RegisterPass(CreateEliminateDeadOutputComponentsPass())
