@@ -83,15 +83,61 @@ static void examine(ir_module *m, array *arrays, const ir_inst *inst)
     }
 }
 
+/* Whether the value is the part of `*whole` that the path leads to, be it taken out or built anew
+ * from its own parts. Sets `*whole` if that is NULL. */
+static bool is_part(const ir_module *m, const ir_inst *value, const ir_inst **whole, uint32_t *path,
+                    unsigned length)
+{
+    if (value->op == OP_CopyLogical)
+        value = ir_arg(m, value, 0);
+    if (value->op == OP_CompositeConstruct && ir_is_aggregate(value->type)) {
+        bool are_parts = length < OPT_MAX_PATH && value->num_args;
+        for (uint32_t i = 0; are_parts && i < value->num_args; i++) {
+            path[length] = i;
+            are_parts = is_part(m, ir_arg(m, value, i), whole, path, length + 1);
+        }
+        return are_parts;
+    }
+    for (; length; value = ir_arg(m, value, 0)) {
+        if (value->op != OP_CompositeExtract || value->num_lits > length)
+            return false;
+        length -= value->num_lits;
+        if (memcmp(ir_lits(value), path + length, value->num_lits * sizeof *path) != 0)
+            return false;
+    }
+    *whole = *whole ? *whole : value;
+    return *whole == value;
+}
+
+/* Not so if an array was made of a vector's lanes, or of the first elements of a longer one. */
+static bool has_same_shape(const ir_module *m, const ir_type *a, const ir_type *b)
+{
+    if (a == b || !ir_is_aggregate(a) || a->op != b->op || a->count != b->count)
+        return a == b;
+    for (uint32_t i = 0; i < (a->op == OP_TypeArray ? 1 : a->count); i++) {
+        if (!has_same_shape(m, ir_member_type(m, a, i), ir_member_type(m, b, i)))
+            return false;
+    }
+    return true;
+}
+
+/* A copy has no layout, so front ends convert the value, or take it apart and build it again. */
+static const ir_inst *copied_value(const ir_module *m, const array *a)
+{
+    const ir_inst *original = NULL;
+    const ir_type *type = a->whole->type;
+    uint32_t path[OPT_MAX_PATH];
+    bool is_copy = !a->loads_aggregates && type->leaves &&
+                   is_part(m, a->whole, &original, path, 0) &&
+                   has_same_shape(m, type, original->type);
+    return is_copy ? original : a->whole;
+}
+
 /* Push constants and arrays of buffers are left out: Vulkan wants those indexed uniformly. */
 static ir_inst *read_only_source(const ir_module *m, const array *a)
 {
-    const ir_inst *value = a->whole;
-    if (value->op == OP_CopyLogical && !a->loads_aggregates)
-        value = ir_arg(m, value, 0);
-    if (value->op != OP_Load || value->num_lits ||
-        (value->flags & (IR_VOLATILE | IR_NON_UNIFORM)) ||
-        value->type->leaves != a->whole->type->leaves)
+    const ir_inst *value = copied_value(m, a);
+    if (value->op != OP_Load || value->num_lits || (value->flags & (IR_VOLATILE | IR_NON_UNIFORM)))
         return NULL;
     ir_inst *pointer = ir_arg(m, value, 0);
     return pointer->type->op == OP_TypePointer && opt_space_of(m, pointer) == OPT_SPACE_READ_ONLY &&
