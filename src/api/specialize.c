@@ -44,10 +44,10 @@ hone_status hone_prepare(hone_context *context, const hone_options *options, con
     hone_status status = hone_optimize(context, options, spirv, size, &words, &num_bytes);
     if (status != HONE_OK)
         return status;
+    const spv_words optimized = {words, num_bytes / sizeof *words};
     if (setjmp(context->trap.jump) != 0)
         return api_report_failure(context);
-    *prepared = keep(context, options ? options->values : opt_default_options(),
-                     (spv_words){words, num_bytes / sizeof *words});
+    *prepared = keep(context, options ? options->values : opt_default_options(), optimized);
     return HONE_OK;
 }
 
