@@ -87,7 +87,7 @@ static interp_cell pointer_to_memory(const interp_thread *t, const interp_op *op
 }
 
 static void note_leaves(interp_run *run, interp_address address, const interp_leaf *leaves,
-                        uint32_t count)
+                        uint32_t count, uint32_t beyond)
 {
     uint64_t end = 0;
     unsigned volatile_count = 0;
@@ -95,7 +95,7 @@ static void note_leaves(interp_run *run, interp_address address, const interp_le
         end = UTIL_MAX(end, leaves[i].offset + leaves[i].want.width / 8);
         volatile_count += (leaves[i].want.qualifiers & INTERP_VOLATILE) != 0;
     }
-    interp_note_access(run, address, end, volatile_count);
+    interp_note_access(run, address, end + beyond, volatile_count);
 }
 
 /* `number` is how much further the memory must reach, as a buffer holds whole vectors. */
@@ -108,7 +108,7 @@ void interp_do_load(interp_thread *t, const interp_op *op)
         return;
     }
     if (op->args[2] != SPV_StorageClass_PushConstant)
-        note_leaves(t->run, pointer.bits + op->number, op->data, op->count);
+        note_leaves(t->run, pointer.bits, op->data, op->count, op->number);
     bool may_race = t->run->tracks_races && op->args[2] != SPV_StorageClass_PushConstant;
     const interp_leaf *leaves = op->data;
     for (uint32_t i = 0; i < op->count; i++) {
@@ -137,7 +137,7 @@ void interp_do_store(interp_thread *t, const interp_op *op)
     if (t->is_helper || !interp_may_store(t, pointer))
         return;
     const interp_leaf *leaves = op->data;
-    note_leaves(t->run, pointer.bits, leaves, op->count);
+    note_leaves(t->run, pointer.bits, leaves, op->count, 0);
     for (uint32_t i = 0; i < op->count; i++)
         interp_store_scalar(t->run, pointer.bits + leaves[i].offset, leaves[i].want.width / 8,
                             interp_relax_cell(t->cells[op->args[1] + i], &leaves[i].want));

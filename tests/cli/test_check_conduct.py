@@ -318,3 +318,18 @@ def test_bred_seeds_open_a_row_of_locks_and_can_be_repeated(hone, compile_glsl):
     seed = re.search(r"\(seed (\d+)\)", hone("check", a, b, status=1).stdout)[1]
     hone("check", "--seed", seed, a, b, status=1)
     assert hone("run", "--seed", seed, a).stdout == "o = 1\n"
+
+
+def test_a_lane_just_ahead_of_an_address_is_the_same_access(hone, compile_glsl):
+    source = """#version 450
+    #extension GL_EXT_buffer_reference2 : require
+    #extension GL_EXT_scalar_block_layout : require
+    layout(buffer_reference, buffer_reference_align = 4, scalar) buffer Words { uvec4 v; };
+    layout(push_constant) uniform Push { Words a; };
+    layout(binding = 0) buffer Result { uint first, before; };
+    void main() { first = (a - 64).v.x; before = Words(uint64_t(a) - 4ul).v.x; }"""
+    source = source.replace(
+        "#extension", "#extension GL_ARB_gpu_shader_int64 : require\n#extension", 1
+    )
+    module = compile_glsl(source, "a.comp", "--target-env", "vulkan1.2")
+    assert hone("check", module, module).stdout.endswith("1 same, 0 different, 0 skipped\n")
