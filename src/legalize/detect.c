@@ -20,12 +20,16 @@ static const ir_inst *source_of(const ir_module *m)
     return NULL;
 }
 
+bool legalize_is_from_front_end(const ir_module *m)
+{
+    uint32_t tool = m->generator >> 16;
+    return tool == GLSLANG || tool == SHADERC || tool == DXC;
+}
+
 bool legalize_may_be_hlsl(const ir_module *m)
 {
     const ir_inst *source = source_of(m);
-    uint32_t tool = m->generator >> 16;
-    return source ? ir_lits(source)[0] == SPV_SourceLanguage_HLSL
-                  : tool == GLSLANG || tool == SHADERC || tool == DXC;
+    return source ? ir_lits(source)[0] == SPV_SourceLanguage_HLSL : legalize_is_from_front_end(m);
 }
 
 bool legalize_names_language(const ir_module *m)

@@ -20,6 +20,8 @@ ir_module *legalize_read(util_arena *arena, util_arena *scratch, spv_words *word
 
 /* detect.c */
 
+/* Whether it was written by a compiler that leaves legalization to the optimizer. */
+bool legalize_is_from_front_end(const ir_module *m);
 bool legalize_names_language(const ir_module *m);
 bool legalize_may_be_hlsl(const ir_module *m);
 /* Whether images, samplers or buffers are in places where Vulkan allows none. */

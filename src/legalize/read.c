@@ -43,9 +43,10 @@ static void refuse(void *trap, const char *message)
     util_fail(trap, HONE_ERROR_INPUT, "%s", message);
 }
 
-static void ignore(void *trap, const char *message)
+static void note_obstacle(void *has_obstacle, const char *message)
 {
-    (void)trap, (void)message;
+    (void)message;
+    *(bool *)has_obstacle = true;
 }
 
 ir_module *legalize_read(util_arena *arena, util_arena *scratch, spv_words *words,
@@ -58,10 +59,15 @@ ir_module *legalize_read(util_arena *arena, util_arena *scratch, spv_words *word
     if (!m->has_loose_types &&
         (!legalize_find_fault(m, false) || ir_has_capability(m, SPV_Capability_Linkage)))
         return m;
+    /* Any other module is valid SPIR-V, and may never have been meant for Vulkan. A back end says
+     * for itself what is wrong. */
+    bool must_succeed =
+        !wanted->inline_all && (m->has_loose_types || legalize_is_from_front_end(m));
+    bool has_obstacle = false;
     transform_context pass = {.m = m,
                               .options = opt_default_options(),
-                              .warn = wanted->inline_all ? ignore : refuse,
-                              .user = arena->trap,
+                              .warn = must_succeed ? refuse : note_obstacle,
+                              .user = must_succeed ? (void *)arena->trap : &has_obstacle,
                               .input = *words,
                               .keeps_ids = wanted->preserve_ids,
                               /* It may be GLSL for maintenance8. */
@@ -76,9 +82,13 @@ ir_module *legalize_read(util_arena *arena, util_arena *scratch, spv_words *word
     else if (how->keep_duplicates)
         transform_load(&pass, *words);
     legalize_module(&pass);
-    m = spv_read(arena, scratch, *words = transform_write(&pass), how);
+    spv_words legal = transform_write(&pass);
+    m = spv_read(arena, scratch, legal, how);
     const char *fault = legalize_find_fault(m, pass.allows_offsets);
     if (fault)
         pass.warn(pass.user, fault);
+    if (has_obstacle && !wanted->inline_all)
+        return spv_read(arena, scratch, *words, how);
+    *words = legal;
     return m;
 }

@@ -291,3 +291,26 @@ def test_interlocks_become_one_pair_around_all_accesses(
         "EndInv",
         "Return",
     ]
+
+
+def test_a_valid_module_that_vulkan_cannot_bind_is_still_optimized(hone, assemble, validate):
+    module = assemble("""
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main"
+    OpExecutionMode %main LocalSize 1 1 1
+    OpSource HLSL 600
+    OpDecorate %pair DescriptorSet 0
+    OpDecorate %pair Binding 0
+    %void = OpTypeVoid
+    %signature = OpTypeFunction %void
+    %sampler = OpTypeSampler
+    %Pair = OpTypeStruct %sampler %sampler
+    %pointer = OpTypePointer UniformConstant %Pair
+    %pair = OpVariable %pointer UniformConstant
+    %main = OpFunction %void None %signature
+    %start = OpLabel
+    OpReturn
+    OpFunctionEnd""")
+    assert hone("opt", "--preserve-bindings", module, "-o", module).stderr == ""
+    validate(module, "spv1.3")
