@@ -15,6 +15,8 @@ typedef struct backend_options {
 typedef struct backend_program {
     const uint8_t *code;
     size_t size;
+    const uint8_t *varying_code; /* of a vertex shader whose `code` gives only the position */
+    size_t varying_size;
     const char *entry_point;
     const char *listing;  /* assembly with source lines, if it was asked for */
     const void *manifest; /* the back end's own struct */

@@ -32,7 +32,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
 }
 
 static const struct argp_option options[] = {
-    {"target", KEY_TARGET, CLI_TARGET_NAMES, 0, "The GPU: Adreno 630 or Mali T860", 0},
+    {"target", KEY_TARGET, CLI_TARGET_NAMES, 0, CLI_TARGET_HELP, 0},
     {"output", 'o', "OUT", 0, "The file or folder to write; - is standard output", 0},
     {"assembly", 'S', NULL, 0, "Write assembly, with source lines where the module has them", 0},
     {"entry-point", KEY_ENTRY_POINT, "NAME", 0, "Which one, of a module with several", 0},
@@ -44,7 +44,8 @@ static const cli_syntax syntax = {
     .operands = "--target GPU IN... -o OUT",
     .doc =
         "Compile shaders to raw machine code in OUT, with a manifest for the driver in OUT.json. "
-        "In a folder, x.spv becomes x.bin and x.bin.json, or x.s with -S.\v"
+        "In a folder, x.spv becomes x.bin and x.bin.json, or x.s with -S. On the g610, a vertex "
+        "shader's varying program goes to x.varying.bin.\v"
         "Examples:\n"
         "  hone compile --target a630 lighting.frag.spv -o lighting.bin\n"
         "  hone compile --target a630 -S lighting.frag -o -\n"
@@ -66,7 +67,7 @@ static void compile_shader(cli_job *job, const cli_shader *shader, void *user)
         return;
     bool is_listing = r->options.wants_listing;
     const char *path = cli_result_path(job, &r->output, shader, is_listing ? ".s" : ".bin");
-    os_result results[2] = {{path, program.code, program.size, NULL}};
+    os_result results[3] = {{path, program.code, program.size, NULL}};
     unsigned count = 1;
     if (is_listing) {
         results[0] = (os_result){path, program.listing, strlen(program.listing), NULL};
@@ -74,6 +75,13 @@ static void compile_shader(cli_job *job, const cli_shader *shader, void *user)
         const char *manifest = backend_write_manifest(&job->context->arena, r->target, &program);
         results[count++] = (os_result){util_format(&job->arena, "%s.json", path), manifest,
                                        strlen(manifest), NULL};
+    }
+    if (program.varying_size && !is_listing) {
+        if (!r->has_manifest)
+            util_fail(&job->context->trap, HONE_ERROR_ARGUMENT,
+                      "this vertex shader becomes two programs; name a file, or give -S");
+        results[count++] = (os_result){cli_varying_path(&job->arena, path), program.varying_code,
+                                       program.varying_size, NULL};
     }
     os_write_results(&job->arena, results, count, r->output.place);
 }

@@ -12,7 +12,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
 }
 
 static const struct argp_option options[] = {
-    {"target", CLI_FIRST_KEY, CLI_TARGET_NAMES, 0, "The GPU: Adreno 630 or Mali T860", 0}, {0}};
+    {"target", CLI_FIRST_KEY, CLI_TARGET_NAMES, 0, CLI_TARGET_HELP, 0}, {0}};
 
 static const cli_syntax syntax = {
     .operands = "--target GPU RAW",

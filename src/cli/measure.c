@@ -113,9 +113,15 @@ static void measure_machine_code(attempt *a)
                         &meter->target_options, chosen.spirv, chosen.size);
     for (unsigned i = 0; i < meter->target->num_columns; i++)
         a->result.row.values[i] = (double)program.stats[i];
-    a->result.code = program.listing
-                         ? copy_of(&a->job->arena, program.listing, strlen(program.listing))
-                         : copy_of(&a->job->arena, program.code, program.size);
+    util_text code = {.arena = &a->job->arena};
+    if (program.listing) {
+        util_text_append(&code, program.listing, strlen(program.listing));
+    } else {
+        util_text_append(&code, (const char *)program.code, program.size);
+        if (program.varying_size)
+            util_text_append(&code, (const char *)program.varying_code, program.varying_size);
+    }
+    a->result.code = (os_bytes){util_text_string(&code), code.chars.count};
 }
 
 static void measure(void *argument)

@@ -37,3 +37,11 @@ const backend *cli_require_target(const cli_session *session, const char *name)
         cli_bad_usage(session, "unknown target '%s'; give --target " CLI_TARGET_NAMES, name);
     return target;
 }
+
+const char *cli_varying_path(util_arena *arena, const char *path)
+{
+    size_t length = strlen(path);
+    if (length > 4 && !strcmp(path + length - 4, ".bin"))
+        length -= 4;
+    return util_format(arena, "%.*s.varying.bin", (int)length, path);
+}

@@ -7,12 +7,16 @@
 #include "interp/check.h"
 
 #define CLI_TARGET_NAMES "a630|t860"
+#define CLI_TARGET_HELP "The GPU: Adreno 630 or Mali T860"
 
 /* NULL if no back end has this name. */
 const backend *cli_find_target(const char *name);
 
 /* The same for the value of --target, which is bad usage if it is NULL or unknown. */
 const backend *cli_require_target(const cli_session *session, const char *name);
+
+/* Where a vertex shader's varying program lies: x.varying.bin beside x.bin. */
+const char *cli_varying_path(util_arena *arena, const char *path);
 
 /* Its `user` is a backend_program. */
 interp_simulator cli_simulator_of(const backend *target);
