@@ -18,7 +18,7 @@ add_library(hone_os STATIC ${os_sources})
 target_compile_definitions(hone_os PUBLIC _GNU_SOURCE)
 target_link_libraries(hone_os PUBLIC Threads::Threads)
 
-hone_sources(tool_sources prove interp lower backend adreno midgard report)
+hone_sources(tool_sources prove interp lower backend scalar adreno midgard valhall report)
 add_library(hone_tools STATIC ${tool_sources} ${page_source})
 target_link_libraries(hone_tools PUBLIC hone_os hone_static jansson png z ${hone_libm})
 

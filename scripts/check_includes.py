@@ -12,7 +12,7 @@ from pathlib import Path
 
 BASE = "util grammar ir"
 LIBHONE = f"{BASE} spirv arith rules opt transform legalize api"
-FAMILIES = ("adreno", "midgard")
+FAMILIES = ("adreno", "midgard", "valhall")
 SIMULATORS = " ".join(f"{family}/sim" for family in FAMILIES)
 
 # A word is a folder or one header. A subfolder without a row is a part of its parent.
@@ -31,7 +31,8 @@ ALLOWED = {
     "interp": f"{BASE} spirv",  # never arith, which it tests
     "lower": f"{BASE} arith rules opt/opt.h",
     "backend": f"{BASE} opt legalize api lower",
-    **{family: f"{BASE} opt/opt.h lower backend" for family in FAMILIES},
+    "scalar": f"{BASE} lower backend",
+    **{family: f"{BASE} opt/opt.h lower backend scalar" for family in FAMILIES},
     **{f"{family}/sim": f"{BASE} interp/env.h {family}" for family in FAMILIES},
     "report": f"{BASE} spirv",
     "os": "util",
