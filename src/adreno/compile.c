@@ -110,6 +110,7 @@ static const backend_column columns[] = {
 const backend a6xx_backend = {.lowering = &lowering,
                               .columns = columns,
                               .num_columns = A6XX_COLUMN_COUNT,
+                              .has_preamble = true,
                               .compile = compile,
                               .manifest_fields = a6xx_manifest_fields,
                               .manifest_size = sizeof(a6xx_manifest),

@@ -36,6 +36,7 @@ typedef struct backend {
     unsigned num_columns;
     const struct backend_field *manifest_fields;
     size_t manifest_size;
+    bool has_preamble; /* which does the arithmetic on uniforms once a draw */
     /* Asks opt_permit before each rewrite that it could do without. */
     void (*compile)(opt_context *opt, const lower_shader *shader, const backend_options *options,
                     backend_program *program);

@@ -44,6 +44,8 @@ static job *run(job *j)
 {
     util_trap *trap = &j->context->trap;
     j->options.inline_all = j->options.freeze_all_specs = true;
+    j->options.uniform_work =
+        j->target->has_preamble ? OPT_UNIFORM_WORK_ONCE : OPT_UNIFORM_WORK_EACH;
     while (!util_try(trap, attempt, j)) {
         if (trap->status != HONE_ERROR_UNSUPPORTED || !opt_insist(&j->options))
             longjmp(trap->jump, 1);

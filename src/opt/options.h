@@ -67,6 +67,13 @@ typedef struct opt_spec_value {
     size_t size; /* of the given bits, in bytes */
 } opt_spec_value;
 
+/* What arithmetic on uniforms alone costs. */
+typedef enum opt_uniform_work {
+    OPT_UNIFORM_WORK_UNKNOWN, /* a driver will decide */
+    OPT_UNIFORM_WORK_ONCE,    /* a preamble does it for the whole draw */
+    OPT_UNIFORM_WORK_EACH     /* every invocation does it */
+} opt_uniform_work;
+
 typedef struct opt_options {
     hone_level level;
     bool preserve_bindings, preserve_interface, strip_debug, float_exact;
@@ -78,6 +85,7 @@ typedef struct opt_options {
     bool freeze_all_specs; /* constants without a value in `specs` take their defaults */
     bool is_prepared;      /* the input is what these options made */
     bool fits_essl_100;    /* set by opt_run: the input may, and so the result must */
+    opt_uniform_work uniform_work;
     uint32_t max_id_bound;
     uint32_t max_version; /* of SPIR-V in the target environment; 0 is any */
     uint64_t disabled;    /* a bit for each opt_pass */

@@ -102,12 +102,11 @@ static void simplify_late(opt_context *opt, ir_func *func)
     }
 }
 
-/* Once is enough for a prepared module. Some forms take more instructions to write, and their costs
- * are those of drivers' code, not of our back ends'. */
+/* Once is enough for a prepared module. Some forms take more instructions to write. */
 static void regroup(opt_context *opt)
 {
     const opt_options *options = opt->options;
-    if (options->is_prepared || options->level == HONE_LEVEL_SIZE || options->inline_all ||
+    if (options->is_prepared || options->level == HONE_LEVEL_SIZE ||
         !opt_after_pass(opt, "regroup", NULL, opt_regroup(opt)))
         return;
     ir_for_func(func, opt->m) {

@@ -405,18 +405,23 @@ static form *shape_product(regrouper *r, form *f, bool is_addend)
 
 /* Vectors and matrices */
 
-static bool is_fast(const regrouper *r)
+/* Uniform arithmetic is free on some GPUs and dear on others. Where the GPU is unknown, it counts
+ * only with --float=fast. */
+static bool counts_uniform_work(const regrouper *r)
 {
-    return r->builder.opt->options->float_fast;
+    const opt_options *options = r->builder.opt->options;
+    return options->uniform_work == OPT_UNIFORM_WORK_UNKNOWN
+               ? options->float_fast
+               : options->uniform_work == OPT_UNIFORM_WORK_EACH;
 }
 
-/* (A * B) * v as A * (B * v), and v * (A * B) as (v * A) * B. A product of uniform matrices is free
- * on some GPUs and dear on others, so by default it stays as the author wrote it. */
+/* (A * B) * v as A * (B * v), and v * (A * B) as (v * A) * B. */
 static form *shape_chain(regrouper *r, form *f)
 {
     bool is_column = f->op == OP_MatrixTimesVector;
     form *matrix = is_column ? f->a : f->b;
-    if (matrix->op != OP_MatrixTimesMatrix || (matrix->rank != RANK_VARYING && !is_fast(r)))
+    if (matrix->op != OP_MatrixTimesMatrix ||
+        (matrix->rank != RANK_VARYING && !counts_uniform_work(r)))
         return f;
     ir_type *left = matrix->types[1], *middle = ir_type_with_lanes(r->m, f->types[0], left->count);
     form *chain;
@@ -500,8 +505,8 @@ static form *improve(regrouper *r, form *f, bool is_addend)
 form *regroup_search(regrouper *r, form *f)
 {
     form *best = improve(r, f, false);
-    bool is_no_worse =
-        best->cost.all <= f->cost.all && (best->cost.varying <= f->cost.varying || is_fast(r));
+    bool is_no_worse = best->cost.all <= f->cost.all &&
+                       (best->cost.varying <= f->cost.varying || counts_uniform_work(r));
     /* A short shader has no other work to do while it waits, so a longer chain must earn more. */
     if (f->lanes > 1 && best->depth > f->depth && r->root->block->func->size < SHORT_FUNCTION)
         is_no_worse &= best->cost.varying + WAIT * REGROUP_UNIT <= f->cost.varying;

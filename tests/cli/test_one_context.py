@@ -29,7 +29,7 @@ void main() { %s }
 """
 BUSY = """
     mediump vec4 shade = tint * tint;
-    color = texture(maps[0], x.xy) * (a * b) + shade * a;
+    color = texture(maps[0], x.xy) * (a * b) + shade;
     color.x = clamp(color.x * x.z + pow(x.w, 2.0), 0.0, 1.0);
     for (float t = x.x; t < x.y && t > x.y - 4.0; t += 1.0)
         color.y += t;
