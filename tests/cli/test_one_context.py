@@ -20,7 +20,7 @@ SHADERS = [
     )
 ]
 FRAGMENT = """#version 450
-layout(binding = 0) uniform Block { float a, b; uint n; };
+layout(binding = 0) uniform Block { float a, b; uint n; float c; };
 layout(binding = 1) uniform sampler2D maps[2];
 layout(location = 0) in vec4 x;
 layout(location = 1) in mediump vec4 tint;
@@ -29,7 +29,7 @@ void main() { %s }
 """
 BUSY = """
     mediump vec4 shade = tint * tint;
-    color = texture(maps[0], x.xy) * (a * b) + shade;
+    color = texture(maps[0], x.xy) * (a * b) + shade * c;
     color.x = clamp(color.x * x.z + pow(x.w, 2.0), 0.0, 1.0);
     for (float t = x.x; t < x.y && t > x.y - 4.0; t += 1.0)
         color.y += t;
