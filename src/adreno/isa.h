@@ -5,6 +5,7 @@
 #ifndef HONE_ADRENO_ISA_H
 #define HONE_ADRENO_ISA_H
 
+#include "scalar/operand.h"
 #include "util/bitset.h"
 #include "util/half.h"
 #include "util/text.h"
@@ -118,31 +119,27 @@ enum {
 #define A6XX_SUBGROUP_SIZE 128
 
 typedef enum a6xx_operand_kind {
-    A6XX_NONE,
-    A6XX_REGISTER,
-    A6XX_CONST,
-    A6XX_IMMEDIATE,
-    A6XX_TABLE_FLOAT, /* an index into a6xx_float_table */
+    A6XX_NONE = SCALAR_NONE,
+    A6XX_REGISTER = SCALAR_REGISTER,
+    A6XX_CONST = SCALAR_CONSTANT,
+    A6XX_IMMEDIATE = SCALAR_IMMEDIATE,
+    A6XX_VALUE = SCALAR_VALUE, /* these two only in the compiler */
+    A6XX_UNIFORM = SCALAR_UNIFORM,
+    A6XX_TABLE_FLOAT = SCALAR_OWN_KIND, /* an index into a6xx_float_table */
     A6XX_RELATIVE_REGISTER,
-    A6XX_RELATIVE_CONST,
-    /* Only in the compiler. */
-    A6XX_VALUE,
-    A6XX_UNIFORM /* a word of a uniform block that has no place in the constants yet */
+    A6XX_RELATIVE_CONST
 } a6xx_operand_kind;
 
 enum {
-    A6XX_HALF = 1 << 0,
+    A6XX_HALF = SCALAR_HALF,
     A6XX_NEG = 1 << 1, /* on a predicate or a bitwise source: not */
     A6XX_ABS = 1 << 2,
     A6XX_ADVANCES = 1 << 3, /* (r): the next register in each repetition */
     A6XX_MODIFIERS = A6XX_NEG | A6XX_ABS
 };
 
-typedef struct a6xx_operand {
-    uint32_t value;
-    uint8_t kind, flags;
-    uint16_t count; /* of consecutive registers; the bits do not always say */
-} a6xx_operand;
+/* The bits do not always say its `count`. */
+typedef scalar_operand a6xx_operand;
 
 enum {
     A6XX_SS = 1 << 0,
