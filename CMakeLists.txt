@@ -18,7 +18,7 @@ option(HONE_BUILD_TOOLS "Build the command line" ${hone_wants_tools})
 cmake_dependent_option(HONE_BUILD_SPIRV_TOOLS "Build the library with SPIRV-Tools' optimizer API"
   ${hone_is_top_level} "NOT HONE_BUILD_TOOLS" ON)
 option(HONE_BUILD_TESTS "Build the tests (needs cmocka)" OFF)
-option(HONE_BUILD_BENCH "Build the benchmarks (needs SPIRV-Tools)" OFF)
+option(HONE_BUILD_BENCH "Build the benchmarks (needs SPIRV-Tools and Vulkan)" OFF)
 option(HONE_INSTALL "Add hone to what the project installs" ${hone_is_top_level})
 option(HONE_WERROR "Treat warnings as errors" OFF)
 option(HONE_STATIC_PROGRAM "Link the program statically, so that it starts sooner" ON)

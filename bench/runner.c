@@ -1,10 +1,13 @@
-/* Times spirv-opt's library, and hone_specialize, inside one process. The scripts beside it feed it
+/* Times spirv-opt's library, hone's and a driver inside one process. The scripts beside it feed it
  * jobs, one a line with tabs between the fields, and it answers each with CPU seconds or "failed".
  *
  *   peer        IN OUT FLAG...        reads, runs these flags without the validator, and writes
+ *   hone        IN OUT                the same with hone's defaults
+ *   pipeline    IN FIELD...           compiles it with a Vulkan driver; see pipeline.h
  *   specialize  IN (OUT VALUES)...    VALUES is "ID:SIZE:HEX ..."; gives the time to prepare, and
  *                                     the mean time of a call as the calls go round the values */
 #include "file.h"
+#include "pipeline.h"
 
 #include <hone/hone.h>
 #include <spirv-tools/libspirv.h>
@@ -26,7 +29,7 @@ typedef struct variant {
     hone_specialization_info info;
 } variant;
 
-static double cpu_seconds(void)
+double bench_cpu_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
@@ -42,7 +45,7 @@ static void ignore(spv_message_level_t level, const char *source, const spv_posi
 
 static bool run_peer(const char *input, char *fields)
 {
-    double start = cpu_seconds();
+    double start = bench_cpu_seconds();
     size_t size = 0;
     uint32_t *words = read_file(input, &size);
     const char *output = strsep(&fields, "\t");
@@ -63,7 +66,34 @@ static bool run_peer(const char *input, char *fields)
     spvOptimizerDestroy(optimizer);
     free(words);
     if (done)
-        printf("%.9f\n", cpu_seconds() - start);
+        printf("%.9f\n", bench_cpu_seconds() - start);
+    return done;
+}
+
+static bool run_hone(hone_context *context, const char *input, const char *output)
+{
+    double start = bench_cpu_seconds();
+    size_t size = 0, result_size;
+    void *spirv = read_file(input, &size);
+    const uint32_t *result;
+    bool done = spirv &&
+                hone_optimize(context, NULL, spirv, size, &result, &result_size) == HONE_OK &&
+                write_file(output, result, result_size);
+    free(spirv);
+    if (done)
+        printf("%.9f\n", bench_cpu_seconds() - start);
+    return done;
+}
+
+static bool run_pipeline(const char *input, char *fields)
+{
+    size_t size = 0;
+    double seconds;
+    uint32_t *words = read_file(input, &size);
+    bool done = words && bench_compile_pipeline(words, size, fields, &seconds);
+    free(words);
+    if (done)
+        printf("%.9f\n", seconds);
     return done;
 }
 
@@ -104,12 +134,12 @@ static bool run_specialize(hone_context *context, const char *input, char *field
     void *spirv = read_file(input, &size);
     hone_prepared *prepared = NULL;
 
-    double start = cpu_seconds();
+    double start = bench_cpu_seconds();
     bool done = count && spirv && hone_prepare(context, NULL, spirv, size, &prepared) == HONE_OK;
-    double prepared_at = cpu_seconds();
+    double prepared_at = bench_cpu_seconds();
     for (int round = 0; done && round < ROUNDS; round++)
         done = specialize_each(context, prepared, variants, count, false);
-    double end = cpu_seconds();
+    double end = bench_cpu_seconds();
     done = done && specialize_each(context, prepared, variants, count, true);
     if (done)
         printf("%.9f %.9f\n", prepared_at - start, (end - prepared_at) / ROUNDS / (double)count);
@@ -120,17 +150,25 @@ static bool run_specialize(hone_context *context, const char *input, char *field
     return done;
 }
 
+static bool run_job(hone_context *context, char *fields)
+{
+    const char *kind = strsep(&fields, "\t"), *input = strsep(&fields, "\t");
+    if (!fields)
+        return false;
+    return !strcmp(kind, "peer")       ? run_peer(input, fields)
+           : !strcmp(kind, "hone")     ? run_hone(context, input, fields)
+           : !strcmp(kind, "pipeline") ? run_pipeline(input, fields)
+                                       : run_specialize(context, input, fields);
+}
+
 int main(void)
 {
     hone_context *context = hone_context_create();
     char *line = NULL;
     for (size_t capacity = 0; context && getline(&line, &capacity, stdin) > 0;) {
         line[strcspn(line, "\n")] = '\0';
-        char *fields = line;
-        const char *kind = strsep(&fields, "\t"), *input = strsep(&fields, "\t");
         alarm(JOB_SECONDS);
-        if (!input || !(strcmp(kind, "peer") != 0 ? run_specialize(context, input, fields)
-                                                  : run_peer(input, fields)))
+        if (!run_job(context, line))
             puts("failed");
         fflush(stdout);
     }

@@ -61,3 +61,11 @@ def test_the_benchmark_of_specialization(bench):
     result = bench("specialize.py")
     assert (result["modules"], result["failures"]) == (1, 0)
     assert result["check"] == "4 same, 0 different, 0 skipped"
+
+
+@pytest.mark.release_only
+def test_the_benchmark_of_pipelines(bench):
+    result = bench("pipelines.py")
+    assert [side["modules"] for side in result.values()] == [6, 6, 6]
+    assert result["original"]["optimizer_seconds"] == 0 < result["hone"]["optimizer_seconds"]
+    assert result["original"]["driver_geomean"] == 1
