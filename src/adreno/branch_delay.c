@@ -38,7 +38,7 @@ static void claim(uint64_t *live, unsigned reg, bool half)
 
 static bool can_move(const a6xx_node *node, const uint64_t *live_elsewhere)
 {
-    const a6xx_inst *inst = &node->inst;
+    const a6xx_inst *inst = a6xx_inst_of(node);
     unsigned reg = inst->dst.value;
     if (!a6xx_is_alu(inst->op) || inst->op == A6XX_SWZ || node->is_pinned || node->reads ||
         reg >= A6XX_GENERAL_REGISTERS)
@@ -56,28 +56,28 @@ static void fill(a6xx_shader *s, timeline *t, a6xx_block *block)
 {
     uint64_t live[2][UTIL_BITSET_WORDS(UNITS)] = {0};
     for (unsigned side = 0; side < 2; side++) {
-        const a6xx_words *live_in = &block->succ[side]->live_in;
+        const scalar_words *live_in = &block->succ[side]->live_in;
         for (uint32_t i = 0; i < live_in->count; i++) {
-            const a6xx_value *value = a6xx_value_of(s, live_in->data[i]);
+            const scalar_value *value = scalar_value_of(&s->core, live_in->data[i]);
             claim(live[side], value->reg, value->is_half);
         }
     }
     t->slot += A6XX_DELAY_OTHER;
-    a6xx_for_node(node, block->nodes)
-        advance(t, &node->inst);
+    scalar_for_node(node, block->nodes)
+        advance(t, a6xx_inst_of(node));
 
     /* The shorter side goes first: if it empties, a jump goes too. */
     unsigned first = block->succ[1]->nodes.count < block->succ[0]->nodes.count;
-    int branch_slot = earliest_slot(t, &block->exit->inst);
-    s->cursor = block;
+    int branch_slot = earliest_slot(t, a6xx_inst_of(block->exit));
+    s->core.cursor = block;
     for (unsigned turn = 0; turn < 2; turn++) {
         unsigned side = turn ^ first;
         a6xx_nodes *nodes = &block->succ[side]->nodes;
         while (block->succ[side]->preds.count == 1 && nodes->count &&
                can_move(nodes->data[0], live[!side]) &&
-               earliest_slot(t, &nodes->data[0]->inst) < branch_slot &&
+               earliest_slot(t, a6xx_inst_of(nodes->data[0])) < branch_slot &&
                opt_permit(s->opt, OPT_SCHEDULE)) {
-            const a6xx_inst *inst = &a6xx_append(s, nodes->data[0])->inst;
+            const a6xx_inst *inst = a6xx_inst_of(a6xx_append(s, nodes->data[0]));
             advance(t, inst);
             claim(live[side], inst->dst.value, a6xx_is_half(inst->dst));
             nodes->data++;
@@ -90,7 +90,7 @@ static void fill(a6xx_shader *s, timeline *t, a6xx_block *block)
 void a6xx_fill_branch_delays(a6xx_shader *s)
 {
     timeline t = {0};
-    a6xx_for_block(block, s) {
+    scalar_for_block(block, &s->core) {
         if (block->succ[1] && block->exit->num_srcs)
             fill(s, &t, block);
     }

@@ -24,20 +24,20 @@ static const lower_options lowering = {
 
 static void optimize(a6xx_shader *s, backend_tracer *tracer)
 {
-    a6xx_propagate_copies(s);
-    a6xx_remove_dead(s);
+    scalar_propagate_copies(&s->core);
+    scalar_remove_dead(&s->core);
     backend_trace(tracer, "a630 selection");
     a6xx_build_preamble(s);
-    a6xx_remove_dead(s);
+    scalar_remove_dead(&s->core);
     backend_trace(tracer, "a630 preamble");
     a6xx_fold_conversions(s);
     backend_trace(tracer, "fold-conversions");
-    a6xx_propagate_copies(s);
-    a6xx_remove_dead(s);
+    scalar_propagate_copies(&s->core);
+    scalar_remove_dead(&s->core);
     backend_trace(tracer, "a630 copies");
     a6xx_trim_results(s);
     a6xx_fix_operands(s);
-    a6xx_group_vectors(s);
+    scalar_group_vectors(&s->core);
     backend_trace(tracer, "a630 operands");
 }
 
@@ -72,15 +72,16 @@ static void compile(opt_context *opt, const lower_shader *source, const backend_
     a6xx_shader shader, *s = &shader;
     a6xx_shader_init(s, opt);
     a6xx_manifest *manifest = s->manifest;
-    backend_tracer tracer = {.opt = opt, .print = a6xx_print_shader, .code = s};
+    backend_tracer tracer = {.opt = opt, .print = scalar_print_shader, .code = &s->core};
     s->source = source;
     a6xx_select(s);
     optimize(s, &tracer);
-    manifest->registers = a6xx_fit_registers(s, options->max_registers);
+    manifest->registers =
+        scalar_fit_registers(&s->core, options->max_registers, a6xx_most_registers(s));
     backend_trace(&tracer, "a630 scheduling and spilling");
     manifest->wave_size = a6xx_wave_size(manifest, manifest->registers);
     manifest->constlen = (s->const_words + 15) / 16 * 4;
-    a6xx_apply_registers(s);
+    scalar_leave_ssa(&s->core);
     a6xx_fill_branch_delays(s);
     a6xx_stretches stretches = a6xx_lay_out(s);
     a6xx_lines code = a6xx_legalize(s, &stretches);

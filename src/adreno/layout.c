@@ -11,13 +11,13 @@ typedef struct layout {
 /* An empty block that jumps back stays: it is where a loop's paths meet before the next trip. */
 static void find_destinations(layout *l)
 {
-    for (uint32_t i = l->s->blocks.count; i-- > 0;) {
-        const a6xx_block *block = l->s->blocks.data[i];
+    for (uint32_t i = l->s->core.blocks.count; i-- > 0;) {
+        const a6xx_block *block = l->s->core.blocks.data[i];
         bool passes_on = !block->nodes.count && !block->exit && block->succ[0]->index > i &&
                          i != A6XX_MAIN_BLOCK;
         l->destination[i] = passes_on ? l->destination[block->succ[0]->index] : i;
     }
-    a6xx_for_block(block, l->s) {
+    scalar_for_block(block, &l->s->core) {
         for (unsigned i = 0; i < 2 && l->destination[block->index] == block->index; i++) {
             if (block->succ[i])
                 l->arrivals[l->destination[block->succ[i]->index]]++;
@@ -29,7 +29,7 @@ static uint32_t next_kept(const layout *l, uint32_t index)
 {
     do
         index++;
-    while (index < l->s->blocks.count && l->destination[index] != index);
+    while (index < l->s->core.blocks.count && l->destination[index] != index);
     return index;
 }
 
@@ -46,7 +46,7 @@ static void put_branch(layout *l, uint32_t stretch, a6xx_inst branch, uint32_t t
 
 static void put_node(layout *l, uint32_t stretch, const a6xx_node *node)
 {
-    a6xx_inst inst = node->inst;
+    a6xx_inst inst = *a6xx_inst_of(node);
     if (inst.op == A6XX_SAMGQ && l->s->manifest->stage == LOWER_VERTEX) {
         /* Outside quads, each of four instructions serves every fourth vertex (ir3_legalize.c). */
         for (inst.op = A6XX_SAMGP0; inst.op <= A6XX_SAMGP3; inst.op++)
@@ -59,7 +59,7 @@ static void put_node(layout *l, uint32_t stretch, const a6xx_node *node)
         put(l, stretch, inst, node->loc);
     } else if (node->leaves) {
         inst.op = A6XX_BR;
-        put_branch(l, stretch, inst, l->s->blocks.count, node->loc);
+        put_branch(l, stretch, inst, l->s->core.blocks.count, node->loc);
     }
 }
 
@@ -79,7 +79,7 @@ static a6xx_inst inverse_of(a6xx_inst branch)
 /* Whether the block is nothing but a loop's jump back, which only one branch reaches. */
 static bool is_lone_latch(const layout *l, uint32_t index)
 {
-    const a6xx_block *block = l->s->blocks.data[index];
+    const a6xx_block *block = l->s->core.blocks.data[index];
     return !block->nodes.count && !block->exit && block->succ[0]->index < index &&
            l->arrivals[index] == 1;
 }
@@ -91,7 +91,7 @@ static void put_exit(layout *l, const a6xx_block *block)
     if (block->succ[1])
         otherwise = l->destination[block->succ[1]->index];
     if (taken != otherwise) {
-        a6xx_inst branch = block->exit->inst;
+        a6xx_inst branch = *a6xx_inst_of(block->exit);
         bool reaches_next = taken == next || otherwise == next;
         bool closes_loop = reaches_next && block->exit->num_srcs && is_lone_latch(l, next);
         if (block->exit->num_srcs && (closes_loop ? otherwise : taken) == next) {
@@ -101,7 +101,8 @@ static void put_exit(layout *l, const a6xx_block *block)
             otherwise = was_taken;
         }
         if (closes_loop) {
-            l->destination[next] = taken = l->destination[l->s->blocks.data[next]->succ[0]->index];
+            l->destination[next] = taken =
+                l->destination[l->s->core.blocks.data[next]->succ[0]->index];
             next = next_kept(l, next);
         }
         put_branch(l, here, branch, taken, block->exit->loc);
@@ -137,22 +138,22 @@ static void release_varyings(layout *l)
 
 a6xx_stretches a6xx_lay_out(a6xx_shader *s)
 {
-    uint32_t count = s->blocks.count;
+    uint32_t count = s->core.blocks.count;
     layout l = {s,
                 {UTIL_NEW(s->arena, a6xx_lines, count + 1), count + 1, count + 1},
                 UTIL_NEW(s->arena, uint32_t, count),
                 UTIL_NEW(s->arena, uint32_t, count)};
-    if (s->blocks.data[A6XX_ENTRY_BLOCK]->exit) {
-        s->cursor = s->blocks.data[A6XX_PREAMBLE_BLOCK];
-        s->loc = 0;
+    if (s->core.blocks.data[A6XX_ENTRY_BLOCK]->exit) {
+        s->core.cursor = s->core.blocks.data[A6XX_PREAMBLE_BLOCK];
+        s->core.loc = 0;
         a6xx_append(s, a6xx_new_node(s, A6XX_SHPE, 0, NULL));
     }
     find_destinations(&l);
-    a6xx_for_block(block, s) {
+    scalar_for_block(block, &s->core) {
         if (l.destination[block->index] != block->index)
             continue;
         UTIL_RESERVE(s->arena, l.stretches.data[block->index], block->nodes.count + 2);
-        a6xx_for_node(node, block->nodes)
+        scalar_for_node(node, block->nodes)
             put_node(&l, block->index, node);
         if (block->succ[0])
             put_exit(&l, block);

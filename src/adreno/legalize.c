@@ -77,7 +77,7 @@ static unsigned flags_to_write(const pending *p, a6xx_operand operand)
 
 static a6xx_operand written_lane(const a6xx_inst *inst, unsigned lane)
 {
-    return a6xx_writes_lane(inst, lane) ? a6xx_lane(inst->dst, lane) : (a6xx_operand){0};
+    return a6xx_writes_lane(inst, lane) ? scalar_lane(inst->dst, lane) : (a6xx_operand){0};
 }
 
 /* The later parts of what is one operation to the hardware must not wait for the earlier. */

@@ -35,14 +35,14 @@ static void copy_to_register(fixer *f, a6xx_operand *operand, bool as_float)
     source.flags &= A6XX_HALF;
     uint32_t i =
         hash(source.value * 16 + source.kind * 2 + source.flags + source.value / 4096, COPY_CACHE);
-    uint32_t position = s->cursor->nodes.count;
-    if (f->copies[i].block != s->cursor || position - f->copies[i].position > REUSE_DISTANCE ||
-        memcmp(&f->copies[i].source, &source, sizeof source) != 0 || !a6xx_is_constant(source)) {
+    uint32_t position = s->core.cursor->nodes.count;
+    if (f->copies[i].block != s->core.cursor || position - f->copies[i].position > REUSE_DISTANCE ||
+        memcmp(&f->copies[i].source, &source, sizeof source) != 0 || !scalar_is_constant(source)) {
         bool narrows = as_float && source.kind == A6XX_CONST && a6xx_is_half(source);
         f->copies[i].copy =
             narrows ? a6xx_convert(s, A6XX_F16, A6XX_F16, source) : a6xx_copy(s, source);
         f->copies[i].source = source;
-        f->copies[i].block = s->cursor;
+        f->copies[i].block = s->core.cursor;
     }
     f->copies[i].position = position;
     operand->kind = A6XX_VALUE;
@@ -99,15 +99,16 @@ static bool encode_immediate(a6xx_operand *operand, bool is_float)
 /* One constant or shared register, and one immediate. */
 static void fix_alu2(fixer *f, a6xx_node *node)
 {
-    bool is_float = a6xx_is(node->inst.op, A6XX_IS_FLOAT), has_const = false, has_immediate = false;
-    a6xx_for_src(src, node) {
+    bool is_float = a6xx_is(a6xx_inst_of(node)->op, A6XX_IS_FLOAT), has_const = false,
+         has_immediate = false;
+    scalar_for_src(src, node) {
         if (in_register(*src) || src->kind == A6XX_IMMEDIATE)
             continue;
         if (has_const)
             copy_to_register(f, src, is_float);
         has_const = true;
     }
-    a6xx_for_src(src, node) {
+    scalar_for_src(src, node) {
         if (src->kind != A6XX_IMMEDIATE)
             continue;
         if (!has_immediate && encode_immediate(src, is_float))
@@ -123,15 +124,15 @@ static void fix_alu2(fixer *f, a6xx_node *node)
 static void fix_alu3(fixer *f, a6xx_node *node)
 {
     a6xx_operand *srcs = node->srcs;
-    bool is_float = a6xx_is(node->inst.op, A6XX_IS_FLOAT);
-    if (!in_register(srcs[1]) && a6xx_is(node->inst.op, A6XX_COMMUTES)) {
+    bool is_float = a6xx_is(a6xx_inst_of(node)->op, A6XX_IS_FLOAT);
+    if (!in_register(srcs[1]) && a6xx_is(a6xx_inst_of(node)->op, A6XX_COMMUTES)) {
         a6xx_operand first = srcs[0];
         srcs[0] = srcs[1];
         srcs[1] = first;
     }
     for (unsigned i = 0; i < 3; i++) {
         bool fits = in_register(srcs[i]);
-        if (!fits && i != 1 && a6xx_form_of(node->inst.op) == A6XX_FORM_SHIFT3)
+        if (!fits && i != 1 && a6xx_form_of(a6xx_inst_of(node)->op) == A6XX_FORM_SHIFT3)
             fits = srcs[i].kind == A6XX_IMMEDIATE && srcs[i].value < 512;
         else if (!fits && i != 1)
             fits = srcs[i].kind == A6XX_CONST ||
@@ -143,7 +144,7 @@ static void fix_alu3(fixer *f, a6xx_node *node)
 
 static bool takes_immediate(const a6xx_node *node, unsigned source)
 {
-    unsigned op = node->inst.op;
+    unsigned op = a6xx_inst_of(node)->op;
     if (op == A6XX_LDC || op == A6XX_LDC_K)
         return true;
     if (a6xx_form_of(op) == A6XX_FORM_BINDLESS)
@@ -161,7 +162,7 @@ static void fix_lane(fixer *f, a6xx_operand *lane)
 static void fix_phi_sources(a6xx_shader *s, const a6xx_block *block)
 {
     unsigned index = block->pred_index;
-    a6xx_for_node(phi, block->succ[0]->phis) {
+    scalar_for_node(phi, block->succ[0]->phis) {
         if (!in_register(phi->srcs[index]))
             phi->srcs[index] = a6xx_copy(s, phi->srcs[index]);
     }
@@ -170,16 +171,16 @@ static void fix_phi_sources(a6xx_shader *s, const a6xx_block *block)
 static void fix_vector_sources(fixer *f, a6xx_node *node)
 {
     a6xx_operand *lanes = node->srcs;
-    for (unsigned i = 0; i < 3; lanes += node->inst.src[i++].count) {
-        unsigned count = node->inst.src[i].count;
+    for (unsigned i = 0; i < 3; lanes += a6xx_inst_of(node)->src[i++].count) {
+        unsigned count = a6xx_inst_of(node)->src[i].count;
         if (count != 1) {
             for (unsigned lane = 0; lane < count; lane++)
                 fix_lane(f, &lanes[lane]);
         } else if (lanes->kind == A6XX_IMMEDIATE && lanes->value < 256 &&
                    takes_immediate(node, i)) {
-            node->inst.flags &= i == 2 ? ~A6XX_NONUNIFORM : ~0;
+            a6xx_inst_of(node)->flags &= i == 2 ? ~A6XX_NONUNIFORM : ~0;
         } else if (!in_register(*lanes) &&
-                   !(node->inst.op == A6XX_SHFL && a6xx_is_shared(*lanes))) {
+                   !(a6xx_inst_of(node)->op == A6XX_SHFL && a6xx_is_shared(*lanes))) {
             copy_to_register(f, lanes, false);
         }
     }
@@ -187,17 +188,17 @@ static void fix_vector_sources(fixer *f, a6xx_node *node)
 
 static void fix_node(fixer *f, a6xx_node *node)
 {
-    switch (a6xx_form_of(node->inst.op)) {
+    switch (a6xx_form_of(a6xx_inst_of(node)->op)) {
     case A6XX_FORM_FLOW:
     case A6XX_FORM_PSEUDO: break;
     case A6XX_FORM_MOVE:
         /* Mesa's text for a float immediate loses bits, so those are only ever copied. */
         if (node->num_srcs && node->srcs[0].kind == A6XX_IMMEDIATE &&
-            a6xx_type_is_float(node->inst.src_type))
+            a6xx_type_is_float(a6xx_inst_of(node)->src_type))
             copy_to_register(f, &node->srcs[0], false);
         break;
     case A6XX_FORM_ALU2:
-        if (!a6xx_reads_varying(node->inst.op))
+        if (!a6xx_reads_varying(a6xx_inst_of(node)->op))
             fix_alu2(f, node);
         break;
     case A6XX_FORM_ALU3:
@@ -213,15 +214,15 @@ static void fix_node(fixer *f, a6xx_node *node)
 void a6xx_fix_operands(a6xx_shader *s)
 {
     fixer f = {.s = s};
-    a6xx_for_block(block, s) {
-        a6xx_nodes nodes = a6xx_take_nodes(s, block);
-        a6xx_for_node(node, nodes) {
-            s->loc = node->loc;
+    scalar_for_block(block, &s->core) {
+        a6xx_nodes nodes = scalar_take_nodes(&s->core, block);
+        scalar_for_node(node, nodes) {
+            s->core.loc = node->loc;
             fix_node(&f, node);
             a6xx_append(s, node);
         }
         if (!block->succ[0]) {
-            a6xx_for_src(src, block->exit)
+            scalar_for_src(src, block->exit)
                 fix_lane(&f, src);
         } else if (!block->succ[1]) {
             fix_phi_sources(s, block);

@@ -28,12 +28,12 @@ typedef struct hoister {
 
 static bool is_uniform(const a6xx_shader *s, const a6xx_node *node)
 {
-    if (node->inst.dst.kind != A6XX_VALUE || node->is_pinned || node->reads || node->writes ||
-        (node->inst.flags & A6XX_USES_A1))
+    if (node->dst.kind != A6XX_VALUE || node->is_pinned || node->reads || node->writes ||
+        (a6xx_inst_of(node)->flags & A6XX_USES_A1))
         return false;
-    a6xx_for_src(src, node) {
+    scalar_for_src(src, node) {
         const a6xx_node *def = a6xx_def_of(s, *src);
-        if (def ? !def->mark : !a6xx_is_constant(*src) && src->kind != A6XX_NONE)
+        if (def ? !def->mark : !scalar_is_constant(*src) && src->kind != A6XX_NONE)
             return false;
     }
     return true;
@@ -43,10 +43,10 @@ static bool is_uniform(const a6xx_shader *s, const a6xx_node *node)
 static uint32_t mark_uniform(const a6xx_shader *s, uint32_t most)
 {
     uint32_t count = 0;
-    a6xx_for_block(block, s) {
-        a6xx_for_node(phi, block->phis)
+    scalar_for_block(block, &s->core) {
+        scalar_for_node(phi, block->phis)
             phi->mark = false;
-        a6xx_for_node(node, block->nodes) {
+        scalar_for_node(node, block->nodes) {
             node->mark = block->index >= A6XX_MAIN_BLOCK && count < most && is_uniform(s, node);
             count += node->mark;
         }
@@ -59,11 +59,11 @@ typedef void visit_fn(void *context, a6xx_node *node);
 /* Every node that stays in the shader proper. */
 static void visit_main(const a6xx_shader *s, visit_fn *visit, void *context)
 {
-    for (uint32_t i = A6XX_MAIN_BLOCK; i < s->blocks.count; i++) {
-        const a6xx_block *block = s->blocks.data[i];
-        a6xx_for_node(phi, block->phis)
+    for (uint32_t i = A6XX_MAIN_BLOCK; i < s->core.blocks.count; i++) {
+        const a6xx_block *block = s->core.blocks.data[i];
+        scalar_for_node(phi, block->phis)
             visit(context, phi);
-        a6xx_for_node(node, block->nodes) {
+        scalar_for_node(node, block->nodes) {
             if (!node->mark)
                 visit(context, node);
         }
@@ -74,16 +74,17 @@ static void visit_main(const a6xx_shader *s, visit_fn *visit, void *context)
 
 static bool reads_half_float(const a6xx_node *node, a6xx_operand src)
 {
-    if (node->inst.op == A6XX_MOV)
-        return node->inst.src_type == A6XX_F16;
+    if (a6xx_inst_of(node)->op == A6XX_MOV)
+        return a6xx_inst_of(node)->src_type == A6XX_F16;
     /* The special functions take no constant, so theirs goes through a plain copy. */
-    return a6xx_is_half(src) && a6xx_is(node->inst.op, A6XX_IS_FLOAT) && a6xx_is_alu(node->inst.op);
+    return a6xx_is_half(src) && a6xx_is(a6xx_inst_of(node)->op, A6XX_IS_FLOAT) &&
+           a6xx_is_alu(a6xx_inst_of(node)->op);
 }
 
 static void note_results(void *context, a6xx_node *node)
 {
     hoister *h = context;
-    a6xx_for_src(src, node) {
+    scalar_for_src(src, node) {
         const a6xx_node *def = a6xx_def_of(h->s, *src);
         bool as_float = reads_half_float(node, *src);
         if (def && def->mark && !h->places[src->value][as_float]) {
@@ -96,7 +97,7 @@ static void note_results(void *context, a6xx_node *node)
 static void read_results(void *context, a6xx_node *node)
 {
     const hoister *h = context;
-    a6xx_for_src(src, node) {
+    scalar_for_src(src, node) {
         const a6xx_node *def = a6xx_def_of(h->s, *src);
         if (def && def->mark) {
             src->value = h->first_place + h->places[src->value][reads_half_float(node, *src)] - 1;
@@ -120,7 +121,7 @@ static void choose(hoister *h)
     uint64_t allowed = opt_enabled(s->opt, OPT_PREAMBLE) ? s->opt->rewrites_left : 0;
     for (uint32_t most = (uint32_t)UTIL_MIN(allowed, UINT32_MAX);; most = count * 3 / 4) {
         count = mark_uniform(s, most);
-        memset(h->places, 0, sizeof *h->places * s->values.count);
+        memset(h->places, 0, sizeof *h->places * s->core.values.count);
         h->results.count = 0;
         visit_main(s, note_results, h);
         if (h->results.count <= budget)
@@ -138,7 +139,8 @@ static void choose(hoister *h)
 
 static a6xx_operand as_word(a6xx_shader *s, result r)
 {
-    a6xx_operand value = a6xx_operand_of(A6XX_VALUE, r.value, a6xx_value_of(s, r.value)->is_half);
+    a6xx_operand value =
+        a6xx_operand_of(A6XX_VALUE, r.value, scalar_value_of(&s->core, r.value)->is_half);
     if (!a6xx_is_half(value))
         return value;
     return r.as_float ? a6xx_convert(s, A6XX_F16, A6XX_F32, value)
@@ -156,7 +158,7 @@ static void store_results(const hoister *h)
             words[lane] = as_word(s, h->results.data[i + lane]);
         if (place - a1 > 255)
             a6xx_set_register(s, A6XX_A1, A6XX_U16, a6xx_immediate(a1 = place & ~255u, true));
-        a6xx_inst *store = &a6xx_append(s, a6xx_new_node(s, A6XX_STC, count, words))->inst;
+        a6xx_inst *store = a6xx_inst_of(a6xx_append(s, a6xx_new_node(s, A6XX_STC, count, words)));
         store->src[0].count = store->src[2].count = 0;
         store->src[1].count = store->size = count;
         store->type = A6XX_U32;
@@ -167,14 +169,14 @@ static void store_results(const hoister *h)
 
 static void hoist(a6xx_shader *s)
 {
-    hoister h = {.s = s, .places = util_alloc(s->scratch, sizeof *h.places * s->values.count)};
+    hoister h = {.s = s, .places = util_alloc(s->scratch, sizeof *h.places * s->core.values.count)};
     choose(&h);
     visit_main(s, read_results, &h);
-    s->cursor = s->blocks.data[A6XX_PREAMBLE_BLOCK];
-    for (uint32_t i = A6XX_MAIN_BLOCK; i < s->blocks.count; i++) {
-        a6xx_nodes *nodes = &s->blocks.data[i]->nodes;
+    s->core.cursor = s->core.blocks.data[A6XX_PREAMBLE_BLOCK];
+    for (uint32_t i = A6XX_MAIN_BLOCK; i < s->core.blocks.count; i++) {
+        a6xx_nodes *nodes = &s->core.blocks.data[i]->nodes;
         uint32_t kept = 0;
-        a6xx_for_node(node, *nodes) {
+        scalar_for_node(node, *nodes) {
             if (node->mark)
                 a6xx_append(s, node);
             else
@@ -194,7 +196,7 @@ typedef struct wanted_units {
 static void note_units(void *context, a6xx_node *node)
 {
     wanted_units *units = context;
-    a6xx_for_src(src, node) {
+    scalar_for_src(src, node) {
         uint32_t unit = src->value / A6XX_RANGE_WORDS * A6XX_RANGE_WORDS;
         if (src->kind == A6XX_UNIFORM && !(units->list.count && UTIL_LAST(units->list) == unit))
             UTIL_PUSH(units->s->scratch, units->list, unit);
@@ -242,7 +244,7 @@ static void choose_ranges(a6xx_shader *s)
 
 static void copy_ranges(a6xx_shader *s)
 {
-    s->cursor = s->blocks.data[A6XX_PREAMBLE_BLOCK];
+    s->core.cursor = s->core.blocks.data[A6XX_PREAMBLE_BLOCK];
     for (uint32_t i = 0; i < s->ranges.count; i++) {
         a6xx_range range = s->ranges.data[i];
         for (uint32_t done = 0; done < range.words; done += LONGEST_RANGE) {
@@ -250,9 +252,9 @@ static void copy_ranges(a6xx_shader *s)
             a6xx_operand index = a6xx_immediate((range.first + done) / 4, false);
             a6xx_node *copy =
                 a6xx_load_uniform(s, s->uniform_blocks.data[range.block], index, 0, 0);
-            copy->inst.op = A6XX_LDC_K;
-            copy->inst.size = UTIL_MIN(range.words - done, LONGEST_RANGE) / 4;
-            copy->inst.flags |= A6XX_USES_A1;
+            a6xx_inst_of(copy)->op = A6XX_LDC_K;
+            a6xx_inst_of(copy)->size = UTIL_MIN(range.words - done, LONGEST_RANGE) / 4;
+            a6xx_inst_of(copy)->flags |= A6XX_USES_A1;
         }
     }
 }
@@ -275,16 +277,17 @@ static a6xx_operand load_word(a6xx_shader *s, recent_loads *recent, uint32_t uni
         i = recent->count++ % size;
         recent->group[i] = uniform / 4;
         recent->loaded[i] =
-            a6xx_load_uniform(s, s->uniform_blocks.data[uniform >> 16], index, 0, 4)->inst.dst;
+            a6xx_load_uniform(s, s->uniform_blocks.data[uniform >> 16], index, 0, 4)->dst;
     }
-    return a6xx_lane(recent->loaded[i], uniform % 4);
+    return scalar_lane(recent->loaded[i], uniform % 4);
 }
 
 static void place_operand(a6xx_shader *s, recent_loads *recent, a6xx_operand *src)
 {
     if (src->kind != A6XX_UNIFORM)
         return;
-    uint32_t place = s->cursor->index >= A6XX_MAIN_BLOCK ? place_of(s, src->value) : UINT32_MAX;
+    uint32_t place =
+        s->core.cursor->index >= A6XX_MAIN_BLOCK ? place_of(s, src->value) : UINT32_MAX;
     src->kind = place == UINT32_MAX ? A6XX_VALUE : A6XX_CONST;
     src->value = place == UINT32_MAX ? load_word(s, recent, src->value).value : place;
 }
@@ -292,19 +295,19 @@ static void place_operand(a6xx_shader *s, recent_loads *recent, a6xx_operand *sr
 static void place_uniforms(a6xx_shader *s, a6xx_block *block)
 {
     recent_loads recent = {.count = 0};
-    a6xx_nodes nodes = a6xx_take_nodes(s, block);
-    a6xx_for_node(node, nodes) {
-        s->loc = node->loc;
-        a6xx_for_src(src, node)
+    a6xx_nodes nodes = scalar_take_nodes(&s->core, block);
+    scalar_for_node(node, nodes) {
+        s->core.loc = node->loc;
+        scalar_for_src(src, node)
             place_operand(s, &recent, src);
         a6xx_append(s, node);
     }
     if (block->exit) {
-        a6xx_for_src(src, block->exit)
+        scalar_for_src(src, block->exit)
             place_operand(s, &recent, src);
     } else if (block->succ[0]) {
         unsigned index = block->pred_index;
-        a6xx_for_node(phi, block->succ[0]->phis)
+        scalar_for_node(phi, block->succ[0]->phis)
             place_operand(s, &recent, &phi->srcs[index]);
     }
 }
@@ -312,9 +315,9 @@ static void place_uniforms(a6xx_shader *s, a6xx_block *block)
 /* Makes the block branch past the preamble. */
 static void skip_preamble(a6xx_shader *s, unsigned index, a6xx_op op)
 {
-    a6xx_block *block = s->cursor = s->blocks.data[index], *next = block->succ[0];
+    a6xx_block *block = s->core.cursor = s->core.blocks.data[index], *next = block->succ[0];
     block->succ[0] = NULL;
-    a6xx_link(s, block, s->blocks.data[A6XX_MAIN_BLOCK]);
+    scalar_link(&s->core, block, s->core.blocks.data[A6XX_MAIN_BLOCK]);
     block->succ[1] = next;
     block->exit = a6xx_new_node(s, op, 0, NULL);
 }
@@ -322,14 +325,14 @@ static void skip_preamble(a6xx_shader *s, unsigned index, a6xx_op op)
 void a6xx_build_preamble(a6xx_shader *s)
 {
     util_arena_mark start = util_arena_save(s->scratch);
-    s->loc = 0;
+    s->core.loc = 0;
     hoist(s);
     choose_ranges(s);
-    a6xx_for_block(block, s)
+    scalar_for_block(block, &s->core)
         place_uniforms(s, block);
-    s->loc = 0;
+    s->core.loc = 0;
     copy_ranges(s);
-    if (s->blocks.data[A6XX_PREAMBLE_BLOCK]->nodes.count) {
+    if (s->core.blocks.data[A6XX_PREAMBLE_BLOCK]->nodes.count) {
         skip_preamble(s, A6XX_ENTRY_BLOCK, A6XX_SHPS);
         skip_preamble(s, A6XX_ELECT_BLOCK, A6XX_GETONE);
         s->manifest->branch_stack = UTIL_MAX(s->manifest->branch_stack, 1);

@@ -17,43 +17,26 @@ static void print_operand(a6xx_operand operand, const a6xx_inst *inst, util_text
     }
 }
 
-static void print_node(const a6xx_node *node, util_text *text)
+void a6xx_print_node(const a6xx_node *node, util_text *text)
 {
-    const a6xx_inst *inst = &node->inst;
+    const a6xx_inst *inst = a6xx_inst_of(node);
     util_text_printf(text, "   ");
-    for (unsigned lane = 0; lane < inst->dst.count; lane++) {
+    for (unsigned lane = 0; lane < node->dst.count; lane++) {
         util_text_printf(text, " ");
-        print_operand(a6xx_lane(inst->dst, lane), inst, text);
+        print_operand(scalar_lane(node->dst, lane), inst, text);
     }
-    util_text_printf(text, "%s %s%s", inst->dst.count ? " =" : "",
+    util_text_printf(text, "%s %s%s", node->dst.count ? " =" : "",
                      inst->flags & A6XX_SAT ? "(sat)" : "", a6xx_opcodes[inst->op].name);
     if (inst->op == A6XX_MOV)
         util_text_printf(text, ".%s%s", a6xx_type_names[inst->src_type],
                          a6xx_type_names[inst->type]);
     else if (a6xx_is(inst->op, A6XX_COMPARES))
         util_text_printf(text, ".%s", a6xx_condition_names[inst->mode]);
-    a6xx_for_src(src, node) {
+    scalar_for_src(src, node) {
         util_text_printf(text, src == node->srcs ? " " : ", ");
         print_operand(*src, inst, text);
     }
     if (inst->offset)
         util_text_printf(text, " @%d", inst->offset);
     util_text_printf(text, "\n");
-}
-
-void a6xx_print_shader(const void *shader, util_text *text)
-{
-    const a6xx_shader *s = shader;
-    a6xx_for_block(block, s) {
-        util_text_printf(text, "b%u:", block->index);
-        for (unsigned i = 0; i < 2 && block->succ[i]; i++)
-            util_text_printf(text, "%sb%u", i ? ", " : " -> ", block->succ[i]->index);
-        util_text_printf(text, "\n");
-        a6xx_for_node(phi, block->phis)
-            print_node(phi, text);
-        a6xx_for_node(node, block->nodes)
-            print_node(node, text);
-        if (block->exit)
-            print_node(block->exit, text);
-    }
 }

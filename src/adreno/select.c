@@ -50,9 +50,10 @@ static a6xx_node **find_recent(a6xx_selector *sel, a6xx_op op, unsigned types, a
     uint64_t hash = util_hash(util_hash(op * 64u + types, a.value * 16 + a.flags), b.value);
     a6xx_node **place = &sel->recent[(hash >> 32) % A6XX_RECENT_NODES];
     const a6xx_node *node = *place;
-    if (node && (node->block != sel->s->cursor || node->inst.op != op ||
-                 node->inst.src_type * 8u + node->inst.type != types ||
-                 !same_operand(node->inst.src[0], a) || !same_operand(node->inst.src[1], b)))
+    if (node && (node->block != sel->s->core.cursor || a6xx_inst_of(node)->op != op ||
+                 a6xx_inst_of(node)->src_type * 8u + a6xx_inst_of(node)->type != types ||
+                 !same_operand(a6xx_inst_of(node)->src[0], a) ||
+                 !same_operand(a6xx_inst_of(node)->src[1], b)))
         *place = NULL;
     return place;
 }
@@ -62,7 +63,7 @@ a6xx_operand a6xx_shared_alu(a6xx_selector *sel, a6xx_op op, a6xx_operand a, a6x
     a6xx_node **place = find_recent(sel, op, 0, a, b);
     if (!*place)
         *place = a6xx_def_of(sel->s, a6xx_alu(sel->s, op, a, b, A6XX_NOTHING));
-    return (*place)->inst.dst;
+    return (*place)->dst;
 }
 
 a6xx_operand a6xx_shared_convert(a6xx_selector *sel, a6xx_type from, a6xx_type to, a6xx_operand a)
@@ -70,7 +71,7 @@ a6xx_operand a6xx_shared_convert(a6xx_selector *sel, a6xx_type from, a6xx_type t
     a6xx_node **place = find_recent(sel, A6XX_MOV, from * 8 + to, a, A6XX_NOTHING);
     if (!*place)
         *place = a6xx_def_of(sel->s, a6xx_convert(sel->s, from, to, a));
-    return (*place)->inst.dst;
+    return (*place)->dst;
 }
 
 a6xx_operand a6xx_with_constant(a6xx_selector *sel, a6xx_op op, a6xx_operand a, uint32_t b)
@@ -118,9 +119,9 @@ a6xx_node *a6xx_vector_node(a6xx_selector *sel, a6xx_op op, const a6xx_operand *
                             unsigned first, unsigned second, unsigned third)
 {
     a6xx_node *node = a6xx_append(sel->s, a6xx_new_node(sel->s, op, first + second + third, srcs));
-    node->inst.src[0].count = first;
-    node->inst.src[1].count = second;
-    node->inst.src[2].count = third;
+    a6xx_inst_of(node)->src[0].count = first;
+    a6xx_inst_of(node)->src[1].count = second;
+    a6xx_inst_of(node)->src[2].count = third;
     return node;
 }
 
@@ -128,7 +129,7 @@ void a6xx_set_results(a6xx_selector *sel, const lower_inst *inst, a6xx_operand f
                       unsigned lanes)
 {
     for (unsigned lane = 0; lane < lanes; lane++)
-        sel->lanes[inst->index][lane] = a6xx_lane(first, lane);
+        sel->lanes[inst->index][lane] = scalar_lane(first, lane);
 }
 
 void a6xx_load_address(a6xx_selector *sel, unsigned reg, a6xx_operand value)
@@ -146,10 +147,11 @@ static void select_barrier(a6xx_selector *sel, lower_barrier barrier)
         if (op == A6XX_BAR ? !barrier.waits : !global && !barrier.shared)
             continue;
         a6xx_node *node = a6xx_append(sel->s, a6xx_new_node(sel->s, op, 0, NULL));
-        node->writes = A6XX_MEMORY_GLOBAL | A6XX_MEMORY_SHARED;
-        node->inst.mode = op == A6XX_BAR ? A6XX_FENCE_GLOBAL
-                                         : A6XX_FENCE_READ | A6XX_FENCE_WRITE |
-                                               (global ? A6XX_FENCE_GLOBAL | A6XX_FENCE_LOCAL : 0);
+        node->writes = SCALAR_MEMORY_GLOBAL | SCALAR_MEMORY_SHARED;
+        a6xx_inst_of(node)->mode = op == A6XX_BAR
+                                       ? A6XX_FENCE_GLOBAL
+                                       : A6XX_FENCE_READ | A6XX_FENCE_WRITE |
+                                             (global ? A6XX_FENCE_GLOBAL | A6XX_FENCE_LOCAL : 0);
     }
     sel->s->has_barrier |= barrier.waits;
 }
@@ -159,13 +161,13 @@ static void select_kill(a6xx_selector *sel, const lower_inst *inst)
 {
     a6xx_operand predicate = a6xx_predicate(sel, inst->src[0], 2 + sel->kills++ % 2);
     a6xx_node *node = a6xx_append(sel->s, a6xx_new_node(sel->s, A6XX_KILL, 1, &predicate));
-    node->writes = A6XX_MEMORY_GLOBAL | A6XX_MEMORY_VARYINGS;
+    node->writes = SCALAR_MEMORY_GLOBAL | A6XX_MEMORY_VARYINGS;
     node->leaves = util_bit_test(sel->leaves, inst->index);
 }
 
 static void select_inst(a6xx_selector *sel, const lower_inst *inst)
 {
-    sel->s->loc = inst->loc;
+    sel->s->core.loc = inst->loc;
     switch (inst->op) {
     case LOWER_VEC:
         for (unsigned lane = 0; lane < inst->lanes; lane++)
@@ -215,8 +217,10 @@ typedef struct run {
 static run select_block(a6xx_selector *sel, const lower_block *source)
 {
     a6xx_shader *s = sel->s;
-    a6xx_block *block = s->cursor = source->index ? a6xx_new_block(s) : UTIL_LAST(s->blocks);
+    a6xx_block *block = s->core.cursor =
+        source->index ? scalar_new_block(&s->core) : UTIL_LAST(s->core.blocks);
     block->loop_depth = source->loop_depth;
+    block->origin = source->index;
     sel->a0 = sel->a1 = A6XX_NOTHING;
     UTIL_RESERVE(s->arena, block->nodes, source->insts.count);
     IR_FOR_EACH(lower_inst, phi, source->phis) {
@@ -227,10 +231,10 @@ static run select_block(a6xx_selector *sel, const lower_block *source)
     IR_FOR_EACH(lower_inst, inst, source->insts)
         select_inst(sel, inst);
     if (source->succ[1])
-        s->cursor->exit = select_branch(sel, source->condition);
+        s->core.cursor->exit = select_branch(sel, source->condition);
     else if (!source->succ[0])
-        s->cursor->exit = a6xx_select_end(sel);
-    return (run){block, s->cursor};
+        s->core.cursor->exit = a6xx_select_end(sel);
+    return (run){block, s->core.cursor};
 }
 
 static void link_block(a6xx_selector *sel, const run *runs, const lower_block *source)
@@ -238,10 +242,10 @@ static void link_block(a6xx_selector *sel, const run *runs, const lower_block *s
     a6xx_block *block = runs[source->index].first;
     for (uint32_t i = 0; i < source->preds.count; i++) {
         const lower_block *pred = source->preds.data[i];
-        sel->s->cursor = runs[pred->index].last;
-        sel->s->cursor->succ[pred->succ[0] != source] = block;
-        sel->s->cursor->pred_index = i;
-        UTIL_PUSH(sel->s->arena, block->preds, sel->s->cursor);
+        sel->s->core.cursor = runs[pred->index].last;
+        sel->s->core.cursor->succ[pred->succ[0] != source] = block;
+        sel->s->core.cursor->pred_index = i;
+        UTIL_PUSH(sel->s->arena, block->preds, sel->s->core.cursor);
         for (uint32_t p = 0; p < source->phis.count; p++) {
             /* Even an undefined bool must be 0 or 1, as "true or it" is worked out on the bits. */
             const lower_inst *phi = source->phis.data[p];
@@ -295,7 +299,7 @@ static void describe_shader(a6xx_selector *sel)
         a6xx_refuse(sel, "workgroups of over 1024 invocations");
     if (m->shared_bytes > MOST_SHARED_BYTES)
         a6xx_refuse(sel, "workgroup memory of over 32 KiB");
-    a6xx_check_private_memory(s);
+    scalar_check_private_memory(&s->core);
     if (source->push_size) {
         a6xx_upload push = {.meaning = A6XX_MEANS_PUSH_CONSTANTS,
                             .words = (source->push_size + 3) / 4};
@@ -311,7 +315,7 @@ void a6xx_select(a6xx_shader *s)
     a6xx_selector *sel = UTIL_NEW(s->arena, a6xx_selector, 1);
     sel->s = s;
     sel->lanes = util_alloc_zero(s->arena, sizeof *sel->lanes * source->num_values);
-    UTIL_RESERVE(s->arena, s->values, source->num_values + 16);
+    UTIL_RESERVE(s->arena, s->core.values, source->num_values + 16);
     if (ir_float_mode_of(source->m, 16)->preserve_denorms) /* no instruction chooses that */
         a6xx_refuse(sel, "control of denormals (DenormPreserve)");
     describe_shader(sel);
@@ -322,7 +326,7 @@ void a6xx_select(a6xx_shader *s)
     run *runs = UTIL_NEW_RAW(s->arena, run, source->blocks.count);
     IR_FOR_EACH(lower_block, block, source->blocks)
         runs[block->index] = select_block(sel, block);
-    s->loc = 0;
+    s->core.loc = 0;
     IR_FOR_EACH(lower_block, block, source->blocks)
         link_block(sel, runs, block);
 }

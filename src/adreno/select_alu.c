@@ -43,7 +43,7 @@ a6xx_operand a6xx_compare(a6xx_shader *s, a6xx_op op, a6xx_condition condition, 
 {
     const a6xx_operand srcs[] = {a, b};
     a6xx_node *node = a6xx_append(s, a6xx_new_node(s, op, 2, srcs));
-    node->inst.mode = condition;
+    a6xx_inst_of(node)->mode = condition;
     return a6xx_define(s, node, 1, half_result);
 }
 
@@ -76,7 +76,7 @@ a6xx_operand a6xx_predicate(a6xx_selector *sel, lower_src condition, unsigned co
         a6xx_operand value = def ? a6xx_source(sel, condition) : a6xx_immediate(1, true);
         result = a6xx_compare(sel->s, A6XX_CMPS_S, A6XX_NE, value, a6xx_immediate(0, true), true);
     }
-    a6xx_def_of(sel->s, result)->inst.dst = predicate;
+    a6xx_def_of(sel->s, result)->dst = predicate;
     predicate.flags = inverted ? A6XX_NEG : 0;
     return predicate;
 }
@@ -235,7 +235,7 @@ static a6xx_operand select_saturate(a6xx_selector *sel, const lower_inst *inst)
         value = a6xx_alu(sel->s, A6XX_MAX_F, value, value, A6XX_NOTHING);
         def = a6xx_def_of(sel->s, value);
     }
-    def->inst.flags |= A6XX_SAT;
+    a6xx_inst_of(def)->flags |= A6XX_SAT;
     return value;
 }
 
@@ -281,7 +281,7 @@ static a6xx_operand select_conversion(a6xx_selector *sel, const lower_inst *inst
     bool narrows = from == to && inst->bits == 16;
     if (to == LOWER_TYPE_FLOAT && !(inst->flags & LOWER_ROUND_ZERO) &&
         (from != to || (narrows && (inst->flags & LOWER_ROUND_EVEN))))
-        a6xx_def_of(sel->s, result)->inst.mode = A6XX_TO_EVEN;
+        a6xx_inst_of(a6xx_def_of(sel->s, result))->mode = A6XX_TO_EVEN;
     result.flags |= modifiers;
     return result;
 }

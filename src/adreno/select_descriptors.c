@@ -77,9 +77,9 @@ a6xx_operand a6xx_descriptor(a6xx_selector *sel, uint32_t resource, uint32_t ele
 
 void a6xx_bind(const a6xx_selector *sel, a6xx_node *node, const lower_inst *inst, uint32_t resource)
 {
-    node->inst.base = sel->s->manifest->bindings.data[resource].base;
-    node->inst.flags |= A6XX_BINDLESS;
-    if (node->inst.src[2].count && (inst->flags & LOWER_NON_UNIFORM))
-        node->inst.flags |= A6XX_NONUNIFORM;
+    a6xx_inst_of(node)->base = sel->s->manifest->bindings.data[resource].base;
+    a6xx_inst_of(node)->flags |= A6XX_BINDLESS;
+    if (a6xx_inst_of(node)->src[2].count && (inst->flags & LOWER_NON_UNIFORM))
+        a6xx_inst_of(node)->flags |= A6XX_NONUNIFORM;
     node->is_pinned |= a6xx_is_guarded(sel, inst);
 }

@@ -43,11 +43,11 @@ static a6xx_port *find_port(a6xx_shader *s, a6xx_ports *ports, a6xx_meaning mean
 /* Registers that the hardware fills before the shader starts. */
 static a6xx_operand new_input(a6xx_shader *s, a6xx_port port)
 {
-    a6xx_block *cursor = s->cursor;
-    s->cursor = s->blocks.data[A6XX_ENTRY_BLOCK];
+    a6xx_block *cursor = s->core.cursor;
+    s->core.cursor = s->core.blocks.data[A6XX_ENTRY_BLOCK];
     a6xx_node *node = a6xx_append(s, a6xx_new_node(s, A6XX_INPUT, 0, NULL));
-    s->cursor = cursor;
-    node->inst.offset = (int32_t)s->manifest->inputs.count;
+    s->core.cursor = cursor;
+    a6xx_inst_of(node)->offset = (int32_t)s->manifest->inputs.count;
     UTIL_PUSH(s->arena, s->manifest->inputs, port);
     return a6xx_define(s, node, a6xx_lanes_of(port.mask), a6xx_type_is_half(port.type));
 }
@@ -96,8 +96,8 @@ a6xx_operand a6xx_system_value(a6xx_selector *sel, a6xx_meaning meaning)
 static a6xx_operand sample_offset(a6xx_selector *sel, a6xx_operand sample)
 {
     a6xx_node *node = a6xx_vector_node(sel, A6XX_RGETPOS, &sample, 1, 0, 0);
-    node->inst.type = A6XX_F32;
-    node->inst.mask = 3;
+    a6xx_inst_of(node)->type = A6XX_F32;
+    a6xx_inst_of(node)->mask = 3;
     return a6xx_define(sel->s, node, 2, false);
 }
 
@@ -118,7 +118,7 @@ static void move_barycentrics(a6xx_selector *sel, const lower_inst *inst, bool l
     if (inst->io.sampling == LOWER_AT_SAMPLE) {
         offset[0] =
             sample_offset(sel, a6xx_widen(sel, a6xx_source(sel, inst->src[0]), LOWER_TYPE_UINT));
-        offset[1] = a6xx_lane(offset[0], 1);
+        offset[1] = scalar_lane(offset[0], 1);
     }
     for (unsigned i = 0; i < 2 && inst->io.sampling == LOWER_AT_OFFSET; i++)
         offset[i] = a6xx_widen(sel, a6xx_lane_source(sel, inst->src[0], i), LOWER_TYPE_FLOAT);
@@ -197,7 +197,7 @@ static void interpolate(a6xx_selector *sel, const lower_inst *inst, a6xx_meaning
     a6xx_meaning source = (linear ? A6XX_MEANS_IJ_LINEAR_PIXEL : A6XX_MEANS_IJ_PIXEL) +
                           (is_moved ? LOWER_AT_CENTER : inst->io.sampling);
     a6xx_operand ij[2] = {a6xx_system_value(sel, source)};
-    ij[1] = a6xx_lane(ij[0], 1);
+    ij[1] = scalar_lane(ij[0], 1);
     if (is_moved)
         move_barycentrics(sel, inst, linear, ij);
     read_varying(sel, inst, meaning, ij);
@@ -216,7 +216,7 @@ void a6xx_select_input(a6xx_selector *sel, const lower_inst *inst)
                 .location = location, .mask = 15, .type = a6xx_type_for(varying->type, false)};
             sel->attributes[location] = new_input(s, port);
         }
-        a6xx_set_results(sel, inst, a6xx_lane(sel->attributes[location], inst->io.component),
+        a6xx_set_results(sel, inst, scalar_lane(sel->attributes[location], inst->io.component),
                          inst->lanes);
     } else if (varying->is_flat || varying->type != LOWER_TYPE_FLOAT) {
         read_varying(sel, inst, A6XX_MEANS_LOCATION, NULL);
@@ -233,8 +233,9 @@ void a6xx_select_input(a6xx_selector *sel, const lower_inst *inst)
 
 static a6xx_operand sum_of(a6xx_selector *sel, a6xx_meaning a, a6xx_meaning b, unsigned component)
 {
-    a6xx_operand first = a6xx_lane(a6xx_system_value(sel, a), component);
-    return a6xx_shared_alu(sel, A6XX_ADD_U, first, a6xx_lane(a6xx_system_value(sel, b), component));
+    a6xx_operand first = scalar_lane(a6xx_system_value(sel, a), component);
+    return a6xx_shared_alu(sel, A6XX_ADD_U, first,
+                           scalar_lane(a6xx_system_value(sel, b), component));
 }
 
 static a6xx_operand is_zero(a6xx_selector *sel, a6xx_operand value)
@@ -262,17 +263,17 @@ static a6xx_operand builtin_lane(a6xx_selector *sel, uint32_t builtin, unsigned 
     case SPV_BuiltIn_SampleId: return sample_id(sel);
     case SPV_BuiltIn_DeviceIndex: return a6xx_immediate(0, false);
     case SPV_BuiltIn_SamplePosition:
-        value = a6xx_lane(sample_offset(sel, sample_id(sel)), component);
+        value = scalar_lane(sample_offset(sel, sample_id(sel)), component);
         return a6xx_shared_alu(sel, A6XX_ADD_F, value, a6xx_immediate(util_bits_of(0.5f), false));
     case SPV_BuiltIn_FragCoord:
-        value = a6xx_lane(a6xx_system_value(sel, A6XX_MEANS_FRAG_COORD), component);
+        value = scalar_lane(a6xx_system_value(sel, A6XX_MEANS_FRAG_COORD), component);
         if (component >= 2)
             return value;
         /* x and y arrive in sixteenths of a pixel. */
         value = a6xx_shared_convert(sel, A6XX_U32, A6XX_F32, value);
         return a6xx_shared_alu(sel, A6XX_MUL_F, value,
                                a6xx_immediate(util_bits_of(0.0625f), false));
-    default: return a6xx_lane(a6xx_system_value(sel, meaning_of(sel, builtin)), component);
+    default: return scalar_lane(a6xx_system_value(sel, meaning_of(sel, builtin)), component);
     }
 }
 

@@ -24,10 +24,10 @@ void a6xx_set_atomic(a6xx_shader *s, a6xx_node *node, lower_atomic atomic)
     static const uint8_t modes[] = {
         A6XX_ATOMIC_ADD, A6XX_ATOMIC_MIN, A6XX_ATOMIC_MAX, A6XX_ATOMIC_MIN,  A6XX_ATOMIC_MAX,
         A6XX_ATOMIC_AND, A6XX_ATOMIC_OR,  A6XX_ATOMIC_XOR, A6XX_ATOMIC_XCHG, A6XX_ATOMIC_CMPXCHG};
-    node->inst.mode = modes[atomic];
-    node->inst.type =
+    a6xx_inst_of(node)->mode = modes[atomic];
+    a6xx_inst_of(node)->type =
         atomic == LOWER_ATOMIC_IMIN || atomic == LOWER_ATOMIC_IMAX ? A6XX_S32 : A6XX_U32;
-    node->inst.size = 1;
+    a6xx_inst_of(node)->size = 1;
     a6xx_define(s, node, 1, false);
 }
 
@@ -119,7 +119,7 @@ static a6xx_operand load_group(a6xx_selector *sel, const lower_inst *inst, uint3
     node->srcs[1] = slot;
     if (mem->space == LOWER_UNIFORM)
         a6xx_bind(sel, node, inst, mem->resource);
-    return node->inst.dst;
+    return node->dst;
 }
 
 /* ldc reads within one group of four words, from a component that the instruction names. */
@@ -131,15 +131,15 @@ static void load_groups(a6xx_selector *sel, const lower_inst *inst)
             unsigned count = UTIL_MIN(inst->lanes - lane, 4 - byte.value / 4);
             a6xx_operand loaded = load_group(sel, inst, 4 * lane, byte.value / 4, count);
             for (unsigned i = 0; i < count; i++)
-                results[lane++] = a6xx_lane(loaded, i);
+                results[lane++] = scalar_lane(loaded, i);
             continue;
         }
         a6xx_operand group = load_group(sel, inst, 4 * lane, 0, 4), pairs[2];
         a6xx_operand odd = a6xx_with_constant(sel, A6XX_AND_B, byte, 4);
         a6xx_operand high = a6xx_with_constant(sel, A6XX_AND_B, byte, 8);
         for (unsigned i = 0; i < 2; i++)
-            pairs[i] = a6xx_alu(sel->s, A6XX_SEL_B32, a6xx_lane(group, 2 * i + 1), odd,
-                                a6xx_lane(group, 2 * i));
+            pairs[i] = a6xx_alu(sel->s, A6XX_SEL_B32, scalar_lane(group, 2 * i + 1), odd,
+                                scalar_lane(group, 2 * i));
         results[lane++] = a6xx_alu(sel->s, A6XX_SEL_B32, pairs[1], high, pairs[0]);
     }
 }
@@ -193,13 +193,13 @@ static a6xx_type type_of_access(const lower_mem *mem)
 static void finish_access(a6xx_selector *sel, const lower_inst *inst, a6xx_node *node,
                           unsigned lanes)
 {
-    node->inst.type = type_of_access(&inst->mem);
-    node->inst.size = inst->op == LOWER_LOAD ? inst->lanes : lanes;
+    a6xx_inst_of(node)->type = type_of_access(&inst->mem);
+    a6xx_inst_of(node)->size = inst->op == LOWER_LOAD ? inst->lanes : lanes;
     if (inst->op == LOWER_ATOMIC)
         a6xx_set_atomic(sel->s, node, inst->mem.atomic);
     else if (inst->op == LOWER_LOAD)
         a6xx_define(sel->s, node, inst->lanes, inst->bits < 32);
-    a6xx_set_results(sel, inst, node->inst.dst, inst->lanes);
+    a6xx_set_results(sel, inst, node->dst, inst->lanes);
 }
 
 /* `srcs` holds the index, and the data from there on; the descriptor is added. */
@@ -210,11 +210,11 @@ static a6xx_node *buffer_node(a6xx_selector *sel, const lower_inst *inst, a6xx_o
     srcs[indexed + data_lanes] =
         a6xx_descriptor(sel, inst->mem.resource, inst->mem.element, inst->src[LOWER_MEM_BASE], 0);
     a6xx_node *node = a6xx_vector_node(sel, op, srcs, indexed, data_lanes, 1);
-    node->inst.dimensions = node->inst.size = 1;
-    node->inst.type = A6XX_U32;
+    a6xx_inst_of(node)->dimensions = a6xx_inst_of(node)->size = 1;
+    a6xx_inst_of(node)->type = A6XX_U32;
     a6xx_bind(sel, node, inst, inst->mem.resource);
     if (indexed)
-        a6xx_order_access(node, inst, A6XX_MEMORY_GLOBAL);
+        a6xx_order_access(node, inst, SCALAR_MEMORY_GLOBAL);
     return node;
 }
 
@@ -257,7 +257,8 @@ static a6xx_op addressed_op(lower_space space, lower_op op)
 /* Memory that is reached by an address in bytes, with a small offset in the instruction. */
 static void select_addressed(a6xx_selector *sel, const lower_inst *inst)
 {
-    static const uint8_t memories[] = {A6XX_MEMORY_GLOBAL, A6XX_MEMORY_SHARED, A6XX_MEMORY_PRIVATE};
+    static const uint8_t memories[] = {SCALAR_MEMORY_GLOBAL, SCALAR_MEMORY_SHARED,
+                                       SCALAR_MEMORY_PRIVATE};
     const lower_mem *mem = &inst->mem;
     a6xx_op op = addressed_op(mem->space, inst->op);
     if (op == A6XX_NOP)
@@ -277,7 +278,7 @@ static void select_addressed(a6xx_selector *sel, const lower_inst *inst)
     }
     unsigned lanes = gather_data(sel, inst, srcs + address_lanes);
     a6xx_node *node = a6xx_vector_node(sel, op, srcs, address_lanes, lanes, 0);
-    node->inst.offset = (int32_t)near;
+    a6xx_inst_of(node)->offset = (int32_t)near;
     node->is_pinned = a6xx_is_guarded(sel, inst);
     a6xx_order_access(node, inst, memories[mem->space - LOWER_GLOBAL]);
     finish_access(sel, inst, node, lanes);
@@ -314,9 +315,9 @@ a6xx_node *a6xx_access_words(a6xx_selector *sel, const lower_inst *inst, lower_o
         add_to_address(sel, srcs, inst->mem.offset + extra);
     srcs[0] = a6xx_with_constant(sel, A6XX_AND_B, srcs[0], ~3u);
     a6xx_node *node = a6xx_vector_node(sel, addressed_op(LOWER_GLOBAL, op), srcs, 2, count, 0);
-    node->inst.type = A6XX_U32;
+    a6xx_inst_of(node)->type = A6XX_U32;
     node->is_pinned = a6xx_is_guarded(sel, inst);
-    a6xx_order_access(node, inst, A6XX_MEMORY_GLOBAL);
+    a6xx_order_access(node, inst, SCALAR_MEMORY_GLOBAL);
     return node;
 }
 

@@ -39,12 +39,12 @@ static void load_run(a6xx_selector *sel, const lower_inst *inst, run r)
 {
     unsigned words = position_of(inst, r, r.count - 1) / 32 + 1;
     a6xx_node *load = a6xx_access_words(sel, inst, LOWER_LOAD, r.extra, NULL, 0);
-    load->inst.size = words;
+    a6xx_inst_of(load)->size = words;
     a6xx_operand loaded = a6xx_define(sel->s, load, words, false);
     for (unsigned lane = 0; lane < r.count; lane++) {
         unsigned position = position_of(inst, r, lane);
         a6xx_operand field =
-            shifted(sel, A6XX_SHR_B, a6xx_lane(loaded, position / 32), r, position);
+            shifted(sel, A6XX_SHR_B, scalar_lane(loaded, position / 32), r, position);
         if (inst->mem.bits == 8 && position % 32 != 24)
             field = a6xx_with_constant(sel, A6XX_AND_B, field, 255);
         sel->lanes[inst->index][r.first + lane] =
@@ -56,7 +56,7 @@ static void store_word(a6xx_selector *sel, const lower_inst *inst, uint32_t extr
                        a6xx_operand bits, a6xx_operand mask)
 {
     if (mask.kind == A6XX_IMMEDIATE && mask.value == UINT32_MAX) {
-        a6xx_access_words(sel, inst, LOWER_STORE, extra, &bits, 1)->inst.size = 1;
+        a6xx_inst_of(a6xx_access_words(sel, inst, LOWER_STORE, extra, &bits, 1))->size = 1;
         return;
     }
     /* Someone who watches the field would see it cleared. */

@@ -29,8 +29,8 @@ static void add_lanes(a6xx_selector *sel, operands *list, lower_src src, lower_t
 a6xx_operand a6xx_derivative(a6xx_selector *sel, a6xx_op op, a6xx_operand value)
 {
     a6xx_node *node = a6xx_vector_node(sel, op, &value, 1, 0, 0);
-    node->inst.type = A6XX_F32;
-    node->inst.mask = 1;
+    a6xx_inst_of(node)->type = A6XX_F32;
+    a6xx_inst_of(node)->mask = 1;
     node->is_pinned = true;
     return a6xx_define(sel->s, node, 1, false);
 }
@@ -78,16 +78,17 @@ static a6xx_operand texture_node(a6xx_selector *sel, const lower_inst *inst, a6x
 
     a6xx_node *node = a6xx_vector_node(sel, op, list->lanes, first, second, is_known ? 0 : 2);
     a6xx_bind(sel, node, inst, tex->image);
-    node->inst.texture = is_known && !uses_a1 ? texture.value : 0;
-    node->inst.sampler = is_known ? sampler.value : 0;
-    node->inst.type = type;
-    node->inst.mask = 15;
-    node->inst.flags |= uses_a1 ? A6XX_USES_A1 : 0;
+    a6xx_inst_of(node)->texture = is_known && !uses_a1 ? texture.value : 0;
+    a6xx_inst_of(node)->sampler = is_known ? sampler.value : 0;
+    a6xx_inst_of(node)->type = type;
+    a6xx_inst_of(node)->mask = 15;
+    a6xx_inst_of(node)->flags |= uses_a1 ? A6XX_USES_A1 : 0;
     if (op != A6XX_GETINFO && op != A6XX_GETBUF) {
-        node->inst.flags |= (tex->dim == SPV_Dim_3D || tex->dim == SPV_Dim_Cube ? A6XX_3D : 0) |
-                            (tex->is_array && op != A6XX_GETLOD ? A6XX_ARRAYED : 0) |
-                            (inst->src[LOWER_TEX_COMPARE].def ? A6XX_SHADOW : 0) |
-                            (inst->src[LOWER_TEX_OFFSET].def ? A6XX_OFFSET : 0);
+        a6xx_inst_of(node)->flags |=
+            (tex->dim == SPV_Dim_3D || tex->dim == SPV_Dim_Cube ? A6XX_3D : 0) |
+            (tex->is_array && op != A6XX_GETLOD ? A6XX_ARRAYED : 0) |
+            (inst->src[LOWER_TEX_COMPARE].def ? A6XX_SHADOW : 0) |
+            (inst->src[LOWER_TEX_OFFSET].def ? A6XX_OFFSET : 0);
     }
     node->is_pinned |= lower_needs_quad(inst) || op == A6XX_SAMGQ;
     return a6xx_define(sel->s, node, 4, a6xx_type_is_half(type));
@@ -97,7 +98,7 @@ static a6xx_operand texture_node(a6xx_selector *sel, const lower_inst *inst, a6x
 static int centre_varying(const a6xx_selector *sel, a6xx_operand coordinate)
 {
     const a6xx_node *def = a6xx_def_of(sel->s, coordinate);
-    if (!def || def->inst.op != A6XX_BARY_F ||
+    if (!def || a6xx_inst_of(def)->op != A6XX_BARY_F ||
         def->srcs[1].value != sel->inputs[A6XX_MEANS_IJ_PIXEL].value)
         return -1;
     return (int)def->srcs[0].value;
@@ -124,14 +125,14 @@ static bool try_prefetch(a6xx_selector *sel, const lower_inst *inst, const opera
                               .texture = texture.value,
                               .sampler_base = base_of(sel, inst->tex.sampler),
                               .sampler = sampler.value};
-    a6xx_block *cursor = s->cursor;
-    s->cursor = s->blocks.data[A6XX_ENTRY_BLOCK];
+    a6xx_block *cursor = s->core.cursor;
+    s->core.cursor = s->core.blocks.data[A6XX_ENTRY_BLOCK];
     a6xx_node *node = a6xx_vector_node(sel, A6XX_PREFETCH, NULL, 0, 0, 0);
-    s->cursor = cursor;
-    node->inst.mask = inst->read_mask;
-    node->inst.offset = (int32_t)s->manifest->prefetches.count;
+    s->core.cursor = cursor;
+    a6xx_set_mask(node, inst->read_mask);
+    a6xx_inst_of(node)->offset = (int32_t)s->manifest->prefetches.count;
     UTIL_PUSH(s->arena, s->manifest->prefetches, prefetch);
-    s->pixel_ij = sel->inputs[A6XX_MEANS_IJ_PIXEL].value;
+    s->core.anchor = sel->inputs[A6XX_MEANS_IJ_PIXEL].value;
     a6xx_set_results(sel, inst, a6xx_define(s, node, 4, inst->bits < 32), 4);
     return true;
 }
@@ -215,9 +216,9 @@ static a6xx_node *image_node(a6xx_selector *sel, const lower_inst *inst, a6xx_op
     add(list, image_slot(sel, inst));
     a6xx_node *node = a6xx_vector_node(sel, op, list->lanes, coordinates, data, 1);
     a6xx_bind(sel, node, inst, inst->tex.image);
-    node->inst.dimensions = coordinates ? coordinates : inst->lanes;
-    node->inst.size = UTIL_MAX(data, 1);
-    node->inst.type = A6XX_U32;
+    a6xx_inst_of(node)->dimensions = coordinates ? coordinates : inst->lanes;
+    a6xx_inst_of(node)->size = UTIL_MAX(data, 1);
+    a6xx_inst_of(node)->type = A6XX_U32;
     return node;
 }
 
@@ -228,7 +229,7 @@ static void select_query(a6xx_selector *sel, const lower_inst *inst, bool is_sto
     operands list = {.count = 0};
     if (inst->op != LOWER_QUERY_SIZE) {
         a6xx_operand info = texture_node(sel, inst, A6XX_GETINFO, &list, 0, A6XX_S32);
-        results[0] = a6xx_lane(info, inst->op == LOWER_QUERY_LEVELS ? 2 : 3);
+        results[0] = scalar_lane(info, inst->op == LOWER_QUERY_LEVELS ? 2 : 3);
     } else if (is_storage) {
         a6xx_node *node = image_node(sel, inst, A6XX_RESINFO_B, &list, 0);
         a6xx_set_results(sel, inst, a6xx_define(sel->s, node, 3, false), 3);
@@ -245,7 +246,7 @@ static void select_query(a6xx_selector *sel, const lower_inst *inst, bool is_sto
                                          list.count, A6XX_S32);
         a6xx_set_results(sel, inst, size, 4);
         if (tex->is_array)
-            results[inst->lanes - 1] = a6xx_lane(size, 3);
+            results[inst->lanes - 1] = scalar_lane(size, 3);
     }
 }
 
@@ -277,18 +278,19 @@ static void select_image(a6xx_selector *sel, const lower_inst *inst)
                  : inst->op == LOWER_IMAGE_STORE ? A6XX_STIB_B
                                                  : A6XX_ATOMIC_B;
     a6xx_node *node = image_node(sel, inst, op, &list, coordinates);
-    node->inst.flags |= A6XX_TYPED;
-    a6xx_order_access(node, inst, A6XX_MEMORY_GLOBAL);
+    a6xx_inst_of(node)->flags |= A6XX_TYPED;
+    a6xx_order_access(node, inst, SCALAR_MEMORY_GLOBAL);
     if (op == A6XX_ATOMIC_B) {
         a6xx_set_atomic(sel->s, node, tex->atomic);
     } else if (op == A6XX_STIB_B) {
-        node->inst.type = a6xx_type_for(tex->type, inst->src[LOWER_TEX_DATA].def->bits < 32);
+        a6xx_inst_of(node)->type =
+            a6xx_type_for(tex->type, inst->src[LOWER_TEX_DATA].def->bits < 32);
     } else {
-        node->inst.type = a6xx_type_for(tex->type, inst->bits < 32);
-        node->inst.size = UTIL_MAX(a6xx_lanes_of(inst->read_mask), 1);
-        a6xx_define(sel->s, node, node->inst.size, inst->bits < 32);
+        a6xx_inst_of(node)->type = a6xx_type_for(tex->type, inst->bits < 32);
+        a6xx_inst_of(node)->size = UTIL_MAX(a6xx_lanes_of(inst->read_mask), 1);
+        a6xx_define(sel->s, node, a6xx_inst_of(node)->size, inst->bits < 32);
     }
-    a6xx_set_results(sel, inst, node->inst.dst, node->inst.dst.count);
+    a6xx_set_results(sel, inst, node->dst, node->dst.count);
 }
 
 void a6xx_select_texture(a6xx_selector *sel, const lower_inst *inst)

@@ -15,9 +15,10 @@ static void write_shared(a6xx_shader *s, unsigned index, a6xx_operand value)
 /* Starts a block, and returns the one that this ends. The caller links them. */
 static a6xx_block *next_block(a6xx_selector *sel)
 {
-    a6xx_block *last = sel->s->cursor;
-    sel->s->cursor = a6xx_new_block(sel->s);
-    sel->s->cursor->loop_depth = last->loop_depth;
+    a6xx_block *last = sel->s->core.cursor;
+    sel->s->core.cursor = scalar_new_block(&sel->s->core);
+    sel->s->core.cursor->loop_depth = last->loop_depth;
+    sel->s->core.cursor->origin = last->origin;
     sel->a0 = sel->a1 = A6XX_NOTHING;
     return last;
 }
@@ -25,24 +26,24 @@ static a6xx_block *next_block(a6xx_selector *sel)
 static a6xx_block *fall_through(a6xx_selector *sel)
 {
     a6xx_block *last = next_block(sel);
-    a6xx_link(sel->s, last, sel->s->cursor);
-    return sel->s->cursor;
+    scalar_link(&sel->s->core, last, sel->s->core.cursor);
+    return sel->s->core.cursor;
 }
 
 /* Ends the block with a branch, and goes on where it is not taken. The caller links the target. */
 static a6xx_block *branch_away(a6xx_selector *sel, a6xx_op op, a6xx_operand predicate)
 {
     a6xx_shader *s = sel->s;
-    s->cursor->exit = a6xx_new_node(s, op, a6xx_opcodes[op].num_sources, &predicate);
+    s->core.cursor->exit = a6xx_new_node(s, op, a6xx_opcodes[op].num_sources, &predicate);
     a6xx_block *from = next_block(sel);
-    from->succ[1] = s->cursor;
-    UTIL_PUSH(s->arena, s->cursor->preds, from);
+    from->succ[1] = s->core.cursor;
+    UTIL_PUSH(s->arena, s->core.cursor->preds, from);
     return from;
 }
 
 static void rejoin(a6xx_selector *sel, a6xx_block *branch)
 {
-    a6xx_link(sel->s, branch, fall_through(sel));
+    scalar_link(&sel->s->core, branch, fall_through(sel));
 }
 
 /* Those that `branch` sends away go round again, and the others leave the loop from here. */
@@ -50,15 +51,15 @@ static void close_loop(a6xx_selector *sel, a6xx_block *branch, a6xx_block *heade
 {
     a6xx_shader *s = sel->s;
     a6xx_block *leaving = next_block(sel);
-    a6xx_link(s, branch, s->cursor);
-    a6xx_link(s, next_block(sel), header);
-    a6xx_link(s, leaving, s->cursor);
+    scalar_link(&s->core, branch, s->core.cursor);
+    scalar_link(&s->core, next_block(sel), header);
+    scalar_link(&s->core, leaving, s->core.cursor);
 }
 
 static a6xx_operand test(a6xx_shader *s, a6xx_condition condition, a6xx_operand a, a6xx_operand b)
 {
     a6xx_node *node = a6xx_def_of(s, a6xx_compare(s, A6XX_CMPS_S, condition, a, b, false));
-    return node->inst.dst = a6xx_operand_of(A6XX_REGISTER, A6XX_P0, false);
+    return node->dst = a6xx_operand_of(A6XX_REGISTER, A6XX_P0, false);
 }
 
 static a6xx_block *skip_unless(a6xx_selector *sel, lower_src condition)
@@ -78,10 +79,11 @@ static void select_conditional(a6xx_selector *sel, const lower_inst *inst)
         write_shared(s, lane, a6xx_immediate(0, false));
     a6xx_block *branch = skip_unless(sel, inst->src[0]);
     if (inst->op == LOWER_BALLOT) {
-        a6xx_inst *mask = &a6xx_append(s, a6xx_new_node(s, A6XX_MOVMSK, 0, NULL))->inst;
+        a6xx_node *node = a6xx_append(s, a6xx_new_node(s, A6XX_MOVMSK, 0, NULL));
+        a6xx_inst *mask = a6xx_inst_of(node);
         mask->type = mask->src_type = A6XX_U32;
-        mask->dst = shared(0);
-        mask->dst.count = 4;
+        node->dst = shared(0);
+        node->dst.count = 4;
         mask->repeat = 3;
     } else {
         write_shared(s, 0, a6xx_source(sel, inst->src[1]));
@@ -105,7 +107,7 @@ static a6xx_node *new_phi(a6xx_shader *s, a6xx_operand first, a6xx_operand secon
     const a6xx_operand srcs[] = {first, second};
     a6xx_node *phi = a6xx_new_node(s, A6XX_PHI, 2, srcs);
     a6xx_define(s, phi, 1, a6xx_is_half(first));
-    UTIL_PUSH(s->arena, s->cursor->phis, phi);
+    UTIL_PUSH(s->arena, s->core.cursor->phis, phi);
     return phi;
 }
 
@@ -114,11 +116,11 @@ static a6xx_operand select_elect(a6xx_selector *sel)
     a6xx_shader *s = sel->s;
     a6xx_operand no = a6xx_copy(s, a6xx_immediate(0, true));
     a6xx_block *branch = branch_away(sel, A6XX_GETONE, A6XX_NOTHING), *elected = next_block(sel);
-    a6xx_link(s, branch, s->cursor);
+    scalar_link(&s->core, branch, s->core.cursor);
     a6xx_block *others = next_block(sel);
-    a6xx_link(s, elected, s->cursor);
-    a6xx_link(s, others, s->cursor);
-    return new_phi(s, a6xx_immediate(1, true), no)->inst.dst;
+    scalar_link(&s->core, elected, s->core.cursor);
+    scalar_link(&s->core, others, s->core.cursor);
+    return new_phi(s, a6xx_immediate(1, true), no)->dst;
 }
 
 static a6xx_operand shuffle(a6xx_selector *sel, const lower_inst *inst, a6xx_operand value,
@@ -126,8 +128,8 @@ static a6xx_operand shuffle(a6xx_selector *sel, const lower_inst *inst, a6xx_ope
 {
     const a6xx_operand srcs[] = {value, by};
     a6xx_node *node = a6xx_vector_node(sel, A6XX_SHFL, srcs, 1, 1, 0);
-    node->inst.mode = inst->wave.rotates ? A6XX_SHUFFLE_ROTATE_DOWN : A6XX_SHUFFLE_XOR;
-    node->inst.type = A6XX_U32;
+    a6xx_inst_of(node)->mode = inst->wave.rotates ? A6XX_SHUFFLE_ROTATE_DOWN : A6XX_SHUFFLE_XOR;
+    a6xx_inst_of(node)->type = A6XX_U32;
     node->is_pinned = true;
     return a6xx_define(sel->s, node, 1, false);
 }
@@ -143,13 +145,13 @@ static a6xx_operand select_shuffle(a6xx_selector *sel, const lower_inst *inst)
 
     a6xx_block *header = fall_through(sel);
     a6xx_node *result = new_phi(s, A6XX_NOTHING, A6XX_NOTHING), *done = new_phi(s, zero, zero);
-    a6xx_block *branch = branch_away(sel, A6XX_BR, test(s, A6XX_NE, done->inst.dst, zero));
+    a6xx_block *branch = branch_away(sel, A6XX_BR, test(s, A6XX_NE, done->dst, zero));
     write_shared(s, 0, by);
     rejoin(sel, branch);
     a6xx_operand is_turn = a6xx_compare(s, A6XX_CMPS_S, A6XX_EQ, by, shared(0), false);
     result->srcs[1] =
-        a6xx_alu(s, A6XX_SEL_B32, shuffle(sel, inst, value, shared(0)), is_turn, result->inst.dst);
-    done->srcs[1] = a6xx_alu(s, A6XX_OR_B, is_turn, done->inst.dst, A6XX_NOTHING);
+        a6xx_alu(s, A6XX_SEL_B32, shuffle(sel, inst, value, shared(0)), is_turn, result->dst);
+    done->srcs[1] = a6xx_alu(s, A6XX_OR_B, is_turn, done->dst, A6XX_NOTHING);
     close_loop(sel, branch_away(sel, A6XX_BANY, test(s, A6XX_EQ, done->srcs[1], zero)), header);
     return result->srcs[1];
 }

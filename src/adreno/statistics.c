@@ -35,10 +35,10 @@ unsigned a6xx_waves(const a6xx_manifest *m, unsigned registers)
     return 2 * pairs;
 }
 
-unsigned a6xx_soft_latency(const a6xx_inst *inst, lower_stage stage)
+unsigned a6xx_soft_latency(const a6xx_inst *inst, a6xx_operand dst, lower_stage stage)
 {
     static const uint8_t texture[2][4] = {{51, 53, 62, 64}, {29, 30, 38, 39}};
-    if (a6xx_is_shared(inst->dst) || inst->op == A6XX_SHFL)
+    if (a6xx_is_shared(dst) || inst->op == A6XX_SHFL)
         return 6;
     if (a6xx_form_of(inst->op) == A6XX_FORM_SFU || inst->op == A6XX_LDL)
         return 10;
@@ -109,7 +109,7 @@ void a6xx_count(util_arena *arena, const a6xx_lines *code, lower_stage stage, ui
         }
         if (util_bit_test(starts_block, i))
             owed_ss = owed_sy = 0;
-        unsigned latency = a6xx_soft_latency(inst, stage);
+        unsigned latency = a6xx_soft_latency(inst, inst->dst, stage);
         bool is_long = a6xx_is(inst->op, A6XX_WAIT_SY) || inst->op == A6XX_ATOMIC_L;
         count_kind(inst, stats);
         count_wait(inst, A6XX_SS, is_long ? 0 : latency, &owed_ss, stats);

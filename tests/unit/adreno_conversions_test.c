@@ -46,7 +46,7 @@ static a6xx_node *use(fixture *f, a6xx_operand value)
 
 static a6xx_node *convert(fixture *f, const a6xx_node *source, a6xx_type from, a6xx_type to)
 {
-    a6xx_operand result = a6xx_convert(&f->s, from, to, source->inst.dst);
+    a6xx_operand result = a6xx_convert(&f->s, from, to, source->dst);
     use(f, result);
     return a6xx_def_of(&f->s, result);
 }
@@ -54,12 +54,12 @@ static a6xx_node *convert(fixture *f, const a6xx_node *source, a6xx_type from, a
 /* Whether the producer's result changed size. */
 static bool folds(fixture *f, const a6xx_node *node)
 {
-    bool was_half = a6xx_is_half(node->inst.dst);
-    a6xx_remove_dead(&f->s);
+    bool was_half = a6xx_is_half(node->dst);
+    scalar_remove_dead(&f->s.core);
     a6xx_fold_conversions(&f->s);
-    assert_int_equal(a6xx_value_of(&f->s, node->inst.dst.value)->is_half,
-                     a6xx_is_half(node->inst.dst));
-    return a6xx_is_half(node->inst.dst) != was_half;
+    assert_int_equal(scalar_value_of(&f->s.core, node->dst.value)->is_half,
+                     a6xx_is_half(node->dst));
+    return a6xx_is_half(node->dst) != was_half;
 }
 
 /* The opcode that the producer ends with, or A6XX_NOP if the conversion stays. */
@@ -68,9 +68,9 @@ static a6xx_op absorbing(void **state, a6xx_op op, a6xx_type from, a6xx_type to)
     a6xx_node *node = producer(*state, op, a6xx_type_is_half(from));
     const a6xx_node *conversion = convert(*state, node, from, to);
     bool folded = folds(*state, node);
-    assert_int_equal(a6xx_is_copy(conversion), folded);
-    assert_true(folded || node->inst.op == op);
-    return folded ? node->inst.op : A6XX_NOP;
+    assert_int_equal(conversion->is_copy, folded);
+    assert_true(folded || a6xx_inst_of(node)->op == op);
+    return folded ? a6xx_inst_of(node)->op : A6XX_NOP;
 }
 
 static void every_use_must_be_a_conversion(void **state)
@@ -82,7 +82,7 @@ static void every_use_must_be_a_conversion(void **state)
 
     node = producer(*state, A6XX_MUL_F, false);
     convert(*state, node, A6XX_F32, A6XX_F16);
-    use(*state, node->inst.dst);
+    use(*state, node->dst);
     assert_false(folds(*state, node));
 }
 
@@ -108,7 +108,7 @@ static void only_rounding_to_zero_folds(void **state)
 {
     for (a6xx_rounding mode = A6XX_TO_ZERO; mode <= A6XX_DOWN; mode++) {
         a6xx_node *node = producer(*state, A6XX_ADD_F, false);
-        convert(*state, node, A6XX_F32, A6XX_F16)->inst.mode = mode;
+        a6xx_inst_of(convert(*state, node, A6XX_F32, A6XX_F16))->mode = mode;
         assert_int_equal(folds(*state, node), mode == A6XX_TO_ZERO);
     }
 }
@@ -117,7 +117,7 @@ static void relative_registers_stay(void **state)
 {
     a6xx_node *node = producer(*state, A6XX_ADD_U, false);
     a6xx_node *conversion = convert(*state, node, A6XX_U32, A6XX_U16);
-    conversion->inst.dst = a6xx_operand_of(A6XX_RELATIVE_REGISTER, 4, true);
+    conversion->dst = a6xx_operand_of(A6XX_RELATIVE_REGISTER, 4, true);
     assert_false(folds(*state, node));
 
     /* The offset of a relative source is no value, although it may look like one. */
@@ -126,8 +126,8 @@ static void relative_registers_stay(void **state)
     const a6xx_node *direct = convert(*state, node, A6XX_U32, A6XX_U16);
     conversion->srcs[0].kind = A6XX_RELATIVE_REGISTER;
     assert_true(folds(*state, node));
-    assert_true(a6xx_is_copy(direct));
-    assert_false(a6xx_is_copy(conversion));
+    assert_true(direct->is_copy);
+    assert_false(conversion->is_copy);
 }
 
 static void products_of_24_bits_only_narrow(void **state)
@@ -156,7 +156,7 @@ static void uses_must_agree_on_the_sign(void **state)
             convert(*state, node, order >> i & 1 ? A6XX_S16 : A6XX_U16,
                     order >> i & 1 ? A6XX_S32 : A6XX_U32);
         assert_int_equal(folds(*state, node), order == 0 || order == 3);
-        assert_int_equal(node->inst.op, order == 3 ? A6XX_ADD_S : A6XX_ADD_U);
+        assert_int_equal(a6xx_inst_of(node)->op, order == 3 ? A6XX_ADD_S : A6XX_ADD_U);
     }
 }
 
@@ -169,23 +169,23 @@ static void some_producers_are_left_alone(void **state)
     /* Narrowed once, it cannot take the widening of that result as well. */
     fixture *f = *state;
     a6xx_node *node = producer(f, A6XX_ADD_F, false);
-    a6xx_operand narrow = a6xx_convert(&f->s, A6XX_F32, A6XX_F16, node->inst.dst);
+    a6xx_operand narrow = a6xx_convert(&f->s, A6XX_F32, A6XX_F16, node->dst);
     const a6xx_node *widening = convert(f, a6xx_def_of(&f->s, narrow), A6XX_F16, A6XX_F32);
     assert_true(folds(f, node));
-    a6xx_propagate_copies(&f->s);
+    scalar_propagate_copies(&f->s.core);
     assert_false(folds(f, node));
-    assert_false(a6xx_is_copy(widening));
+    assert_false(widening->is_copy);
 }
 
 static void copy_propagation_removes_what_is_left(void **state)
 {
     fixture *f = *state;
     a6xx_node *node = producer(f, A6XX_ADD_F, false);
-    const a6xx_node *store = use(f, a6xx_convert(&f->s, A6XX_F32, A6XX_F16, node->inst.dst));
+    const a6xx_node *store = use(f, a6xx_convert(&f->s, A6XX_F32, A6XX_F16, node->dst));
     assert_true(folds(f, node));
-    a6xx_propagate_copies(&f->s);
-    a6xx_remove_dead(&f->s);
-    assert_int_equal(f->s.cursor->nodes.count, 3);
+    scalar_propagate_copies(&f->s.core);
+    scalar_remove_dead(&f->s.core);
+    assert_int_equal(f->s.core.cursor->nodes.count, 3);
     assert_ptr_equal(a6xx_def_of(&f->s, store->srcs[0]), node);
     assert_true(a6xx_is_half(store->srcs[0]));
 }

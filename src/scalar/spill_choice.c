@@ -1,8 +1,8 @@
 /* Which values are spilled, and where to. Those go that are live where registers are short, and
  * that have the longest life for each use. The values that phis join go together, to one home, so
  * that an edge costs nothing for a variable that it leaves alone. */
-#include "adreno/spill.h"
 #include "lower/intervals.h"
+#include "scalar/spill.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -23,7 +23,7 @@ typedef struct candidate {
     float benefit;
 } candidate;
 
-static pressures build_pressures(a6xx_shader *s, const a6xx_lifetimes *l)
+static pressures build_pressures(scalar_shader *s, const scalar_lifetimes *l)
 {
     pressures p = {.size = 2};
     while (p.size < l->positions + 2)
@@ -31,7 +31,7 @@ static pressures build_pressures(a6xx_shader *s, const a6xx_lifetimes *l)
     p.peak = UTIL_NEW(s->scratch, int, 2 * (size_t)p.size);
     p.added = UTIL_NEW(s->scratch, int, 2 * (size_t)p.size);
     /* A spare leaf at each end lets a walk start just outside any span. */
-    memcpy(p.peak + p.size + 1, a6xx_find_pressure(s, l), l->positions * sizeof(int));
+    memcpy(p.peak + p.size + 1, scalar_find_pressure(s, l), l->positions * sizeof(int));
     for (size_t node = p.size - 1; node; node--)
         p.peak[node] = UTIL_MAX(p.peak[2 * node], p.peak[2 * node + 1]);
     return p;
@@ -39,7 +39,7 @@ static pressures build_pressures(a6xx_shader *s, const a6xx_lifetimes *l)
 
 /* Adds to the pressure throughout the span, and returns its peak there. Two walks go up from just
  * outside the span, and the nodes between them cover it. */
-static int add_pressure(const pressures *p, a6xx_span span, int amount)
+static int add_pressure(const pressures *p, scalar_span span, int amount)
 {
     size_t walks[2] = {p->size + span.from, p->size + span.to + 2};
     int peaks[2] = {INT_MIN / 2, INT_MIN / 2};
@@ -61,7 +61,8 @@ static int add_pressure(const pressures *p, a6xx_span span, int amount)
 }
 
 /* Takes the web out of the pressure, if it adds to an excess. */
-static bool relieve(const a6xx_lifetimes *l, const pressures *p, uint32_t web, int size, int limit)
+static bool relieve(const scalar_lifetimes *l, const pressures *p, uint32_t web, int size,
+                    int limit)
 {
     bool helps = false;
     for (uint32_t i = l->first[web]; i && !helps; i = l->spans.data[i].next)
@@ -71,64 +72,64 @@ static bool relieve(const a6xx_lifetimes *l, const pressures *p, uint32_t web, i
     return helps;
 }
 
-static bool may_join(const a6xx_shader *s, a6xx_operand operand)
+static bool may_join(const scalar_shader *s, scalar_operand operand)
 {
-    return operand.kind == A6XX_VALUE && !a6xx_value_of(s, operand.value)->is_spill_temporary &&
-           !a6xx_makes_constant(a6xx_def_of(s, operand));
+    return operand.kind == SCALAR_VALUE && !scalar_value_of(s, operand.value)->is_spill_temporary &&
+           !scalar_makes_constant(scalar_def_of(s, operand));
 }
 
 /* Last first, so that each source's spans go at the head of the web's list. */
-static void join_phis(const a6xx_shader *s, a6xx_lifetimes *l)
+static void join_phis(const scalar_shader *s, scalar_lifetimes *l)
 {
     for (uint32_t b = s->blocks.count; b-- > 0;) {
-        a6xx_for_node(phi, s->blocks.data[b]->phis) {
-            uint32_t web = a6xx_web_of(l, phi->inst.dst.value), tried = web;
+        scalar_for_node(phi, s->blocks.data[b]->phis) {
+            uint32_t web = scalar_web_of(l, phi->dst.value), tried = web;
             for (uint32_t i = phi->num_srcs; i-- > 0;) {
                 uint32_t other =
-                    may_join(s, phi->srcs[i]) ? a6xx_web_of(l, phi->srcs[i].value) : web;
+                    may_join(s, phi->srcs[i]) ? scalar_web_of(l, phi->srcs[i].value) : web;
                 if (other == web || other == tried)
                     continue;
-                if (a6xx_webs_overlap(l, web, other))
+                if (scalar_webs_overlap(l, web, other))
                     tried = other;
                 else
-                    a6xx_merge_webs(l, web, other);
+                    scalar_merge_webs(l, web, other);
             }
         }
     }
 }
 
-static float weight_of(const a6xx_block *block)
+static float weight_of(const scalar_block *block)
 {
     return (float)(1 << 2 * UTIL_MIN(block->loop_depth, 8));
 }
 
-static void weigh_phi(const a6xx_lifetimes *l, float *weights, const a6xx_node *phi)
+static void weigh_phi(const scalar_lifetimes *l, float *weights, const scalar_node *phi)
 {
-    uint32_t web = a6xx_web_of(l, phi->inst.dst.value);
+    uint32_t web = scalar_web_of(l, phi->dst.value);
     for (uint32_t i = 0; i < phi->num_srcs; i++) {
-        if (phi->srcs[i].kind != A6XX_VALUE || a6xx_web_of(l, phi->srcs[i].value) == web)
+        if (phi->srcs[i].kind != SCALAR_VALUE || scalar_web_of(l, phi->srcs[i].value) == web)
             continue;
         weights[web] += weight_of(phi->block->preds.data[i]);
-        weights[a6xx_web_of(l, phi->srcs[i].value)] += weight_of(phi->block->preds.data[i]);
+        weights[scalar_web_of(l, phi->srcs[i].value)] += weight_of(phi->block->preds.data[i]);
     }
 }
 
 /* The loads and stores that spilling each web would add. */
-static float *weigh_webs(a6xx_shader *s, const a6xx_lifetimes *l)
+static float *weigh_webs(scalar_shader *s, const scalar_lifetimes *l)
 {
     float *weights = UTIL_NEW(s->scratch, float, s->values.count);
-    a6xx_for_block(block, s) {
+    scalar_for_block(block, s) {
         float weight = weight_of(block);
-        a6xx_for_node(phi, block->phis)
+        scalar_for_node(phi, block->phis)
             weigh_phi(l, weights, phi);
-        a6xx_for_node(node, block->nodes) {
-            a6xx_for_src(src, node) {
-                if (src->kind == A6XX_VALUE)
-                    weights[a6xx_web_of(l, src->value)] += weight;
+        scalar_for_node(node, block->nodes) {
+            scalar_for_src(src, node) {
+                if (src->kind == SCALAR_VALUE)
+                    weights[scalar_web_of(l, src->value)] += weight;
             }
-            for (unsigned lane = 0; lane < a6xx_num_results(node) && !a6xx_makes_constant(node);
+            for (unsigned lane = 0; lane < scalar_num_results(node) && !scalar_makes_constant(node);
                  lane++)
-                weights[a6xx_web_of(l, node->inst.dst.value + lane)] += weight;
+                weights[scalar_web_of(l, node->dst.value + lane)] += weight;
         }
     }
     return weights;
@@ -142,7 +143,7 @@ static int compare_candidates(const void *a, const void *b)
     return x->web < y->web ? -1 : 1;
 }
 
-static uint32_t rank_candidates(a6xx_shader *s, const a6xx_lifetimes *l, candidate *candidates)
+static uint32_t rank_candidates(scalar_shader *s, const scalar_lifetimes *l, candidate *candidates)
 {
     const float *weights = weigh_webs(s, l);
     uint32_t count = 0;
@@ -150,7 +151,7 @@ static uint32_t rank_candidates(a6xx_shader *s, const a6xx_lifetimes *l, candida
         uint32_t length = 0;
         for (uint32_t i = l->first[v]; i; i = l->spans.data[i].next)
             length += l->spans.data[i].to - l->spans.data[i].from + 1;
-        bool is_phi = length && s->values.data[v].def->inst.op == A6XX_PHI;
+        bool is_phi = length && s->values.data[v].def->is_phi;
         if ((length > 4 || is_phi) && !s->values.data[v].is_spill_temporary)
             candidates[count++] = (candidate){v, (float)length / (weights[v] + 1)};
     }
@@ -165,7 +166,7 @@ static void extend(lower_interval *interval, uint32_t from, uint32_t to)
 }
 
 /* Until then, a spilled web's address is its index in `lives`. */
-static void find_addresses(a6xx_shader *s, const a6xx_lifetimes *l, a6xx_home *homes,
+static void find_addresses(scalar_shader *s, const scalar_lifetimes *l, scalar_home *homes,
                            lower_interval *lives, uint32_t count)
 {
     for (uint32_t n = 0; n < count; n++) {
@@ -173,26 +174,26 @@ static void find_addresses(a6xx_shader *s, const a6xx_lifetimes *l, a6xx_home *h
             extend(&lives[n], l->spans.data[i].from, l->spans.data[i].to);
     }
     /* A phi's home is written at the ends of its predecessors. */
-    a6xx_for_block(block, s) {
-        a6xx_for_node(phi, block->phis) {
-            const a6xx_home *home = &homes[a6xx_web_of(l, phi->inst.dst.value)];
+    scalar_for_block(block, s) {
+        scalar_for_node(phi, block->phis) {
+            const scalar_home *home = &homes[scalar_web_of(l, phi->dst.value)];
             for (uint32_t i = 0; home->is_spilled && i < block->preds.count; i++) {
                 uint32_t end = l->block_end[block->preds.data[i]->index];
                 extend(&lives[home->address], end, end);
             }
         }
     }
-    s->manifest->private_bytes =
-        (uint32_t)lower_place_intervals(s->scratch, lives, count, s->manifest->private_bytes);
+    *s->private_bytes =
+        (uint32_t)lower_place_intervals(s->scratch, lives, count, *s->private_bytes);
     for (uint32_t n = 0; n < count; n++)
         homes[lives[n].owner].address = (uint32_t)lives[n].start;
     for (uint32_t v = 1; v < s->values.count; v++)
-        homes[v] = homes[a6xx_web_of(l, v)];
+        homes[v] = homes[scalar_web_of(l, v)];
 }
 
-bool a6xx_choose_spills(a6xx_shader *s, a6xx_home *homes, unsigned limit)
+bool scalar_choose_spills(scalar_shader *s, scalar_home *homes, unsigned limit)
 {
-    a6xx_lifetimes l = a6xx_find_lifetimes(s);
+    scalar_lifetimes l = scalar_find_lifetimes(s);
     pressures p = build_pressures(s, &l);
     join_phis(s, &l);
     candidate *candidates = UTIL_NEW_RAW(s->scratch, candidate, s->values.count);
@@ -201,10 +202,10 @@ bool a6xx_choose_spills(a6xx_shader *s, a6xx_home *homes, unsigned limit)
     bool any = false;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t web = candidates[i].web;
-        if (!relieve(&l, &p, web, (int)a6xx_size_of(s, web), (int)limit))
+        if (!relieve(&l, &p, web, (int)scalar_size_of(s, web), (int)limit))
             continue;
-        homes[web] = (a6xx_home){any = true, lives.count};
-        if (!a6xx_makes_constant(s->values.data[web].def))
+        homes[web] = (scalar_home){any = true, lives.count};
+        if (!scalar_makes_constant(s->values.data[web].def))
             UTIL_PUSH(s->scratch, lives,
                       (lower_interval){.from = UINT32_MAX, .size = 4, .owner = web});
     }
@@ -212,23 +213,24 @@ bool a6xx_choose_spills(a6xx_shader *s, a6xx_home *homes, unsigned limit)
     return any;
 }
 
-uint32_t a6xx_new_private_word(a6xx_shader *s)
+uint32_t scalar_new_private_word(scalar_shader *s)
 {
-    s->manifest->private_bytes += 4;
-    return s->manifest->private_bytes - 4;
+    *s->private_bytes += 4;
+    return *s->private_bytes - 4;
 }
 
 /* How far each value's life goes, in blocks, as far as that can be told without liveness. */
 typedef struct extents {
     uint32_t *last_block; /* by value */
     uint32_t *loop_end;   /* by header */
-    a6xx_words headers;   /* of the loops around the block at hand, from the outermost */
+    scalar_words headers; /* of the loops around the block at hand, from the outermost */
 } extents;
 
 /* A value lives through all of each loop that uses it and that starts after it is made. */
-static void note_use(const a6xx_shader *s, extents *e, a6xx_operand src, const a6xx_block *block)
+static void note_use(const scalar_shader *s, extents *e, scalar_operand src,
+                     const scalar_block *block)
 {
-    const a6xx_node *def = a6xx_def_of(s, src);
+    const scalar_node *def = scalar_def_of(s, src);
     if (!def)
         return;
     uint32_t first = 0;
@@ -243,52 +245,52 @@ static void note_use(const a6xx_shader *s, extents *e, a6xx_operand src, const a
     e->last_block[src.value] = UTIL_MAX(e->last_block[src.value], last);
 }
 
-static void note_block(const a6xx_shader *s, extents *e, const a6xx_block *block)
+static void note_block(const scalar_shader *s, extents *e, const scalar_block *block)
 {
     while (e->headers.count && e->loop_end[UTIL_LAST(e->headers)] < block->index)
         e->headers.count--;
     if (e->loop_end[block->index])
         UTIL_PUSH(s->scratch, e->headers, block->index);
     if (block->succ[0]) {
-        a6xx_for_node(phi, block->succ[0]->phis)
+        scalar_for_node(phi, block->succ[0]->phis)
             note_use(s, e, phi->srcs[block->pred_index], block);
     }
-    a6xx_for_node(node, block->nodes) {
-        a6xx_for_src(src, node)
+    scalar_for_node(node, block->nodes) {
+        scalar_for_src(src, node)
             note_use(s, e, *src, block);
     }
 }
 
-static extents find_extents(const a6xx_shader *s)
+static extents find_extents(const scalar_shader *s)
 {
     extents e = {.last_block = UTIL_NEW(s->scratch, uint32_t, s->values.count),
                  .loop_end = UTIL_NEW(s->scratch, uint32_t, s->blocks.count)};
-    a6xx_for_block(block, s) {
+    scalar_for_block(block, s) {
         if (block->succ[0] && block->succ[0]->index <= block->index)
             e.loop_end[block->succ[0]->index] = block->index;
     }
-    a6xx_for_block(block, s)
+    scalar_for_block(block, s)
         note_block(s, &e, block);
     return e;
 }
 
-static uint32_t blocks_crossed(const a6xx_shader *s, const extents *e, uint32_t value)
+static uint32_t blocks_crossed(const scalar_shader *s, const extents *e, uint32_t value)
 {
     uint32_t first = s->values.data[value].def->block->index;
     return UTIL_MAX(e->last_block[value], first) - first;
 }
 
 /* Joins all that phis join, and charges each set for the copies that its phis would become. */
-static void join_blindly(const a6xx_shader *s, a6xx_lifetimes *sets, int64_t *gains)
+static void join_blindly(const scalar_shader *s, scalar_lifetimes *sets, int64_t *gains)
 {
     for (uint32_t v = 0; v < s->values.count; v++)
         sets->parent[v] = v;
-    a6xx_for_block(block, s) {
-        a6xx_for_node(phi, block->phis) {
-            uint32_t set = a6xx_web_of(sets, phi->inst.dst.value);
+    scalar_for_block(block, s) {
+        scalar_for_node(phi, block->phis) {
+            uint32_t set = scalar_web_of(sets, phi->dst.value);
             gains[set] -= (int64_t)DISTANT_BLOCKS * phi->num_srcs;
-            a6xx_for_src(src, phi) {
-                uint32_t other = src->kind == A6XX_VALUE ? a6xx_web_of(sets, src->value) : set;
+            scalar_for_src(src, phi) {
+                uint32_t other = src->kind == SCALAR_VALUE ? scalar_web_of(sets, src->value) : set;
                 gains[set] += other == set ? 0 : gains[other];
                 sets->parent[other] = set;
             }
@@ -297,8 +299,8 @@ static void join_blindly(const a6xx_shader *s, a6xx_lifetimes *sets, int64_t *ga
 }
 
 /* Without liveness no two values can share a home. So what has many phis for its length is left
- * for a6xx_choose_spills. */
-bool a6xx_choose_distant_spills(a6xx_shader *s, a6xx_home *homes)
+ * for scalar_choose_spills. */
+bool scalar_choose_distant_spills(scalar_shader *s, scalar_home *homes)
 {
     if ((uint64_t)s->values.count * s->blocks.count <= MOST_CROSSINGS)
         return false;
@@ -310,17 +312,17 @@ bool a6xx_choose_distant_spills(a6xx_shader *s, a6xx_home *homes)
         gains[v] = (int64_t)blocks_crossed(s, &e, v) - DISTANT_BLOCKS;
     }
     /* Where the registers could hold them all, liveness is linear in the blocks. */
-    if (crossings <= UTIL_MAX(MOST_CROSSINGS, (uint64_t)A6XX_GENERAL_REGISTERS * s->blocks.count))
+    if (crossings <= UTIL_MAX(MOST_CROSSINGS, (uint64_t)4 * s->target->quads * s->blocks.count))
         return false;
-    a6xx_lifetimes sets = {.parent = UTIL_NEW_RAW(s->scratch, uint32_t, s->values.count)};
+    scalar_lifetimes sets = {.parent = UTIL_NEW_RAW(s->scratch, uint32_t, s->values.count)};
     join_blindly(s, &sets, gains);
     bool any = false;
     for (uint32_t v = 1; v < s->values.count; v++) {
-        if (gains[a6xx_web_of(&sets, v)] <= 0)
+        if (gains[scalar_web_of(&sets, v)] <= 0)
             continue;
         homes[v].is_spilled = any = true;
-        if (!a6xx_makes_constant(s->values.data[v].def))
-            homes[v].address = a6xx_new_private_word(s);
+        if (!scalar_makes_constant(s->values.data[v].def))
+            homes[v].address = scalar_new_private_word(s);
     }
     return any;
 }

@@ -1,4 +1,4 @@
-/* Orders each block to need few registers, whatever the delays. a6xx_schedule then spends the
+/* Orders each block to need few registers, whatever the delays. scalar_schedule then spends the
  * slack.
  *
  * Work is lazy: a node runs when something that must run needs it. It is also eager: a node that
@@ -6,7 +6,7 @@
  *
  * The leanest order finishes one chain before it starts the next, which can put the work that would
  * fill a delay out of the scheduler's sight. So the search ends at an order that is lean enough. */
-#include "adreno/dag.h"
+#include "scalar/dag.h"
 
 typedef enum strategy {
     AS_IT_IS,
@@ -15,14 +15,14 @@ typedef enum strategy {
 } strategy;
 
 typedef struct orderer {
-    a6xx_shader *s;
-    a6xx_dag dag;
-    a6xx_tally tally;
+    scalar_shader *s;
+    scalar_dag dag;
+    scalar_tally tally;
     uint32_t *deepest; /* the predecessor to work out first, as it is the furthest from done */
     uint32_t *waiting; /* for this many predecessors; UINT32_MAX once it has run */
     uint32_t *next_edge;
-    a6xx_words stack, maybe_free;
-    a6xx_node **order;
+    scalar_words stack, maybe_free;
+    scalar_node **order;
     uint32_t done;
     int peak;
 } orderer;
@@ -34,21 +34,20 @@ static bool has_run(const orderer *o, uint32_t i)
 
 static void run_one(orderer *o, uint32_t i)
 {
-    a6xx_node *node = o->dag.nodes[i];
-    int used = a6xx_tally_run(&o->tally, node);
+    scalar_node *node = o->dag.nodes[i];
+    int used = scalar_tally_run(&o->tally, node);
     o->peak = UTIL_MAX(o->peak, used);
     o->order[o->done++] = node;
     o->waiting[i] = UINT32_MAX;
-    a6xx_for_edge(edge, o->dag.succs, i) {
+    scalar_for_edge(edge, o->dag.succs, i) {
         if (!--o->waiting[edge->node])
             UTIL_PUSH(o->s->scratch, o->maybe_free, edge->node);
     }
-    a6xx_for_src(src, node) {
-        const a6xx_node *def = a6xx_def_of(o->s, *src);
-        if (!def || o->tally.remaining[src->value] != 1 || def->block != node->block ||
-            def->inst.op == A6XX_PHI)
+    scalar_for_src(src, node) {
+        const scalar_node *def = scalar_def_of(o->s, *src);
+        if (!def || o->tally.remaining[src->value] != 1 || def->block != node->block || def->is_phi)
             continue;
-        a6xx_for_edge(edge, o->dag.succs, def->mark) {
+        scalar_for_edge(edge, o->dag.succs, def->mark) {
             if (!o->waiting[edge->node])
                 UTIL_PUSH(o->s->scratch, o->maybe_free, edge->node);
         }
@@ -61,7 +60,7 @@ static void run_with_followers(orderer *o, uint32_t i)
     for (uint32_t at = 0; at < o->maybe_free.count; at++) {
         uint32_t next = o->maybe_free.data[at];
         if (next < o->dag.count && !o->waiting[next] &&
-            a6xx_tally_growth(&o->tally, o->dag.nodes[next]) <= 0)
+            scalar_tally_growth(&o->tally, o->dag.nodes[next]) <= 0)
             run_one(o, next);
     }
     o->maybe_free.count = 0;
@@ -87,7 +86,7 @@ static void demand(orderer *o, uint32_t root)
 
 static bool is_sink(const orderer *o, uint32_t i)
 {
-    a6xx_for_edge(edge, o->dag.succs, i) {
+    scalar_for_edge(edge, o->dag.succs, i) {
         if (edge->node < o->dag.count)
             return false;
     }
@@ -96,26 +95,26 @@ static bool is_sink(const orderer *o, uint32_t i)
 
 static int try_order(orderer *o, strategy how)
 {
-    const a6xx_dag *dag = &o->dag;
+    const scalar_dag *dag = &o->dag;
     for (uint32_t i = 0; i <= dag->count; i++) {
         o->next_edge[i] = dag->preds.start[i];
         o->waiting[i] = dag->preds.start[i + 1] - dag->preds.start[i];
     }
-    a6xx_tally_start(&o->tally, dag->block);
+    scalar_tally_start(&o->tally, dag->block);
     o->peak = o->tally.live;
     o->done = o->maybe_free.count = 0;
     for (uint32_t i = 0; i < dag->count; i++) {
-        const a6xx_node *node = dag->nodes[i];
+        const scalar_node *node = dag->nodes[i];
         if (how == AS_IT_IS)
             run_one(o, i);
         else if (!has_run(o, i) && (how == FROM_SINKS ? is_sink(o, i) && dag->preds.start[i] !=
                                                                              dag->preds.start[i + 1]
-                                                      : a6xx_tally_growth(&o->tally, node) <= 0))
+                                                      : scalar_tally_growth(&o->tally, node) <= 0))
             demand(o, i);
     }
     for (uint32_t i = 0; i < dag->count; i++)
         demand(o, i);
-    a6xx_tally_finish(&o->tally, dag->block);
+    scalar_tally_finish(&o->tally, dag->block);
     return o->peak;
 }
 
@@ -123,7 +122,7 @@ static void find_deepest(orderer *o)
 {
     uint32_t *depth = UTIL_NEW(o->s->scratch, uint32_t, o->dag.count);
     for (uint32_t i = 0; i < o->dag.count; i++) {
-        a6xx_for_edge(edge, o->dag.preds, i) {
+        scalar_for_edge(edge, o->dag.preds, i) {
             if (depth[edge->node] >= depth[i]) {
                 depth[i] = depth[edge->node] + 1;
                 o->deepest[i] = edge->node;
@@ -132,16 +131,16 @@ static void find_deepest(orderer *o)
     }
 }
 
-static int order_block(a6xx_shader *s, a6xx_block *block, a6xx_tally tally, int enough)
+static int order_block(scalar_shader *s, scalar_block *block, scalar_tally tally, int enough)
 {
-    orderer o = {.s = s, .dag = a6xx_build_dag(s, block), .tally = tally};
+    orderer o = {.s = s, .dag = scalar_build_dag(s, block), .tally = tally};
     uint32_t count = o.dag.count;
     o.deepest = UTIL_NEW_RAW(s->scratch, uint32_t, count);
     o.waiting = UTIL_NEW_RAW(s->scratch, uint32_t, count + 1);
     o.next_edge = UTIL_NEW_RAW(s->scratch, uint32_t, count + 1);
-    o.order = UTIL_NEW_RAW(s->scratch, a6xx_node *, count);
+    o.order = UTIL_NEW_RAW(s->scratch, scalar_node *, count);
     int best = try_order(&o, AS_IT_IS);
-    if (count < 3 || best <= enough || block->index == A6XX_ENTRY_BLOCK)
+    if (count < 3 || best <= enough || block->index == SCALAR_ENTRY_BLOCK)
         return best;
     find_deepest(&o);
     for (strategy how = DEFER_GROWTH; how <= FROM_SINKS && best > enough; how++) {
@@ -154,12 +153,12 @@ static int order_block(a6xx_shader *s, a6xx_block *block, a6xx_tally tally, int 
     return best;
 }
 
-unsigned a6xx_order_for_pressure(a6xx_shader *s, unsigned enough)
+unsigned scalar_order_for_pressure(scalar_shader *s, unsigned enough)
 {
     util_arena_mark start = util_arena_save(s->scratch);
-    a6xx_tally tally = {.s = s, .remaining = UTIL_NEW(s->scratch, uint32_t, s->values.count)};
+    scalar_tally tally = {.s = s, .remaining = UTIL_NEW(s->scratch, uint32_t, s->values.count)};
     int need = 0;
-    a6xx_for_block(block, s) {
+    scalar_for_block(block, s) {
         util_arena_mark block_start = util_arena_save(s->scratch);
         int peak = order_block(s, block, tally, (int)enough);
         need = UTIL_MAX(need, peak);

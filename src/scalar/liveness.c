@@ -1,10 +1,10 @@
 /* Which values are live where. Each value is walked up from its uses to its definition, so the
  * cost is that of the answer, and no table has blocks times values entries. */
-#include "adreno/machine.h"
+#include "scalar/liveness.h"
 
 /* A block at whose end or start a value is wanted. */
 typedef struct want {
-    a6xx_block *block;
+    scalar_block *block;
     bool at_end;
     uint32_t next;
 } want;
@@ -14,34 +14,35 @@ typedef struct wants {
     uint32_t *first; /* by value */
 } wants;
 
-static void add_want(a6xx_shader *s, wants *w, a6xx_operand src, a6xx_block *block, bool at_end)
+static void add_want(scalar_shader *s, wants *w, scalar_operand src, scalar_block *block,
+                     bool at_end)
 {
-    const a6xx_node *def = a6xx_def_of(s, src);
+    const scalar_node *def = scalar_def_of(s, src);
     if (def && (at_end || def->block != block)) {
         UTIL_PUSH(s->scratch, w->list, (want){block, at_end, w->first[src.value]});
         w->first[src.value] = w->list.count - 1;
     }
 }
 
-static void gather_wants(a6xx_shader *s, wants *w, a6xx_block *block)
+static void gather_wants(scalar_shader *s, wants *w, scalar_block *block)
 {
     block->live_in.count = block->live_out.count = 0;
-    a6xx_for_node(phi, block->phis) {
+    scalar_for_node(phi, block->phis) {
         for (uint32_t i = 0; i < phi->num_srcs; i++)
             add_want(s, w, phi->srcs[i], block->preds.data[i], true);
     }
-    a6xx_for_node(node, block->nodes) {
-        a6xx_for_src(src, node)
+    scalar_for_node(node, block->nodes) {
+        scalar_for_src(src, node)
             add_want(s, w, *src, block, false);
     }
     if (block->exit) {
-        a6xx_for_src(src, block->exit)
+        scalar_for_src(src, block->exit)
             add_want(s, w, *src, block, false);
     }
 }
 
 /* Values are added in rising order, so only the last can be a repeat. */
-static bool add_once(a6xx_shader *s, a6xx_words *set, uint32_t value)
+static bool add_once(scalar_shader *s, scalar_words *set, uint32_t value)
 {
     if (set->count && UTIL_LAST(*set) == value)
         return false;
@@ -49,12 +50,12 @@ static bool add_once(a6xx_shader *s, a6xx_words *set, uint32_t value)
     return true;
 }
 
-void a6xx_find_liveness(a6xx_shader *s)
+void scalar_find_liveness(scalar_shader *s)
 {
     util_arena_mark start = util_arena_save(s->scratch);
     wants w = {.first = UTIL_NEW(s->scratch, uint32_t, s->values.count)};
     UTIL_PUSH(s->scratch, w.list, (want){0});
-    a6xx_for_block(block, s)
+    scalar_for_block(block, s)
         gather_wants(s, &w, block);
 
     UTIL_VEC(want) work = {0};
@@ -75,52 +76,50 @@ void a6xx_find_liveness(a6xx_shader *s)
 }
 
 /* Blocks and nodes are visited last to first, so a new span goes before the value's others. */
-static void cover(a6xx_shader *s, a6xx_lifetimes *l, uint32_t value, uint32_t from, uint32_t to)
+static void cover(scalar_shader *s, scalar_lifetimes *l, uint32_t value, uint32_t from, uint32_t to)
 {
-    a6xx_span *first = &l->spans.data[l->first[value]];
+    scalar_span *first = &l->spans.data[l->first[value]];
     if (l->first[value] && first->from <= to + 1) {
         first->from = UTIL_MIN(first->from, from);
         first->to = UTIL_MAX(first->to, to);
         return;
     }
-    UTIL_PUSH(s->scratch, l->spans, (a6xx_span){from, to, l->first[value]});
+    UTIL_PUSH(s->scratch, l->spans, (scalar_span){from, to, l->first[value]});
     l->first[value] = l->spans.count - 1;
 }
 
-static void trace_node(a6xx_shader *s, a6xx_lifetimes *l, const a6xx_node *node, uint32_t start,
-                       uint32_t reading, uint32_t writing)
+static void trace_node(scalar_shader *s, scalar_lifetimes *l, const scalar_node *node,
+                       uint32_t start, uint32_t reading, uint32_t writing)
 {
-    for (unsigned lane = 0; lane < a6xx_num_results(node); lane++) {
-        uint32_t value = node->inst.dst.value + lane;
-        if (!a6xx_writes_lane(&node->inst, lane))
+    for (unsigned lane = 0; lane < scalar_num_results(node); lane++) {
+        uint32_t value = node->dst.value + lane;
+        if (!scalar_writes_lane(node, lane))
             continue;
         cover(s, l, value, writing, writing);
         l->spans.data[l->first[value]].from = writing;
     }
-    /* These become several instructions, each of which reads the sources. */
-    unsigned op = node->inst.op;
-    reading += op == A6XX_SAMGQ || op == A6XX_DSXPP || op == A6XX_DSYPP;
-    for (uint32_t i = 0; op != A6XX_PHI && i < node->num_srcs; i++) {
-        if (node->srcs[i].kind == A6XX_VALUE)
+    reading += node->reads_late;
+    for (uint32_t i = 0; !node->is_phi && i < node->num_srcs; i++) {
+        if (node->srcs[i].kind == SCALAR_VALUE)
             cover(s, l, node->srcs[i].value, start, reading);
     }
 }
 
-a6xx_lifetimes a6xx_find_lifetimes(a6xx_shader *s)
+scalar_lifetimes scalar_find_lifetimes(scalar_shader *s)
 {
-    a6xx_lifetimes l = {.first = UTIL_NEW(s->scratch, uint32_t, s->values.count),
-                        .block_end = UTIL_NEW(s->scratch, uint32_t, s->blocks.count)};
+    scalar_lifetimes l = {.first = UTIL_NEW(s->scratch, uint32_t, s->values.count),
+                          .block_end = UTIL_NEW(s->scratch, uint32_t, s->blocks.count)};
     l.parent = UTIL_NEW_RAW(s->scratch, uint32_t, s->values.count);
     for (uint32_t v = 0; v < s->values.count; v++)
         l.parent[v] = v;
     UTIL_RESERVE(s->scratch, l.spans, s->values.count);
-    UTIL_PUSH(s->scratch, l.spans, (a6xx_span){0});
-    a6xx_for_block(block, s) {
+    UTIL_PUSH(s->scratch, l.spans, (scalar_span){0});
+    scalar_for_block(block, s) {
         l.positions += 2 * block->nodes.count + 2;
         l.block_end[block->index] = l.positions - 1;
     }
     for (uint32_t b = s->blocks.count; b-- > 0;) {
-        const a6xx_block *block = s->blocks.data[b];
+        const scalar_block *block = s->blocks.data[b];
         uint32_t end = l.block_end[b], start = end - 2 * block->nodes.count - 1;
         for (uint32_t i = 0; i < block->live_out.count; i++)
             cover(s, &l, block->live_out.data[i], start, end);
@@ -128,23 +127,23 @@ a6xx_lifetimes a6xx_find_lifetimes(a6xx_shader *s)
             trace_node(s, &l, block->exit, start, end, end);
         for (uint32_t i = block->nodes.count; i-- > 0;) {
             /* The hardware writes all the inputs before the shader starts. */
-            uint32_t reading = b == A6XX_ENTRY_BLOCK ? start : start + 1 + 2 * i;
+            uint32_t reading = b == SCALAR_ENTRY_BLOCK ? start : start + 1 + 2 * i;
             trace_node(s, &l, block->nodes.data[i], start, reading,
-                       reading + (b != A6XX_ENTRY_BLOCK));
+                       reading + (b != SCALAR_ENTRY_BLOCK));
         }
-        a6xx_for_node(phi, block->phis)
+        scalar_for_node(phi, block->phis)
             trace_node(s, &l, phi, start, start, start);
     }
     return l;
 }
 
-int *a6xx_find_pressure(a6xx_shader *s, const a6xx_lifetimes *l)
+int *scalar_find_pressure(scalar_shader *s, const scalar_lifetimes *l)
 {
     int *pressure = UTIL_NEW(s->scratch, int, l->positions + 1);
     for (uint32_t v = 1; v < s->values.count; v++) {
         for (uint32_t i = l->first[v]; i; i = l->spans.data[i].next) {
-            pressure[l->spans.data[i].from] += (int)a6xx_size_of(s, v);
-            pressure[l->spans.data[i].to + 1] -= (int)a6xx_size_of(s, v);
+            pressure[l->spans.data[i].from] += (int)scalar_size_of(s, v);
+            pressure[l->spans.data[i].to + 1] -= (int)scalar_size_of(s, v);
         }
     }
     for (uint32_t at = 1; at < l->positions; at++)
@@ -152,16 +151,16 @@ int *a6xx_find_pressure(a6xx_shader *s, const a6xx_lifetimes *l)
     return pressure;
 }
 
-uint32_t a6xx_web_of(const a6xx_lifetimes *l, uint32_t value)
+uint32_t scalar_web_of(const scalar_lifetimes *l, uint32_t value)
 {
     while (l->parent[value] != value)
         value = l->parent[value] = l->parent[l->parent[value]];
     return value;
 }
 
-bool a6xx_webs_overlap(const a6xx_lifetimes *l, uint32_t web, uint32_t other)
+bool scalar_webs_overlap(const scalar_lifetimes *l, uint32_t web, uint32_t other)
 {
-    const a6xx_span *spans = l->spans.data;
+    const scalar_span *spans = l->spans.data;
     for (uint32_t i = l->first[web], j = l->first[other]; i && j;) {
         if (spans[i].to < spans[j].from)
             i = spans[i].next;
@@ -173,9 +172,9 @@ bool a6xx_webs_overlap(const a6xx_lifetimes *l, uint32_t web, uint32_t other)
     return false;
 }
 
-void a6xx_merge_webs(a6xx_lifetimes *l, uint32_t into, uint32_t other)
+void scalar_merge_webs(scalar_lifetimes *l, uint32_t into, uint32_t other)
 {
-    a6xx_span *spans = l->spans.data;
+    scalar_span *spans = l->spans.data;
     uint32_t *link = &l->first[into], rest = l->first[other];
     for (; rest; link = &spans[*link].next) {
         if (!*link || spans[rest].from < spans[*link].from) {

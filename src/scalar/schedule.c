@@ -4,15 +4,16 @@
  * its turn if every step that it overtakes has room for it, so the need never passes the limit and
  * there is always a way on. Each of two policies chooses among those that may run, and the better
  * result stays. */
-#include "adreno/dag.h"
+#include "scalar/dag.h"
 
 #define WINDOW 192       /* nodes that one choice looks at */
 #define WAITS_PER_SLOT 4 /* other waves hide most of a wait, but none of a nop */
 #define LONG_AGO (-1000)
 
+/* The queues, from 0. */
 typedef enum flag {
-    SS,
-    SY
+    SHORT,
+    LONG
 } flag;
 
 typedef struct entry {
@@ -34,26 +35,26 @@ typedef enum policy {
 } policy;
 
 typedef struct scheduler {
-    a6xx_shader *s;
-    a6xx_tally tally;
+    scalar_shader *s;
+    scalar_tally tally;
     int limit;
     int *issued;   /* by value: the slot of its definition */
     int *started;  /* and the time */
     int *end_slot; /* by block */
 
-    a6xx_dag dag;
+    scalar_dag dag;
     entry *entries;
     uint32_t first, *critical_order;
     policy policy;
     int slot;
-    /* Time also counts waiting. (ss) or (sy) waits for all that is in flight of its kind. */
+    /* Time also counts waiting. A wait is for all that is in flight of its kind. */
     int time;
     int synced[2], arrives[2];
     int to_start[2]; /* of the block's nodes, those yet to run whose results need each flag */
 } scheduler;
 
 /* Slots are numbered along the longest forward path, so that delays carry into the next block. */
-static void enter_block(scheduler *c, const a6xx_block *block)
+static void enter_block(scheduler *c, const scalar_block *block)
 {
     c->slot = 0;
     for (uint32_t i = 0; i < block->preds.count; i++) {
@@ -61,26 +62,26 @@ static void enter_block(scheduler *c, const a6xx_block *block)
             c->slot = UTIL_MAX(c->slot, c->end_slot[block->preds.data[i]->index]);
     }
 
-    a6xx_for_node(phi, block->phis) {
+    scalar_for_node(phi, block->phis) {
         int latest = LONG_AGO;
         for (uint32_t i = 0; i < phi->num_srcs; i++) {
             uint32_t pred = block->preds.data[i]->index;
-            const a6xx_node *def = a6xx_def_of(c->s, phi->srcs[i]);
+            const scalar_node *def = scalar_def_of(c->s, phi->srcs[i]);
             if (def && pred >= block->index)
-                latest = UTIL_MAX(latest, -A6XX_DELAY_ALU);
-            else if (def && a6xx_is_alu(def->inst.op))
+                latest = UTIL_MAX(latest, -c->s->target->alu_delay);
+            else if (def && c->s->target->timing(c->s, def).is_alu)
                 latest = UTIL_MAX(latest, c->issued[phi->srcs[i].value] - c->end_slot[pred]);
         }
-        c->issued[phi->inst.dst.value] = c->slot + latest;
+        c->issued[phi->dst.value] = c->slot + latest;
     }
 }
 
-static flag flag_of(const a6xx_node *producer)
+static flag flag_of(scalar_timing producer)
 {
-    return a6xx_is(producer->inst.op, A6XX_WAIT_SY) ? SY : SS;
+    return producer.queue == 2 ? LONG : SHORT;
 }
 
-static void await(entry *e, const a6xx_node *producer, int time)
+static void await(entry *e, scalar_timing producer, int time)
 {
     int *awaited = &e->awaited[flag_of(producer)];
     *awaited = UTIL_MAX(*awaited, time);
@@ -93,51 +94,52 @@ static int wait_for(const scheduler *c, const entry *e, flag kind)
 
 static void make_plan(scheduler *c)
 {
-    const a6xx_dag *dag = &c->dag;
-    a6xx_tally_start(&c->tally, dag->block);
+    const scalar_dag *dag = &c->dag;
+    scalar_tally_start(&c->tally, dag->block);
     for (uint32_t i = 0; i <= dag->count; i++) {
-        const a6xx_node *node = dag->nodes[i];
+        const scalar_node *node = dag->nodes[i];
         entry *e = &c->entries[i];
         *e = (entry){.next = i + 1, .waiting = dag->preds.start[i + 1] - dag->preds.start[i]};
         if (i < dag->count) {
-            e->need = a6xx_tally_run(&c->tally, node);
-            c->to_start[flag_of(node)] += a6xx_soft_latency(&node->inst, c->s->manifest->stage) > 0;
+            e->need = scalar_tally_run(&c->tally, node);
+            c->to_start[flag_of(dag->timings[i])] += dag->timings[i].latency > 0;
         }
         for (uint32_t source = 0; node && source < node->num_srcs; source++) {
-            const a6xx_node *def = a6xx_def_of(c->s, node->srcs[source]);
-            if (!def || (def->block == dag->block && def->inst.op != A6XX_PHI))
+            const scalar_node *def = scalar_def_of(c->s, node->srcs[source]);
+            if (!def || (def->block == dag->block && !def->is_phi))
                 continue;
             int issued = c->issued[node->srcs[source].value];
-            e->earliest = UTIL_MAX(e->earliest, issued + 1 + (int)a6xx_delay(def, node, source));
-            if (a6xx_is(def->inst.op, A6XX_WAIT_SS | A6XX_WAIT_SY))
-                await(e, def, c->started[node->srcs[source].value]);
+            e->earliest =
+                UTIL_MAX(e->earliest, issued + 1 + (int)scalar_delay(c->s, def, node, source));
+            scalar_timing timing = c->s->target->timing(c->s, def);
+            if (timing.queue)
+                await(e, timing, c->started[node->srcs[source].value]);
         }
     }
     /* What is still wanted now is wanted by a later block. */
     for (uint32_t i = dag->count; i-- > 0;) {
-        const a6xx_node *node = dag->nodes[i];
+        const scalar_node *node = dag->nodes[i];
         entry *e = &c->entries[i];
-        if (a6xx_num_results(node) && c->tally.remaining[node->inst.dst.value] &&
-            dag->block->succ[0])
-            e->height = A6XX_DELAY_ALU;
-        a6xx_for_edge(edge, dag->succs, i) {
+        if (scalar_num_results(node) && c->tally.remaining[node->dst.value] && dag->block->succ[0])
+            e->height = c->s->target->alu_delay;
+        scalar_for_edge(edge, dag->succs, i) {
             int height = c->entries[edge->node].height + edge->delay + edge->latency / 2 + 1;
             e->height = UTIL_MAX(e->height, height);
         }
     }
-    a6xx_tally_finish(&c->tally, dag->block);
+    scalar_tally_finish(&c->tally, dag->block);
 }
 
 /* Lower is better. */
 static int64_t cost_of(const scheduler *c, const entry *e)
 {
     int64_t nops = UTIL_MAX(e->earliest - c->slot, 0);
-    int ss = wait_for(c, e, SS), sy = wait_for(c, e, SY);
+    int ss = wait_for(c, e, SHORT), sy = wait_for(c, e, LONG);
     int64_t wait = UTIL_MAX(ss, sy);
     if (c->policy == NEAREST)
         return (nops << 40) + (wait << 28);
     /* A wait must come anyway, and is a loss only if it holds back something else that is slow. */
-    int64_t loss = c->to_start[SY] ? wait : c->to_start[SS] ? ss : 0;
+    int64_t loss = c->to_start[LONG] ? wait : c->to_start[SHORT] ? ss : 0;
     return ((WAITS_PER_SLOT * nops + loss) << 40) + (wait << 28) - e->height;
 }
 
@@ -152,7 +154,7 @@ static uint32_t choose(const scheduler *c)
          i < c->dag.count && seen++ < WINDOW && best_cost > unbeatable; i = c->entries[i].next) {
         const entry *e = &c->entries[i];
         if (!e->waiting && cost_of(c, e) < best_cost) {
-            int growth = a6xx_tally_growth(&c->tally, c->dag.nodes[i]);
+            int growth = scalar_tally_growth(&c->tally, c->dag.nodes[i]);
             if (growth <= 0 || peak + growth <= c->limit) {
                 best = i;
                 best_cost = cost_of(c, e);
@@ -165,10 +167,11 @@ static uint32_t choose(const scheduler *c)
 
 static void issue(scheduler *c, uint32_t i)
 {
-    const a6xx_node *node = c->dag.nodes[i];
+    const scalar_node *node = c->dag.nodes[i];
     const entry *e = &c->entries[i];
+    scalar_timing timing = c->dag.timings[i];
     int growth = -c->tally.live;
-    a6xx_tally_run(&c->tally, node);
+    scalar_tally_run(&c->tally, node);
     growth += c->tally.live;
     uint32_t *link = &c->first;
     for (; *link != i; link = &c->entries[*link].next)
@@ -176,62 +179,62 @@ static void issue(scheduler *c, uint32_t i)
     *link = e->next;
 
     int nops = UTIL_MAX(e->earliest - c->slot, 0);
-    int wait = UTIL_MAX(wait_for(c, e, SS), wait_for(c, e, SY));
+    int wait = UTIL_MAX(wait_for(c, e, SHORT), wait_for(c, e, LONG));
     c->time += UTIL_MAX(nops, wait);
-    for (flag kind = SS; kind <= SY; kind++)
+    for (flag kind = SHORT; kind <= LONG; kind++)
         c->synced[kind] = e->awaited[kind] > c->synced[kind] ? c->time : c->synced[kind];
     c->time++;
     c->slot += nops;
-    for (unsigned lane = 0; lane < a6xx_num_results(node); lane++) {
-        c->issued[node->inst.dst.value + lane] = c->slot;
-        c->started[node->inst.dst.value + lane] = c->time;
+    for (unsigned lane = 0; lane < scalar_num_results(node); lane++) {
+        c->issued[node->dst.value + lane] = c->slot;
+        c->started[node->dst.value + lane] = c->time;
     }
-    c->slot += a6xx_fills_delay(node->inst.op);
-    int latency = (int)a6xx_soft_latency(&node->inst, c->s->manifest->stage);
-    c->arrives[flag_of(node)] = UTIL_MAX(c->arrives[flag_of(node)], c->time + latency);
-    c->to_start[flag_of(node)] -= latency > 0;
-    a6xx_for_edge(edge, c->dag.succs, i) {
+    c->slot += timing.takes_slot;
+    int latency = timing.latency;
+    c->arrives[flag_of(timing)] = UTIL_MAX(c->arrives[flag_of(timing)], c->time + latency);
+    c->to_start[flag_of(timing)] -= latency > 0;
+    scalar_for_edge(edge, c->dag.succs, i) {
         entry *next = &c->entries[edge->node];
         next->waiting--;
         next->earliest = UTIL_MAX(next->earliest, c->slot + edge->delay);
         if (edge->latency)
-            await(next, node, c->time);
+            await(next, timing, c->time);
     }
 }
 
 /* Orders the block's nodes, and returns how many slots they take. */
-static int try_policy(scheduler *c, a6xx_block *block, policy how)
+static int try_policy(scheduler *c, scalar_block *block, policy how)
 {
     c->policy = how;
     c->first = 0;
     enter_block(c, block);
     make_plan(c);
     int start = c->slot;
-    a6xx_tally_start(&c->tally, block);
+    scalar_tally_start(&c->tally, block);
     for (uint32_t at = 0; at < c->dag.count; at++) {
-        uint32_t i = block->index == A6XX_ENTRY_BLOCK ? at
-                     : how == AS_BEFORE               ? c->critical_order[at]
-                                                      : choose(c);
+        uint32_t i = block->index == SCALAR_ENTRY_BLOCK ? at
+                     : how == AS_BEFORE                 ? c->critical_order[at]
+                                                        : choose(c);
         if (how == MOST_CRITICAL)
             c->critical_order[at] = i;
         issue(c, i);
         block->nodes.data[at] = c->dag.nodes[i];
     }
-    a6xx_tally_finish(&c->tally, block);
+    scalar_tally_finish(&c->tally, block);
     c->slot = UTIL_MAX(c->slot, c->entries[c->dag.count].earliest);
     return c->slot - start;
 }
 
 /* Returns the nops that the block needs. */
-static unsigned schedule_block(scheduler *c, a6xx_block *block)
+static unsigned schedule_block(scheduler *c, scalar_block *block)
 {
-    c->dag = a6xx_build_dag(c->s, block);
+    c->dag = scalar_build_dag(c->s, block);
     c->entries = UTIL_NEW_RAW(c->s->scratch, entry, c->dag.count + 1);
     c->critical_order = UTIL_NEW_RAW(c->s->scratch, uint32_t, c->dag.count);
     const scheduler before = *c;
     int slots = try_policy(c, block, MOST_CRITICAL), time = c->time, filled = 0;
-    a6xx_for_node(node, block->nodes)
-        filled += a6xx_fills_delay(node->inst.op);
+    for (uint32_t i = 0; i < c->dag.count; i++)
+        filled += c->dag.timings[i].takes_slot;
     if (slots > filled && c->dag.count > 8) {
         *c = before;
         int other = try_policy(c, block, NEAREST);
@@ -241,14 +244,14 @@ static unsigned schedule_block(scheduler *c, a6xx_block *block)
         }
         slots = other;
     }
-    /* The preamble is over long before the shader proper starts. */
-    if (block->index == A6XX_PREAMBLE_BLOCK)
+    /* A preamble is over long before the shader proper starts. */
+    if (block->index < c->s->main_block)
         return 0;
     c->end_slot[block->index] = c->slot;
     return (unsigned)(slots - filled);
 }
 
-unsigned a6xx_schedule(a6xx_shader *s, unsigned limit)
+unsigned scalar_schedule(scalar_shader *s, unsigned limit)
 {
     util_arena_mark start = util_arena_save(s->scratch);
     scheduler c = {.s = s,
@@ -258,7 +261,7 @@ unsigned a6xx_schedule(a6xx_shader *s, unsigned limit)
                    .started = UTIL_NEW(s->scratch, int, s->values.count),
                    .end_slot = UTIL_NEW(s->scratch, int, s->blocks.count)};
     unsigned nops = 0;
-    a6xx_for_block(block, s) {
+    scalar_for_block(block, s) {
         util_arena_mark block_start = util_arena_save(s->scratch);
         nops += schedule_block(&c, block);
         util_arena_rewind(s->scratch, block_start);
