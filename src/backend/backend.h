@@ -3,13 +3,16 @@
 #ifndef HONE_BACKEND_BACKEND_H
 #define HONE_BACKEND_BACKEND_H
 
-#include "lower/lower.h"
+#include "backend/costs.h"
 
-#define BACKEND_MAX_COLUMNS 40
+#define BACKEND_MAX_COLUMNS 48
 
 typedef struct backend_options {
     unsigned max_registers; /* of four 32-bit components, to force spills; 0 is all there are */
+    unsigned guessed_trips; /* of a loop that nothing else counts; 0 is BACKEND_GUESSED_TRIPS */
     bool wants_listing;
+    bool wants_costs;       /* the `account` and the `costs` of the program, and their columns */
+    bool wants_explanation; /* with that: the account's instructions, and where each came from */
 } backend_options;
 
 typedef struct backend_program {
@@ -21,6 +24,8 @@ typedef struct backend_program {
     const char *listing;  /* assembly with source lines, if it was asked for */
     const void *manifest; /* the back end's own struct */
     uint64_t stats[BACKEND_MAX_COLUMNS];
+    backend_account account;
+    backend_costs costs;
 } backend_program;
 
 typedef struct backend_column {
@@ -34,6 +39,7 @@ typedef struct backend {
     const lower_options *lowering; /* its `target` is the GPU's name */
     const backend_column *columns;
     unsigned num_columns;
+    const backend_cost_model *cost_model;
     const struct backend_field *manifest_fields;
     size_t manifest_size;
     bool has_preamble; /* which does the arithmetic on uniforms once a draw */
@@ -51,6 +57,12 @@ const lower_shader *backend_lower(hone_context *context, const backend *target,
 backend_program backend_compile(hone_context *context, const backend *target,
                                 const opt_options *options, const backend_options *target_options,
                                 const void *spirv, size_t size);
+
+/* Columns (columns.c): the back end's own, then those that every GPU has. */
+
+unsigned backend_count_columns(const backend *target);
+backend_column backend_column_at(const backend *target, unsigned index);
+void backend_fill_cost_columns(const backend *target, backend_program *program);
 
 /* --trace (trace.c) */
 

@@ -19,6 +19,17 @@ static void print_lowered(const void *shader, util_text *text)
     lower_print(shader, text);
 }
 
+static void compile(job *j, opt_context *opt)
+{
+    const backend_options *options = j->target_options;
+    j->target->compile(opt, j->shader, options, &j->program);
+    if (!options->wants_costs || !j->target->cost_model)
+        return;
+    unsigned guess = options->guessed_trips ? options->guessed_trips : BACKEND_GUESSED_TRIPS;
+    j->program.costs = backend_weigh(j->shader, &j->program.account, guess);
+    backend_fill_cost_columns(j->target, &j->program);
+}
+
 static void attempt(void *argument)
 {
     job *j = argument;
@@ -34,7 +45,7 @@ static void attempt(void *argument)
     backend_trace(&(backend_tracer){&opt, print_lowered, j->shader, NULL}, "lowering");
     j->program = (backend_program){.entry_point = j->shader->name};
     if (j->target_options)
-        j->target->compile(&opt, j->shader, j->target_options, &j->program);
+        compile(j, &opt);
     api_add_counts(j->context, &opt);
 }
 

@@ -72,10 +72,10 @@ report_table cli_new_table(cli_session *session, const cli_meter *meter, const c
     report_table table = {.source = source, .target = target ? target->lowering->target : "spirv"};
     if (!target)
         report_add_spirv_columns(&session->arena, &table);
-    for (unsigned i = 0; target && i < target->num_columns; i++) {
-        const backend_column *column = &target->columns[i];
+    for (unsigned i = 0; target && i < backend_count_columns(target); i++) {
+        backend_column column = backend_column_at(target, i);
         UTIL_PUSH(&session->arena, table.columns,
-                  (report_column){column->name, column->higher_is_better, column->labels});
+                  (report_column){column.name, column.higher_is_better, column.labels});
     }
     return table;
 }
@@ -108,10 +108,12 @@ static void measure_machine_code(attempt *a)
     const cli_meter *meter = a->meter;
     cli_shader chosen = cli_choose_entry_point(a->job, a->shader, meter->entry_point);
     a->result.row.stage = report_stage_of(spv_load(&a->job->arena, chosen.spirv, chosen.size));
+    backend_options options = meter->target_options;
+    options.wants_costs = true;
     backend_program program =
-        backend_compile(a->job->context, meter->target, &meter->options->values,
-                        &meter->target_options, chosen.spirv, chosen.size);
-    for (unsigned i = 0; i < meter->target->num_columns; i++)
+        backend_compile(a->job->context, meter->target, &meter->options->values, &options,
+                        chosen.spirv, chosen.size);
+    for (unsigned i = 0; i < a->result.row.num_values; i++)
         a->result.row.values[i] = (double)program.stats[i];
     util_text code = {.arena = &a->job->arena};
     if (program.listing) {
@@ -148,7 +150,8 @@ static const char *row_name(util_arena *arena, const cli_file *file, const char 
 cli_measurement cli_measure(cli_job *job, const cli_meter *meter, const cli_shader *shader)
 {
     hone_context *context = job->context;
-    uint32_t columns = meter->target ? meter->target->num_columns : REPORT_SPIRV_COLUMN_COUNT;
+    uint32_t columns =
+        meter->target ? backend_count_columns(meter->target) : REPORT_SPIRV_COLUMN_COUNT;
     attempt a = {.job = job, .meter = meter, .shader = shader};
     a.result.row = (report_row){.name = row_name(&job->keep, shader->file, shader->part),
                                 .stage = "unknown",

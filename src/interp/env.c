@@ -94,6 +94,12 @@ void interp_count_steps(interp_run *run, uint64_t steps)
     run->steps += steps;
 }
 
+void interp_count_cycles(interp_run *run, uint32_t invocation, uint64_t cycles)
+{
+    if (run->cycles)
+        run->cycles[invocation] += cycles;
+}
+
 util_arena *interp_arena(interp_run *run)
 {
     return run->world->arena;

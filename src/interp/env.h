@@ -46,6 +46,9 @@ _Noreturn void interp_stop(interp_run *run, interp_stop_kind kind, const char *f
 /* A simulator that returns says how many instructions it ran, over all invocations, so that a slow
  * one gets fewer seeds. */
 void interp_count_steps(interp_run *run, uint64_t steps);
+/* Adds to the cycles that an invocation has taken, in the measure of its back end's costs. Those of
+ * the preamble, of helpers and of retries do not count. */
+void interp_count_cycles(interp_run *run, uint32_t invocation, uint64_t cycles);
 /* Freed after the seed. */
 util_arena *interp_arena(interp_run *run);
 

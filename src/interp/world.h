@@ -228,6 +228,7 @@ struct interp_run {
 
     uint16_t atomic_op; /* the last one */
 
+    uint64_t *cycles; /* NULL, or for each invocation what a simulator counts */
     uint64_t steps, step_limit;
     uint64_t (*extend)(void *user, const interp_run *run); /* if not NULL, may give a new limit */
     void *user;

@@ -151,7 +151,7 @@ static mir_src group_source(mir_value value, unsigned group)
 
 void mir_begin_block(mir_builder *b)
 {
-    b->block->succ[0] = mir_block_new(b->program, b->block->loop_depth);
+    b->block->succ[0] = mir_block_new(b->program, b->block->origin, b->block->loop_depth);
     b->block = b->block->succ[0];
 }
 

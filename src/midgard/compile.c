@@ -1,5 +1,5 @@
 /* The phases, in order. */
-#include "midgard/machine.h"
+#include "midgard/costs.h"
 #include "midgard/midgard.h"
 #include "midgard/statistics.h"
 
@@ -125,13 +125,13 @@ static mir_program *schedule_and_allocate(const mir_program *selected, unsigned 
 }
 
 static const char *make_listing(const lower_shader *shader, const midgard_code *code,
-                                const uint32_t *locs)
+                                const mir_origin *origins)
 {
     util_text text = {.arena = shader->m->arena};
     backend_lines lines = {.m = shader->m};
     uint32_t written = 0;
     for (uint32_t i = 0; i < code->steps.count; i++) {
-        const char *line = backend_next_line(&lines, locs[i]);
+        const char *line = backend_next_line(&lines, origins[i].loc);
         if (line)
             util_text_printf(&text, "; %s\n", line);
         midgard_print_bundle(&code->steps.data[i].bundle, &written, &text);
@@ -156,26 +156,24 @@ static void compile(opt_context *opt, const lower_shader *shader, const backend_
     manifest->verified = memcpy(UTIL_NEW_RAW(arena, midgard_code, 1), &code, sizeof code);
     result->code = binary.code;
     result->size = binary.size;
-    result->listing = options->wants_listing ? make_listing(shader, &code, binary.locs) : NULL;
+    result->listing = options->wants_listing ? make_listing(shader, &code, binary.origins) : NULL;
     result->manifest = manifest;
     uint64_t *stats = result->stats;
     midgard_count(arena, &code, stats);
     stats[MIDGARD_COLUMN_REGISTERS] = manifest->work_registers;
-    stats[MIDGARD_COLUMN_THREADS] = manifest->work_registers <= 4   ? 4
-                                    : manifest->work_registers <= 8 ? 2
-                                                                    : 1;
+    stats[MIDGARD_COLUMN_THREADS] = midgard_threads(manifest->work_registers);
     stats[MIDGARD_COLUMN_LOOPS] = program->loops;
     stats[MIDGARD_COLUMN_SPILLS] = binary.spills;
     stats[MIDGARD_COLUMN_FILLS] = binary.fills;
     stats[MIDGARD_COLUMN_UNIFORMS] = midgard_uniform_registers(manifest);
+    if (options->wants_costs)
+        result->account = midgard_account(program, &binary, &code, options);
 }
-
-static const char *const pipe_names[MIDGARD_PIPES] = {"alu", "ldst", "tex"};
 
 static const backend_column columns[] = {
 #define X(id, name)                                                                                \
     {name, MIDGARD_COLUMN_##id == MIDGARD_COLUMN_THREADS,                                          \
-     MIDGARD_COLUMN_##id == MIDGARD_COLUMN_BOUND ? pipe_names : NULL},
+     MIDGARD_COLUMN_##id == MIDGARD_COLUMN_BOUND ? midgard_cost_model.units : NULL},
     MIDGARD_COLUMNS(X)
 #undef X
 };
@@ -183,6 +181,7 @@ static const backend_column columns[] = {
 const backend midgard_backend = {.lowering = &lowering,
                                  .columns = columns,
                                  .num_columns = MIDGARD_NUM_COLUMNS,
+                                 .cost_model = &midgard_cost_model,
                                  .compile = compile,
                                  .manifest_fields = midgard_manifest_fields,
                                  .manifest_size = sizeof(midgard_manifest),

@@ -11,7 +11,8 @@ enum {
 typedef struct emitted {
     midgard_bundle bundle;
     int target; /* a block */
-    uint32_t quadword, loc;
+    uint32_t quadword;
+    mir_origin origin;
     bool in_loop;
 } emitted;
 
@@ -336,6 +337,7 @@ static emitted *begin_bundle(emitter *e, const mir_block *block)
     UTIL_PUSH(e->program->arena, e->bundles,
               (emitted){.bundle.tag = MIDGARD_TAG_ALU,
                         .target = NO_TARGET,
+                        .origin.block = block->origin,
                         .in_loop = block->loop_depth});
     return &UTIL_LAST(e->bundles);
 }
@@ -343,8 +345,9 @@ static emitted *begin_bundle(emitter *e, const mir_block *block)
 static void emit_bundle(emitter *e, const mir_block *block, const mir_bundle *bundle)
 {
     emitted *to = begin_bundle(e, block);
-    for (unsigned slot = MIDGARD_UNITS; slot-- > 0;)
-        to->loc = bundle->slot[slot] && bundle->slot[slot]->loc ? bundle->slot[slot]->loc : to->loc;
+    to->origin.bundle = bundle;
+    for (unsigned slot = 0; slot < MIDGARD_UNITS && !to->origin.loc; slot++)
+        to->origin.loc = bundle->slot[slot] ? bundle->slot[slot]->loc : 0;
     if (bundle->kind == MIR_ALU) {
         emit_arithmetic(e, bundle, to);
     } else if (bundle->kind == MIR_WRITEOUT) {
@@ -440,11 +443,11 @@ mir_binary mir_emit(mir_program *program)
     while (!e.binary.size)
         e.binary.size = (size_t)lay_out(&e) * MIDGARD_QUADWORD;
     e.binary.code = UTIL_NEW_RAW(program->arena, uint8_t, e.binary.size);
-    e.binary.locs = UTIL_NEW_RAW(program->arena, uint32_t, e.bundles.count);
+    e.binary.origins = UTIL_NEW_RAW(program->arena, mir_origin, e.bundles.count);
     for (uint32_t i = 0; i < e.bundles.count; i++) {
         midgard_encode(&e.bundles.data[i].bundle,
                        e.binary.code + (size_t)e.bundles.data[i].quadword * MIDGARD_QUADWORD);
-        e.binary.locs[i] = e.bundles.data[i].loc;
+        e.binary.origins[i] = e.bundles.data[i].origin;
     }
     program->manifest.first_tag = e.bundles.data[0].bundle.tag;
     return e.binary;

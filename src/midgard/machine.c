@@ -24,7 +24,7 @@ mir_program *mir_program_copy(const mir_program *program)
     copy->regs.count = program->regs.count;
     memcpy(copy->regs.data, program->regs.data, program->regs.count * sizeof(mir_reg));
     mir_for_block(block, program) {
-        mir_block *twin = mir_block_new(copy, block->loop_depth);
+        mir_block *twin = mir_block_new(copy, block->origin, block->loop_depth);
         UTIL_RESERVE(arena, twin->insts, block->insts.count);
         mir_for_inst(inst, block)
             twin->insts.data[twin->insts.count++] = mir_inst_copy(copy, inst);
@@ -36,10 +36,11 @@ mir_program *mir_program_copy(const mir_program *program)
     return copy;
 }
 
-mir_block *mir_block_new(mir_program *program, uint32_t loop_depth)
+mir_block *mir_block_new(mir_program *program, uint32_t origin, uint32_t loop_depth)
 {
     mir_block *block = UTIL_NEW(program->arena, mir_block, 1);
     block->index = program->blocks.count;
+    block->origin = origin;
     block->loop_depth = loop_depth;
     UTIL_PUSH(program->arena, program->blocks, block);
     return block;

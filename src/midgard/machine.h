@@ -154,6 +154,7 @@ typedef struct mir_lanes {
 
 typedef struct mir_block {
     uint32_t index, loop_depth;
+    uint32_t origin; /* the lowered block that it runs as often as */
     mir_list insts;
     struct mir_block *succ[2]; /* the second only with a MIR_BRANCH, which goes to the first */
     UTIL_VEC(struct mir_block *) preds; /* from mir_find_liveness */
@@ -178,7 +179,7 @@ typedef struct mir_program {
 mir_program *mir_program_new(util_arena *arena);
 /* Shares only what never changes. */
 mir_program *mir_program_copy(const mir_program *program);
-mir_block *mir_block_new(mir_program *program, uint32_t loop_depth);
+mir_block *mir_block_new(mir_program *program, uint32_t origin, uint32_t loop_depth);
 uint32_t mir_reg_new(mir_program *program, mir_file file, bool half);
 mir_inst *mir_inst_copy(mir_program *program, const mir_inst *model);
 /* Moves the instructions of `from` to the end of `to`. */
@@ -329,10 +330,16 @@ void mir_schedule(mir_program *program, const mir_graph *graphs, unsigned pressu
 bool mir_allocate(mir_program *program, unsigned registers, bool *to_spill);
 void mir_spill(mir_program *program, const bool *to_spill);
 
+typedef struct mir_origin {
+    const mir_bundle *bundle; /* NULL for a lone jump */
+    uint32_t block;           /* a lowered one */
+    uint32_t loc;
+} mir_origin;
+
 typedef struct mir_binary {
     uint8_t *code;
     size_t size;
-    uint32_t *locs; /* of each bundle */
+    mir_origin *origins; /* of each bundle */
     uint32_t spills, fills;
 } mir_binary;
 

@@ -354,7 +354,7 @@ static void select_blocks(selector *s)
     mir_block **last = UTIL_NEW_RAW(program->arena, mir_block *, shader->blocks.count);
     IR_FOR_EACH(lower_block, block, shader->blocks) {
         if (block->index && !continues(block))
-            s->b.block = mir_block_new(program, block->loop_depth);
+            s->b.block = mir_block_new(program, block->index, block->loop_depth);
         program->loops += block->loop_end != NULL;
         first[block->index] = s->b.block;
         select_block(s, block);
@@ -384,7 +384,7 @@ mir_program *midgard_select(opt_context *opt, const lower_shader *shader)
     midgard_assign_slots(s);
 
     midgard_prepare_phis(s);
-    s->b.block = mir_block_new(program, 0);
+    s->b.block = mir_block_new(program, 0, 0);
     prepare_demotion(s);
     select_blocks(s);
     if (s->demoted)

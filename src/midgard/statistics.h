@@ -40,6 +40,12 @@ typedef enum midgard_pipe {
     MIDGARD_PIPES
 } midgard_pipe;
 
+/* A T860 core has two arithmetic pipes, and one of each other kind. */
+#define MIDGARD_ARITHMETIC_PIPES 2
+
+midgard_pipe midgard_pipe_of(const midgard_bundle *bundle);
+/* The relative number of threads that so many work registers allow. */
+unsigned midgard_threads(unsigned registers);
 /* Fills in the columns that the code alone decides. */
 void midgard_count(util_arena *arena, const midgard_code *code, uint64_t *stats);
 

@@ -243,7 +243,7 @@ static void run_pass(mir_program *program)
  * Returns the result's register, after fuse-invert. */
 static uint32_t fuse(mir_program *program, unsigned op, unsigned flags, unsigned inverts)
 {
-    mir_block_new(program, 0);
+    mir_block_new(program, 0, 0);
     uint32_t a = mir_reg_new(program, MIR_WORK, false), b = mir_reg_new(program, MIR_WORK, false);
     a = invert(program, a, inverts % 3);
     b = invert(program, b, inverts / 3 % 3);
@@ -332,7 +332,7 @@ static void any_and_all_are_opposites(void **state)
 /* The one instruction that is left of a reader of register 1, inverted `times` times. */
 static const mir_inst *fuse_condition(mir_program *program, mir_inst reader, unsigned times)
 {
-    mir_block *block = mir_block_new(program, 0);
+    mir_block *block = mir_block_new(program, 0, 0);
     while (program->regs.count < 4)
         mir_reg_new(program, MIR_WORK, false);
     reader.flags = MIR_EFFECT;
@@ -368,7 +368,7 @@ static void an_inverted_condition_turns_a_branch_or_a_discard_round(void **state
 static void a_value_that_is_needed_both_ways_takes_nor_with_zero(void **state)
 {
     mir_program *program = mir_program_new(arena_of(state));
-    const mir_block *block = mir_block_new(program, 0);
+    const mir_block *block = mir_block_new(program, 0, 0);
     uint32_t a = mir_reg_new(program, MIR_WORK, false), b = mir_reg_new(program, MIR_WORK, false);
     uint32_t both = append(program, MIDGARD_IAND, a, b, 0);
     uint32_t result = append(program, MIDGARD_ISUB, invert(program, both, 1), both, MIR_EFFECT);

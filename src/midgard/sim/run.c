@@ -110,6 +110,7 @@ static void run_alone(simulator *sim, sim_thread *thread)
         }
         if (!sim->steps_left--)
             midgard_sim_stop(sim, thread, INTERP_STOP_ASTRAY, "the program runs on and on");
+        thread->bundles += !thread->has_retried;
         if (bundle->tag >= MIDGARD_TAG_ALU) {
             run_arithmetic(sim, thread, step);
             continue;
@@ -236,6 +237,8 @@ void midgard_simulate(void *user, interp_run *run)
         for (uint32_t i = 0; i < launch->group_size; i++)
             start(&sim, &threads[i], first + i);
         run_group(&sim, threads, launch->group_size);
+        for (uint32_t i = 0; i < launch->group_size; i++)
+            interp_count_cycles(run, first + i, threads[i].bundles);
     }
     interp_count_steps(run, launch->step_limit - sim.steps_left);
 }

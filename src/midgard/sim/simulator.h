@@ -26,6 +26,7 @@ typedef struct sim_thread {
     uint32_t invocation, step;
     uint32_t waits_at; /* a bundle of the texture pipe, or the last one of a loop */
     uint8_t *scratch;
+    uint64_t bundles; /* that it has issued */
     bool is_done;
     bool is_helper;     /* a pixel with no coverage */
     bool has_retried;   /* the writeout that it is at */
