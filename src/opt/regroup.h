@@ -18,6 +18,8 @@ enum {
     REGROUP_OPEN = 1 << 3,     /* it may be regrouped */
     REGROUP_INNER = 1 << 4,    /* it is a part of its user's tree */
     REGROUP_SCALED = 1 << 5,   /* a vector times a scalar, which each user reads as those two */
+    REGROUP_CLOSED = 1 << 6,   /* it stays as it is, but what feeds it need not */
+    REGROUP_EXTREME = 1 << 7,  /* a product that may be near an end of the range of floats */
     REGROUP_SIZE_SHIFT = 8,    /* a byte each: the instructions of its tree, */
     REGROUP_TAKERS_SHIFT = 16, /* the users that can take a scalar factor off it, */
     REGROUP_TAKING_SHIFT = 24  /* and the operations that this costs them */
@@ -56,6 +58,7 @@ struct regroup_form {
     uint8_t lanes;     /* 1 if all are equal; 0 for a matrix */
     bool takes_addend; /* it starts with a multiplication, which could be a multiply-add */
     bool is_rounded;   /* it already has an error in the last place of its largest term */
+    bool is_whole;     /* it was rounded to a whole number, so a multiple may be exact */
     uint8_t depth;     /* of scalar operations that wait for one another; lanes fill the wait */
     uint16_t op;       /* of an operation */
     regroup_cost cost;
@@ -78,6 +81,24 @@ typedef struct regrouper {
 } regrouper;
 
 typedef UTIL_VEC(ir_inst *) regroup_list;
+
+/* regroup_idioms.c */
+typedef enum regroup_idiom {
+    IDIOM_NONE,
+    IDIOM_NUDGES, /* adds a tiny constant, which an earlier sum would lose */
+    IDIOM_ROUNDS, /* adds a large constant, or recovers the error of a product */
+    IDIOM_SPLITS  /* cuts a float in two, for arithmetic of twice the precision */
+} regroup_idiom;
+
+/* For an addition, a subtraction or an Fma. */
+regroup_idiom regroup_idiom_of_sum(const ir_module *m, const ir_inst *sum);
+/* Whether the operand is extreme, or the instruction divides by a vector's largest lane. */
+bool regroup_keeps_in_range(const ir_module *m, const ir_inst *inst, const ir_inst *operand);
+/* The dot product behind limits, signs and squares, or NULL. */
+ir_inst *regroup_cosine_in(const ir_module *m, ir_inst *value);
+/* The value behind signs and moves of lanes, by its first part. */
+const ir_inst *regroup_source(const ir_module *m, const ir_inst *value);
+bool regroup_is_whole(const ir_module *m, const ir_inst *value);
 
 /* regroup_guards.c: resets every mark, and lists in order the instructions that it marks open. */
 regroup_list regroup_find_open(ir_module *m);

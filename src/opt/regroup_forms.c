@@ -99,6 +99,7 @@ regroup_form *regroup_leaf(regrouper *r, ir_inst *value)
     bool is_splat = regroup_is_splat(value);
     form->rank = (uint8_t)rank_of(r->m, value, 0);
     form->lanes = (uint8_t)(is_splat ? 1 : count);
+    form->is_whole = regroup_is_whole(r->m, value);
     form->name = name_of(r->m, value, is_splat);
     return form;
 }
@@ -145,6 +146,7 @@ regroup_form *regroup_negation(regrouper *r, regroup_form *a)
         form->bits[i] = a->bits[i] ^ SIGN;
     form->takes_addend = a->takes_addend;
     form->is_rounded = a->is_rounded;
+    form->is_whole = a->is_whole;
     return form;
 }
 
@@ -194,6 +196,11 @@ regroup_form *regroup_sum(regrouper *r, regroup_form *a, regroup_form *b)
     return form;
 }
 
+static bool may_multiply_exactly(const regroup_form *factor)
+{
+    return factor->is_whole || regroup_is_power_of_two(factor);
+}
+
 regroup_form *regroup_product(regrouper *r, regroup_form *a, regroup_form *b)
 {
     if (a->kind == FORM_CONSTANT && b->kind == FORM_CONSTANT)
@@ -203,9 +210,9 @@ regroup_form *regroup_product(regrouper *r, regroup_form *a, regroup_form *b)
     regroup_form *form = new_form(r, FORM_PRODUCT, a, b);
     charge(form, form->lanes, form->rank);
     form->takes_addend = true;
-    form->is_rounded = regroup_is_power_of_two(a)   ? b->is_rounded
-                       : regroup_is_power_of_two(b) ? a->is_rounded
-                                                    : true;
+    form->is_rounded = may_multiply_exactly(a)   ? b->is_rounded
+                       : may_multiply_exactly(b) ? a->is_rounded
+                                                 : true;
     return form;
 }
 

@@ -7,11 +7,7 @@
 #include "opt/alias.h"
 #include "opt/regroup.h"
 
-/* As a float's exponent field: the least addend that is taken for a way to round, and the range of
- * factors that are taken for no way to avoid an overflow. */
-#define LARGE_ADDEND (127 + 10)
-#define LEAST_FACTOR (127 - 24)
-#define GREATEST_FACTOR (127 + 24)
+#define FUEL 12 /* values that the search for one addend may look at */
 
 /* The instructions through which values enter a function, leave it, or enter a space of memory. */
 typedef struct route {
@@ -25,9 +21,10 @@ typedef struct function_routes {
 
 typedef struct guard {
     ir_module *m;
-    regroup_list open, steps, work;
+    regroup_list open, steps, differences, work;
     function_routes *functions; /* by a function's `mark` */
-    route *stores;
+    route *stores[OPT_SPACE_UNKNOWN + 1];
+    bool copies_memory, splits_floats;
 } guard;
 
 static bool has_float_controls(const ir_module *m)
@@ -41,40 +38,6 @@ static bool has_float_controls(const ir_module *m)
     return false;
 }
 
-static bool has_constant_outside(const ir_module *m, const ir_inst *inst, unsigned arg,
-                                 unsigned least, unsigned greatest)
-{
-    const ir_inst *value = ir_arg(m, inst, arg);
-    uint64_t lanes[IR_MAX_LANES];
-    if (value->block || value->type->bits != 32 || !ir_const_lanes(m, value, lanes))
-        return false;
-    for (unsigned i = 0; i < value->type->lanes; i++) {
-        unsigned exponent = lanes[i] >> 23 & 0xff;
-        if ((lanes[i] & INT32_MAX) && (exponent < least || exponent > greatest))
-            return true;
-    }
-    return false;
-}
-
-/* fma(a, b, -p) is how the rounding error of p = a * b is recovered. */
-static bool may_recover_error(const ir_module *m, const ir_inst *fma)
-{
-    const ir_inst *addend = ir_arg(m, fma, 2);
-    if (addend->op == OP_FNegate)
-        addend = ir_arg(m, addend, 0);
-    return addend->op == OP_FMul && (addend->uses > 1 || addend->words[0] == fma->words[0] ||
-                                     addend->words[0] == fma->words[1]);
-}
-
-static bool rounds_on_purpose(const ir_module *m, const ir_inst *inst)
-{
-    if (inst->op == OP_GlslFma)
-        return has_constant_outside(m, inst, 2, 0, LARGE_ADDEND - 1) || may_recover_error(m, inst);
-    return (inst->op == OP_FAdd || inst->op == OP_FSub) &&
-           (has_constant_outside(m, inst, 0, 0, LARGE_ADDEND - 1) ||
-            has_constant_outside(m, inst, 1, 0, LARGE_ADDEND - 1));
-}
-
 static bool has_open_type(const ir_type *type)
 {
     if (type->op == OP_TypeMatrix && type->count <= REGROUP_MAX_LANES)
@@ -82,17 +45,21 @@ static bool has_open_type(const ir_type *type)
     return type->kind == IR_FLOAT && type->bits == 32 && type->lanes <= REGROUP_MAX_LANES;
 }
 
-static bool may_regroup(const ir_module *m, const ir_inst *inst)
+/* A product with an extreme factor may be extreme itself. */
+static bool may_regroup(const ir_module *m, ir_inst *inst)
 {
-    if ((inst->mark & REGROUP_KEPT) || ir_float_allows(m, inst) != IR_ALLOW_ALL)
-        return false;
+    bool adds = inst->op == OP_FAdd || inst->op == OP_FSub;
     for (unsigned i = 0; i < inst->num_args; i++) {
         const ir_inst *arg = ir_arg(m, inst, i);
-        if (!has_open_type(arg->type) ||
-            (!arg->block && has_constant_outside(m, inst, i, LEAST_FACTOR, GREATEST_FACTOR)))
+        if (!has_open_type(arg->type))
             return false;
+        if (regroup_keeps_in_range(m, inst, arg)) {
+            inst->mark |= adds ? 0 : REGROUP_EXTREME;
+            return false;
+        }
     }
-    return true;
+    return !(inst->mark & (REGROUP_KEPT | REGROUP_CLOSED)) &&
+           ir_float_allows(m, inst) == IR_ALLOW_ALL;
 }
 
 static void add_route(guard *g, route **list, ir_inst *inst)
@@ -102,15 +69,36 @@ static void add_route(guard *g, route **list, ir_inst *inst)
     *list = first;
 }
 
+/* Near 1, the last digits of a cosine are all that is left of its angle. A direction's lanes round
+ * each in their own way, but the error of a common scale adds up. */
+static void close_cosine(const guard *g, ir_inst *value)
+{
+    ir_inst *cosine = regroup_cosine_in(g->m, value);
+    if (cosine)
+        cosine->mark |= REGROUP_CLOSED;
+}
+
+static void note_difference(guard *g, ir_inst *inst)
+{
+    if (!ir_arg(g->m, inst, 0)->block)
+        close_cosine(g, ir_arg(g->m, inst, 1));
+    else if (!ir_is_const(ir_arg(g->m, inst, 1)))
+        UTIL_PUSH(g->m->scratch, g->differences, inst);
+}
+
 static void classify(guard *g, ir_inst *inst)
 {
     ir_module *m = g->m;
+    regroup_idiom idiom;
     switch (inst->op) {
+    case OP_FSub: note_difference(g, inst); /* fall through */
     case OP_FAdd:
-    case OP_FSub:
     case OP_GlslFma:
-        if (rounds_on_purpose(m, inst))
+        idiom = regroup_idiom_of_sum(m, inst);
+        g->splits_floats |= idiom == IDIOM_SPLITS;
+        if (idiom == IDIOM_ROUNDS)
             break;
+        inst->mark |= idiom == IDIOM_NUDGES ? REGROUP_CLOSED : 0;
         /* fall through */
     case OP_FNegate:
     case OP_FMul:
@@ -124,6 +112,9 @@ static void classify(guard *g, ir_inst *inst)
     case OP_GlslCross:
     case OP_GlslNormalize:
     case OP_GlslReflect:
+        /* `precise` covers all that feeds a value, but compilers mark only the operators. */
+        if (inst->flags & IR_NO_CONTRACTION)
+            break;
         if (!(inst->flags & (IR_RELAXED | IR_DECORATED | IR_NON_UNIFORM | IR_EXACT)) &&
             has_open_type(inst->type))
             UTIL_PUSH(m->scratch, g->open, inst);
@@ -133,8 +124,10 @@ static void classify(guard *g, ir_inst *inst)
         return;
     case OP_Store:
         if (ir_arg(m, inst, 1)->type->kind != IR_INT)
-            add_route(g, &g->stores, inst);
+            add_route(g, &g->stores[opt_space_of(m, ir_arg(m, inst, 0))], inst);
         return;
+    case OP_CopyMemory: g->copies_memory = true; return;
+    case OP_GlslAcos: close_cosine(g, ir_arg(m, inst, 0)); return;
     case OP_Bitcast:
         if (inst->type->kind == IR_FLOAT || ir_arg(m, inst, 0)->type->kind != IR_FLOAT)
             return;
@@ -199,23 +192,88 @@ static void keep_routes(guard *g, route **list)
         keep_operands(g, (*list)->inst);
 }
 
+/* The stores, calls or returns that a value may come from, if it comes from any. */
+static route **routes_into(guard *g, const ir_inst *value)
+{
+    switch (value->op) {
+    case OP_Load: return &g->stores[opt_space_of(g->m, ir_arg(g->m, value, 0))];
+    case OP_FunctionParameter: return &g->functions[value->block->func->mark].calls;
+    case OP_FunctionCall: return &g->functions[ir_func_of(ir_arg(g->m, value, 0))->mark].returns;
+    default: return NULL;
+    }
+}
+
 static void keep_what_feeds_steps(guard *g)
 {
-    ir_module *m = g->m;
-    route *stores[OPT_SPACE_UNKNOWN + 1] = {0};
-    for (const route *store = g->steps.count ? g->stores : NULL; store; store = store->next)
-        add_route(g, &stores[opt_space_of(m, ir_arg(m, store->inst, 0))], store->inst);
     for (uint32_t i = 0; i < g->steps.count; i++)
         keep_operands(g, g->steps.data[i]);
     while (g->work.count) {
         const ir_inst *value = UTIL_POP(g->work);
+        route **routes = routes_into(g, value);
         keep_operands(g, value);
-        if (value->op == OP_Load)
-            keep_routes(g, &stores[opt_space_of(m, ir_arg(m, value, 0))]);
-        else if (value->op == OP_FunctionParameter)
-            keep_routes(g, &g->functions[value->block->func->mark].calls);
-        else if (value->op == OP_FunctionCall)
-            keep_routes(g, &g->functions[ir_func_of(ir_arg(m, value, 0))->mark].returns);
+        if (routes)
+            keep_routes(g, routes);
+        for (int space = 0; g->copies_memory && value->op == OP_Load && space <= OPT_SPACE_UNKNOWN;
+             space++)
+            keep_routes(g, &g->stores[space]);
+    }
+}
+
+/* A loop or a callee loads a uniform for itself. */
+static bool is_same_value(const ir_module *m, const ir_inst *a, const ir_inst *b)
+{
+    if (a == b || a->op != OP_Load || b->op != OP_Load || a->block == b->block)
+        return a == b;
+    opt_path first, second;
+    opt_trace_path(m, ir_arg(m, a, 0), &first);
+    opt_trace_path(m, ir_arg(m, b, 0), &second);
+    return opt_compare_paths(m, &first, &second) == OPT_COVERS;
+}
+
+static bool has_addend(guard *g, const ir_inst *value, const ir_inst *addend, int *fuel);
+
+static bool operand_has_addend(guard *g, const ir_inst *inst, const ir_inst *addend, int *fuel)
+{
+    for (unsigned i = 0; i<inst->num_args && * fuel> 0; i++) {
+        const ir_inst *arg = ir_arg(g->m, inst, i);
+        if (arg->block && ir_is_value(arg) && has_addend(g, arg, addend, fuel))
+            return true;
+    }
+    return false;
+}
+
+static bool has_addend(guard *g, const ir_inst *value, const ir_inst *addend, int *fuel)
+{
+    const ir_module *m = g->m;
+    --*fuel;
+    value = regroup_source(m, value);
+    if (value->op == OP_FAdd || value->op == OP_GlslFma) {
+        for (unsigned i = value->op == OP_FAdd ? 0 : 2; i < value->num_args; i++) {
+            if (is_same_value(m, regroup_source(m, ir_arg(m, value, i)), addend))
+                return true;
+        }
+        return false;
+    }
+    if (value->op == OP_Phi || value->op == OP_Select)
+        return operand_has_addend(g, value, addend, fuel);
+    route **routes = routes_into(g, value);
+    for (const route *from = routes ? *routes : NULL; from && (*fuel)-- > 0; from = from->next) {
+        if (operand_has_addend(g, from->inst, addend, fuel))
+            return true;
+    }
+    return false;
+}
+
+/* (x + big) - big rounds x, whatever `big` is and however the sum gets there. */
+static void find_roundings(guard *g)
+{
+    IR_FOR_EACH(ir_inst, inst, g->differences) {
+        int fuel = FUEL;
+        if (has_addend(g, ir_arg(g->m, inst, 0), regroup_source(g->m, ir_arg(g->m, inst, 1)),
+                       &fuel)) {
+            inst->mark |= REGROUP_CLOSED;
+            UTIL_PUSH(g->m->scratch, g->steps, inst);
+        }
     }
 }
 
@@ -228,8 +286,11 @@ regroup_list regroup_find_open(ir_module *m)
         m->funcs.data[i]->mark = i;
     ir_for_func(func, m)
         scan(&g, func);
-    if (g.open.count)
-        keep_what_feeds_steps(&g);
+    /* The halves of a float are multiplied and added exactly, wherever they go. */
+    if (!g.open.count || g.splits_floats)
+        return (regroup_list){0};
+    find_roundings(&g);
+    keep_what_feeds_steps(&g);
     uint32_t count = 0;
     IR_FOR_EACH(ir_inst, inst, g.open) {
         if (may_regroup(m, inst)) {

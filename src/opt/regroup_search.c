@@ -6,6 +6,7 @@
 #define MAX_FACTORS 12
 #define MAX_TERMS (REGROUP_MAX_TREE + 1)
 #define MAX_FACTORINGS 12 /* that are tried for one sum */
+#define PARTS_APART 8     /* binary digits */
 #define SHORT_FUNCTION 32 /* instructions */
 #define WAIT 3            /* issue slots between dependent operations (Mesa's ir3_delay.c) */
 
@@ -253,13 +254,30 @@ static form *magnitude(form *f)
     return f->kind == FORM_NEGATION ? f->a : f;
 }
 
-/* As in (x * y + big) - big, which rounds on purpose. */
-static bool repeats_a_value(const terms *list)
+/* As in x - k * 6.28125 - k * 0.0019353, where the two parts of a constant have more digits than a
+ * float holds. */
+static bool are_parts_of_a_multiple(const form *a, const form *b)
+{
+    if (a->kind != FORM_PRODUCT || b->kind != FORM_PRODUCT)
+        return false;
+    const form *first = a->a->kind == FORM_CONSTANT ? a->a : a->b;
+    const form *second = b->a->kind == FORM_CONSTANT ? b->a : b->b;
+    if (first->kind != FORM_CONSTANT || second->kind != FORM_CONSTANT)
+        return false;
+    int apart = (int)(first->bits[0] >> 23 & 0xff) - (int)(second->bits[0] >> 23 & 0xff);
+    return (apart >= PARTS_APART || apart <= -PARTS_APART) && first->lanes + second->lanes == 2 &&
+           are_equal(first == a->a ? a->b : a->a, second == b->a ? b->b : b->a);
+}
+
+/* Also as in (x * y + big) - big, which rounds on purpose. */
+static bool relies_on_order(const terms *list)
 {
     for (unsigned i = 1; i < list->count; i++) {
         const form *term = magnitude(list->at[i]);
-        for (unsigned k = 0; term->kind == FORM_LEAF && k < i; k++) {
-            if (are_equal(term, magnitude(list->at[k])))
+        for (unsigned k = 0; k < i; k++) {
+            const form *other = magnitude(list->at[k]);
+            if (term->kind == FORM_LEAF ? are_equal(term, other)
+                                        : are_parts_of_a_multiple(term, other))
                 return true;
         }
     }
@@ -377,7 +395,7 @@ static form *distribute(regrouper *r, const factors *list, unsigned which)
     form *scale = multiply(r, &inside);
     terms parts;
     terms_of(r, sum, &parts);
-    if (repeats_a_value(&parts))
+    if (relies_on_order(&parts))
         return NULL;
     for (unsigned i = 0; i < parts.count; i++) {
         if (is_blended(parts.at[i]))
@@ -488,7 +506,7 @@ static form *improve(regrouper *r, form *f, bool is_addend)
     if (f->kind == FORM_SUM) {
         terms list;
         terms_of(r, f, &list);
-        if ((list.count == 2 && !(a->takes_addend && b->takes_addend)) || repeats_a_value(&list))
+        if ((list.count == 2 && !(a->takes_addend && b->takes_addend)) || relies_on_order(&list))
             return f;
         return cheaper(f, shape_sum(r, &list, is_addend, MAX_FACTORINGS), is_addend);
     }

@@ -98,11 +98,25 @@ def test_users_share_out_a_scale_only_if_all_can(regroup):
 
 HASH = """float hash(vec4 p) { p = fract(p * 0.1031); p += dot(p, p.wzxy + 33.33);
           p = sin(p) * cos(p.yzwx) + exp(p.zwxy); return fract((p.x + p.y) * (p.z + p.w)); }"""
+HEAVY = "x = sin(x) * cos(x.yzwx) + exp(x.zwxy) * tan(x.wxyz) + log(abs(x)) * sqrt(abs(x.yxwz));"
+SCALES = f"vec4 f(vec4 x) {{ {HEAVY} return x * s.x * s.y; }}"
 TAPS = " + ".join(f"hash({v})" for v in ("a", "b", "c", "s", "u.v"))
 
 KEPT = {
     "precise": (f"precise vec4 x = {SCALED}; o = x;", ""),
     "test for NaN": (f"o = vec4(isnan({SCALED}));", ""),
+    "precise of a call": ("precise vec4 x = f(a) + f(b) + f(c); o = x;", SCALES),
+    "test for NaN of a call": ("o = vec4(isnan(f(a) + f(b) + f(c)));", SCALES),
+    "rounding in a callee": (
+        "o = max(max(f(a) - u.v, f(b) - u.v), f(c) - u.v);",
+        f"vec4 f(vec4 x) {{ {HEAVY} return x * b + c * s + u.v; }}",
+    ),
+    "split by a mask": (
+        "vec4 h = uintBitsToFloat(floatBitsToUint(a) & 0xfffff000u), l = a - h;"
+        " o = h * s.x + h * s.y + l * s.x;",
+        "",
+    ),
+    "scaling by the largest lane": ("vec4 v = a * (1.0 / max(a.x, a.y)); o = vec4(dot(v, v));", ""),
     "float controls": (
         f"o = {SCALED};",
         'spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4467],'
