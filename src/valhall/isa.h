@@ -130,6 +130,11 @@ static inline bool valhall_is_message(unsigned op)
     return valhall_opcodes[op].unit >= VALHALL_UNIT_LS;
 }
 
+static inline uint64_t valhall_span(unsigned first, unsigned count)
+{
+    return ((UINT64_C(1) << count) - 1) << first;
+}
+
 /* The slots that a flow waits for. */
 static inline unsigned valhall_waits(unsigned flow)
 {
@@ -147,6 +152,8 @@ unsigned valhall_source_words(const valhall_inst *inst, unsigned source);
 /* Masks of registers, the staged ones among them. */
 uint64_t valhall_reads(const valhall_inst *inst);
 uint64_t valhall_writes(const valhall_inst *inst);
+/* The page that an instruction must select for the source, or -1. */
+int valhall_page_of(valhall_src src);
 /* Whether one instruction can read all these uniforms, immediates and special values. */
 bool valhall_fau_fits(const valhall_inst *inst);
 
@@ -161,6 +168,8 @@ uint64_t valhall_word_at(const uint8_t *code, size_t index);
 size_t valhall_length(const uint8_t *code, size_t size);
 
 /* disassemble.c: Mesa's syntax. */
+const char *valhall_special_name(unsigned word);  /* NULL if it is reserved */
+bool valhall_has_names(const valhall_inst *inst); /* false if a field has a reserved value */
 void valhall_print(const valhall_inst *inst, util_text *text);
 /* `comments`, if not NULL, holds for each instruction a line to put before it, or NULL. */
 bool valhall_list(const uint8_t *code, size_t size, const char *const *comments, util_text *text);

@@ -12,7 +12,7 @@ enum {
     /* The position is stored where LEA_BUF_IMM of VALHALL_OUTPUT_TABLE finds VALHALL_OUTPUT_ID, and
      * in the varying program the varyings. The instance counts from 0, and the vertex does not. */
     VALHALL_OUTPUT_ID = 59, VALHALL_VERTEX_ID, VALHALL_INSTANCE_ID, VALHALL_DRAW_ID,
-    /* Zero if the back faces; x and y in halves; the sample's index is in bits 16 to 20 of
+    /* Zero if the front faces; x and y in halves; the sample's index is in bits 16 to 20 of
      * VALHALL_SAMPLE_INFO, whose low half is the rasterizer's coverage; the layer is a byte. */
     VALHALL_PRIMITIVE_ID = 57, VALHALL_FACING, VALHALL_PIXEL, VALHALL_COVERAGE, VALHALL_SAMPLE_INFO,
     VALHALL_LAYER,
@@ -59,7 +59,7 @@ typedef struct valhall_uniform {
 
 /* An attribute, a varying or a render target. */
 typedef struct valhall_port {
-    uint32_t builtin;  /* SPV_BuiltIn_, or LOWER_NONE */
+    uint32_t builtin;  /* SPV_BuiltIn_ClipDistance, _CullDistance or LOWER_NONE */
     uint32_t location; /* of a built-in array, the element of component 0 */
     /* An input's index in table 0, a render target's number, or the byte of a vertex's record at
      * which component 0 would be. */
@@ -67,6 +67,7 @@ typedef struct valhall_port {
     uint32_t mask;
     uint32_t format; /* VALHALL_F32 and so on */
     uint32_t is_flat, no_perspective;
+    uint32_t is_second_source; /* of blending, which is left in r4 to r7 */
 } valhall_port;
 
 /* Element i of the binding is at index + i * stride of the table; a combined sampler follows it. */
@@ -86,8 +87,9 @@ typedef struct valhall_manifest {
     uint32_t workgroup_x, workgroup_y, workgroup_z;
     uint32_t shared_bytes, private_bytes, varying_bytes;
     uint32_t early_fragment_tests, per_sample, kills, writes_memory, needs_quads, uses_subgroups;
+    uint32_t multiview; /* a fragment shader takes its layer to be the view */
     uint32_t writes_point_size, writes_layer, writes_depth, writes_stencil, writes_coverage;
-    valhall_ports inputs, outputs;
+    valhall_ports inputs, outputs;      /* without the position and what the flags above announce */
     UTIL_VEC(valhall_uniform) uniforms; /* word by word, for both programs */
     UTIL_VEC(valhall_binding) bindings;
     UTIL_VEC(uint32_t) constant_data;

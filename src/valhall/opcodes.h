@@ -4,7 +4,7 @@
 #define HONE_VALHALL_OPCODES_H
 
 /* X(identifier, first bit, bits, text). The text names each value after a dot; an empty name is not
- * shown, and "?" is reserved. With a '%' it is the format of a number that follows the sources. */
+ * shown, and "?" is reserved. Any other text is the label of a number after the sources. */
 /* clang-format off */
 #define VALHALL_FIELDS(X)                                                                          \
     X(ROUND, 30, 2, "..rtp.rtn.rtz")                                                               \
@@ -24,35 +24,33 @@
     X(LANE_OP, 32, 2, "..xor.accumulate.shift")                                                    \
     X(INACTIVE, 22, 4, "..umax.i1.v2i1.smin.smax.v2smin.v2smax.v4smin.v4smax.f1.v2f1.infn.inf"     \
                        ".v2infn.v2inf")                                                            \
-    X(CONSTANT, 8, 32, "#0x%X")                                                                    \
-    X(SHIFT, 20, 3, "shift:0x%X")                                                                  \
+    X(CONSTANT, 8, 32, "#")                                                                        \
+    X(SHIFT, 20, 3, "shift:")                                                                      \
     X(IF_ZERO, 36, 1, "..eq")                                                                      \
     X(ABSOLUTE, 40, 1, "..absolute")                                                               \
-    X(DISTANCE, 8, 27, "offset:%d") /* in instructions, from the next one */                       \
+    X(DISTANCE, 8, 27, "offset:") /* in instructions, from the next one */                         \
     X(SLOT, 30, 3, ".slot0.slot1.slot2.?.?.?.?.slot7")                                             \
     X(SIZE, 27, 3, ".i8.i16.i24.i32.i48.i64.i96.i128") /* see valhall_set_bytes */                 \
     X(LOAD_LANE, 36, 3, "")                                                                        \
     X(UNSIGNED, 39, 1, "..unsigned")                                                               \
     X(ACCESS, 24, 2, "..istream.estream.force")                                                    \
-    X(OFFSET, 8, 16, "offset:%d")                                                                  \
-    X(SHORT_OFFSET, 8, 8, "offset:0x%X")                                                           \
+    X(OFFSET, 8, 16, "offset:")                                                                    \
+    X(SHORT_OFFSET, 8, 8, "offset:")                                                               \
     X(ATOMIC, 22, 4, ".?.?.aadd.?.?.?.?.?.asmin.asmax.aumin.aumax.aand.aor.axor.axchg")            \
     X(ATOMIC1, 22, 3, ".ainc.adec.aumax1.asmax1.aor1")                                             \
     X(COMPARE, 26, 1, "..compare") /* with axchg: the value is staged, then the comparand */       \
     X(VECTOR, 28, 2, "..v2.v3.v4") /* the components, less one */                                  \
     X(FORMAT, 24, 3, ".auto.?.f32.f16.s32.s16.u32.u16")                                            \
-    X(STORED_AS, 24, 2, ".src_flat32.src_flat16.src_f32.src_f16")                                  \
     X(SAMPLE, 38, 2, ".center.centroid.sample.explicit")                                           \
     X(UPDATE, 36, 2, ".store.retrieve.?.clobber")                                                  \
-    X(TABLE, 8, 4, "table:0x%X")                                                                   \
-    X(INDEX, 12, 8, "index:0x%X")                                                                  \
-    X(SHORT_TABLE, 16, 4, "table:0x%X")                                                            \
-    X(SHORT_INDEX, 20, 4, "index:0x%X")                                                            \
-    X(BYTE_INDEX, 16, 8, "index:0x%X")                                                             \
-    X(SPECIAL_INDEX, 12, 4, "index:0x%X")                                                          \
+    X(TABLE, 8, 4, "table:")                                                                       \
+    X(INDEX, 12, 8, "index:")                                                                      \
+    X(SHORT_TABLE, 16, 4, "table:")                                                                \
+    X(SHORT_INDEX, 20, 4, "index:")                                                                \
+    X(SPECIAL_INDEX, 12, 4, "index:")                                                              \
     X(DEPTH, 25, 1, "..z")                                                                         \
     X(STENCIL, 24, 1, "..stencil")                                                                 \
-    X(TARGET, 8, 8, "target:0x%X") /* the instructions that fixed-function blending skips */       \
+    X(TARGET, 8, 8, "target:") /* the instructions that fixed-function blending skips */           \
     X(SKIP, 39, 1, "..skip")       /* helpers get no result */                                     \
     X(TEXEL_TYPE, 26, 2, ".reserved.f.u.s") /* Mesa leaves it zero */                              \
     X(WIDTH, 46, 1, ".16.32")                                                                      \
@@ -74,7 +72,7 @@
 /* X(identifier, bits 48 to 56, bits from 16 up, unit, result, types, sources, fields...).
  *
  * The result is NONE, a REGister, or staging registers that are read (IN), written (OUT) or BOTH.
- * The types are rows of valhall_suffixes; an opcode of type ONE takes only type 0. The sources are:
+ * The types are lists in opcodes.c; an opcode of type ONE takes only type 0. The sources are:
  *   .  a word                             a  a pair of words, such as an address
  *   f  a float: abs, neg, and h0 or h1 (32 bits, widened) or any two halves (16 bits)
  *   n  a float with abs and neg alone     s  the swizzles of f alone
@@ -194,8 +192,6 @@
     X(LD_VAR_IMM, 0x54, 0, V, OUT, ONE, ".", SLOT, VECTOR, FORMAT, SAMPLE, UPDATE, TABLE, INDEX)   \
     X(LD_VAR_FLAT, 0x55, 0, V, OUT, ONE, ".", SLOT, VECTOR, FORMAT, FLAT_SAMPLE)                   \
     X(LD_VAR_FLAT_IMM, 0x41, 0, V, OUT, ONE, "", SLOT, VECTOR, FORMAT, FLAT_SAMPLE, TABLE, INDEX)  \
-    X(LD_VAR_BUF_IMM, 0x5c, 0, V, OUT, SCALARS, ".", SLOT, VECTOR, STORED_AS, SAMPLE, UPDATE,      \
-      BYTE_INDEX)                                                                                  \
     X(LD_VAR_SPECIAL, 0x56, 0, V, OUT, ONE, ".", VECTOR, FORMAT, SAMPLE, UPDATE, SLOT,             \
       SPECIAL_INDEX)                                                                               \
     X(TEX_SINGLE, 0x128, 0, T, BOTH, ONE, "a", VALHALL_TEXTURE_FIELDS, ARRAY, TEXEL_OFFSET,        \

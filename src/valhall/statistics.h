@@ -20,6 +20,8 @@ enum {
 
 extern const backend_column valhall_columns[VALHALL_COLUMN_COUNT];
 
+/* In 64ths of a cycle of the instruction's unit. */
+unsigned valhall_cost(const valhall_inst *inst);
 /* From the code of a finished program, fills in its manifest's registers and preloads, and all
  * columns but loops, spills and fills. */
 void valhall_count(util_arena *arena, backend_program *program, valhall_manifest *manifest);
