@@ -227,10 +227,14 @@ static double level_of_footprint(double texels)
     return log2(texels > 0x1p-20 ? texels : 0x1p-20);
 }
 
-static void level_of_detail(const interp_image_info *info, const interp_sampling *s,
-                            const interp_sampling *spread, interp_real result[2])
+static void level_of_detail(const interp_world *world, const interp_image_info *info,
+                            const interp_sampling *s, const interp_sampling *spread,
+                            interp_real result[2])
 {
     interp_real level = {s->lod, spread ? spread->lod : 0};
+    /* Hardware may keep a level in fixed point (mipmapPrecisionBits). */
+    if (spread && world->is_foreign && (s->lod != floorf(s->lod) || level.error != 0))
+        level.error += 0x1p-8;
     if (s->has_gradients) {
         interp_real base = real_monotone(level_of_footprint, footprint(info, s, spread));
         level.value += base.value;
@@ -250,7 +254,7 @@ void interp_level_of_detail(const interp_world *world, interp_image_type type,
                             interp_real result[2])
 {
     interp_image_info info = interp_describe_image(world, sampling->image, type, 0);
-    level_of_detail(&info, sampling, spread, result);
+    level_of_detail(world, &info, sampling, spread, result);
 }
 
 /* Where a sample falls, in the image's normalized coordinates. */
@@ -322,7 +326,7 @@ void interp_sample(interp_run *run, interp_image_type type, const interp_samplin
     point centre = locate(&info, s, spread);
     interp_real level[2] = {{0, 0}, {0, 0}};
     if (!s->is_gather)
-        level_of_detail(&info, s, spread, level);
+        level_of_detail(world, &info, s, spread, level);
     uint64_t key = image_key(world, s->image);
     if (s->sampler != s->image)
         key ^= image_key(world, s->sampler);
