@@ -1,6 +1,7 @@
 /* The pipeline of the Adreno 630 back end. */
 #include "adreno/adreno.h"
 
+#include "adreno/costs.h"
 #include "adreno/statistics.h"
 
 static const lower_options lowering = {
@@ -95,6 +96,8 @@ static void compile(opt_context *opt, const lower_shader *source, const backend_
     program->stats[A6XX_COLUMN_waves] = a6xx_waves(manifest, manifest->registers);
     program->stats[A6XX_COLUMN_prefetches] = manifest->prefetches.count;
     program->stats[A6XX_COLUMN_constlen] = manifest->constlen;
+    if (options->wants_costs)
+        program->account = a6xx_account(s, &code, options);
 }
 
 static bool disassemble(const uint8_t *code, size_t size, util_text *text)
@@ -111,6 +114,7 @@ static const backend_column columns[] = {
 const backend a6xx_backend = {.lowering = &lowering,
                               .columns = columns,
                               .num_columns = A6XX_COLUMN_COUNT,
+                              .cost_model = &a6xx_cost_model,
                               .has_preamble = true,
                               .compile = compile,
                               .manifest_fields = a6xx_manifest_fields,

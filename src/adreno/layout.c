@@ -35,7 +35,7 @@ static uint32_t next_kept(const layout *l, uint32_t index)
 
 static void put(layout *l, uint32_t stretch, a6xx_inst inst, uint32_t loc)
 {
-    UTIL_PUSH(l->s->arena, l->stretches.data[stretch], (a6xx_line){inst, loc});
+    UTIL_PUSH(l->s->arena, l->stretches.data[stretch], (a6xx_line){inst, .loc = loc});
 }
 
 static void put_branch(layout *l, uint32_t stretch, a6xx_inst branch, uint32_t target, uint32_t loc)
@@ -54,6 +54,8 @@ static void put_node(layout *l, uint32_t stretch, const a6xx_node *node)
         return;
     }
     put(l, stretch, inst, node->loc);
+    UTIL_LAST(l->stretches.data[stretch]).is_spill =
+        (node->reads | node->writes) & SCALAR_MEMORY_SPILLS;
     if (inst.op == A6XX_DSXPP || inst.op == A6XX_DSYPP) {
         inst.flags |= A6XX_PROJECTED; /* the second half of the pair (ir3_legalize.c) */
         put(l, stretch, inst, node->loc);
@@ -133,7 +135,7 @@ static void release_varyings(layout *l)
         .src = {a6xx_immediate(0, false), a6xx_operand_of(A6XX_REGISTER, 0, false)}};
     put(l, A6XX_MAIN_BLOCK, release, 0);
     memmove(lines->data + 1, lines->data, (lines->count - 1) * sizeof *lines->data);
-    lines->data[0] = (a6xx_line){release, 0};
+    lines->data[0] = (a6xx_line){.inst = release};
 }
 
 a6xx_stretches a6xx_lay_out(a6xx_shader *s)

@@ -151,7 +151,7 @@ static a6xx_inst *last_inst(const legalizer *l)
 static void put_nops(legalizer *l, int count, unsigned flags, uint32_t loc)
 {
     a6xx_inst nop = {.op = A6XX_NOP, .repeat = count - 1, .flags = flags};
-    UTIL_PUSH(l->s->arena, *l->out, (a6xx_line){nop, loc});
+    UTIL_PUSH(l->s->arena, *l->out, (a6xx_line){nop, .loc = loc});
     l->slot += count;
 }
 
@@ -337,6 +337,7 @@ static a6xx_lines join_stretches(a6xx_shader *s, const a6xx_lines *parts, uint32
         for (uint32_t j = 0; j < parts[i].count; j++) {
             if (!j || !try_repeat(&UTIL_LAST(code).inst, &parts[i].data[j].inst))
                 code.data[code.count++] = parts[i].data[j];
+            UTIL_LAST(code).stretch = i;
         }
     }
     /* Invocations wait at the target of a branch forward, and just after a branch back. */

@@ -128,6 +128,8 @@ void a6xx_fill_branch_delays(a6xx_shader *s);
 typedef struct a6xx_line {
     a6xx_inst inst; /* a branch's offset is at first the index of a stretch */
     uint32_t loc;
+    uint32_t stretch; /* that it came from, once they are joined */
+    bool is_spill;
 } a6xx_line;
 
 typedef UTIL_VEC(a6xx_line) a6xx_lines;

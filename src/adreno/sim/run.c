@@ -123,6 +123,8 @@ static void step(a6xx_machine *m, uint32_t pc)
         if (!f->is_done && !f->is_waiting) {
             a6xx_synchronize(m, f);
             f->pc = pc + 1;
+            if (!m->in_preamble && inst->op != A6XX_SHPS)
+                interp_count_cycles(m->run, f->invocation, a6xx_tick(&f->clock, inst, m->manifest));
         }
     }
     if (crosses_fibers)

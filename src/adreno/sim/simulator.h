@@ -5,7 +5,7 @@
 #ifndef HONE_ADRENO_SIM_SIMULATOR_H
 #define HONE_ADRENO_SIM_SIMULATOR_H
 
-#include "adreno/manifest.h"
+#include "adreno/costs.h"
 #include "interp/env.h"
 
 /* An interp_simulator; `program` is a backend_program. */
@@ -29,6 +29,7 @@ typedef struct a6xx_fiber {
     uint64_t read_by_sy[A6XX_UNIT_WORDS], read_by_ss[A6XX_UNIT_WORDS];
     uint64_t was_unread[A6XX_UNIT_WORDS]; /* either, as the running instruction began */
     int64_t slot;
+    a6xx_clock clock;
     uint8_t *private_memory;
     uint32_t invocation, pc;
     uint8_t owed_flags; /* after a barrier */
