@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds the Adreno 630 back end against Mesa's ir3 compiler and disassembler. See docs/adreno.md.
+"""Holds the Adreno back end against Mesa's ir3 compiler and disassembler. See docs/adreno.md.
 
 ratios OURS MESA   Coverage, and each statistic of the table OURS over that of the table MESA.
 counts OURS MESA   Compares OURS with Mesa's counts for hone's own binaries.
@@ -7,7 +7,7 @@ listings DIR       For each X.bin in DIR, compares `hone disasm` with Mesa's lis
 run SHADERS DIR    For each X.bin that Mesa compiled from SHADERS/X.spv, works out a manifest from
                    the listing X.asm and any constants X.const, and runs it in hone's simulator.
 
-The tables are as `hone stats --target a630 --format tsv` writes them. Rows are paired by name.
+The tables are as `hone stats --target T --format tsv` writes them. Rows are paired by name.
 """
 
 import argparse
@@ -24,7 +24,18 @@ from common import ROOT
 
 Table = dict[Path, dict[str, str]]
 
-RATIOS = ("instrs", "waves", "nops", "movs", "covs", "full", "sstall", "systall", "cycles")
+RATIOS = (
+    "instrs",
+    "waves",
+    "threads",
+    "nops",
+    "movs",
+    "covs",
+    "full",
+    "sstall",
+    "systall",
+    "cycles",
+)
 # Mesa counts foreign code as one block of a compute shader, so its stalls are not comparable.
 COUNTS = ("instrs", "nops", "movs", "covs", "ss", "sy", "preamble")
 
@@ -40,6 +51,8 @@ def succeeded(table: Table) -> Table:
 
 
 def figure(row: dict[str, str], column: str) -> int:
+    if column == "threads":
+        return int(row["waves"]) * int(row.get("wave_size", 1))
     parts = ("instrs", "sstall", "systall") if column == "cycles" else (column,)
     return sum(int(row[part]) for part in parts)
 
@@ -83,10 +96,10 @@ def instructions(listing: str) -> list[str]:
     return [line for line in lines if not line.startswith("Native code")]
 
 
-def compare_listings(hone: Path, folder: Path) -> bool:
+def compare_listings(hone: Path, target: str, folder: Path) -> bool:
     tally: Counter[str] = Counter()
     for listing in sorted(folder.rglob("*.asm")):
-        done = run(hone, "disasm", "--target=a630", listing.with_suffix(".bin"))
+        done = run(hone, "disasm", target, listing.with_suffix(".bin"))
         ours, theirs = instructions(done.stdout), instructions(listing.read_text())
         tally["same" if ours == theirs else "different"] += 1
         if ours != theirs:
@@ -95,19 +108,21 @@ def compare_listings(hone: Path, folder: Path) -> bool:
     return summarize(tally)
 
 
-def run_binaries(hone: Path, shaders: Path, folder: Path) -> bool:
+def run_binaries(hone: Path, target: str, shaders: Path, folder: Path) -> bool:
     tally: Counter[str] = Counter()
     for code in sorted(folder.rglob("*.bin")):
         module = shaders / code.relative_to(folder).with_suffix(".spv")
         listing, constants = code.with_suffix(".asm"), code.with_suffix(".const")
         data = [f"--constants={constants}"] if constants.exists() else []
-        done = run(sys.executable, ROOT / "scripts/mesa_manifest.py", module, listing, code, *data)
+        done = run(
+            sys.executable, ROOT / "scripts/mesa_manifest.py", target, module, listing, code, *data
+        )
         if done.returncode:
             tally["of unknown layout"] += 1
             print(done.stderr, end="")
             continue
         stage = json.loads(Path(f"{code}.json").read_text())["stage"]
-        done = run(hone, "check", "--target=a630", f"--binary={code}", module)
+        done = run(hone, "check", target, f"--binary={code}", module)
         *findings, summary = (done.stderr + done.stdout).splitlines() or [""]
         verdict = re.search(r"1 (same|different|skipped)", summary)
         tally[f"{stage} {verdict[1] if verdict else 'different'}"] += 1
@@ -130,6 +145,7 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--hone", type=Path, default=ROOT / "build/hone")
+    parser.add_argument("--target", choices=("a630", "a750"), default="a630")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, operands in (
         ("ratios", ["ours", "mesa"]),
@@ -141,11 +157,12 @@ def main() -> int:
         for operand in operands:
             command.add_argument(operand, type=Path)
     args = parser.parse_args()
+    target = f"--target={args.target}"
     try:
         if args.command == "listings":
-            passed = compare_listings(args.hone, args.folder)
+            passed = compare_listings(args.hone, target, args.folder)
         elif args.command == "run":
-            passed = run_binaries(args.hone, args.shaders, args.folder)
+            passed = run_binaries(args.hone, target, args.shaders, args.folder)
         else:
             compare = print_ratios if args.command == "ratios" else compare_counts
             passed = compare(read_table(args.ours), read_table(args.mesa))

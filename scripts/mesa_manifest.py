@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Writes a manifest for a binary from Mesa's Adreno compiler, so that hone can simulate it.
 
-    mesa_manifest.py MODULE.spv LISTING.asm CODE.bin [--constants DATA]
+    mesa_manifest.py MODULE.spv LISTING.asm CODE.bin [--target a750] [--constants DATA]
     hone check --target a630 MODULE.spv --binary CODE.bin
 
-LISTING is the "IR3 Assembly" that Turnip 25.0 gives for the pipeline. The pipeline's layout must
-hold each resource of the module, in the order of set and binding, with sets past 3 put in set 3 and
-256 descriptors for an array of unknown length.
+LISTING is the "IR3 Assembly" that Turnip gives for the pipeline: version 25.0 for the a630, and
+26.1 for the a750. The pipeline's layout must hold each resource of the module, in the order of set
+and binding, with sets past 3 put in set 3 and 256 descriptors for an array of unknown length.
 """
 
 import argparse
@@ -41,6 +41,7 @@ INPUTS = {
     "SYSTEM_VALUE_FRONT_FACE": "face",
     "SYSTEM_VALUE_SAMPLE_ID": "sample_id",
     "SYSTEM_VALUE_SAMPLE_MASK_IN": "sample_mask",
+    "SYSTEM_VALUE_FRAG_SHADING_RATE": "shading_rate",
     "SYSTEM_VALUE_VERTEX_ID": "vertex_id",
     "SYSTEM_VALUE_INSTANCE_ID": "instance_id",
     "SYSTEM_VALUE_VIEW_INDEX": "view_index",
@@ -48,12 +49,14 @@ INPUTS = {
     "SYSTEM_VALUE_WORKGROUP_ID": "workgroup_id",
     "VARYING_SLOT_PNTC": "point_coord",
     "VARYING_SLOT_LAYER": "layer",
+    "VARYING_SLOT_VIEW_INDEX": "view_index",
     "VARYING_SLOT_PRIMITIVE_ID": "primitive_id",
 }
 OUTPUTS = {
     "VARYING_SLOT_POS": ("position", 15),
     "VARYING_SLOT_PSIZ": ("point_size", 1),
     "VARYING_SLOT_LAYER": ("layer", 1),
+    "VARYING_SLOT_PRIMITIVE_SHADING_RATE": ("primitive_shading_rate", 1),
     "FRAG_RESULT_DEPTH": ("depth", 1),
     "FRAG_RESULT_SAMPLE_MASK": ("sample_mask", 1),
 }
@@ -118,7 +121,8 @@ class Module:
             return "sampler"
         return "storage_image" if operands[5] == 2 else "sampled_image"
 
-    def bindings(self) -> Iterator[Record]:
+    def bindings(self, pairs: tuple[str, ...]) -> Iterator[Record]:
+        """A resource whose kind is among `pairs` has two descriptors."""
         slots: dict[int, int] = defaultdict(int)
         for set_number, binding, variable in sorted(
             (self.notes[v].get(DESCRIPTOR_SET, 0), self.notes[v][BINDING], v)
@@ -126,7 +130,7 @@ class Module:
             if BINDING in self.notes[v]
         ):
             base, kind = min(set_number, 3), self.kind_of(variable)
-            stride, count = 1 + (kind == "combined_sampler"), self.element_of(variable)[1]
+            stride, count = 1 + (kind in pairs), self.element_of(variable)[1]
             place = {"base": base, "slot": slots[base], "stride": stride, "count": count}
             yield {"set": set_number, "binding": binding, "kind": kind, **place}
             slots[base] += stride * count
@@ -179,15 +183,26 @@ def outputs_in(listing: str, module: Module) -> Iterator[Record]:
     """The listing has no masks, so a location is taken to have four components."""
     for register, name in re.findall(r"(h?r\d+\.\w) \((\w+)\)", line_after(listing, ": outputs:")):
         numbered = re.fullmatch(r"(?:VARYING_SLOT_VAR|FRAG_RESULT_DATA)(\d+)", name)
-        if register.endswith("r63.x"):
+        location = int(numbered[1]) if numbered else 0
+        aliases = (
+            re.findall(rf"alias\.rt\.\w(\d+)\.0 rt{location}\.(\w)", listing) if numbered else []
+        )
+        aliased = sum(1 << "xyzw".index(component) for _, component in aliases)
+        in_registers = not register.endswith("r63.x")
+        if not in_registers and not aliased:
             continue
         if not numbered and name not in OUTPUTS:
             raise UnsupportedError(name)
         meaning, mask = OUTPUTS.get(name, ("location", 15))
-        location = int(numbered[1]) if numbered else 0
-        kind = module.half_output_type(location) if register[0] == "h" else "u32"
-        place = place_of(register)
-        yield {"meaning": meaning, "location": location, "place": place, "mask": mask, "type": kind}
+        is_half = aliases[0][0] == "16" if aliases else register[0] == "h"
+        yield {
+            "meaning": meaning,
+            "location": location,
+            "place": place_of(register),
+            "mask": mask & ~aliased if in_registers else 0,
+            "aliased": aliased,
+            "type": module.half_output_type(location) if is_half else "u32",
+        }
 
 
 def uploads_in(listing: str, stage: str) -> Iterator[Record]:
@@ -230,15 +245,42 @@ def prefetches_in(listing: str, bindings: list[Record]) -> Iterator[Record]:
         }
 
 
-def manifest_of(module: Module, listing: str, constant_data: bytes) -> Record:
+def constants_from_driver(listing: str, stage: str) -> Record:
+    rows = re.findall(r"@const\((\S+)\)\t(.*)", listing)
+    return {
+        "uploads": list(uploads_in(listing, stage)),
+        "immediates_place": place_of(rows[0][0]) if rows else 0,
+        "immediates": [int(word, 16) for _, row in rows for word in row.split(",")],
+    }
+
+
+def constants_from_preamble(listing: str, stage: str, has_constant_data: bool) -> Record:
+    """Turnip numbers its own buffers from 1, as it comes to need them."""
+    return {
+        "early_preamble": "1 early-preamble" in listing,
+        "push_words": 64,
+        "constant_data_slot": 1,
+        "parameters_slot": 1 + has_constant_data,
+        "parameters": [
+            {"meaning": meaning, "place": first, "words": words}
+            for meaning, first, words in DRIVER_PARAMETERS[stage]
+        ],
+    }
+
+
+def manifest_of(target: str, module: Module, listing: str, constant_data: bytes) -> Record:
     stage = STAGES.get(line_after(listing, "Native code for unnamed ").partition(" ")[0])
     if not stage:
         raise UnsupportedError("not a listing of a vertex, fragment or compute shader")
-    rows = re.findall(r"@const\((\S+)\)\t(.*)", listing)
-    bindings = list(module.bindings())
+    if target == "a630":
+        bindings = list(module.bindings(("combined_sampler",)))
+        constants = constants_from_driver(listing, stage)
+    else:
+        bindings = list(module.bindings(("combined_sampler", "storage_buffer")))
+        constants = constants_from_preamble(listing, stage, bool(constant_data))
     return {
         "version": 1,
-        "target": "a630",
+        "target": target,
         "stage": stage,
         # The listing does not give these sizes, so they are the most that there can be.
         "registers": 48,
@@ -249,11 +291,9 @@ def manifest_of(module: Module, listing: str, constant_data: bytes) -> Record:
         "uses_subgroups": "movmsk" in listing or listing.count("getone") > ("shps" in listing),
         **ports_in(listing),
         "outputs": list(outputs_in(listing, module)),
-        "uploads": list(uploads_in(listing, stage)),
         "bindings": bindings,
         "prefetches": list(prefetches_in(listing, bindings)),
-        "immediates_place": place_of(rows[0][0]) if rows else 0,
-        "immediates": [int(word, 16) for _, row in rows for word in row.split(",")],
+        **constants,
         "constant_data": [word for (word,) in struct.iter_unpack("<I", constant_data)],
     }
 
@@ -264,10 +304,12 @@ def main() -> int:
     )
     for name in ("module", "listing", "code"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("--target", choices=("a630", "a750"), default="a630")
     parser.add_argument("--constants", type=Path, help="the data that follows Mesa's code")
     arguments = parser.parse_args()
     try:
         manifest = manifest_of(
+            arguments.target,
             Module(arguments.module.read_bytes()),
             arguments.listing.read_text(encoding="utf-8-sig"),
             arguments.constants.read_bytes() if arguments.constants else b"",

@@ -1,9 +1,9 @@
-/* The Adreno 630 back end. See docs/adreno.md. */
+/* The back end for the Adreno 630 and 750. See docs/adreno.md. */
 #ifndef HONE_ADRENO_ADRENO_H
 #define HONE_ADRENO_ADRENO_H
 
 #include "backend/backend.h"
 
-extern const backend a6xx_backend;
+extern const backend a6xx_backend, a750_backend;
 
 #endif

@@ -1,11 +1,13 @@
-/* A branch waits six slots for its condition. This fills what is left of them with the first
- * instructions of its successors, where the register that each writes is dead on the other side. */
+/* A branch waits five or six slots for its condition. This fills what is left of them with the
+ * first instructions of its successors, where the register that each writes is dead on the other
+ * side. */
 #include "adreno/machine.h"
 
 #define UNITS (2 * A6XX_GENERAL_REGISTERS)
 
 /* A rough count of slots; a6xx_legalize has the last word. */
 typedef struct timeline {
+    const a6xx_gpu *gpu;
     int slot;
     int written[256][2]; /* by register and size: the slot after an ALU instruction wrote it */
 } timeline;
@@ -15,8 +17,8 @@ static int earliest_slot(const timeline *t, const a6xx_inst *inst)
     int slot = t->slot;
     for (unsigned i = 0; i < 3; i++) {
         a6xx_operand src = inst->src[i];
-        int delay = a6xx_is_alu(inst->op) ? A6XX_DELAY_ALU : A6XX_DELAY_OTHER;
-        delay -= i == 2 && a6xx_is(inst->op, A6XX_LATE_ADDEND) ? A6XX_ADDEND_SLACK : 0;
+        int delay = a6xx_is_alu(inst->op) ? t->gpu->alu_delay : t->gpu->other_delay;
+        delay -= i == 2 && a6xx_is(inst->op, A6XX_LATE_ADDEND) ? t->gpu->addend_slack : 0;
         for (unsigned lane = 0; src.kind == A6XX_REGISTER && lane < src.count; lane++)
             slot = UTIL_MAX(slot, t->written[src.value + lane][a6xx_is_half(src)] + delay);
     }
@@ -62,7 +64,7 @@ static void fill(a6xx_shader *s, timeline *t, a6xx_block *block)
             claim(live[side], value->reg, value->is_half);
         }
     }
-    t->slot += A6XX_DELAY_OTHER;
+    t->slot += t->gpu->other_delay;
     scalar_for_node(node, block->nodes)
         advance(t, a6xx_inst_of(node));
 
@@ -89,7 +91,7 @@ static void fill(a6xx_shader *s, timeline *t, a6xx_block *block)
 
 void a6xx_fill_branch_delays(a6xx_shader *s)
 {
-    timeline t = {0};
+    timeline t = {.gpu = s->gpu};
     scalar_for_block(block, &s->core) {
         if (block->succ[1] && block->exit->num_srcs)
             fill(s, &t, block);

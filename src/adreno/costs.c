@@ -130,7 +130,7 @@ static void list_instructions(const a6xx_shader *s, const a6xx_lines *code,
     for (uint32_t i = 0; i < code->count; i++) {
         const a6xx_inst *inst = &code->data[i].inst;
         util_text text = {.arena = s->arena};
-        a6xx_print(inst, i, &text);
+        a6xx_print(s->gpu, inst, i, &text);
         backend_instruction listed = {
             util_text_string(&text), code->data[i].loc,
             .target = a6xx_is(inst->op, A6XX_JUMPS) ? i + (uint32_t)inst->offset : LOWER_NONE,
@@ -141,14 +141,15 @@ static void list_instructions(const a6xx_shader *s, const a6xx_lines *code,
 }
 
 /* Waves of 64 and of 128 compare by their invocations. */
-static void find_more_waves(const a6xx_manifest *m, backend_account *account)
+static void find_more_waves(const a6xx_shader *s, backend_account *account)
 {
+    const a6xx_manifest *m = s->manifest;
     unsigned invocations = account->waves * m->wave_size;
     for (unsigned fewer = 1; fewer < m->registers; fewer++) {
-        if (a6xx_waves(m, fewer) * a6xx_wave_size(m, fewer) > invocations &&
-            a6xx_waves(m, fewer) > account->waves) {
+        if (a6xx_waves(s, fewer) * a6xx_wave_size(s, fewer) > invocations &&
+            (a6xx_waves(s, fewer) > account->waves || a6xx_wave_size(s, fewer) > m->wave_size)) {
             account->fewer_registers = fewer;
-            account->more_waves = a6xx_waves(m, fewer);
+            account->more_waves = a6xx_waves(s, fewer);
         }
     }
 }
@@ -157,8 +158,8 @@ backend_account a6xx_account(const a6xx_shader *s, const a6xx_lines *code,
                              const backend_options *options)
 {
     const a6xx_manifest *m = s->manifest;
-    backend_account account = {.registers = m->registers, .waves = a6xx_waves(m, m->registers)};
-    find_more_waves(m, &account);
+    backend_account account = {.registers = m->registers, .waves = a6xx_waves(s, m->registers)};
+    find_more_waves(s, &account);
     UTIL_RESERVE(s->arena, account.charges, code->count);
     bool in_preamble = false;
     for (uint32_t i = 0; i < code->count; i++) {

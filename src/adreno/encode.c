@@ -7,6 +7,7 @@
 typedef struct codec {
     uint64_t word;
     bool decoding, matches;
+    bool is_7xx;
     a6xx_inst *inst;
 } codec;
 
@@ -62,6 +63,13 @@ static void relative(codec *c, unsigned low, a6xx_operand *operand, bool half)
     set_operand(operand, is_const ? A6XX_RELATIVE_CONST : A6XX_RELATIVE_REGISTER, offset, half);
 }
 
+static void hinted_reg(codec *c, unsigned low, a6xx_operand *source, bool half)
+{
+    reg(c, low, source, half);
+    if (c->is_7xx)
+        operand_flag(c, low + 10, source, A6XX_LAST);
+}
+
 /* The 13 bits that sources of categories 2 to 4 have in common. */
 static void addressed_source(codec *c, unsigned low, a6xx_operand *source, bool half)
 {
@@ -70,7 +78,7 @@ static void addressed_source(codec *c, unsigned low, a6xx_operand *source, bool 
     else if (field(c, low + 11, 1, a6xx_is_relative(*source)))
         relative(c, low, source, half);
     else
-        reg(c, low, source, half);
+        hinted_reg(c, low, source, half);
 }
 
 static void wide_source(codec *c, unsigned low, a6xx_operand *source, bool half)
@@ -107,8 +115,17 @@ static void repeat_or_nops(codec *c, unsigned first_bit, unsigned second_bit)
 static void alu_result(codec *c, bool half_sources)
 {
     a6xx_operand *dst = &c->inst->dst;
-    reg(c, 32, dst, false);
-    if (dst->value < A6XX_P0 || dst->value >= A6XX_NO_REGISTER) {
+    /* The numbers of a0 stand for p0, as the scalar ALU writes it. */
+    unsigned number = dst->value - (c->inst->flags & A6XX_PER_WAVE ? A6XX_P0 - A6XX_A0 : 0);
+    number = field(c, 32, 8, number);
+    if (c->is_7xx && number / 4 == A6XX_A0 / 4) {
+        c->inst->flags |= A6XX_PER_WAVE;
+        number += A6XX_P0 - A6XX_A0;
+    }
+    set_operand(dst, A6XX_REGISTER, number, false);
+    if (c->inst->op == A6XX_DP4ACC) {
+        fixed(c, 46, 1, 1);
+    } else if (dst->value < A6XX_P0 || dst->value >= A6XX_NO_REGISTER) {
         bool converts = field(c, 46, 1, a6xx_is_half(*dst) != half_sources);
         dst->flags |= converts != half_sources ? A6XX_HALF : 0;
     }
@@ -128,6 +145,12 @@ static void flow(codec *c, const a6xx_opcode *opcode)
         inst->repeat = field(c, 40, 3, inst->repeat);
     flag(c, 44, A6XX_SS);
     flag(c, 48, A6XX_END_HELPERS);
+    if (inst->op == A6XX_GETLAST)
+        fixed(c, 53, 1, 1);
+    if (inst->op == A6XX_NOP && c->is_7xx) {
+        flag(c, 32, A6XX_END_LOCAL);
+        flag(c, 33, A6XX_END_GLOBAL);
+    }
     for (unsigned i = 0; i < opcode->num_sources; i++) {
         a6xx_operand *predicate = &inst->src[i];
         unsigned low = i ? 45 : 52;
@@ -135,6 +158,17 @@ static void flow(codec *c, const a6xx_opcode *opcode)
         unsigned component = field(c, low + 1, 2, predicate->value & 3);
         set_operand(predicate, A6XX_REGISTER, A6XX_P0 + component, false);
     }
+}
+
+/* The invocation to read from. */
+static void broadcast_source(codec *c)
+{
+    a6xx_operand *from = &c->inst->src[1];
+    fixed(c, 31, 1, 1);
+    if (field(c, 30, 1, from->kind == A6XX_REGISTER))
+        set_operand(from, A6XX_REGISTER, A6XX_A0, false);
+    else
+        set_operand(from, A6XX_IMMEDIATE, field(c, 23, 7, from->value), false);
 }
 
 static void move(codec *c, const a6xx_opcode *opcode)
@@ -161,7 +195,15 @@ static void move(codec *c, const a6xx_opcode *opcode)
         return;
 
     inst->mode = field(c, 55, 2, inst->mode);
-    operand_flag(c, 43, source, A6XX_ADVANCES);
+    if (c->is_7xx && inst->dst.value / 4 == A6XX_A0 / 4)
+        flag(c, 43, A6XX_PER_WAVE);
+    else
+        operand_flag(c, 43, source, A6XX_ADVANCES);
+    if (inst->op == A6XX_MOVS) {
+        hinted_reg(c, 0, source, half);
+        broadcast_source(c);
+        return;
+    }
     if (field(c, 54, 1, source->kind == A6XX_IMMEDIATE))
         set_operand(source, A6XX_IMMEDIATE, field(c, 0, 32, source->value), half);
     else if (field(c, 53, 1, source->kind == A6XX_CONST))
@@ -169,7 +211,7 @@ static void move(codec *c, const a6xx_opcode *opcode)
     else if (field(c, 11, 1, a6xx_is_relative(*source)))
         relative(c, 0, source, half);
     else
-        reg(c, 0, source, half);
+        hinted_reg(c, 0, source, half);
 }
 
 /* Category 4 is laid out as category 2 is. */
@@ -204,7 +246,7 @@ static void alu3(codec *c, const a6xx_opcode *opcode)
     bool shifts = opcode->form == A6XX_FORM_SHIFT3, half = opcode->traits & A6XX_ON_HALVES;
     if (!fixed(c, 55, 4, opcode->code) || !fixed(c, 13, 1, shifts))
         return;
-    if (shifts)
+    if (shifts && inst->op != A6XX_DP4ACC)
         half = !field(c, 42, 1, !a6xx_is_half(inst->src[1]));
     else
         flag(c, 42, A6XX_SAT);
@@ -260,10 +302,43 @@ static void texture_descriptors(codec *c)
     if (descriptor_modes[mode].in_registers) {
         reg(c, 21, &inst->src[2], !(inst->flags & A6XX_BINDLESS));
     } else if (inst->flags & A6XX_USES_A1) {
-        inst->sampler = field(c, 21, 8, inst->sampler);
+        /* a1.x names the other of the two (ir3_compiler_nir.c). */
+        uint8_t *held = c->is_7xx ? &inst->texture : &inst->sampler;
+        *held = field(c, 21, 8, *held);
     } else {
         inst->sampler = field(c, 21, 4, inst->sampler);
         inst->texture = field(c, 25, 4, inst->texture);
+    }
+}
+
+/* One opcode serves all. The mode of brcst.active is the logarithm of its cluster, less one. */
+static void texture_shuffle(codec *c)
+{
+    a6xx_inst *inst = c->inst;
+    if (fixed(c, 53, 1, inst->op != A6XX_BRCST_ACTIVE) && inst->op == A6XX_BRCST_ACTIVE)
+        inst->mode = field(c, 19, 2, inst->mode);
+    else
+        fixed(c, 19, 2, inst->op - A6XX_QUAD_BRCST);
+}
+
+static void texture_modifiers(codec *c)
+{
+    a6xx_inst *inst = c->inst;
+    if (a6xx_is(inst->op, A6XX_SHUFFLES)) {
+        texture_shuffle(c);
+    } else if (inst->op == A6XX_ISAM_V) {
+        fixed(c, 18, 1, 1);
+        fixed(c, 50, 1, 1);
+        if (field(c, 53, 1, inst->offset != 0))
+            inst->offset = (int32_t)field(c, 9, 8, (uint32_t)inst->offset);
+    } else {
+        flag(c, 48, A6XX_3D);
+        flag(c, 49, A6XX_ARRAYED);
+        flag(c, 50, A6XX_SHADOW);
+        flag(c, 52, A6XX_OFFSET);
+        flag(c, 53, A6XX_PROJECTED);
+        if (c->is_7xx && !a6xx_is(inst->op, A6XX_FETCHES))
+            flag(c, 18, A6XX_CLAMPED);
     }
 }
 
@@ -272,15 +347,11 @@ static void texture(codec *c, const a6xx_opcode *opcode)
     a6xx_inst *inst = c->inst;
     if (!fixed(c, 54, 5, opcode->code))
         return;
-    flag(c, 48, A6XX_3D);
-    flag(c, 49, A6XX_ARRAYED);
-    flag(c, 50, A6XX_SHADOW);
-    flag(c, 52, A6XX_OFFSET);
-    flag(c, 53, A6XX_PROJECTED);
+    texture_modifiers(c);
     if (opcode->num_sources) {
         bool half = !field(c, 0, 1, !a6xx_is_half(inst->src[0]));
         reg(c, 1, &inst->src[0], half);
-        if (opcode->num_sources > 1 || (inst->flags & A6XX_OFFSET))
+        if (opcode->num_sources > 1 || (inst->flags & (A6XX_OFFSET | A6XX_CLAMPED)))
             reg(c, 9, &inst->src[1], half);
     }
     inst->mask = field(c, 40, 4, inst->mask);
@@ -307,8 +378,14 @@ static void store(codec *c, const a6xx_opcode *opcode)
     a6xx_inst *inst = c->inst;
     fixed(c, 54, 5, opcode->code);
     fixed(c, 23, 1, 1);
-    inst->size = field(c, 24, 3, inst->size);
-    reg(c, 1, &inst->src[1], a6xx_type_is_half(inst->type));
+    if (inst->op == A6XX_STSC) {
+        fixed(c, 22, 1, 1);
+        inst->size = field(c, 24, 7, inst->size);
+        reg_or_immediate(c, 1, &inst->src[0], true);
+    } else {
+        inst->size = field(c, 24, 3, inst->size);
+        reg(c, 1, &inst->src[1], a6xx_type_is_half(inst->type));
+    }
     uint32_t low = field(c, 32, 8, (uint32_t)inst->offset & 255);
     if (inst->op == A6XX_STC) {
         inst->offset = (int32_t)low;
@@ -317,6 +394,8 @@ static void store(codec *c, const a6xx_opcode *opcode)
     }
     uint32_t high = field(c, 9, 5, (uint32_t)inst->offset >> 8);
     inst->offset = (int32_t)util_sign_extend(high << 8 | low, 13);
+    if (inst->op == A6XX_STSC)
+        return;
     fixed(c, 40, 1, 1);
     reg(c, 41, &inst->src[0], false);
 }
@@ -362,7 +441,19 @@ static void constant_load(codec *c)
         inst->offset = (int32_t)field(c, 9, 2, (uint32_t)inst->offset);
         inst->size = field(c, 12, 2, inst->size - 1) + 1;
         reg(c, 32, &inst->dst, a6xx_type_is_half(inst->type));
+        if (c->is_7xx)
+            flag(c, 11, A6XX_PER_WAVE);
     }
+}
+
+/* In elements, and added to the index. */
+static void buffer_offset(codec *c)
+{
+    a6xx_inst *inst = c->inst;
+    if (!field(c, 23, 1, inst->offset != 0))
+        return;
+    uint32_t low = field(c, 54, 5, (uint32_t)inst->offset);
+    inst->offset = (int32_t)(low | field(c, 4, 2, (uint32_t)inst->offset >> 5) << 5);
 }
 
 static void bindless(codec *c, const a6xx_opcode *opcode)
@@ -373,6 +464,11 @@ static void bindless(codec *c, const a6xx_opcode *opcode)
     else
         fixed(c, 14, 6, opcode->code);
     fixed(c, 52, 2, inst->op == A6XX_ATOMIC_B || inst->op == A6XX_LDC_K ? 3 : 2);
+    if (inst->op == A6XX_GETFIBERID) {
+        fixed(c, 20, 4, 12);
+        reg(c, 32, &inst->dst, false);
+        return;
+    }
     inst->base = field(c, 1, 3, inst->base);
     flag(c, 7, A6XX_NONUNIFORM);
     flag(c, 8, A6XX_BINDLESS);
@@ -383,7 +479,9 @@ static void bindless(codec *c, const a6xx_opcode *opcode)
         constant_load(c);
         return;
     }
-    fixed(c, 20, 4, 6);
+    fixed(c, 20, 3, 6);
+    if (c->is_7xx && (inst->op == A6XX_LDIB_B || inst->op == A6XX_STIB_B))
+        buffer_offset(c);
     inst->dimensions = field(c, 9, 2, inst->dimensions - 1) + 1;
     flag(c, 11, A6XX_TYPED);
     inst->size = field(c, 12, 2, inst->size - 1) + 1;
@@ -400,14 +498,36 @@ static void barrier(codec *c, const a6xx_opcode *opcode)
     fixed(c, 55, 4, opcode->code);
     fixed(c, 49, 1, 1);
     flag(c, 44, A6XX_SS);
-    c->inst->mode = field(c, 51, 4, c->inst->mode);
+    if (c->inst->op == A6XX_CCINV)
+        fixed(c, 51, 4, 10);
+    else
+        c->inst->mode = field(c, 51, 4, c->inst->mode);
+}
+
+static void alias(codec *c, const a6xx_opcode *opcode)
+{
+    a6xx_inst *inst = c->inst;
+    a6xx_operand *source = &inst->src[0];
+    fixed(c, 55, 4, 8);
+    fixed(c, 47, 1, opcode->code);
+    fixed(c, 48, 1, 1); /* bits, and not a float, which only changes the text */
+    flag(c, 44, A6XX_SS);
+    inst->size = field(c, 40, 4, inst->size);
+    inst->offset = (int32_t)field(c, 32, inst->op == A6XX_ALIAS_RT ? 5 : 8, (uint32_t)inst->offset);
+    bool half = !field(c, 50, 1, !a6xx_is_half(*source));
+    if (field(c, 52, 1, source->kind == A6XX_IMMEDIATE))
+        set_operand(source, A6XX_IMMEDIATE, field(c, 0, half ? 16 : 32, source->value), half);
+    else if (field(c, 51, 1, source->kind == A6XX_CONST))
+        set_operand(source, A6XX_CONST, field(c, 0, 11, source->value), half);
+    else
+        reg(c, 0, source, half);
 }
 
 static void transcode(codec *c)
 {
     static void (*const of_form[])(codec *, const a6xx_opcode *) = {
-        flow, move,  alu2,   alu3,    alu3,     alu2,   texture,
-        load, store, atomic, shuffle, bindless, barrier};
+        flow, move,  alu2,   alu3,    alu3,     alu2,    texture,
+        load, store, atomic, shuffle, bindless, barrier, alias};
     unsigned op = c->inst->op;
     assert(a6xx_form_of(op) != A6XX_FORM_PSEUDO);
     fixed(c, 61, 3, a6xx_category(op));
@@ -418,23 +538,24 @@ static void transcode(codec *c)
     of_form[a6xx_form_of(op)](c, &a6xx_opcodes[op]);
 }
 
-uint64_t a6xx_encode(const a6xx_inst *inst)
+uint64_t a6xx_encode(const a6xx_gpu *gpu, const a6xx_inst *inst)
 {
     a6xx_inst copy = *inst;
-    codec c = {.matches = true, .inst = &copy};
+    codec c = {.matches = true, .is_7xx = gpu->generation >= 7, .inst = &copy};
     transcode(&c);
     return c.word;
 }
 
-bool a6xx_decode(uint64_t word, a6xx_inst *inst)
+bool a6xx_decode(const a6xx_gpu *gpu, uint64_t word, a6xx_inst *inst)
 {
+    bool is_7xx = gpu->generation >= 7;
     for (unsigned op = 0; op < A6XX_OP_COUNT; op++) {
-        if (a6xx_category(op) != word >> 61)
+        if (a6xx_category(op) != word >> 61 || (a6xx_is(op, A6XX_SINCE_7XX) && !is_7xx))
             continue;
         *inst = (a6xx_inst){.op = op};
-        codec c = {word, true, true, inst};
+        codec c = {word, true, true, is_7xx, inst};
         transcode(&c);
-        if (c.matches && a6xx_encode(inst) == word)
+        if (c.matches && a6xx_encode(gpu, inst) == word)
             return true;
     }
     return false;

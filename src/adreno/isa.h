@@ -1,10 +1,11 @@
-/* The Adreno 6xx instruction set: one decoded instruction, and its bits and text.
+/* The instruction set of Adreno 6xx and 7xx: one decoded instruction, and its bits and text.
  *
- * Encodings are from Mesa's src/freedreno/isa/ir3-cat0.xml to ir3-cat7.xml, and for shfl, swz, stc
- * and the global atomics from the output of Mesa 25.0's assembler. */
+ * Encodings are from Mesa's src/freedreno/isa/ir3-cat0.xml to ir3-cat7.xml, and for shfl, swz, stc,
+ * the global atomics and what the 7xx adds from the output of Mesa's assembler. */
 #ifndef HONE_ADRENO_ISA_H
 #define HONE_ADRENO_ISA_H
 
+#include "adreno/gpus.h"
 #include "scalar/operand.h"
 #include "util/bitset.h"
 #include "util/half.h"
@@ -25,6 +26,7 @@ typedef enum a6xx_form {
     A6XX_FORM_SHUFFLE,
     A6XX_FORM_BINDLESS,
     A6XX_FORM_BARRIER,
+    A6XX_FORM_ALIAS,
     A6XX_FORM_PSEUDO /* exists only in the compiler */
 } a6xx_form;
 
@@ -34,7 +36,7 @@ enum {
     A6XX_COMMUTES = 1 << 2,    /* in its first two sources */
     A6XX_COMPARES = 1 << 3,    /* `mode` is an a6xx_condition */
     A6XX_CONVERTS = 1 << 4,    /* its result may have the other size (ir3.h) */
-    A6XX_LATE_ADDEND = 1 << 5, /* reads its third source two cycles late (ir3_delay.c) */
+    A6XX_LATE_ADDEND = 1 << 5, /* reads its third source late (ir3_delay.c) */
     A6XX_ON_HALVES = 1 << 6,   /* the opcode itself says that the sources are half */
     A6XX_JUMPS = 1 << 7,
     A6XX_WAIT_SS = 1 << 8, /* its result needs (ss), */
@@ -46,7 +48,10 @@ enum {
     A6XX_GATHERS = 1 << 14,
     A6XX_ONE_PIXEL = 1 << 15, /* samples for one pixel of the quad, with its gradients */
     A6XX_MASKS = 1 << 16,     /* starts, flips or ends predication */
-    A6XX_HALF_TWIN = 1 << 17  /* halves need another opcode */
+    A6XX_HALF_TWIN = 1 << 17, /* halves need another opcode */
+    A6XX_SINCE_7XX = 1 << 18,
+    A6XX_SHUFFLES = 1 << 19,  /* a texture instruction that reads another invocation's register */
+    A6XX_NOT_SCALAR = 1 << 20 /* the scalar ALU lacks it (ir3_compiler_nir.c) */
 };
 
 #include "adreno/opcodes.h"
@@ -96,12 +101,13 @@ enum {
 };
 
 /* Registers are numbered by component: r1.y is 5. The half registers 2n and 2n + 1 are the two
- * halves of the full register n. */
+ * halves of the full register n. The shared ones pair up likewise, counted from their first. */
 enum {
     A6XX_GENERAL_REGISTERS = 48 * 4,
     A6XX_FIRST_SHARED = 48 * 4, /* one copy for the whole wave */
     A6XX_SHARED_REGISTERS = 8 * 4,
-    A6XX_FIRST_TEMPORARY = 49 * 4, /* the shared registers after the workgroup's id */
+    A6XX_FIRST_TEMPORARY = 49 * 4, /* after the workgroup's id, for subgroup operations */
+    A6XX_FIRST_KEPT = 50 * 4,      /* for what the scalar ALU works out as the shader starts */
     A6XX_A0 = 61 * 4,
     A6XX_A1 = 61 * 4 + 1,
     A6XX_P0 = 62 * 4,
@@ -109,11 +115,11 @@ enum {
     A6XX_CONST_WORDS = 512 * 4
 };
 
-/* Slots that must lie between an ALU instruction and a reader of its result (ir3_delay.c). */
+/* Aliases, and the texture instruction that they serve, must lie within one line of the
+ * instruction cache (ir3_legalize.c). So one fewer than the table holds can be used. */
 enum {
-    A6XX_DELAY_ALU = 3,
-    A6XX_DELAY_OTHER = 6, /* another unit, a0, a1 and p0, or a read at the other size */
-    A6XX_ADDEND_SLACK = 2
+    A6XX_LINE_INSTRUCTIONS = 16,
+    A6XX_MOST_ALIASES = A6XX_LINE_INSTRUCTIONS - 1
 };
 
 #define A6XX_SUBGROUP_SIZE 128
@@ -135,6 +141,7 @@ enum {
     A6XX_NEG = 1 << 1, /* on a predicate or a bitwise source: not */
     A6XX_ABS = 1 << 2,
     A6XX_ADVANCES = 1 << 3, /* (r): the next register in each repetition */
+    A6XX_LAST = 1 << 4,     /* a hint that nothing reads the register again */
     A6XX_MODIFIERS = A6XX_NEG | A6XX_ABS
 };
 
@@ -157,11 +164,19 @@ enum {
     A6XX_BINDLESS = 1 << 12,
     A6XX_NONUNIFORM = 1 << 13,
     A6XX_USES_A1 = 1 << 14,
-    A6XX_TYPED = 1 << 15
+    A6XX_TYPED = 1 << 15,
+    A6XX_PER_WAVE = 1 << 16, /* ldc.u, mova.u, or a test that sets p0 for the whole wave */
+    A6XX_CLAMPED = 1 << 17,  /* a sample's second source ends with a least level */
+    /* Hints that no access to local or to global memory follows. */
+    A6XX_END_LOCAL = 1 << 18,
+    A6XX_END_GLOBAL = 1 << 19,
+    A6XX_BEFORE_WRITES = 1 << 20 /* only in the compiler: a fetch that no store may overtake */
 };
 
 /* Memory and texture instructions keep the address or coordinate in src[0], the data or the
- * level in src[1], and the descriptor in src[2]. swz keeps its second destination in src[2]. */
+ * level in src[1], and the descriptor in src[2]. swz keeps its second destination in src[2].
+ * An alias has no destination: `offset` is the register or the colour component that it stands in
+ * for, and the first of a run has the number of the others in `size`. */
 typedef struct a6xx_inst {
     uint8_t op;
     uint8_t type, src_type;
@@ -172,7 +187,7 @@ typedef struct a6xx_inst {
     uint8_t base;       /* the descriptor set */
     uint8_t texture, sampler;
     uint16_t size; /* components moved; for ldc.k, groups of four */
-    uint16_t flags;
+    uint32_t flags;
     int32_t offset; /* of an address, a constant or a branch */
     a6xx_operand dst, src[3];
 } a6xx_inst;
@@ -201,7 +216,7 @@ static inline a6xx_form a6xx_form_of(unsigned op)
 
 static inline unsigned a6xx_category(unsigned op)
 {
-    static const uint8_t of_form[] = {0, 1, 2, 3, 3, 4, 5, 6, 6, 6, 6, 6, 7, 8};
+    static const uint8_t of_form[] = {0, 1, 2, 3, 3, 4, 5, 6, 6, 6, 6, 6, 7, 7, 8};
     return of_form[a6xx_form_of(op)];
 }
 
@@ -263,6 +278,20 @@ static inline a6xx_operand a6xx_operand_of(a6xx_operand_kind kind, uint32_t valu
     return (a6xx_operand){value, kind, half ? A6XX_HALF : 0, 1};
 }
 
+/* Whether the scalar ALU runs it. That unit fills no delay slot, and needs none between its own
+ * instructions of one size; any other reader of its results needs (ss) (ir3_legalize.c). */
+static inline bool a6xx_runs_on_scalar_alu(const a6xx_gpu *gpu, const a6xx_inst *inst)
+{
+    if (!gpu->has_scalar_alu || !a6xx_is_alu(inst->op) || a6xx_is(inst->op, A6XX_NOT_SCALAR))
+        return false;
+    if (inst->op != A6XX_MOV)
+        return a6xx_is_shared(inst->dst) || (inst->flags & A6XX_PER_WAVE);
+    a6xx_operand source = inst->src[0];
+    return a6xx_is_shared(inst->dst) &&
+           (source.kind == A6XX_CONST || source.kind == A6XX_RELATIVE_CONST ||
+            source.kind == A6XX_IMMEDIATE || a6xx_is_shared(source));
+}
+
 /* The lanes up to the last one in a mask. */
 static inline unsigned a6xx_lanes_of(unsigned mask)
 {
@@ -270,15 +299,16 @@ static inline unsigned a6xx_lanes_of(unsigned mask)
 }
 
 /* encode.c */
-uint64_t a6xx_encode(const a6xx_inst *inst);
+uint64_t a6xx_encode(const a6xx_gpu *gpu, const a6xx_inst *inst);
 /* False if the word is no instruction that we know, or has stray bits. */
-bool a6xx_decode(uint64_t word, a6xx_inst *inst);
+bool a6xx_decode(const a6xx_gpu *gpu, uint64_t word, a6xx_inst *inst);
 uint64_t a6xx_word_at(const uint8_t *code, size_t index);
 
 /* disassemble.c: Mesa's syntax. `index` is the instruction's own, for the names of labels. */
-void a6xx_print(const a6xx_inst *inst, size_t index, util_text *text);
+void a6xx_print(const a6xx_gpu *gpu, const a6xx_inst *inst, size_t index, util_text *text);
 void a6xx_print_operand(util_text *text, const a6xx_inst *inst, a6xx_operand operand);
 /* `comments`, if not NULL, holds for each instruction a line to put before it, or NULL. */
-bool a6xx_list(const uint8_t *code, size_t size, const char *const *comments, util_text *text);
+bool a6xx_list(const a6xx_gpu *gpu, const uint8_t *code, size_t size, const char *const *comments,
+               util_text *text);
 
 #endif

@@ -138,6 +138,27 @@ static void release_varyings(layout *l)
     lines->data[0] = (a6xx_line){.inst = release};
 }
 
+static void put_lines(layout *l, uint32_t stretch, const a6xx_lines *lines)
+{
+    for (uint32_t i = 0; i < lines->count; i++)
+        put(l, stretch, lines->data[i].inst, lines->data[i].loc);
+}
+
+static void put_block(layout *l, const a6xx_block *block)
+{
+    bool is_preamble = block->index == A6XX_PREAMBLE_BLOCK;
+    UTIL_RESERVE(l->s->arena, l->stretches.data[block->index], block->nodes.count + 2);
+    if (is_preamble)
+        put_lines(l, block->index, &l->s->preamble_head);
+    scalar_for_node(node, block->nodes) {
+        if (is_preamble && node == UTIL_LAST(block->nodes)) /* shpe */
+            put_lines(l, block->index, &l->s->preamble_tail);
+        put_node(l, block->index, node);
+    }
+    if (block->succ[0])
+        put_exit(l, block);
+}
+
 a6xx_stretches a6xx_lay_out(a6xx_shader *s)
 {
     uint32_t count = s->core.blocks.count;
@@ -152,13 +173,8 @@ a6xx_stretches a6xx_lay_out(a6xx_shader *s)
     }
     find_destinations(&l);
     scalar_for_block(block, &s->core) {
-        if (l.destination[block->index] != block->index)
-            continue;
-        UTIL_RESERVE(s->arena, l.stretches.data[block->index], block->nodes.count + 2);
-        scalar_for_node(node, block->nodes)
-            put_node(&l, block->index, node);
-        if (block->succ[0])
-            put_exit(&l, block);
+        if (l.destination[block->index] == block->index)
+            put_block(&l, block);
     }
     put(&l, count, (a6xx_inst){.op = A6XX_END}, 0);
     release_varyings(&l);

@@ -1,12 +1,16 @@
 /* Building the machine IR. */
 #include "adreno/machine.h"
 
-void a6xx_shader_init(a6xx_shader *s, opt_context *opt)
+void a6xx_shader_init(a6xx_shader *s, const a6xx_gpu *gpu, opt_context *opt)
 {
-    *s = (a6xx_shader){.arena = opt->m->arena, .scratch = opt->m->scratch, .opt = opt};
+    *s = (a6xx_shader){.target = a6xx_target_of(gpu),
+                       .gpu = gpu,
+                       .arena = opt->m->arena,
+                       .scratch = opt->m->scratch,
+                       .opt = opt};
     s->manifest = UTIL_NEW(s->arena, a6xx_manifest, 1);
-    scalar_init(&s->core, opt, &a6xx_target, A6XX_MAIN_BLOCK);
-    s->core.gpu = "a630";
+    scalar_init(&s->core, opt, &s->target, A6XX_MAIN_BLOCK);
+    s->core.gpu = gpu->lowering.target;
     s->core.private_bytes = &s->manifest->private_bytes;
 }
 
@@ -91,6 +95,12 @@ a6xx_node *a6xx_load_uniform(a6xx_shader *s, a6xx_uniform_block block, a6xx_oper
     if (lanes)
         a6xx_define(s, node, lanes, false);
     return node;
+}
+
+a6xx_inst a6xx_move_of(a6xx_operand to, a6xx_operand from)
+{
+    a6xx_type type = a6xx_is_half(to) ? A6XX_U16 : A6XX_U32;
+    return (a6xx_inst){.op = A6XX_MOV, .type = type, .src_type = type, .dst = to, .src = {from}};
 }
 
 uint32_t a6xx_reserve_constants(a6xx_shader *s, uint32_t words, uint32_t alignment, uint32_t spare)

@@ -28,10 +28,11 @@ typedef struct a6xx_range {
     uint32_t block, first, words, place;
 } a6xx_range;
 
-#define A6XX_RANGE_WORDS 16 /* Mesa copies in these units, from and to multiples of them */
-
-/* The register for an invocation's share counts to 255, in 512 bytes (MEMSIZEPERITEM, a6xx.xml). */
-#define A6XX_MOST_PRIVATE_BYTES (255 * 512)
+/* The uniform buffers that are not bindless. */
+enum {
+    A6XX_CONSTANT_DATA_SLOT,
+    A6XX_PARAMETERS_SLOT
+};
 
 /* The blocks that every shader starts with. */
 enum {
@@ -41,8 +42,19 @@ enum {
     A6XX_MAIN_BLOCK
 };
 
+typedef struct a6xx_line {
+    a6xx_inst inst; /* a branch's offset is at first the index of a stretch */
+    uint32_t loc;
+    uint32_t stretch; /* that it came from, once they are joined */
+    bool is_spill;
+} a6xx_line;
+
+typedef UTIL_VEC(a6xx_line) a6xx_lines;
+
 typedef struct a6xx_shader {
     scalar_shader core; /* its anchor is the barycentrics, which prefetches want in r0.x */
+    scalar_target target;
+    const a6xx_gpu *gpu;
     util_arena *arena, *scratch;
     opt_context *opt;
     const lower_shader *source;
@@ -50,6 +62,9 @@ typedef struct a6xx_shader {
     UTIL_VEC(a6xx_uniform_block) uniform_blocks;
     UTIL_VEC(a6xx_range) ranges;
     uint32_t const_words, const_limit;
+    /* Finished code for the preamble, before and after the nodes of its block. */
+    a6xx_lines preamble_head, preamble_tail;
+    bool may_lack_descriptors; /* some uniform buffer is an element of an array */
     bool has_barrier;
     bool holds_varyings; /* some are read after the first block, so none is marked (ei) */
 } a6xx_shader;
@@ -89,7 +104,7 @@ static inline a6xx_operand a6xx_immediate(uint32_t bits, bool half)
 
 /* Building (machine.c). Nodes are appended to the cursor. */
 
-void a6xx_shader_init(a6xx_shader *s, opt_context *opt);
+void a6xx_shader_init(a6xx_shader *s, const a6xx_gpu *gpu, opt_context *opt);
 /* In no list yet. Each of the first three sources is a scalar, unless the caller says otherwise. */
 a6xx_node *a6xx_new_node(a6xx_shader *s, a6xx_op op, unsigned num_srcs, const a6xx_operand *srcs);
 /* The lanes that a texture instruction or a prefetch writes. */
@@ -103,12 +118,14 @@ a6xx_node *a6xx_set_register(a6xx_shader *s, unsigned reg, a6xx_type type, a6xx_
 /* Loads `lanes` words from the component `first` of the vec4 at `index`. */
 a6xx_node *a6xx_load_uniform(a6xx_shader *s, a6xx_uniform_block block, a6xx_operand index,
                              unsigned first, unsigned lanes);
+/* A finished copy. */
+a6xx_inst a6xx_move_of(a6xx_operand to, a6xx_operand from);
 /* The first of `words` words of the constant file, or UINT32_MAX if `spare` more would not fit. */
 uint32_t a6xx_reserve_constants(a6xx_shader *s, uint32_t words, uint32_t alignment, uint32_t spare);
 
 /* What scalar/ asks (target.c, print.c) */
 
-extern const scalar_target a6xx_target;
+scalar_target a6xx_target_of(const a6xx_gpu *gpu);
 /* The most vec4 registers that the shader may take. */
 unsigned a6xx_most_registers(const a6xx_shader *s);
 void a6xx_print_node(const a6xx_node *node, util_text *text);
@@ -120,19 +137,28 @@ void a6xx_build_preamble(a6xx_shader *s);
 void a6xx_fold_conversions(a6xx_shader *s);
 /* Leaves out the lanes of vector results that scalar_remove_dead found unused. */
 void a6xx_trim_results(a6xx_shader *s);
+/* Gives the scalar ALU what is the same for a whole wave from its start. */
+void a6xx_use_scalar_alu(a6xx_shader *s);
+void a6xx_alias_colours(a6xx_shader *s);
 void a6xx_fix_operands(a6xx_shader *s);
+/* Adds the constants that the driver does not set, and the branches past the preamble. */
+void a6xx_finish_preamble(a6xx_shader *s);
 void a6xx_fill_branch_delays(a6xx_shader *s);
 
+/* early_preamble.c */
+
+/* Turns the preamble's nodes into finished code on shared registers. False, with nothing changed,
+ * if the scalar ALU cannot run them all. */
+bool a6xx_make_preamble_early(a6xx_shader *s);
+
+/* alias.c */
+
+/* Whether the lanes of its sources may lie anywhere, or be constants. */
+bool a6xx_takes_aliases(const a6xx_shader *s, const a6xx_node *node);
+/* Gives such a node the registers of its sources, after the aliases that those need. */
+void a6xx_place_aliased(a6xx_shader *s, a6xx_node *node);
+
 /* Final code (layout.c, legalize.c, statistics.c) */
-
-typedef struct a6xx_line {
-    a6xx_inst inst; /* a branch's offset is at first the index of a stretch */
-    uint32_t loc;
-    uint32_t stretch; /* that it came from, once they are joined */
-    bool is_spill;
-} a6xx_line;
-
-typedef UTIL_VEC(a6xx_line) a6xx_lines;
 
 /* Code that is entered only at its start, and falls into the next unless it ends in a jump. */
 typedef UTIL_VEC(a6xx_lines) a6xx_stretches;
@@ -141,8 +167,8 @@ a6xx_stretches a6xx_lay_out(a6xx_shader *s);
 a6xx_lines a6xx_legalize(a6xx_shader *s, const a6xx_stretches *stretches);
 
 /* The waves that fit on a core, for a shader of this many vec4 registers. */
-unsigned a6xx_waves(const a6xx_manifest *manifest, unsigned registers);
-unsigned a6xx_wave_size(const a6xx_manifest *manifest, unsigned registers);
+unsigned a6xx_waves(const a6xx_shader *s, unsigned registers);
+unsigned a6xx_wave_size(const a6xx_shader *s, unsigned registers);
 /* Roughly how many slots a result that needs (ss) or (sy) takes to arrive. */
 unsigned a6xx_soft_latency(const a6xx_inst *inst, a6xx_operand dst, lower_stage stage);
 

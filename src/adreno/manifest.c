@@ -17,6 +17,11 @@ static const char *const kind_names[] = {"uniform_buffer",  "storage_buffer",   
                                          "sampler",         "combined_sampler", "storage_image",
                                          "input_attachment"};
 
+static bool has_aliases(const void *port)
+{
+    return ((const a6xx_port *)port)->aliased;
+}
+
 static const backend_field port_fields[] = {
     {BACKEND_MEMBER(a6xx_port, meaning), BACKEND_NAMES(a6xx_meaning_names)},
     {BACKEND_MEMBER(a6xx_port, location), .most = UINT32_MAX},
@@ -24,6 +29,7 @@ static const backend_field port_fields[] = {
     {BACKEND_MEMBER(a6xx_port, mask), .most = 15},
     {BACKEND_MEMBER(a6xx_port, type), BACKEND_NAMES(a6xx_type_names)},
     {BACKEND_MEMBER(a6xx_port, is_flat), .most = 1},
+    {BACKEND_MEMBER(a6xx_port, aliased), .most = 15, .is_written = has_aliases},
     {0}};
 
 static const backend_field upload_fields[] = {
@@ -54,32 +60,46 @@ static const backend_field prefetch_fields[] = {
     {BACKEND_MEMBER(a6xx_prefetch, sampler), .most = UINT16_MAX},
     {0}};
 
-const backend_field a6xx_manifest_fields[] = {
-    {BACKEND_MEMBER(a6xx_manifest, stage), BACKEND_NAMES(backend_stage_names)},
-    {BACKEND_MEMBER(a6xx_manifest, registers), .most = 48},
-    {BACKEND_MEMBER(a6xx_manifest, constlen), .most = 512},
-    {BACKEND_MEMBER(a6xx_manifest, branch_stack), .most = UINT32_MAX},
-    {BACKEND_MEMBER(a6xx_manifest, wave_size), .most = 128},
-    {BACKEND_MEMBER(a6xx_manifest, workgroup_x), .most = 1024},
-    {BACKEND_MEMBER(a6xx_manifest, workgroup_y), .most = 1024},
-    {BACKEND_MEMBER(a6xx_manifest, workgroup_z), .most = 1024},
-    {BACKEND_MEMBER(a6xx_manifest, shared_bytes), .most = 1 << 20},
-    {BACKEND_MEMBER(a6xx_manifest, private_bytes), .most = 1 << 24},
-    {BACKEND_MEMBER(a6xx_manifest, early_fragment_tests), .most = 1},
-    {BACKEND_MEMBER(a6xx_manifest, per_sample), .most = 1},
-    {BACKEND_MEMBER(a6xx_manifest, kills), .most = 1},
-    {BACKEND_MEMBER(a6xx_manifest, writes_memory), .most = 1},
-    {BACKEND_MEMBER(a6xx_manifest, needs_quads), .most = 1},
-    {BACKEND_MEMBER(a6xx_manifest, uses_subgroups), .most = 1},
+/* clang-format off */
+#define COMMON_FIELDS                                                                              \
+    {BACKEND_MEMBER(a6xx_manifest, stage), BACKEND_NAMES(backend_stage_names)},                    \
+    {BACKEND_MEMBER(a6xx_manifest, registers), .most = 48},                                        \
+    {BACKEND_MEMBER(a6xx_manifest, constlen), .most = 512},                                        \
+    {BACKEND_MEMBER(a6xx_manifest, branch_stack), .most = UINT32_MAX},                             \
+    {BACKEND_MEMBER(a6xx_manifest, wave_size), .most = 128},                                       \
+    {BACKEND_MEMBER(a6xx_manifest, workgroup_x), .most = 1024},                                    \
+    {BACKEND_MEMBER(a6xx_manifest, workgroup_y), .most = 1024},                                    \
+    {BACKEND_MEMBER(a6xx_manifest, workgroup_z), .most = 1024},                                    \
+    {BACKEND_MEMBER(a6xx_manifest, shared_bytes), .most = 1 << 20},                                \
+    {BACKEND_MEMBER(a6xx_manifest, private_bytes), .most = 1 << 24},                               \
+    {BACKEND_MEMBER(a6xx_manifest, early_fragment_tests), .most = 1},                              \
+    {BACKEND_MEMBER(a6xx_manifest, per_sample), .most = 1},                                        \
+    {BACKEND_MEMBER(a6xx_manifest, kills), .most = 1},                                             \
+    {BACKEND_MEMBER(a6xx_manifest, writes_memory), .most = 1},                                     \
+    {BACKEND_MEMBER(a6xx_manifest, needs_quads), .most = 1},                                       \
+    {BACKEND_MEMBER(a6xx_manifest, uses_subgroups), .most = 1},                                    \
+    {BACKEND_MEMBER(a6xx_manifest, inputs), BACKEND_LIST(a6xx_port, port_fields)},                 \
+    {BACKEND_MEMBER(a6xx_manifest, varyings), BACKEND_LIST(a6xx_port, port_fields)},               \
+    {BACKEND_MEMBER(a6xx_manifest, outputs), BACKEND_LIST(a6xx_port, port_fields)},                \
+    {BACKEND_MEMBER(a6xx_manifest, bindings), BACKEND_LIST(a6xx_binding, binding_fields)},         \
+    {BACKEND_MEMBER(a6xx_manifest, prefetches), BACKEND_LIST(a6xx_prefetch, prefetch_fields)},     \
+    {BACKEND_MEMBER(a6xx_manifest, constant_data), BACKEND_LIST(uint32_t, NULL)}
+/* clang-format on */
+
+const backend_field a630_manifest_fields[] = {
+    COMMON_FIELDS,
     {BACKEND_MEMBER(a6xx_manifest, immediates_place), .most = A6XX_CONST_WORDS},
-    {BACKEND_MEMBER(a6xx_manifest, inputs), BACKEND_LIST(a6xx_port, port_fields)},
-    {BACKEND_MEMBER(a6xx_manifest, varyings), BACKEND_LIST(a6xx_port, port_fields)},
-    {BACKEND_MEMBER(a6xx_manifest, outputs), BACKEND_LIST(a6xx_port, port_fields)},
     {BACKEND_MEMBER(a6xx_manifest, uploads), BACKEND_LIST(a6xx_upload, upload_fields)},
-    {BACKEND_MEMBER(a6xx_manifest, bindings), BACKEND_LIST(a6xx_binding, binding_fields)},
-    {BACKEND_MEMBER(a6xx_manifest, prefetches), BACKEND_LIST(a6xx_prefetch, prefetch_fields)},
     {BACKEND_MEMBER(a6xx_manifest, immediates), BACKEND_LIST(uint32_t, NULL)},
-    {BACKEND_MEMBER(a6xx_manifest, constant_data), BACKEND_LIST(uint32_t, NULL)},
+    {0}};
+
+const backend_field a750_manifest_fields[] = {
+    COMMON_FIELDS,
+    {BACKEND_MEMBER(a6xx_manifest, early_preamble), .most = 1},
+    {BACKEND_MEMBER(a6xx_manifest, push_words), .most = 64},
+    {BACKEND_MEMBER(a6xx_manifest, constant_data_slot), .most = 255},
+    {BACKEND_MEMBER(a6xx_manifest, parameters_slot), .most = 255},
+    {BACKEND_MEMBER(a6xx_manifest, parameters), BACKEND_LIST(a6xx_upload, upload_fields)},
     {0}};
 
 static void put_lanes(util_text *text, const char *role, uint32_t place, uint32_t mask,
@@ -122,6 +142,11 @@ void a6xx_describe(const a6xx_manifest *manifest, util_text *text)
         const a6xx_upload *upload = &manifest->uploads.data[i];
         util_text_printf(text, "; constant c%u.%c = %s\n", upload->place / 4,
                          "xyzw"[upload->place % 4], a6xx_meaning_names[upload->meaning]);
+    }
+    for (uint32_t i = 0; i < manifest->parameters.count; i++) {
+        const a6xx_upload *parameter = &manifest->parameters.data[i];
+        util_text_printf(text, "; parameter %u = %s\n", parameter->place,
+                         a6xx_meaning_names[parameter->meaning]);
     }
     for (uint32_t i = 0; i < manifest->immediates.count; i++) {
         uint32_t place = manifest->immediates_place + i, bits = manifest->immediates.data[i];

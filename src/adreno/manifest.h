@@ -8,6 +8,9 @@
 
 #define A6XX_NO_BUILTIN UINT32_MAX
 
+/* The register for an invocation's share counts to 255, in 512 bytes (MEMSIZEPERITEM, a6xx.xml). */
+#define A6XX_MOST_PRIVATE_BYTES (255 * 512)
+
 /* What a register, a varying or a constant carries: identifier, name and SPIR-V's built-in. */
 #define A6XX_MEANINGS(X)                                                                           \
     X(LOCATION, "location", A6XX_NO_BUILTIN)                                                       \
@@ -41,6 +44,8 @@
     X(SAMPLE_MASK, "sample_mask", SPV_BuiltIn_SampleMask)                                          \
     X(DEPTH, "depth", SPV_BuiltIn_FragDepth)                                                       \
     X(STENCIL, "stencil", SPV_BuiltIn_FragStencilRefEXT)                                           \
+    X(SHADING_RATE, "shading_rate", SPV_BuiltIn_ShadingRateKHR)                                    \
+    X(PRIMITIVE_RATE, "primitive_shading_rate", SPV_BuiltIn_PrimitiveShadingRateKHR)               \
     X(LOCAL_ID, "local_invocation_id", SPV_BuiltIn_LocalInvocationId)                              \
     X(WORKGROUP_ID, "workgroup_id", SPV_BuiltIn_WorkgroupId)                                       \
     X(BASE_WORKGROUP, "base_workgroup", A6XX_NO_BUILTIN)                                           \
@@ -61,9 +66,10 @@ typedef struct a6xx_port {
     uint32_t mask;
     uint32_t type; /* an a6xx_type */
     uint32_t is_flat;
+    uint32_t aliased; /* the components of a colour, none of them in `mask`, that alias.rt gives */
 } a6xx_port;
 
-/* Words of the constant file that the driver fills. */
+/* Words that the driver fills: of the constant file, or of the buffer of parameters. */
 typedef struct a6xx_upload {
     uint32_t meaning;
     uint32_t first_word; /* of the source */
@@ -86,6 +92,7 @@ typedef struct a6xx_prefetch {
 } a6xx_prefetch;
 
 typedef UTIL_VEC(a6xx_port) a6xx_ports;
+typedef UTIL_VEC(a6xx_upload) a6xx_uploads;
 typedef UTIL_VEC(uint32_t) a6xx_words;
 
 typedef struct a6xx_manifest {
@@ -96,14 +103,16 @@ typedef struct a6xx_manifest {
     uint32_t early_fragment_tests, per_sample, kills, writes_memory, needs_quads, uses_subgroups;
     uint32_t immediates_place;
     a6xx_ports inputs, varyings, outputs;
-    UTIL_VEC(a6xx_upload) uploads;
+    uint32_t early_preamble, push_words;
+    uint32_t constant_data_slot, parameters_slot; /* among the buffers that are not bindless */
+    a6xx_uploads uploads, parameters;
     UTIL_VEC(a6xx_binding) bindings;
     UTIL_VEC(a6xx_prefetch) prefetches;
     a6xx_words immediates;
-    a6xx_words constant_data; /* bound as the one uniform buffer that is not bindless */
+    a6xx_words constant_data;
 } a6xx_manifest;
 
-extern const backend_field a6xx_manifest_fields[];
+extern const backend_field a630_manifest_fields[], a750_manifest_fields[];
 extern const char *const a6xx_meaning_names[A6XX_MEANING_COUNT];
 extern const uint32_t a6xx_meaning_builtins[A6XX_MEANING_COUNT];
 

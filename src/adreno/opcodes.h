@@ -4,6 +4,9 @@
 #define HONE_ADRENO_OPCODES_H
 
 #define A6XX_SAMPLES (A6XX_WAIT_SY | A6XX_HAS_TEXTURE | A6XX_HAS_SAMPLER)
+#define A6XX_MAD (A6XX_LATE_ADDEND | A6XX_NOT_SCALAR)
+#define A6XX_SUMS (A6XX_IS_SIGNED | A6XX_COMMUTES | A6XX_NOT_SCALAR | A6XX_SINCE_7XX)
+#define A6XX_CROSSES (A6XX_WAIT_SY | A6XX_SHUFFLES | A6XX_SINCE_7XX)
 
 #define A6XX_OPCODES(X)                                                                            \
     X(NOP, "nop", FLOW, 0x00, 0, 0)                                                                \
@@ -15,6 +18,7 @@
     X(JUMP, "jump", FLOW, 0x02, 0, A6XX_JUMPS | A6XX_EFFECT)                                       \
     X(KILL, "kill", FLOW, 0x05, 1, A6XX_EFFECT)                                                    \
     X(END, "end", FLOW, 0x06, 0, A6XX_EFFECT)                                                      \
+    X(GETLAST, "getlast.w8", FLOW, 0x14, 0, A6XX_JUMPS | A6XX_EFFECT | A6XX_SINCE_7XX)             \
     X(GETONE, "getone", FLOW, 0x15, 0, A6XX_JUMPS | A6XX_EFFECT)                                   \
     X(SHPS, "shps", FLOW, 0x17, 0, A6XX_JUMPS | A6XX_EFFECT)                                       \
     X(SHPE, "shpe", FLOW, 0x18, 0, A6XX_EFFECT)                                                    \
@@ -23,7 +27,8 @@
     X(PREDE, "prede", FLOW, 0x1f, 0, A6XX_EFFECT | A6XX_MASKS)                                     \
     X(MOV, "mov", MOVE, 0, 1, 0)                                                                   \
     X(SWZ, "swz", MOVE, 2, 2, 0)                                                                   \
-    X(MOVMSK, "movmsk", MOVE, 3, 0, 0)                                                             \
+    X(MOVMSK, "movmsk", MOVE, 3, 0, A6XX_NOT_SCALAR)                                               \
+    X(MOVS, "movs", MOVE, 0, 2, A6XX_NOT_SCALAR | A6XX_SINCE_7XX)                                  \
     X(ADD_F, "add.f", ALU2, 0, 2, A6XX_IS_FLOAT | A6XX_COMMUTES | A6XX_CONVERTS)                   \
     X(MIN_F, "min.f", ALU2, 1, 2, A6XX_IS_FLOAT | A6XX_COMMUTES)                                   \
     X(MAX_F, "max.f", ALU2, 2, 2, A6XX_IS_FLOAT | A6XX_COMMUTES)                                   \
@@ -60,27 +65,27 @@
     X(SHL_B, "shl.b", ALU2, 54, 2, A6XX_CONVERTS)                                                  \
     X(SHR_B, "shr.b", ALU2, 55, 2, A6XX_CONVERTS)                                                  \
     X(ASHR_B, "ashr.b", ALU2, 56, 2, A6XX_CONVERTS)                                                \
-    X(BARY_F, "bary.f", ALU2, 57, 2, A6XX_CONVERTS)                                                \
-    X(FLAT_B, "flat.b", ALU2, 57, 2, 0)                                                            \
+    X(BARY_F, "bary.f", ALU2, 57, 2, A6XX_CONVERTS | A6XX_NOT_SCALAR)                              \
+    X(FLAT_B, "flat.b", ALU2, 57, 2, A6XX_NOT_SCALAR)                                              \
     X(CBITS_B, "cbits.b", ALU2, 61, 1, 0)                                                          \
-    X(MAD_U16, "mad.u16", ALU3, 0, 3, A6XX_COMMUTES | A6XX_LATE_ADDEND | A6XX_ON_HALVES)           \
-    X(MAD_S16, "mad.s16", ALU3, 2, 3,                                                              \
-      A6XX_IS_SIGNED | A6XX_COMMUTES | A6XX_LATE_ADDEND | A6XX_ON_HALVES)                          \
-    X(MADSH_M16, "madsh.m16", ALU3, 3, 3, A6XX_LATE_ADDEND)                                        \
-    X(MAD_U24, "mad.u24", ALU3, 4, 3, A6XX_COMMUTES | A6XX_LATE_ADDEND | A6XX_CONVERTS)            \
-    X(MAD_S24, "mad.s24", ALU3, 5, 3,                                                              \
-      A6XX_IS_SIGNED | A6XX_COMMUTES | A6XX_LATE_ADDEND | A6XX_CONVERTS)                           \
+    X(MAD_U16, "mad.u16", ALU3, 0, 3, A6XX_COMMUTES | A6XX_MAD | A6XX_ON_HALVES)                   \
+    X(MAD_S16, "mad.s16", ALU3, 2, 3, A6XX_IS_SIGNED | A6XX_COMMUTES | A6XX_MAD | A6XX_ON_HALVES)  \
+    X(MADSH_M16, "madsh.m16", ALU3, 3, 3, A6XX_MAD)                                                \
+    X(MAD_U24, "mad.u24", ALU3, 4, 3, A6XX_COMMUTES | A6XX_MAD | A6XX_CONVERTS)                    \
+    X(MAD_S24, "mad.s24", ALU3, 5, 3, A6XX_IS_SIGNED | A6XX_COMMUTES | A6XX_MAD | A6XX_CONVERTS)   \
     X(MAD_F16, "mad.f16", ALU3, 6, 3,                                                              \
-      A6XX_IS_FLOAT | A6XX_COMMUTES | A6XX_LATE_ADDEND | A6XX_CONVERTS | A6XX_ON_HALVES)           \
-    X(MAD_F32, "mad.f32", ALU3, 7, 3,                                                              \
-      A6XX_IS_FLOAT | A6XX_COMMUTES | A6XX_LATE_ADDEND | A6XX_CONVERTS)                            \
+      A6XX_IS_FLOAT | A6XX_COMMUTES | A6XX_MAD | A6XX_CONVERTS | A6XX_ON_HALVES)                   \
+    X(MAD_F32, "mad.f32", ALU3, 7, 3, A6XX_IS_FLOAT | A6XX_COMMUTES | A6XX_MAD | A6XX_CONVERTS)    \
     X(SEL_B16, "sel.b16", ALU3, 8, 3, A6XX_ON_HALVES)                                              \
     X(SEL_B32, "sel.b32", ALU3, 9, 3, 0)                                                           \
+    X(SAD_S16, "sad.s16", ALU3, 14, 3, A6XX_SUMS | A6XX_ON_HALVES)                                 \
+    X(SAD_S32, "sad.s32", ALU3, 15, 3, A6XX_SUMS)                                                  \
     X(SHRM, "shrm", SHIFT3, 8, 3, A6XX_CONVERTS)                                                   \
     X(SHLM, "shlm", SHIFT3, 9, 3, A6XX_CONVERTS)                                                   \
     X(SHRG, "shrg", SHIFT3, 10, 3, A6XX_CONVERTS)                                                  \
     X(SHLG, "shlg", SHIFT3, 11, 3, A6XX_CONVERTS)                                                  \
     X(ANDG, "andg", SHIFT3, 12, 3, A6XX_COMMUTES | A6XX_CONVERTS)                                  \
+    X(DP4ACC, "dp4acc", SHIFT3, 13, 3, A6XX_NOT_SCALAR | A6XX_SINCE_7XX)                           \
     X(RCP, "rcp", SFU, 0, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                         \
     X(RSQ, "rsq", SFU, 1, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS | A6XX_HALF_TWIN)                        \
     X(LOG2, "log2", SFU, 2, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS | A6XX_HALF_TWIN)                      \
@@ -92,6 +97,7 @@
     X(HLOG2, "hlog2", SFU, 10, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                    \
     X(HEXP2, "hexp2", SFU, 11, 1, A6XX_IS_FLOAT | A6XX_WAIT_SS)                                    \
     X(ISAM, "isam", TEXTURE, 0, 1, A6XX_SAMPLES | A6XX_FETCHES)                                    \
+    X(ISAM_V, "isam.v", TEXTURE, 0, 1, A6XX_SAMPLES | A6XX_FETCHES | A6XX_SINCE_7XX)               \
     X(ISAML, "isaml", TEXTURE, 1, 2, A6XX_SAMPLES | A6XX_FETCHES)                                  \
     X(ISAMM, "isamm", TEXTURE, 2, 1, A6XX_SAMPLES | A6XX_FETCHES)                                  \
     X(SAM, "sam", TEXTURE, 3, 1, A6XX_SAMPLES)                                                     \
@@ -116,6 +122,11 @@
     X(DSYPP, "dsypp.1", TEXTURE, 25, 1, A6XX_WAIT_SY)                                              \
     X(RGETPOS, "rgetpos", TEXTURE, 26, 1, A6XX_WAIT_SY)                                            \
     X(RGETINFO, "rgetinfo", TEXTURE, 27, 0, A6XX_WAIT_SY)                                          \
+    X(BRCST_ACTIVE, "brcst.active", TEXTURE, 31, 1, A6XX_CROSSES)                                  \
+    X(QUAD_BRCST, "quad_shuffle.brcst", TEXTURE, 31, 2, A6XX_CROSSES)                              \
+    X(QUAD_HORIZ, "quad_shuffle.horiz", TEXTURE, 31, 1, A6XX_CROSSES)                              \
+    X(QUAD_VERT, "quad_shuffle.vert", TEXTURE, 31, 1, A6XX_CROSSES)                                \
+    X(QUAD_DIAG, "quad_shuffle.diag", TEXTURE, 31, 1, A6XX_CROSSES)                                \
     X(LDG, "ldg", LOAD, 0, 1, A6XX_WAIT_SY)                                                        \
     X(LDL, "ldl", LOAD, 1, 1, A6XX_WAIT_SS)                                                        \
     X(LDP, "ldp", LOAD, 2, 1, A6XX_WAIT_SY)                                                        \
@@ -123,6 +134,7 @@
     X(STL, "stl", STORE, 4, 2, A6XX_EFFECT)                                                        \
     X(STP, "stp", STORE, 5, 2, A6XX_EFFECT)                                                        \
     X(STC, "stc", STORE, 28, 2, A6XX_EFFECT)                                                       \
+    X(STSC, "stsc", STORE, 29, 1, A6XX_EFFECT | A6XX_SINCE_7XX)                                    \
     X(ATOMIC_L, "atomic", ATOMIC, 0, 2, A6XX_WAIT_SS | A6XX_EFFECT)                                \
     X(ATOMIC_G, "atomic.g", ATOMIC, 1, 2, A6XX_WAIT_SY | A6XX_EFFECT)                              \
     X(SHFL, "shfl", SHUFFLE, 27, 2, A6XX_WAIT_SS)                                                  \
@@ -132,8 +144,12 @@
     X(STIB_B, "stib.b", BINDLESS, 29, 3, A6XX_EFFECT)                                              \
     X(LDC, "ldc", BINDLESS, 30, 3, A6XX_WAIT_SY)                                                   \
     X(LDC_K, "ldc", BINDLESS, 30, 3, A6XX_EFFECT)                                                  \
+    X(GETFIBERID, "getfiberid", BINDLESS, 38, 0, A6XX_WAIT_SS | A6XX_SINCE_7XX)                    \
     X(BAR, "bar", BARRIER, 0, 0, A6XX_EFFECT)                                                      \
     X(FENCE, "fence", BARRIER, 1, 0, A6XX_EFFECT)                                                  \
+    X(CCINV, "ccinv", BARRIER, 5, 0, A6XX_EFFECT | A6XX_SINCE_7XX)                                 \
+    X(ALIAS_TEX, "alias.tex", ALIAS, 0, 1, A6XX_EFFECT | A6XX_SINCE_7XX)                           \
+    X(ALIAS_RT, "alias.rt", ALIAS, 1, 1, A6XX_EFFECT | A6XX_SINCE_7XX)                             \
     X(PHI, "phi", PSEUDO, 0, 0, 0)                                                                 \
     X(INPUT, "input", PSEUDO, 0, 0, 0)                                                             \
     X(PREFETCH, "prefetch", PSEUDO, 0, 1, A6XX_WAIT_SY)

@@ -7,13 +7,15 @@
 #define COPY_CACHE 64
 #define POOL_BUCKETS (2 * A6XX_CONST_WORDS)
 
+typedef struct recent_source {
+    a6xx_operand source, copy;
+    uint32_t position, aliases;
+    const a6xx_block *block;
+} recent_source;
+
 typedef struct fixer {
     a6xx_shader *s;
-    struct {
-        a6xx_operand source, copy;
-        uint32_t position;
-        const a6xx_block *block;
-    } copies[COPY_CACHE];
+    recent_source recent[COPY_CACHE];
     uint16_t pool[POOL_BUCKETS]; /* 1 + an index in the manifest's immediates, hashed by the bits */
 } fixer;
 
@@ -27,26 +29,43 @@ static bool in_register(a6xx_operand operand)
     return operand.kind == A6XX_VALUE || operand.kind == A6XX_NONE;
 }
 
+/* The entry for a source, with no uses yet unless the block has had it of late. */
+static recent_source *find_recent(fixer *f, a6xx_operand source)
+{
+    const a6xx_block *block = f->s->core.cursor;
+    source.flags &= A6XX_HALF;
+    recent_source *recent = &f->recent[hash(
+        source.value * 16 + source.kind * 2 + source.flags + source.value / 4096, COPY_CACHE)];
+    bool is_kept = a6xx_is_shared(source) && source.value >= A6XX_FIRST_KEPT;
+    if (recent->block != block || block->nodes.count - recent->position > REUSE_DISTANCE ||
+        memcmp(&recent->source, &source, sizeof source) != 0 ||
+        !(scalar_is_constant(source) || is_kept))
+        *recent = (recent_source){.source = source, .block = block};
+    recent->position = block->nodes.count;
+    return recent;
+}
+
 /* `as_float` says which form a half constant is in. */
 static void copy_to_register(fixer *f, a6xx_operand *operand, bool as_float)
 {
-    a6xx_shader *s = f->s;
-    a6xx_operand source = *operand;
-    source.flags &= A6XX_HALF;
-    uint32_t i =
-        hash(source.value * 16 + source.kind * 2 + source.flags + source.value / 4096, COPY_CACHE);
-    uint32_t position = s->core.cursor->nodes.count;
-    if (f->copies[i].block != s->core.cursor || position - f->copies[i].position > REUSE_DISTANCE ||
-        memcmp(&f->copies[i].source, &source, sizeof source) != 0 || !scalar_is_constant(source)) {
+    recent_source *recent = find_recent(f, *operand);
+    a6xx_operand source = recent->source;
+    if (recent->copy.kind == A6XX_NONE) {
         bool narrows = as_float && source.kind == A6XX_CONST && a6xx_is_half(source);
-        f->copies[i].copy =
-            narrows ? a6xx_convert(s, A6XX_F16, A6XX_F16, source) : a6xx_copy(s, source);
-        f->copies[i].source = source;
-        f->copies[i].block = s->core.cursor;
+        recent->copy =
+            narrows ? a6xx_convert(f->s, A6XX_F16, A6XX_F16, source) : a6xx_copy(f->s, source);
     }
-    f->copies[i].position = position;
     operand->kind = A6XX_VALUE;
-    operand->value = f->copies[i].copy.value;
+    operand->value = recent->copy.value;
+}
+
+/* An alias costs a slot each time, so a lone constant that comes again gets a register. */
+static bool leaves_to_alias(fixer *f, a6xx_operand lane, unsigned lanes)
+{
+    if (!scalar_is_constant(lane))
+        return false;
+    recent_source *recent = lanes == 1 ? find_recent(f, lane) : NULL;
+    return !recent || (!recent->aliases++ && recent->copy.kind == A6XX_NONE);
 }
 
 static bool move_to_pool(fixer *f, a6xx_operand *operand, bool is_float)
@@ -96,6 +115,22 @@ static bool encode_immediate(a6xx_operand *operand, bool is_float)
     return false;
 }
 
+/* The scalar ALU takes any two sources but two immediates. If the constants are full, the shared
+ * register after the workgroup's id holds one. */
+static void fix_scalar_alu2(fixer *f, a6xx_node *node)
+{
+    bool is_float = a6xx_is(a6xx_inst_of(node)->op, A6XX_IS_FLOAT);
+    scalar_for_src(src, node) {
+        if (src->kind != A6XX_IMMEDIATE || encode_immediate(src, is_float) ||
+            move_to_pool(f, src, is_float))
+            continue;
+        bool half = a6xx_is_half(*src);
+        unsigned reg = A6XX_FIRST_SHARED + (half ? 6 : 3);
+        a6xx_set_register(f->s, reg, half ? A6XX_U16 : A6XX_U32, a6xx_immediate(src->value, half));
+        *src = (a6xx_operand){reg, A6XX_REGISTER, src->flags, 1};
+    }
+}
+
 /* One constant or shared register, and one immediate. */
 static void fix_alu2(fixer *f, a6xx_node *node)
 {
@@ -132,7 +167,9 @@ static void fix_alu3(fixer *f, a6xx_node *node)
     }
     for (unsigned i = 0; i < 3; i++) {
         bool fits = in_register(srcs[i]);
-        if (!fits && i != 1 && a6xx_form_of(a6xx_inst_of(node)->op) == A6XX_FORM_SHIFT3)
+        if (i != 1 && a6xx_is_shared(srcs[i]) && f->s->gpu->has_scalar_alu)
+            fits = true;
+        else if (!fits && i != 1 && a6xx_form_of(a6xx_inst_of(node)->op) == A6XX_FORM_SHIFT3)
             fits = srcs[i].kind == A6XX_IMMEDIATE && srcs[i].value < 512;
         else if (!fits && i != 1)
             fits = srcs[i].kind == A6XX_CONST ||
@@ -173,9 +210,12 @@ static void fix_vector_sources(fixer *f, a6xx_node *node)
     a6xx_operand *lanes = node->srcs;
     for (unsigned i = 0; i < 3; lanes += a6xx_inst_of(node)->src[i++].count) {
         unsigned count = a6xx_inst_of(node)->src[i].count;
-        if (count != 1) {
-            for (unsigned lane = 0; lane < count; lane++)
-                fix_lane(f, &lanes[lane]);
+        bool aliases = a6xx_takes_aliases(f->s, node);
+        if (count != 1 || aliases) {
+            for (unsigned lane = 0; lane < count; lane++) {
+                if (!aliases || !leaves_to_alias(f, lanes[lane], count))
+                    fix_lane(f, &lanes[lane]);
+            }
         } else if (lanes->kind == A6XX_IMMEDIATE && lanes->value < 256 &&
                    takes_immediate(node, i)) {
             a6xx_inst_of(node)->flags &= i == 2 ? ~A6XX_NONUNIFORM : ~0;
@@ -198,7 +238,9 @@ static void fix_node(fixer *f, a6xx_node *node)
             copy_to_register(f, &node->srcs[0], false);
         break;
     case A6XX_FORM_ALU2:
-        if (!a6xx_reads_varying(a6xx_inst_of(node)->op))
+        if (a6xx_is_shared(node->dst) || (a6xx_inst_of(node)->flags & A6XX_PER_WAVE))
+            fix_scalar_alu2(f, node);
+        else if (!a6xx_reads_varying(a6xx_inst_of(node)->op))
             fix_alu2(f, node);
         break;
     case A6XX_FORM_ALU3:

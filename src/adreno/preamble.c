@@ -24,6 +24,7 @@ typedef struct hoister {
     uint32_t (*places)[2]; /* by value and as_float: 1 + the index in `results` */
     UTIL_VEC(result) results;
     uint32_t first_place;
+    uint32_t stored, a1;
 } hoister;
 
 static bool is_uniform(const a6xx_shader *s, const a6xx_node *node)
@@ -147,23 +148,34 @@ static a6xx_operand as_word(a6xx_shader *s, result r)
                       : a6xx_convert(s, A6XX_U16, A6XX_U32, value);
 }
 
-static void store_results(const hoister *h)
+static bool is_hoisted(const hoister *h, uint32_t index)
+{
+    const a6xx_node *def = scalar_value_of(&h->s->core, h->results.data[index].value)->def;
+    return def->block->index == A6XX_PREAMBLE_BLOCK;
+}
+
+/* Stores the next results in fours, as far as the preamble has made them. */
+static void store_results(hoister *h)
 {
     a6xx_shader *s = h->s;
-    uint32_t a1 = 0;
-    for (uint32_t i = 0; i < h->results.count; i += 4) {
-        uint32_t place = h->first_place + i, count = UTIL_MIN(h->results.count - i, 4);
+    while (h->stored < h->results.count) {
+        uint32_t place = h->first_place + h->stored;
+        uint32_t count = UTIL_MIN(h->results.count - h->stored, 4);
+        for (uint32_t lane = 0; lane < count; lane++) {
+            if (!is_hoisted(h, h->stored + lane))
+                return;
+        }
         a6xx_operand words[4];
         for (uint32_t lane = 0; lane < count; lane++)
-            words[lane] = as_word(s, h->results.data[i + lane]);
-        if (place - a1 > 255)
-            a6xx_set_register(s, A6XX_A1, A6XX_U16, a6xx_immediate(a1 = place & ~255u, true));
+            words[lane] = as_word(s, h->results.data[h->stored++]);
+        if (place - h->a1 > 255)
+            a6xx_set_register(s, A6XX_A1, A6XX_U16, a6xx_immediate(h->a1 = place & ~255u, true));
         a6xx_inst *store = a6xx_inst_of(a6xx_append(s, a6xx_new_node(s, A6XX_STC, count, words)));
         store->src[0].count = store->src[2].count = 0;
         store->src[1].count = store->size = count;
         store->type = A6XX_U32;
-        store->offset = (int32_t)(place - a1);
-        store->flags = a1 ? A6XX_USES_A1 : 0;
+        store->offset = (int32_t)(place - h->a1);
+        store->flags = h->a1 ? A6XX_USES_A1 : 0;
     }
 }
 
@@ -181,13 +193,16 @@ static void hoist(a6xx_shader *s)
                 a6xx_append(s, node);
             else
                 nodes->data[kept++] = node;
+            /* An early preamble keeps this order, and has few registers. */
+            if (s->gpu->has_early_preamble)
+                store_results(&h);
         }
         nodes->count = kept;
     }
     store_results(&h);
 }
 
-/* The uniform operands of the shader proper, each rounded down to a unit of copying. */
+/* Uniform operands, each rounded down to a unit of copying. */
 typedef struct wanted_units {
     a6xx_shader *s;
     a6xx_words list;
@@ -197,7 +212,7 @@ static void note_units(void *context, a6xx_node *node)
 {
     wanted_units *units = context;
     scalar_for_src(src, node) {
-        uint32_t unit = src->value / A6XX_RANGE_WORDS * A6XX_RANGE_WORDS;
+        uint32_t unit = src->value - src->value % units->s->gpu->range_words;
         if (src->kind == A6XX_UNIFORM && !(units->list.count && UTIL_LAST(units->list) == unit))
             UTIL_PUSH(units->s->scratch, units->list, unit);
     }
@@ -219,18 +234,17 @@ static uint32_t place_of(const a6xx_shader *s, uint32_t uniform)
     return UINT32_MAX;
 }
 
-static void choose_ranges(a6xx_shader *s)
+static void choose_ranges(wanted_units units, uint32_t spare)
 {
-    wanted_units units = {.s = s};
-    visit_main(s, note_units, &units);
+    a6xx_shader *s = units.s;
     if (units.list.count)
         qsort(units.list.data, units.list.count, sizeof(uint32_t), compare_words);
     for (uint32_t i = 0; i < units.list.count; i++) {
         uint32_t unit = units.list.data[i];
         if (place_of(s, unit) != UINT32_MAX || !opt_permit(s->opt, OPT_UNIFORMS))
             continue;
-        a6xx_range range = {unit >> 16, unit & 0xffff, A6XX_RANGE_WORDS, 0};
-        range.place = a6xx_reserve_constants(s, range.words, range.words, SPARE_FOR_IMMEDIATES);
+        a6xx_range range = {unit >> 16, unit & 0xffff, s->gpu->range_words, 0};
+        range.place = a6xx_reserve_constants(s, range.words, range.words, spare);
         if (range.place == UINT32_MAX)
             return;
         a6xx_range *last = s->ranges.count ? &UTIL_LAST(s->ranges) : NULL;
@@ -242,9 +256,27 @@ static void choose_ranges(a6xx_shader *s)
     }
 }
 
+static void choose_all_ranges(a6xx_shader *s)
+{
+    wanted_units units = {.s = s};
+    visit_main(s, note_units, &units);
+    choose_ranges(units, SPARE_FOR_IMMEDIATES);
+    if (!s->gpu->has_early_preamble)
+        return;
+    /* The scalar ALU has too few registers to load whole matrices. */
+    units.list.count = 0;
+    scalar_for_node(node, s->core.blocks.data[A6XX_PREAMBLE_BLOCK]->nodes)
+        note_units(&units, node);
+    choose_ranges(units, s->const_limit / 2);
+}
+
 static void copy_ranges(a6xx_shader *s)
 {
     s->core.cursor = s->core.blocks.data[A6XX_PREAMBLE_BLOCK];
+    /* They go first if the rest of the preamble reads them. */
+    a6xx_nodes rest = {0};
+    if (s->gpu->has_early_preamble)
+        rest = scalar_take_nodes(&s->core, s->core.cursor);
     for (uint32_t i = 0; i < s->ranges.count; i++) {
         a6xx_range range = s->ranges.data[i];
         for (uint32_t done = 0; done < range.words; done += LONGEST_RANGE) {
@@ -257,6 +289,8 @@ static void copy_ranges(a6xx_shader *s)
             a6xx_inst_of(copy)->flags |= A6XX_USES_A1;
         }
     }
+    scalar_for_node(node, rest)
+        a6xx_append(s, node);
 }
 
 /* The last few groups of four words that a block has loaded. Few, to keep them from piling up. */
@@ -286,8 +320,8 @@ static void place_operand(a6xx_shader *s, recent_loads *recent, a6xx_operand *sr
 {
     if (src->kind != A6XX_UNIFORM)
         return;
-    uint32_t place =
-        s->core.cursor->index >= A6XX_MAIN_BLOCK ? place_of(s, src->value) : UINT32_MAX;
+    bool has_copies = s->core.cursor->index >= A6XX_MAIN_BLOCK || s->gpu->has_early_preamble;
+    uint32_t place = has_copies ? place_of(s, src->value) : UINT32_MAX;
     src->kind = place == UINT32_MAX ? A6XX_VALUE : A6XX_CONST;
     src->value = place == UINT32_MAX ? load_word(s, recent, src->value).value : place;
 }
@@ -312,30 +346,15 @@ static void place_uniforms(a6xx_shader *s, a6xx_block *block)
     }
 }
 
-/* Makes the block branch past the preamble. */
-static void skip_preamble(a6xx_shader *s, unsigned index, a6xx_op op)
-{
-    a6xx_block *block = s->core.cursor = s->core.blocks.data[index], *next = block->succ[0];
-    block->succ[0] = NULL;
-    scalar_link(&s->core, block, s->core.blocks.data[A6XX_MAIN_BLOCK]);
-    block->succ[1] = next;
-    block->exit = a6xx_new_node(s, op, 0, NULL);
-}
-
 void a6xx_build_preamble(a6xx_shader *s)
 {
     util_arena_mark start = util_arena_save(s->scratch);
     s->core.loc = 0;
     hoist(s);
-    choose_ranges(s);
+    choose_all_ranges(s);
     scalar_for_block(block, &s->core)
         place_uniforms(s, block);
     s->core.loc = 0;
     copy_ranges(s);
-    if (s->core.blocks.data[A6XX_PREAMBLE_BLOCK]->nodes.count) {
-        skip_preamble(s, A6XX_ENTRY_BLOCK, A6XX_SHPS);
-        skip_preamble(s, A6XX_ELECT_BLOCK, A6XX_GETONE);
-        s->manifest->branch_stack = UTIL_MAX(s->manifest->branch_stack, 1);
-    }
     util_arena_rewind(s->scratch, start);
 }

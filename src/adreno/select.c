@@ -2,16 +2,15 @@
 #include "adreno/select.h"
 
 enum {
-    MOST_INVOCATIONS = 1024,
     MOST_SHARED_BYTES = 32 * 1024,
     /* Any two stages then fit in the 640 that a pipeline has (ir3_compiler.c). */
-    GRAPHICS_CONSTANTS = 320,
-    COMPUTE_CONSTANTS = 256
+    GRAPHICS_CONSTANTS = 320
 };
 
 void a6xx_refuse(const a6xx_selector *sel, const char *feature)
 {
-    util_fail(sel->s->arena->trap, HONE_ERROR_UNSUPPORTED, "a630 lacks %s", feature);
+    util_fail(sel->s->arena->trap, HONE_ERROR_UNSUPPORTED, "%s lacks %s", sel->s->core.gpu,
+              feature);
 }
 
 a6xx_operand a6xx_float_source(const a6xx_selector *sel, lower_src src, unsigned lane)
@@ -139,21 +138,28 @@ void a6xx_load_address(a6xx_selector *sel, unsigned reg, a6xx_operand value)
         a6xx_set_register(sel->s, reg, reg == A6XX_A0 ? A6XX_S16 : A6XX_U16, *held = value);
 }
 
-/* The flags are those that Mesa gives (ir3_compiler_nir.c). */
-static void select_barrier(a6xx_selector *sel, lower_barrier barrier)
+static void put_barrier(a6xx_shader *s, a6xx_op op, unsigned mode)
+{
+    a6xx_node *node = a6xx_append(s, a6xx_new_node(s, op, 0, NULL));
+    node->writes = SCALAR_MEMORY_GLOBAL | SCALAR_MEMORY_SHARED;
+    a6xx_inst_of(node)->mode = mode;
+}
+
+/* The flags are those that Mesa gives at the widest scope (ir3_compiler_nir.c). */
+static void select_barrier(a6xx_shader *s, lower_barrier barrier)
 {
     bool global = barrier.buffers || barrier.images;
-    for (a6xx_op op = A6XX_FENCE; op >= A6XX_BAR; op--) {
-        if (op == A6XX_BAR ? !barrier.waits : !global && !barrier.shared)
-            continue;
-        a6xx_node *node = a6xx_append(sel->s, a6xx_new_node(sel->s, op, 0, NULL));
-        node->writes = SCALAR_MEMORY_GLOBAL | SCALAR_MEMORY_SHARED;
-        a6xx_inst_of(node)->mode = op == A6XX_BAR
-                                       ? A6XX_FENCE_GLOBAL
-                                       : A6XX_FENCE_READ | A6XX_FENCE_WRITE |
-                                             (global ? A6XX_FENCE_GLOBAL | A6XX_FENCE_LOCAL : 0);
+    if (global && s->gpu->has_incoherent_cache) {
+        put_barrier(s, A6XX_FENCE, A6XX_FENCE_GLOBAL | A6XX_FENCE_WRITE);
+        put_barrier(s, A6XX_CCINV, 0);
+    } else if (global || barrier.shared) {
+        put_barrier(s, A6XX_FENCE,
+                    A6XX_FENCE_READ | A6XX_FENCE_WRITE |
+                        (global ? A6XX_FENCE_GLOBAL | A6XX_FENCE_LOCAL : 0));
     }
-    sel->s->has_barrier |= barrier.waits;
+    if (barrier.waits)
+        put_barrier(s, A6XX_BAR, A6XX_FENCE_GLOBAL);
+    s->has_barrier |= barrier.waits;
 }
 
 /* Branches have p0.x and p0.y, and kills take turns with the rest. */
@@ -176,7 +182,7 @@ static void select_inst(a6xx_selector *sel, const lower_inst *inst)
     case LOWER_INPUT: a6xx_select_input(sel, inst); break;
     case LOWER_BUILTIN: a6xx_select_builtin(sel, inst); break;
     case LOWER_OUTPUT: a6xx_select_output(sel, inst); break;
-    case LOWER_BARRIER: select_barrier(sel, inst->barrier); break;
+    case LOWER_BARRIER: select_barrier(sel->s, inst->barrier); break;
     case LOWER_DISCARD:
     case LOWER_DEMOTE: select_kill(sel, inst); break;
     default:
@@ -273,6 +279,23 @@ static unsigned branch_stack_depth(const a6xx_shader *s)
     return (unsigned)deepest;
 }
 
+static void place_push_constants(const a6xx_selector *sel)
+{
+    a6xx_shader *s = sel->s;
+    uint32_t size = s->source->push_size;
+    if (size > s->gpu->most_push_bytes)
+        a6xx_refuse(sel, util_format(s->arena, "room for over %u bytes of push constants",
+                                     s->gpu->most_push_bytes));
+    a6xx_upload push = {.meaning = A6XX_MEANS_PUSH_CONSTANTS, .words = (size + 3) / 4};
+    /* stsc copies whole vec4s (tu_shader.cc). */
+    if (s->gpu->loads_own_constants)
+        s->manifest->push_words = push.words = (size + 15) / 16 * 4;
+    else
+        UTIL_PUSH(s->arena, s->manifest->uploads, push);
+    if (a6xx_reserve_constants(s, push.words, 1, s->const_limit / 2) == UINT32_MAX)
+        a6xx_refuse(sel, "room for push constants of this size");
+}
+
 static void describe_shader(a6xx_selector *sel)
 {
     a6xx_shader *s = sel->s;
@@ -288,25 +311,24 @@ static void describe_shader(a6xx_selector *sel)
     m->needs_quads = source->needs_quads;
     m->uses_subgroups = source->uses_subgroups;
     m->branch_stack = branch_stack_depth(s) + (source->uses_subgroups ? 2 : 0);
+    m->constant_data_slot = A6XX_CONSTANT_DATA_SLOT;
+    m->parameters_slot = A6XX_PARAMETERS_SLOT;
     m->constant_data = (a6xx_words){source->constants.data, source->constants.count, 0};
-    s->const_limit = 4 * (source->stage == LOWER_COMPUTE ? COMPUTE_CONSTANTS : GRAPHICS_CONSTANTS);
+    s->const_limit =
+        4 * (source->stage == LOWER_COMPUTE ? s->gpu->compute_constants : GRAPHICS_CONSTANTS);
     if (source->stage == LOWER_COMPUTE) {
         m->workgroup_x = source->workgroup_size[0];
         m->workgroup_y = source->workgroup_size[1];
         m->workgroup_z = source->workgroup_size[2];
     }
-    if ((double)m->workgroup_x * m->workgroup_y * m->workgroup_z > MOST_INVOCATIONS)
-        a6xx_refuse(sel, "workgroups of over 1024 invocations");
+    if ((double)m->workgroup_x * m->workgroup_y * m->workgroup_z > s->gpu->most_invocations)
+        a6xx_refuse(sel, util_format(s->arena, "workgroups of over %u invocations",
+                                     s->gpu->most_invocations));
     if (m->shared_bytes > MOST_SHARED_BYTES)
         a6xx_refuse(sel, "workgroup memory of over 32 KiB");
     scalar_check_private_memory(&s->core);
-    if (source->push_size) {
-        a6xx_upload push = {.meaning = A6XX_MEANS_PUSH_CONSTANTS,
-                            .words = (source->push_size + 3) / 4};
-        if (a6xx_reserve_constants(s, push.words, 1, s->const_limit / 2) == UINT32_MAX)
-            a6xx_refuse(sel, "room for push constants of this size");
-        UTIL_PUSH(s->arena, m->uploads, push);
-    }
+    if (source->push_size)
+        place_push_constants(sel);
 }
 
 void a6xx_select(a6xx_shader *s)
@@ -322,6 +344,7 @@ void a6xx_select(a6xx_shader *s)
     a6xx_lay_out_descriptors(sel);
     a6xx_count_adding_uses(sel);
     a6xx_find_guards(sel);
+    a6xx_find_cached_loads(sel);
 
     run *runs = UTIL_NEW_RAW(s->arena, run, source->blocks.count);
     IR_FOR_EACH(lower_block, block, source->blocks)

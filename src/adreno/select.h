@@ -22,6 +22,7 @@ typedef struct a6xx_selector {
     /* Sets of lower_inst.index: what every invocation runs, and the discards that must branch to
      * the end. */
     uint64_t *is_sure, *leaves;
+    uint64_t *precedes_writes; /* likewise: what no write to a buffer or an image can come before */
 } a6xx_selector;
 
 /* Ask before one instruction takes on the work of two. */
@@ -91,6 +92,17 @@ bool a6xx_is_guarded(const a6xx_selector *sel, const lower_inst *inst);
 a6xx_uniform_block a6xx_uniform_block_of(const a6xx_selector *sel, const lower_mem *mem);
 /* Its index in `uniform_blocks`, for a load whose descriptor is known. */
 uint32_t a6xx_find_uniform_block(const a6xx_selector *sel, const lower_mem *mem);
+/* Likewise for the driver's parameters, where they come in a buffer. */
+uint32_t a6xx_find_parameters(const a6xx_selector *sel);
+
+/* select_cached.c */
+
+void a6xx_find_cached_loads(a6xx_selector *sel);
+/* Whether it is a load from a storage buffer that may go through the texture cache. */
+bool a6xx_is_cached(const a6xx_selector *sel, const lower_inst *inst);
+/* Loads `count` elements from `index` + `near` on. */
+void a6xx_load_cached(a6xx_selector *sel, const lower_inst *inst, a6xx_operand index, unsigned near,
+                      unsigned count, a6xx_operand *results);
 
 /* select_memory.c */
 
@@ -101,6 +113,9 @@ void a6xx_set_atomic(a6xx_shader *s, a6xx_node *node, lower_atomic atomic);
 a6xx_operand a6xx_byte_in_word(a6xx_selector *sel, const lower_inst *inst, uint32_t extra);
 a6xx_node *a6xx_access_words(a6xx_selector *sel, const lower_inst *inst, lower_op op,
                              uint32_t extra, const a6xx_operand *data, unsigned count);
+/* The same for a load of `count` words, with its result. */
+void a6xx_load_words(a6xx_selector *sel, const lower_inst *inst, uint32_t extra, unsigned count,
+                     a6xx_operand *words);
 void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst);
 
 /* select_narrow.c */
@@ -113,6 +128,16 @@ void a6xx_select_wave(a6xx_selector *sel, const lower_inst *inst);
 
 /* select_texture.c */
 
+/* The slots and sets that a texture instruction names. */
+typedef struct a6xx_texture_slots {
+    a6xx_operand texture, sampler;
+    uint32_t resource, sampler_base;
+} a6xx_texture_slots;
+
+/* Appends a node whose sources are `first` and `second` lanes; `srcs` has room for two more. */
+a6xx_node *a6xx_texture_node(a6xx_selector *sel, const lower_inst *inst, a6xx_op op,
+                             a6xx_texture_slots slots, a6xx_operand *srcs, unsigned first,
+                             unsigned second);
 void a6xx_select_texture(a6xx_selector *sel, const lower_inst *inst);
 a6xx_operand a6xx_derivative(a6xx_selector *sel, a6xx_op op, a6xx_operand value);
 

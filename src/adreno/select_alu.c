@@ -199,6 +199,21 @@ static a6xx_operand select_scaled_sum(a6xx_selector *sel, const lower_inst *sum)
     return A6XX_NOTHING;
 }
 
+/* A sum of three, if nothing better has been made of the inner one. */
+static a6xx_operand select_triple_sum(a6xx_selector *sel, const lower_inst *sum)
+{
+    for (unsigned i = 0; i < 2 && sum->bits == 32 && sel->s->gpu->has_sad; i++) {
+        const lower_inst *inner = sum->src[i].def;
+        if (inner->op != LOWER_IADD || inner->uses != 1 || !can_absorb(sum, inner))
+            continue;
+        const a6xx_node *def = a6xx_def_of(sel->s, a6xx_source(sel, sum->src[i]));
+        if (def && a6xx_inst_of(def)->op == A6XX_ADD_U && a6xx_may_fuse(sel))
+            return a6xx_alu(sel->s, A6XX_SAD_S32, def->srcs[0], def->srcs[1],
+                            a6xx_source(sel, sum->src[!i]));
+    }
+    return A6XX_NOTHING;
+}
+
 /* mull.u multiplies the low halves, and madsh.m16 adds a low half times a high one, shifted. */
 static a6xx_operand multiply(a6xx_selector *sel, a6xx_operand a, uint32_t a_ones, a6xx_operand b,
                              uint32_t b_ones)
@@ -239,6 +254,14 @@ static a6xx_operand select_saturate(a6xx_selector *sel, const lower_inst *inst)
     return value;
 }
 
+/* Where sel can, it negates a float itself. */
+static a6xx_operand choice_for(a6xx_selector *sel, lower_src src)
+{
+    a6xx_operand operand = a6xx_float_source(sel, src, 0);
+    bool negates = (operand.flags & A6XX_MODIFIERS) == A6XX_NEG && sel->s->gpu->has_select_negation;
+    return negates && a6xx_may_fuse(sel) ? operand : a6xx_source(sel, src);
+}
+
 /* sel takes a condition of the size of its values, and tests it against zero. */
 static a6xx_operand select_select(a6xx_selector *sel, const lower_inst *inst)
 {
@@ -262,8 +285,8 @@ static a6xx_operand select_select(a6xx_selector *sel, const lower_inst *inst)
     }
     a6xx_operand chooser = a6xx_source(sel, condition);
     chooser = half ? chooser : a6xx_widen(sel, chooser, LOWER_TYPE_UINT);
-    a6xx_operand if_true = a6xx_source(sel, inst->src[1 + swapped]);
-    a6xx_operand if_false = a6xx_source(sel, inst->src[2 - swapped]);
+    a6xx_operand if_true = choice_for(sel, inst->src[1 + swapped]);
+    a6xx_operand if_false = choice_for(sel, inst->src[2 - swapped]);
     return a6xx_alu(sel->s, half ? A6XX_SEL_B16 : A6XX_SEL_B32, if_true, chooser, if_false);
 }
 
@@ -331,7 +354,8 @@ static a6xx_operand select_special(a6xx_selector *sel, const lower_inst *inst)
     case LOWER_IADD:
         result = select_mad(sel, inst);
         result = result.kind ? result : select_shift3(sel, inst);
-        return result.kind ? result : select_scaled_sum(sel, inst);
+        result = result.kind ? result : select_scaled_sum(sel, inst);
+        return result.kind ? result : select_triple_sum(sel, inst);
     case LOWER_IAND:
     case LOWER_IOR:
     case LOWER_IXOR: return select_shift3(sel, inst);

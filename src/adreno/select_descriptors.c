@@ -3,10 +3,8 @@
 
 #include <stdlib.h>
 
-enum {
-    LAST_BASE = 3,       /* a fifth base is the driver's own (freedreno_devices.py) */
-    MOST_SLOTS = 1 << 24 /* of one set (tu_descriptor_set.h) */
-};
+#define MOST_SLOTS (1 << 24) /* of one set (tu_descriptor_set.h) */
+#define MOST_BASES 8
 
 static int compare_bindings(const void *a, const void *b)
 {
@@ -37,18 +35,20 @@ void a6xx_lay_out_descriptors(a6xx_selector *sel)
     UTIL_RESERVE(s->arena, s->manifest->bindings, count);
     for (uint32_t i = 0; i < count; i++) {
         const lower_resource *r = &s->source->resources.data[i];
+        bool is_pair = r->kind == LOWER_COMBINED_SAMPLER ||
+                       (r->kind == LOWER_STORAGE_BUFFER && s->gpu->has_narrow_storage);
         a6xx_binding binding = {.set = r->set,
                                 .binding = r->binding,
                                 .kind = r->kind,
-                                .base = UTIL_MIN(r->set, LAST_BASE),
-                                .stride = r->kind == LOWER_COMBINED_SAMPLER ? 2 : 1,
+                                .base = UTIL_MIN(r->set, s->gpu->descriptor_sets - 1u),
+                                .stride = is_pair ? 2 : 1,
                                 .count = r->count};
         UTIL_PUSH(s->arena, s->manifest->bindings, binding);
         sorted[i] = &UTIL_LAST(s->manifest->bindings);
     }
     qsort(sorted, count, sizeof(a6xx_binding *), compare_bindings);
 
-    uint32_t sized_end[LAST_BASE + 1] = {0}, end[LAST_BASE + 1];
+    uint32_t sized_end[MOST_BASES] = {0}, end[MOST_BASES];
     for (uint32_t i = 0; i < count; i++) {
         if (sorted[i]->count)
             take_slots(sel, sorted[i], &sized_end[sorted[i]->base]);

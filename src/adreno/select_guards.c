@@ -21,7 +21,7 @@ static bool names_block(const lower_inst *inst)
 a6xx_uniform_block a6xx_uniform_block_of(const a6xx_selector *sel, const lower_mem *mem)
 {
     if (mem->space == LOWER_CONSTANT)
-        return (a6xx_uniform_block){0};
+        return (a6xx_uniform_block){.slot = A6XX_CONSTANT_DATA_SLOT};
     const a6xx_binding *binding = &sel->s->manifest->bindings.data[mem->resource];
     return (a6xx_uniform_block){.base = binding->base,
                                 .slot = binding->slot + mem->element * binding->stride,
@@ -38,13 +38,22 @@ static int compare_blocks(const void *a, const void *b)
     return (x->slot > y->slot) - (x->slot < y->slot);
 }
 
+static uint32_t index_of(const a6xx_shader *s, a6xx_uniform_block wanted)
+{
+    const a6xx_uniform_block *blocks = s->uniform_blocks.data;
+    const a6xx_uniform_block *found =
+        bsearch(&wanted, blocks, s->uniform_blocks.count, sizeof wanted, compare_blocks);
+    return (uint32_t)(found - blocks);
+}
+
 uint32_t a6xx_find_uniform_block(const a6xx_selector *sel, const lower_mem *mem)
 {
-    const a6xx_uniform_block *blocks = sel->s->uniform_blocks.data,
-                             wanted = a6xx_uniform_block_of(sel, mem);
-    const a6xx_uniform_block *found =
-        bsearch(&wanted, blocks, sel->s->uniform_blocks.count, sizeof wanted, compare_blocks);
-    return (uint32_t)(found - blocks);
+    return index_of(sel->s, a6xx_uniform_block_of(sel, mem));
+}
+
+uint32_t a6xx_find_parameters(const a6xx_selector *sel)
+{
+    return index_of(sel->s, (a6xx_uniform_block){.slot = A6XX_PARAMETERS_SLOT});
 }
 
 static void merge_equal_blocks(a6xx_shader *s)
@@ -83,6 +92,8 @@ static void find_sure_accesses(a6xx_selector *sel)
             UTIL_PUSH(s->arena, s->uniform_blocks, read);
         }
     }
+    if (s->gpu->loads_own_constants)
+        UTIL_PUSH(s->arena, s->uniform_blocks, (a6xx_uniform_block){.slot = A6XX_PARAMETERS_SLOT});
     merge_equal_blocks(s);
 }
 
@@ -99,7 +110,7 @@ bool a6xx_is_guarded(const a6xx_selector *sel, const lower_inst *inst)
     uint32_t sure = sel->s->uniform_blocks.data[a6xx_find_uniform_block(sel, mem)].sure_bytes;
     /* Copies come in whole units. The descriptor has the block's size, so the excess reads zeros.
      */
-    const uint32_t unit = 4 * A6XX_RANGE_WORDS;
+    const uint32_t unit = 4u * sel->s->gpu->range_words;
     return !sure || (mem->end - 1) / unit > (sure - 1) / unit;
 }
 
@@ -139,6 +150,10 @@ void a6xx_find_guards(a6xx_selector *sel)
     sel->is_sure = util_bitset_new(sel->s->arena, sel->s->source->num_values);
     sel->leaves = util_bitset_new(sel->s->arena, sel->s->source->num_values);
     find_sure_accesses(sel);
+    for (uint32_t i = 0; i < sel->s->source->resources.count; i++) {
+        const lower_resource *r = &sel->s->source->resources.data[i];
+        sel->s->may_lack_descriptors |= r->kind == LOWER_UNIFORM_BUFFER && r->count != 1;
+    }
     if (sel->s->source->discards)
         find_leaving_discards(sel);
 }

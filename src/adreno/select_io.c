@@ -6,7 +6,6 @@
 enum {
     MOST_ATTRIBUTES = 32,
     MOST_VERTEX_COMPONENTS = 128,
-    MOST_FRAGMENT_COMPONENTS = 124,
     MOST_DISTANCES = 8,
     MOST_COLOUR_TARGETS = 8
 };
@@ -22,7 +21,9 @@ static _Noreturn void refuse_builtin(const a6xx_selector *sel, uint32_t builtin)
 static a6xx_meaning meaning_of(const a6xx_selector *sel, uint32_t builtin)
 {
     for (a6xx_meaning meaning = 0; meaning < A6XX_MEANING_COUNT; meaning++) {
-        if (a6xx_meaning_builtins[meaning] == builtin)
+        bool is_rate = meaning == A6XX_MEANS_SHADING_RATE || meaning == A6XX_MEANS_PRIMITIVE_RATE;
+        if (a6xx_meaning_builtins[meaning] == builtin &&
+            (!is_rate || sel->s->gpu->has_shading_rates))
             return meaning;
     }
     refuse_builtin(sel, builtin);
@@ -52,25 +53,36 @@ static a6xx_operand new_input(a6xx_shader *s, a6xx_port port)
     return a6xx_define(s, node, a6xx_lanes_of(port.mask), a6xx_type_is_half(port.type));
 }
 
+/* What the driver passes: in the constants, or in a buffer that is laid out as in ir3_shader.h. */
+static a6xx_operand new_parameter(a6xx_selector *sel, a6xx_meaning meaning, uint32_t words,
+                                  uint32_t word_in_buffer)
+{
+    a6xx_shader *s = sel->s;
+    a6xx_upload upload = {.meaning = meaning, .place = word_in_buffer, .words = words};
+    if (s->gpu->loads_own_constants) {
+        UTIL_PUSH(s->arena, s->manifest->parameters, upload);
+        return a6xx_operand_of(A6XX_UNIFORM, a6xx_find_parameters(sel) << 16 | upload.place, false);
+    }
+    upload.place = a6xx_reserve_constants(s, words, 4, 0);
+    UTIL_PUSH(s->arena, s->manifest->uploads, upload);
+    return a6xx_operand_of(A6XX_CONST, upload.place, false);
+}
+
 static a6xx_operand new_system_value(a6xx_selector *sel, a6xx_meaning meaning)
 {
     a6xx_shader *s = sel->s;
     a6xx_port port = {.meaning = meaning, .mask = 1, .type = A6XX_U32};
-    a6xx_upload upload = {.meaning = meaning, .words = 1};
     switch (meaning) {
     case A6XX_MEANS_WORKGROUP_ID:
         port.mask = 7;
         port.place = A6XX_FIRST_SHARED;
         UTIL_PUSH(s->arena, s->manifest->inputs, port);
         return a6xx_operand_of(A6XX_REGISTER, port.place, false);
-    case A6XX_MEANS_BASE_WORKGROUP:
-    case A6XX_MEANS_NUM_WORKGROUPS: upload.words = 3; /* fall through */
-    case A6XX_MEANS_BASE_VERTEX:
-    case A6XX_MEANS_BASE_INSTANCE:
-    case A6XX_MEANS_DRAW_ID:
-        upload.place = a6xx_reserve_constants(s, upload.words, 4, 0);
-        UTIL_PUSH(s->arena, s->manifest->uploads, upload);
-        return a6xx_operand_of(A6XX_CONST, upload.place, false);
+    case A6XX_MEANS_NUM_WORKGROUPS: return new_parameter(sel, meaning, 3, 0);
+    case A6XX_MEANS_BASE_WORKGROUP: return new_parameter(sel, meaning, 3, 4);
+    case A6XX_MEANS_DRAW_ID: return new_parameter(sel, meaning, 1, 0);
+    case A6XX_MEANS_BASE_VERTEX: return new_parameter(sel, meaning, 1, 1);
+    case A6XX_MEANS_BASE_INSTANCE: return new_parameter(sel, meaning, 1, 2);
     case A6XX_MEANS_FACE:
     case A6XX_MEANS_SAMPLE_ID: port.type = A6XX_U16; break;
     case A6XX_MEANS_LOCAL_ID: port.mask = 7; break;
@@ -161,8 +173,10 @@ static void place_varying(const a6xx_selector *sel, a6xx_port *port)
 {
     const a6xx_ports *varyings = &sel->s->manifest->varyings;
     port->place = port == varyings->data ? 0 : port[-1].place + components_of(port - 1);
-    if (port->place + components_of(port) > MOST_FRAGMENT_COMPONENTS)
-        a6xx_refuse(sel, "room for over 124 components of fragment inputs");
+    unsigned most = sel->s->gpu->most_fragment_components;
+    if (port->place + components_of(port) > most)
+        a6xx_refuse(sel, util_format(sel->s->arena,
+                                     "room for over %u components of fragment inputs", most));
     check_distances(sel, varyings);
 }
 
@@ -249,12 +263,35 @@ static a6xx_operand sample_id(a6xx_selector *sel)
     return a6xx_widen(sel, a6xx_system_value(sel, A6XX_MEANS_SAMPLE_ID), LOWER_TYPE_UINT);
 }
 
+/* The hardware has a shading rate's width in the low two bits, and Vulkan its height
+ * (ir3_nir_lower_shading_rate.c). */
+static a6xx_operand transposed_rate(a6xx_selector *sel, a6xx_operand rate)
+{
+    a6xx_operand low = a6xx_with_constant(sel, A6XX_AND_B, rate, 3);
+    a6xx_operand high =
+        a6xx_with_constant(sel, A6XX_AND_B, a6xx_with_constant(sel, A6XX_SHR_B, rate, 2), 3);
+    return a6xx_alu(sel->s, A6XX_SHLG, a6xx_immediate(2, false), low, high);
+}
+
+static a6xx_operand fiber_id(a6xx_selector *sel)
+{
+    a6xx_node *node = a6xx_vector_node(sel, A6XX_GETFIBERID, NULL, 0, 0, 0);
+    a6xx_inst_of(node)->type = A6XX_U32;
+    node->is_pinned = true;
+    return a6xx_define(sel->s, node, 1, false);
+}
+
 static a6xx_operand builtin_lane(a6xx_selector *sel, uint32_t builtin, unsigned component)
 {
     a6xx_operand value;
     switch (builtin) {
     case SPV_BuiltIn_InstanceIndex:
-        return sum_of(sel, A6XX_MEANS_INSTANCE_ID, A6XX_MEANS_BASE_INSTANCE, 0);
+        return sel->s->gpu->instance_has_base
+                   ? a6xx_system_value(sel, A6XX_MEANS_INSTANCE_ID)
+                   : sum_of(sel, A6XX_MEANS_INSTANCE_ID, A6XX_MEANS_BASE_INSTANCE, 0);
+    case SPV_BuiltIn_ShadingRateKHR:
+        return transposed_rate(sel, a6xx_system_value(sel, meaning_of(sel, builtin)));
+    case SPV_BuiltIn_SubgroupLocalInvocationId: return fiber_id(sel);
     case SPV_BuiltIn_WorkgroupId:
         return sum_of(sel, A6XX_MEANS_WORKGROUP_ID, A6XX_MEANS_BASE_WORKGROUP, component);
     case SPV_BuiltIn_FrontFacing: return is_zero(sel, a6xx_system_value(sel, A6XX_MEANS_FACE));
@@ -316,6 +353,8 @@ void a6xx_select_output(a6xx_selector *sel, const lower_inst *inst)
         a6xx_operand value = a6xx_lane_source(sel, inst->src[0], lane);
         if (value.kind == A6XX_NONE)
             continue;
+        if (meaning == A6XX_MEANS_PRIMITIVE_RATE)
+            value = transposed_rate(sel, value);
         a6xx_port *port = find_port(s, &s->manifest->outputs, meaning, inst->io.location);
         if (s->manifest->outputs.count > MOST_VERTEX_COMPONENTS)
             refuse_outputs(sel);

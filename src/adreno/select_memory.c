@@ -4,7 +4,8 @@
 #include "lower/build.h"
 
 enum {
-    MOST_OFFSET = 4095, /* of ldg, ldl, ldp and their stores */
+    MOST_OFFSET = 4095,   /* of ldg, ldl, ldp and their stores */
+    BUFFER_OFFSETS = 128, /* that ldib, stib and isam.v all take */
     /* What an A6XX_UNIFORM operand can name. */
     UNIFORM_BLOCKS = 1 << 16,
     UNIFORM_WORDS = 1 << 14,
@@ -76,10 +77,11 @@ static bool place_range(a6xx_selector *sel, const lower_mem *mem, uint32_t *orig
     a6xx_shader *s = sel->s;
     if (mem->end / 4 > UNIFORM_WORDS)
         return false;
+    uint32_t unit = s->gpu->range_words;
     a6xx_range wanted = {.block = a6xx_find_uniform_block(sel, mem),
-                         .first = mem->first / 4 / A6XX_RANGE_WORDS * A6XX_RANGE_WORDS};
-    wanted.words = (mem->end + 3) / 4 - wanted.first + A6XX_RANGE_WORDS - 1;
-    wanted.words -= wanted.words % A6XX_RANGE_WORDS;
+                         .first = mem->first / 4 / unit * unit};
+    wanted.words = (mem->end + 3) / 4 - wanted.first + unit - 1;
+    wanted.words -= wanted.words % unit;
     for (uint32_t i = 0; i < s->ranges.count; i++) {
         const a6xx_range *range = &s->ranges.data[i];
         *origin = range->place - range->first;
@@ -87,7 +89,7 @@ static bool place_range(a6xx_selector *sel, const lower_mem *mem, uint32_t *orig
             range->first + range->words >= wanted.first + wanted.words)
             return true;
     }
-    wanted.place = a6xx_reserve_constants(s, wanted.words, A6XX_RANGE_WORDS, s->const_limit / 3);
+    wanted.place = a6xx_reserve_constants(s, wanted.words, unit, s->const_limit / 3);
     *origin = wanted.place - wanted.first;
     if (wanted.place != UINT32_MAX)
         UTIL_PUSH(s->arena, s->ranges, wanted);
@@ -207,8 +209,9 @@ static a6xx_node *buffer_node(a6xx_selector *sel, const lower_inst *inst, a6xx_o
                               a6xx_operand *srcs, unsigned data_lanes)
 {
     unsigned indexed = op != A6XX_RESINFO_B;
-    srcs[indexed + data_lanes] =
-        a6xx_descriptor(sel, inst->mem.resource, inst->mem.element, inst->src[LOWER_MEM_BASE], 0);
+    bool of_bytes = sel->s->gpu->has_narrow_storage && (inst->mem.bits == 8 || !indexed);
+    srcs[indexed + data_lanes] = a6xx_descriptor(sel, inst->mem.resource, inst->mem.element,
+                                                 inst->src[LOWER_MEM_BASE], of_bytes);
     a6xx_node *node = a6xx_vector_node(sel, op, srcs, indexed, data_lanes, 1);
     a6xx_inst_of(node)->dimensions = a6xx_inst_of(node)->size = 1;
     a6xx_inst_of(node)->type = A6XX_U32;
@@ -223,19 +226,63 @@ static a6xx_op buffer_op(lower_op op)
     return op == LOWER_LOAD ? A6XX_LDIB_B : op == LOWER_STORE ? A6XX_STIB_B : A6XX_ATOMIC_B;
 }
 
+/* resinfo always writes three registers, the first with the descriptor's elements. */
+static void select_buffer_size(a6xx_selector *sel, const lower_inst *inst)
+{
+    a6xx_operand descriptor;
+    a6xx_operand size =
+        a6xx_define(sel->s, buffer_node(sel, inst, A6XX_RESINFO_B, &descriptor, 0), 3, false);
+    sel->lanes[inst->index][0] =
+        a6xx_with_constant(sel, A6XX_SHL_B, size, sel->s->gpu->has_narrow_storage ? 0 : 2);
+}
+
+/* The index of the access's lane `lane`, less the elements that the instruction itself adds. */
+static a6xx_operand element_index(a6xx_selector *sel, const lower_inst *inst, unsigned lane,
+                                  unsigned *near)
+{
+    const lower_mem *mem = &inst->mem;
+    unsigned unit = (unsigned)__builtin_ctz(mem->bits / 8u);
+    uint32_t offset = mem->offset + (lane << unit);
+    bool folds = sel->s->gpu->has_buffer_offsets && inst->op != LOWER_ATOMIC && !(offset >> 31) &&
+                 (!inst->src[LOWER_MEM_OFFSET].def || mem->shift >= unit);
+    *near = folds ? (offset >> unit) % BUFFER_OFFSETS : 0;
+    return index_of(sel, inst, unit, (lane - *near) << unit);
+}
+
+/* Each byte is a texel of the second descriptor, which a store must not exceed (ir3_a6xx.c). */
+static void select_bytes(a6xx_selector *sel, const lower_inst *inst)
+{
+    a6xx_operand data[4];
+    unsigned stored = gather_data(sel, inst, data), near;
+    for (unsigned lane = 0; lane < (stored ? stored : inst->lanes); lane++) {
+        if (stored && data[lane].kind == A6XX_NONE)
+            continue;
+        a6xx_operand srcs[3] = {element_index(sel, inst, lane, &near)};
+        if (stored)
+            srcs[1] = a6xx_with_constant(sel, A6XX_AND_B, data[lane], 255);
+        a6xx_node *node = buffer_node(sel, inst, buffer_op(inst->op), srcs, stored > 0);
+        a6xx_inst *access = a6xx_inst_of(node);
+        access->type = A6XX_U16;
+        access->flags |= A6XX_TYPED;
+        access->offset = (int32_t)near;
+        access->size = stored ? 4 : 1;
+        if (!stored)
+            sel->lanes[inst->index][lane] = a6xx_define(sel->s, node, 1, true);
+    }
+}
+
 static void select_buffer(a6xx_selector *sel, const lower_inst *inst)
 {
     a6xx_operand srcs[6];
-    unsigned lanes = gather_data(sel, inst, srcs + 1);
-    if (inst->op == LOWER_BUFFER_SIZE) {
-        /* resinfo always writes three registers, the first with the size in words. */
-        a6xx_operand words =
-            a6xx_define(sel->s, buffer_node(sel, inst, A6XX_RESINFO_B, srcs, 0), 3, false);
-        sel->lanes[inst->index][0] = a6xx_with_constant(sel, A6XX_SHL_B, words, 2);
-    } else {
-        srcs[0] = index_of(sel, inst, 2, 0);
-        finish_access(sel, inst, buffer_node(sel, inst, buffer_op(inst->op), srcs, lanes), lanes);
+    unsigned lanes = gather_data(sel, inst, srcs + 1), near;
+    srcs[0] = element_index(sel, inst, 0, &near);
+    if (a6xx_is_cached(sel, inst)) {
+        a6xx_load_cached(sel, inst, srcs[0], near, inst->lanes, sel->lanes[inst->index]);
+        return;
     }
+    a6xx_node *node = buffer_node(sel, inst, buffer_op(inst->op), srcs, lanes);
+    a6xx_inst_of(node)->offset = (int32_t)near;
+    finish_access(sel, inst, node, lanes);
 }
 
 static void add_to_address(a6xx_selector *sel, a6xx_operand *address, uint32_t offset)
@@ -321,10 +368,29 @@ a6xx_node *a6xx_access_words(a6xx_selector *sel, const lower_inst *inst, lower_o
     return node;
 }
 
+void a6xx_load_words(a6xx_selector *sel, const lower_inst *inst, uint32_t extra, unsigned count,
+                     a6xx_operand *words)
+{
+    if (a6xx_is_cached(sel, inst)) {
+        a6xx_load_cached(sel, inst, index_of(sel, inst, 2, extra), 0, count, words);
+        return;
+    }
+    a6xx_node *load = a6xx_access_words(sel, inst, LOWER_LOAD, extra, NULL, 0);
+    a6xx_inst_of(load)->size = count;
+    a6xx_operand first = a6xx_define(sel->s, load, count, false);
+    for (unsigned i = 0; i < count; i++)
+        words[i] = scalar_lane(first, i);
+}
+
 void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst)
 {
-    if (inst->mem.bits < 32 && inst->mem.space != LOWER_SHARED)
+    if (inst->op == LOWER_BUFFER_SIZE)
+        select_buffer_size(sel, inst);
+    else if (inst->mem.bits < 32 && inst->mem.space != LOWER_SHARED &&
+             !sel->s->gpu->has_narrow_storage)
         a6xx_select_narrow(sel, inst);
+    else if (inst->mem.space == LOWER_BUFFER && inst->mem.bits == 8)
+        select_bytes(sel, inst);
     else if (inst->mem.space == LOWER_BUFFER)
         select_buffer(sel, inst);
     else if (lower_is_uniform_space(inst->mem.space))

@@ -57,32 +57,48 @@ static uint32_t base_of(const a6xx_selector *sel, uint32_t resource)
 }
 
 /* The instruction holds slots under 16. With a1.x, which also names the sampler's set, it reaches
- * 256; further slots go in registers. Returns the first of four results. */
+ * 256: a1.x holds the texture's slot on the 6xx, and the sampler's on the 7xx. Further slots go in
+ * registers. */
+a6xx_node *a6xx_texture_node(a6xx_selector *sel, const lower_inst *inst, a6xx_op op,
+                             a6xx_texture_slots slots, a6xx_operand *srcs, unsigned first,
+                             unsigned second)
+{
+    uint32_t texture = slots.texture.value, sampler = slots.sampler.value;
+    bool is_known = slots.texture.kind == A6XX_IMMEDIATE && slots.sampler.kind == A6XX_IMMEDIATE &&
+                    (texture | sampler) < 256;
+    bool uses_a1 = slots.sampler_base != base_of(sel, slots.resource) ||
+                   (is_known && (texture | sampler) >= 16);
+    if (!is_known)
+        texture = sampler = 0;
+    if (uses_a1) {
+        uint32_t *held = sel->s->gpu->generation >= 7 ? &sampler : &texture;
+        a6xx_load_address(sel, A6XX_A1, a6xx_immediate(*held << 3 | slots.sampler_base, true));
+        *held = 0;
+    }
+    srcs[first + second] = slots.texture;
+    srcs[first + second + 1] = slots.sampler;
+    a6xx_node *node = a6xx_vector_node(sel, op, srcs, first, second, is_known ? 0 : 2);
+    a6xx_bind(sel, node, inst, slots.resource);
+    a6xx_inst_of(node)->texture = texture;
+    a6xx_inst_of(node)->sampler = sampler;
+    a6xx_inst_of(node)->flags |= uses_a1 ? A6XX_USES_A1 : 0;
+    if (sel->s->gpu->has_aliases) /* none may come while a0.x is in use (ir3_alias.c) */
+        sel->a0 = A6XX_NOTHING;
+    return node;
+}
+
+/* Returns the first of four results. */
 static a6xx_operand texture_node(a6xx_selector *sel, const lower_inst *inst, a6xx_op op,
                                  operands *list, unsigned first, a6xx_type type)
 {
     const lower_tex *tex = &inst->tex;
-    a6xx_operand texture = image_slot(sel, inst), sampler = sampler_slot(sel, inst);
-    bool samples = lower_is(inst, LOWER_FILTERS);
-    uint32_t sampler_base = base_of(sel, samples ? tex->sampler : tex->image);
-    bool is_known = texture.kind == A6XX_IMMEDIATE && sampler.kind == A6XX_IMMEDIATE &&
-                    (texture.value | sampler.value) < 256;
-    bool uses_a1 = sampler_base != base_of(sel, tex->image) ||
-                   (is_known && (texture.value | sampler.value) >= 16);
-    unsigned second = list->count - first;
-    if (uses_a1)
-        a6xx_load_address(sel, A6XX_A1,
-                          a6xx_immediate((is_known ? texture.value << 3 : 0) | sampler_base, true));
-    add(list, texture);
-    add(list, sampler);
-
-    a6xx_node *node = a6xx_vector_node(sel, op, list->lanes, first, second, is_known ? 0 : 2);
-    a6xx_bind(sel, node, inst, tex->image);
-    a6xx_inst_of(node)->texture = is_known && !uses_a1 ? texture.value : 0;
-    a6xx_inst_of(node)->sampler = is_known ? sampler.value : 0;
+    a6xx_texture_slots slots = {.texture = image_slot(sel, inst), .resource = tex->image};
+    slots.sampler = sampler_slot(sel, inst);
+    slots.sampler_base = base_of(sel, lower_is(inst, LOWER_FILTERS) ? tex->sampler : tex->image);
+    a6xx_node *node =
+        a6xx_texture_node(sel, inst, op, slots, list->lanes, first, list->count - first);
     a6xx_inst_of(node)->type = type;
     a6xx_inst_of(node)->mask = 15;
-    a6xx_inst_of(node)->flags |= uses_a1 ? A6XX_USES_A1 : 0;
     if (op != A6XX_GETINFO && op != A6XX_GETBUF) {
         a6xx_inst_of(node)->flags |=
             (tex->dim == SPV_Dim_3D || tex->dim == SPV_Dim_Cube ? A6XX_3D : 0) |

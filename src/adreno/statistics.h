@@ -8,7 +8,8 @@
 #define A6XX_COLUMNS(X)                                                                            \
     X(instrs) X(nops) X(movs) X(covs) X(dwords) X(full) X(half) X(waves) X(ss) X(sy) X(sstall)     \
     X(systall) X(cat0) X(cat1) X(cat2) X(cat3) X(cat4) X(cat5) X(cat6) X(cat7) X(stp) X(ldp)       \
-    X(preamble) X(last_baryf) X(prefetches) X(constlen) X(loops) X(cycles)
+    X(preamble) X(last_baryf) X(prefetches) X(constlen) X(loops) X(cycles)                    \
+    X(aliases) X(early_preamble) X(wave_size)
 
 enum {
 #define X(name) A6XX_COLUMN_##name,
@@ -19,6 +20,6 @@ enum {
 /* clang-format on */
 
 /* Fills in the columns that depend on the instructions alone. */
-void a6xx_count(util_arena *arena, const a6xx_lines *code, lower_stage stage, uint64_t *stats);
+void a6xx_count(const a6xx_shader *s, const a6xx_lines *code, uint64_t *stats);
 
 #endif

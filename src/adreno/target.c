@@ -10,7 +10,10 @@ enum {
     RESOURCE_SHARED = RESOURCE_A1 << 1,
     /* Who is there: what is pinned stays on its side of a kill that leaves. */
     RESOURCE_PRESENCE = RESOURCE_SHARED << 1,
-    RESOURCE_P0 = RESOURCE_PRESENCE << 1 /* and the next three */
+    /* No alias may come between a mova and its last use (ir3_alias.c). */
+    RESOURCE_ALIASES = RESOURCE_PRESENCE << 1,
+    RESOURCE_CONSTANTS = RESOURCE_ALIASES << 1, /* those that the preamble copies, and then reads */
+    RESOURCE_P0 = RESOURCE_CONSTANTS << 1       /* and the next three */
 };
 
 static a6xx_shader *shader_of(const scalar_shader *core)
@@ -24,19 +27,20 @@ unsigned a6xx_most_registers(const a6xx_shader *s)
     const a6xx_manifest *m = s->manifest;
     unsigned invocations = s->has_barrier ? m->workgroup_x * m->workgroup_y * m->workgroup_z : 1;
     for (unsigned registers = MOST_REGISTERS; registers; registers--) {
-        unsigned size = a6xx_wave_size(m, registers);
+        unsigned size = a6xx_wave_size(s, registers);
         bool splits_subgroups =
             m->uses_subgroups && m->stage != LOWER_VERTEX && size < A6XX_SUBGROUP_SIZE;
-        if (a6xx_waves(m, registers) * size >= invocations && !splits_subgroups)
+        if (a6xx_waves(s, registers) * size >= invocations && !splits_subgroups)
             return registers;
     }
     util_fail(s->arena->trap, HONE_ERROR_UNSUPPORTED,
-              "a630 lacks a branch stack deep enough for a nesting of %u", m->branch_stack);
+              "%s lacks a branch stack deep enough for a nesting of %u", s->core.gpu,
+              m->branch_stack);
 }
 
 static unsigned waves(const scalar_shader *core, unsigned quads)
 {
-    return a6xx_waves(shader_of(core)->manifest, quads);
+    return a6xx_waves(shader_of(core), quads) * a6xx_wave_size(shader_of(core), quads);
 }
 
 static scalar_timing timing(const scalar_shader *core, const a6xx_node *node)
@@ -52,7 +56,7 @@ static scalar_timing timing(const scalar_shader *core, const a6xx_node *node)
 static unsigned delay(const scalar_shader *core, const a6xx_node *producer,
                       const a6xx_node *consumer, unsigned source)
 {
-    (void)core;
+    const a6xx_gpu *gpu = shader_of(core)->gpu;
     unsigned op = a6xx_inst_of(consumer)->op;
     if (op == A6XX_END)
         return 0;
@@ -62,8 +66,8 @@ static unsigned delay(const scalar_shader *core, const a6xx_node *producer,
     if (!a6xx_is_alu(a6xx_inst_of(producer)->op) && a6xx_inst_of(producer)->op != A6XX_PHI)
         return 0;
     if (!a6xx_is_alu(op))
-        return A6XX_DELAY_OTHER;
-    return A6XX_DELAY_ALU - (source == 2 && a6xx_is(op, A6XX_LATE_ADDEND) ? A6XX_ADDEND_SLACK : 0);
+        return gpu->other_delay;
+    return gpu->alu_delay - (source == 2 && a6xx_is(op, A6XX_LATE_ADDEND) ? gpu->addend_slack : 0);
 }
 
 static unsigned resource_of(a6xx_operand operand)
@@ -84,6 +88,20 @@ static void add_resources(const a6xx_node *node, unsigned *reads, unsigned *writ
               (node->is_pinned ? RESOURCE_PRESENCE : 0);
     scalar_for_src(src, node)
         *reads |= resource_of(*src);
+}
+
+static void add_resources_of_7xx(const a6xx_node *node, unsigned *reads, unsigned *writes)
+{
+    add_resources(node, reads, writes);
+    if ((*reads | *writes) & RESOURCE_A0)
+        *writes |= RESOURCE_ALIASES;
+    else if (a6xx_is(a6xx_inst_of(node)->op, A6XX_HAS_TEXTURE))
+        *reads |= RESOURCE_ALIASES;
+    if (node->block->index != A6XX_PREAMBLE_BLOCK)
+        return;
+    *writes |= a6xx_inst_of(node)->op == A6XX_LDC_K ? RESOURCE_CONSTANTS : 0;
+    scalar_for_src(src, node)
+        *reads |= src->kind == A6XX_CONST ? RESOURCE_CONSTANTS : 0;
 }
 
 static void group_outputs(a6xx_shader *s, const a6xx_node *end)
@@ -108,6 +126,8 @@ static void group_operands(scalar_shader *core, a6xx_node *node)
         /* The result and the data are one vector. Mesa counts on none of the data surviving. */
         if (inst->op == A6XX_ATOMIC_B && i == 1)
             scalar_group_in_place(core, node, lanes, inst->src[i].count, 1);
+        else if (a6xx_takes_aliases(shader_of(core), node))
+            scalar_group_loosely(core, lanes, inst->src[i].count);
         else
             scalar_group_sources(core, lanes, inst->src[i].count);
     }
@@ -139,7 +159,9 @@ static void place_outputs(a6xx_shader *s, const a6xx_node *end)
     const a6xx_operand *lanes = end->srcs;
     for (uint32_t i = 0; i < s->manifest->outputs.count; i++) {
         a6xx_port *port = &s->manifest->outputs.data[i];
-        port->place = scalar_registers_of(&s->core, lanes, a6xx_lanes_of(port->mask)).value;
+        port->place = port->mask
+                          ? scalar_registers_of(&s->core, lanes, a6xx_lanes_of(port->mask)).value
+                          : A6XX_NO_REGISTER;
         lanes += a6xx_lanes_of(port->mask);
     }
 }
@@ -158,6 +180,10 @@ static bool place(scalar_shader *core, a6xx_node *node)
         return false;
     case A6XX_END: place_outputs(shader_of(core), node); return true;
     default: break;
+    }
+    if (a6xx_takes_aliases(shader_of(core), node)) {
+        a6xx_place_aliased(shader_of(core), node);
+        return true;
     }
     const a6xx_operand *lanes = node->srcs;
     for (unsigned i = 0; i < 3; i++) {
@@ -180,21 +206,25 @@ static void move(scalar_shader *core, a6xx_operand to, a6xx_operand from, bool s
         inst->src[2] = from;
 }
 
-const scalar_target a6xx_target = {.inst_size = sizeof(a6xx_inst),
-                                   .quads = MOST_REGISTERS,
-                                   .alignment = 1,
-                                   .alu_delay = A6XX_DELAY_ALU,
-                                   .resource_delay = A6XX_DELAY_OTHER,
-                                   .slow_resources = RESOURCE_A0 | RESOURCE_A1 | 15 * RESOURCE_P0,
-                                   .offset_range = 4096, /* of ldp and stp */
-                                   .most_private_bytes = A6XX_MOST_PRIVATE_BYTES,
-                                   .waves = waves,
-                                   .timing = timing,
-                                   .delay = delay,
-                                   .add_resources = add_resources,
-                                   .group_operands = group_operands,
-                                   .copy = copy,
-                                   .transfer = transfer,
-                                   .place = place,
-                                   .move = move,
-                                   .print = a6xx_print_node};
+scalar_target a6xx_target_of(const a6xx_gpu *gpu)
+{
+    return (scalar_target){.inst_size = sizeof(a6xx_inst),
+                           .quads = MOST_REGISTERS,
+                           .alignment = 1,
+                           .alu_delay = gpu->alu_delay,
+                           .resource_delay = gpu->other_delay,
+                           .slow_resources = RESOURCE_A0 | RESOURCE_A1 | 15 * RESOURCE_P0,
+                           .offset_range = 4096, /* of ldp and stp */
+                           .most_private_bytes = A6XX_MOST_PRIVATE_BYTES,
+                           .waves = waves,
+                           .timing = timing,
+                           .delay = delay,
+                           .add_resources =
+                               gpu->generation >= 7 ? add_resources_of_7xx : add_resources,
+                           .group_operands = group_operands,
+                           .copy = copy,
+                           .transfer = transfer,
+                           .place = place,
+                           .move = move,
+                           .print = a6xx_print_node};
+}

@@ -18,7 +18,7 @@ static int set_up(void **state)
     util_arena_init(&f->scratch, util_system_allocator(), &f->trap);
     f->options = opt_default_options();
     f->opt = opt_begin(ir_module_new(&f->arena, &f->scratch, 1), &f->options);
-    a6xx_shader_init(&f->s, &f->opt);
+    a6xx_shader_init(&f->s, &a630_gpu, &f->opt);
     return 0;
 }
 

@@ -53,10 +53,10 @@ static void known_words_read_as_mesa_writes_them(void **state)
     for (size_t i = 0; i < UTIL_COUNT(known); i++) {
         a6xx_inst inst;
         util_text text = {.arena = &arena};
-        assert_true(a6xx_decode(known[i].word, &inst));
-        a6xx_print(&inst, 0, &text);
+        assert_true(a6xx_decode(&a630_gpu, known[i].word, &inst));
+        a6xx_print(&a630_gpu, &inst, 0, &text);
         assert_string_equal(util_text_string(&text), known[i].text);
-        assert_int_equal(a6xx_encode(&inst), known[i].word);
+        assert_int_equal(a6xx_encode(&a630_gpu, &inst), known[i].word);
     }
     util_arena_destroy(&arena);
 }
@@ -73,11 +73,11 @@ static void a_flipped_bit_is_refused_or_kept(void **state)
         uint64_t word = known[i / 64].word ^ (uint64_t)1 << i % 64;
         a6xx_inst changed;
         util_text text = {.arena = &arena};
-        if (!a6xx_decode(word, &changed))
+        if (!a6xx_decode(&a630_gpu, word, &changed))
             continue;
         accepted++;
-        a6xx_print(&changed, 0, &text);
-        assert_int_equal(a6xx_encode(&changed), word);
+        a6xx_print(&a630_gpu, &changed, 0, &text);
+        assert_int_equal(a6xx_encode(&a630_gpu, &changed), word);
     }
     assert_in_range(accepted, 500, UTIL_COUNT(known) * 64 - 500);
     util_arena_destroy(&arena);

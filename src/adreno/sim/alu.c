@@ -168,6 +168,8 @@ static int64_t integer_result(const a6xx_inst *inst, int64_t a, int64_t b, int64
     case A6XX_ASHR_B: return a >> b_count;
     case A6XX_SEL_B16:
     case A6XX_SEL_B32: return b ? a : c;
+    case A6XX_SAD_S16:
+    case A6XX_SAD_S32: return a + b + c;
     case A6XX_SHRM: return b >> a_count & c;
     case A6XX_SHLM: return b << a_count & c;
     case A6XX_SHRG: return b >> a_count | c;
@@ -187,7 +189,9 @@ static uint32_t run_integer(const a6xx_inst *inst, const uint32_t *bits)
         values[i] = reads_signed ? util_sign_extend(bits[i], width) : bits[i];
         if (values[i] < 0 && (inst->src[i].flags & A6XX_ABS))
             values[i] = -values[i];
-        if (inst->src[i].flags & A6XX_NEG)
+        if ((inst->src[i].flags & A6XX_NEG) && (op == A6XX_SEL_B16 || op == A6XX_SEL_B32))
+            values[i] ^= (int64_t)1 << (width - 1); /* as a float */
+        else if (inst->src[i].flags & A6XX_NEG)
             values[i] = is_signed ? -values[i] : values[i] ^ (reads_signed ? -1 : most);
     }
     int64_t result = integer_result(inst, values[0], values[1], values[2], width);
@@ -197,6 +201,21 @@ static uint32_t run_integer(const a6xx_inst *inst, const uint32_t *bits)
         return (uint32_t)result;
     return (uint32_t)(is_signed ? (uint64_t)util_sign_extend((uint64_t)result, width)
                                 : (uint64_t)result & util_mask(width));
+}
+
+/* The bits for (neg) say which factors are signed. */
+static uint32_t run_dot_product(const a6xx_inst *inst, const uint32_t *bits)
+{
+    uint32_t sum = bits[2];
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        int64_t product = 1;
+        for (unsigned i = 0; i < 2; i++) {
+            uint32_t byte = bits[i] >> shift & 255;
+            product *= inst->src[i].flags & A6XX_NEG ? util_sign_extend(byte, 8) : byte;
+        }
+        sum += (uint32_t)product;
+    }
+    return sum;
 }
 
 static uint32_t run_varying(const a6xx_machine *m, a6xx_fiber *f, const uint32_t *bits)
@@ -227,8 +246,8 @@ void a6xx_run_alu(const a6xx_machine *m, a6xx_fiber *f, unsigned repetition)
 {
     const a6xx_inst *inst = m->inst;
     unsigned op = inst->op;
-    bool is_float =
-        op == A6XX_MOV ? a6xx_type_is_float(inst->src_type) : a6xx_is(op, A6XX_IS_FLOAT);
+    bool is_float = op == A6XX_MOV || op == A6XX_MOVS ? a6xx_type_is_float(inst->src_type)
+                                                      : a6xx_is(op, A6XX_IS_FLOAT);
     uint32_t bits[3] = {0}, result;
     for (unsigned i = 0; i < a6xx_opcodes[op].num_sources; i++) {
         /* swz reads its second source, and writes its second result, a slot later. */
@@ -239,10 +258,14 @@ void a6xx_run_alu(const a6xx_machine *m, a6xx_fiber *f, unsigned repetition)
         a6xx_write(m, f, inst->src[2], 0, bits[1]);
         f->slot--;
     }
+    if (op == A6XX_MOVS && (bits[1] & 0xffff) < m->wave->count)
+        bits[0] = a6xx_read_other(m, &m->wave->fibers[bits[1] & 0xffff], 0, 0);
     if (op == A6XX_MOVMSK)
         result = active_mask(m->wave, repetition);
     else if (a6xx_category(op) == 1)
         result = convert(m, bits[0]);
+    else if (op == A6XX_DP4ACC)
+        result = run_dot_product(inst, bits);
     else if (a6xx_reads_varying(op))
         result = run_varying(m, f, bits);
     else

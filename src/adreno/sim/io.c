@@ -41,6 +41,31 @@ void a6xx_upload_constants(a6xx_machine *m)
         a6xx_set_constant(m, manifest->immediates_place + i, manifest->immediates.data[i]);
 }
 
+uint32_t a6xx_driver_word(const a6xx_machine *m, uint32_t slot, uint32_t word)
+{
+    const a6xx_manifest *manifest = m->manifest;
+    if (!m->gpu->loads_own_constants || !manifest->parameters.count ||
+        slot != manifest->parameters_slot) {
+        if (m->gpu->loads_own_constants && slot != manifest->constant_data_slot)
+            a6xx_fault(m, INTERP_STOP_FAULT, "a buffer that the manifest does not list");
+        return uploaded_word(m, A6XX_MEANS_CONSTANT_DATA, word);
+    }
+    for (uint32_t i = 0; i < manifest->parameters.count; i++) {
+        const a6xx_upload *parameter = &manifest->parameters.data[i];
+        if (word - parameter->place < parameter->words)
+            return uploaded_word(m, parameter->meaning,
+                                 parameter->first_word + word - parameter->place);
+    }
+    return 0xdeadbeef;
+}
+
+/* The hardware has a shading rate's width in the low bits, and Vulkan its height
+ * (ir3_nir_lower_shading_rate.c). */
+static uint32_t transposed(uint32_t rate)
+{
+    return (rate & ~15u) | (rate & 3) << 2 | (rate >> 2 & 3);
+}
+
 static uint32_t port_word(const a6xx_machine *m, uint32_t invocation, const a6xx_port *port,
                           uint32_t component)
 {
@@ -53,7 +78,11 @@ static uint32_t port_word(const a6xx_machine *m, uint32_t invocation, const a6xx
     uint32_t word = builtin(m, invocation, meaning, port->location + component);
     switch (meaning) {
     case A6XX_MEANS_FACE: return word ? 0 : UINT32_MAX;
-    case A6XX_MEANS_INSTANCE_ID: return word - builtin(m, invocation, A6XX_MEANS_BASE_INSTANCE, 0);
+    case A6XX_MEANS_INSTANCE_ID:
+        return word - (m->gpu->instance_has_base
+                           ? 0
+                           : builtin(m, invocation, A6XX_MEANS_BASE_INSTANCE, 0));
+    case A6XX_MEANS_SHADING_RATE: return transposed(word);
     case A6XX_MEANS_FRAG_COORD: return component < 2 ? (uint32_t)(util_float_of(word) * 16) : word;
     default: return word;
     }
@@ -89,7 +118,7 @@ void a6xx_start_fiber(const a6xx_machine *m, a6xx_fiber *f)
     const a6xx_manifest *manifest = m->manifest;
     for (unsigned i = 0; i < a6xx_num_cells(manifest); i++)
         f->cells[i] = (a6xx_cell){.bits = (uint16_t)(0xdead + 77 * i)};
-    f->slot = A6XX_DELAY_OTHER;
+    f->slot = m->gpu->other_delay;
     for (uint32_t i = 0; i < manifest->inputs.count; i++) {
         const a6xx_port *port = &manifest->inputs.data[i];
         if (port->meaning == A6XX_MEANS_IJ_PIXEL && manifest->prefetches.count && port->place)
@@ -113,7 +142,17 @@ static void write_output(const a6xx_machine *m, const a6xx_fiber *f, const a6xx_
         interp_output(m->run, f->invocation, port->location + INTERP_SECOND_SOURCE, lane, word);
     else
         interp_builtin_output(m->run, f->invocation, a6xx_meaning_builtins[port->meaning],
-                              port->location + lane, word);
+                              port->location + lane,
+                              port->meaning == A6XX_MEANS_PRIMITIVE_RATE ? transposed(word) : word);
+}
+
+static uint32_t aliased_colour(const a6xx_machine *m, const a6xx_port *port, uint32_t lane)
+{
+    uint32_t component = 4 * port->location + lane;
+    if (port->location >= 8 ||
+        !(m->is_colour_aliased[a6xx_type_is_half(port->type)] >> component & 1))
+        a6xx_fault(m, INTERP_STOP_FAULT, "a colour lacks the alias that the manifest speaks of");
+    return m->aliased_colours[component];
 }
 
 void a6xx_finish_fiber(const a6xx_machine *m, a6xx_fiber *f)
@@ -122,10 +161,12 @@ void a6xx_finish_fiber(const a6xx_machine *m, a6xx_fiber *f)
     for (uint32_t i = 0; i < m->manifest->outputs.count && !f->is_killed; i++) {
         const a6xx_port *port = &m->manifest->outputs.data[i];
         for (uint32_t lane = 0; lane < 4; lane++) {
-            if (!(port->mask >> lane & 1))
+            if (!((port->mask | port->aliased) >> lane & 1))
                 continue;
-            uint32_t bits =
-                a6xx_read_register(m, f, port->place + lane, a6xx_type_is_half(port->type), 0);
+            uint32_t bits = port->aliased >> lane & 1
+                                ? aliased_colour(m, port, lane)
+                                : a6xx_read_register(m, f, port->place + lane,
+                                                     a6xx_type_is_half(port->type), 0);
             write_output(m, f, port, lane, a6xx_from_type(port->type, bits));
         }
     }

@@ -33,13 +33,14 @@ interp_address a6xx_resolve(const a6xx_machine *m, uint32_t base, uint32_t slot,
     if (!found->binding || found->slot != slot || found->binding->base != base)
         *found = (a6xx_found_slot){find_binding(m, base, slot), slot};
     const a6xx_binding *b = found->binding;
-    *kind = b->kind;
+    bool is_second = b->kind == LOWER_STORAGE_BUFFER && (slot - b->slot) % b->stride;
+    *kind = is_second ? A6XX_BYTE_BUFFER : b->kind;
     return interp_resource(m->run, b->set, b->binding, (slot - b->slot) / b->stride);
 }
 
-void a6xx_require_words(const a6xx_machine *m)
+void a6xx_check_lane_size(const a6xx_machine *m)
 {
-    if (a6xx_type_bytes(m->inst->type) < 4)
+    if (a6xx_type_bytes(m->inst->type) < 4 && !m->gpu->has_narrow_storage)
         a6xx_fault(m, INTERP_STOP_FAULT, "this GPU has no 8- or 16-bit access to buffers");
 }
 
@@ -101,7 +102,7 @@ static void transfer(const a6xx_machine *m, a6xx_fiber *f, place at)
     const a6xx_inst *inst = m->inst;
     unsigned size = a6xx_type_bytes(inst->type);
     if (at.is_buffer)
-        a6xx_require_words(m);
+        a6xx_check_lane_size(m);
     if (inst->dst.kind && inst->src[1].kind) {
         run_atomic(m, f, at);
         return;
@@ -146,13 +147,16 @@ static interp_address descriptor(const a6xx_machine *m, a6xx_fiber *f, uint32_t 
 static void run_uniform_load(a6xx_machine *m, a6xx_fiber *f)
 {
     const a6xx_inst *inst = m->inst;
-    const a6xx_words *data = &m->manifest->constant_data;
+    bool is_bindless = inst->flags & A6XX_BINDLESS;
     uint32_t kind, first = 4 * source(m, f, 0, 0) + (uint32_t)inst->offset;
-    interp_address buffer = inst->flags & A6XX_BINDLESS ? descriptor(m, f, &kind) : 0;
+    interp_address buffer = is_bindless ? descriptor(m, f, &kind) : source(m, f, 2, 0);
+    if (inst->op == A6XX_LDC && a6xx_is_shared(inst->dst) != !!(inst->flags & A6XX_PER_WAVE))
+        a6xx_fault(m, INTERP_STOP_FAULT, "only ldc.u loads shared registers, and no others");
     for (uint32_t i = 0; i < (inst->op == A6XX_LDC_K ? 4u : 1u) * inst->size; i++) {
-        uint32_t word = first + i, bits = word < data->count ? data->data[word] : 0;
-        if (inst->flags & A6XX_BINDLESS)
-            bits = (uint32_t)interp_load(m->run, buffer + (uint32_t)(4 * word), 4);
+        uint32_t word = first + i;
+        uint32_t bits = is_bindless
+                            ? (uint32_t)interp_load(m->run, buffer + (uint32_t)(4 * word), 4)
+                            : a6xx_driver_word(m, (uint32_t)buffer, word);
         if (inst->op == A6XX_LDC_K)
             write_constant(m, f, i, bits);
         else
@@ -161,9 +165,12 @@ static void run_uniform_load(a6xx_machine *m, a6xx_fiber *f)
 }
 
 static void run_size_query(const a6xx_machine *m, a6xx_fiber *f, interp_address resource,
-                           bool is_buffer)
+                           uint32_t kind)
 {
-    uint32_t size[3] = {is_buffer ? interp_buffer_size(m->run, resource) / 4 : 0};
+    /* It counts the elements of the descriptor's format (tu_descriptor_set.cc). */
+    bool is_buffer = kind == LOWER_STORAGE_BUFFER || kind == A6XX_BYTE_BUFFER;
+    unsigned element = kind == A6XX_BYTE_BUFFER ? 1 : m->gpu->has_narrow_storage ? 2 : 4;
+    uint32_t size[3] = {is_buffer ? interp_buffer_size(m->run, resource) / element : 0};
     if (!is_buffer) {
         interp_image_info info = interp_image_query(m->run, resource, 0);
         memcpy(size, info.size, sizeof size);
@@ -195,12 +202,48 @@ static void run_image(const a6xx_machine *m, a6xx_fiber *f, interp_address image
     }
 }
 
+/* The index counts in lanes. A byte is a texel of one channel (ir3_a6xx.c). */
+static void run_buffer(const a6xx_machine *m, a6xx_fiber *f, interp_address buffer, bool of_bytes)
+{
+    const a6xx_inst *inst = m->inst;
+    uint32_t index = source(m, f, 0, 0) + (uint32_t)inst->offset;
+    uint32_t offset = index * (of_bytes ? 1 : a6xx_type_bytes(inst->type));
+    place at = {.address = buffer + offset, .is_buffer = true};
+    if (of_bytes != !!(inst->flags & A6XX_TYPED))
+        a6xx_fault(m, INTERP_STOP_FAULT, "the wrong one of a storage buffer's descriptors");
+    if (!of_bytes) {
+        transfer(m, f, at);
+        return;
+    }
+    a6xx_check_lane_size(m);
+    if (inst->op == A6XX_STIB_B)
+        store(m, f, at, 1, UTIL_MIN(source(m, f, 1, 0), 255));
+    else
+        a6xx_write(m, f, inst->dst, 0, load(m, at, 1));
+}
+
+static void copy_push_constants(a6xx_machine *m, a6xx_fiber *f)
+{
+    const a6xx_inst *inst = m->inst;
+    uint32_t first = inst->src[0].value;
+    if (first + inst->size > m->manifest->push_words)
+        a6xx_fault(m, INTERP_STOP_FAULT, "push constants past those that the manifest asks for");
+    for (uint32_t i = 0; i < inst->size; i++) {
+        interp_address word = INTERP_PUSH_CONSTANTS + 4 * (uint64_t)(first + i);
+        write_constant(m, f, (uint32_t)inst->offset + i, (uint32_t)interp_load(m->run, word, 4));
+    }
+}
+
 void a6xx_run_memory(a6xx_machine *m, a6xx_fiber *f)
 {
     const a6xx_inst *inst = m->inst;
     if (inst->op == A6XX_STC) {
         for (unsigned lane = 0; lane < inst->size; lane++)
             write_constant(m, f, (uint32_t)inst->offset + lane, source(m, f, 1, lane));
+    } else if (inst->op == A6XX_STSC) {
+        copy_push_constants(m, f);
+    } else if (inst->op == A6XX_GETFIBERID) {
+        a6xx_write(m, f, inst->dst, 0, (uint32_t)(f - m->wave->fibers));
     } else if (inst->op == A6XX_LDC || inst->op == A6XX_LDC_K) {
         run_uniform_load(m, f);
     } else if (a6xx_form_of(inst->op) != A6XX_FORM_BINDLESS) {
@@ -209,12 +252,10 @@ void a6xx_run_memory(a6xx_machine *m, a6xx_fiber *f)
         uint32_t kind;
         interp_address resource = descriptor(m, f, &kind);
         if (inst->op == A6XX_RESINFO_B)
-            run_size_query(m, f, resource, kind == LOWER_STORAGE_BUFFER);
-        else if (kind != LOWER_STORAGE_BUFFER)
-            run_image(m, f, resource);
+            run_size_query(m, f, resource, kind);
+        else if (kind == LOWER_STORAGE_BUFFER || kind == A6XX_BYTE_BUFFER)
+            run_buffer(m, f, resource, kind == A6XX_BYTE_BUFFER);
         else
-            transfer(m, f,
-                     (place){.address = resource + (uint32_t)(4 * source(m, f, 0, 0)),
-                             .is_buffer = true});
+            run_image(m, f, resource);
     }
 }

@@ -9,7 +9,7 @@ static void decode_all(a6xx_machine *m, const backend_program *program)
     m->is_target = util_bitset_new(interp_arena(m->run), m->length);
     m->code = UTIL_NEW_RAW(interp_arena(m->run), a6xx_inst, m->length);
     for (uint32_t i = 0; i < m->length; i++) {
-        if (!a6xx_decode(a6xx_word_at(program->code, i), &m->code[i]))
+        if (!a6xx_decode(m->gpu, a6xx_word_at(program->code, i), &m->code[i]))
             interp_stop(m->run, INTERP_STOP_UNSUPPORTED, "instruction %u is not known", i);
         uint32_t target = i + (uint32_t)m->code[i].offset;
         if (a6xx_is(m->code[i].op, A6XX_JUMPS) && target < m->length)
@@ -47,6 +47,17 @@ static bool predicate(const a6xx_machine *m, a6xx_fiber *f, unsigned source)
            ((m->inst->src[source].flags & A6XX_NEG) != 0);
 }
 
+/* Of the first eight fibers in line of which any is active, all that are but the last. */
+static bool precedes_last_in_cluster(const a6xx_wave *wave, const a6xx_fiber *f)
+{
+    const a6xx_fiber *end = wave->fibers + ((wave->active[0] - wave->fibers) / 8 + 1) * 8;
+    for (uint32_t i = 0; i < wave->num_active && wave->active[i] < end; i++) {
+        if (wave->active[i] > f)
+            return true;
+    }
+    return false;
+}
+
 static bool takes_branch(a6xx_machine *m, a6xx_fiber *f)
 {
     const a6xx_wave *wave = m->wave;
@@ -61,6 +72,7 @@ static bool takes_branch(a6xx_machine *m, a6xx_fiber *f)
             agreeing += predicate(m, wave->active[i], 0);
         return op == A6XX_BANY ? agreeing > 0 : agreeing == wave->num_active;
     case A6XX_GETONE: return f != wave->active[0];
+    case A6XX_GETLAST: return precedes_last_in_cluster(wave, f);
     case A6XX_SHPS: m->in_preamble = !m->has_run_preamble; return m->has_run_preamble;
     default: return true;
     }
@@ -108,8 +120,31 @@ static void run_fiber(a6xx_machine *m, a6xx_fiber *f)
         a6xx_run_alu(m, f, i);
         f->slot++;
     }
-    /* A special function reads each repetition's source a slot later, but fills no delay. */
-    f->slot -= category == 4 ? 1 + inst->repeat : 0;
+    /* These read each repetition's source a slot later, but fill no delay. */
+    f->slot -= category == 4 || m->on_scalar_alu ? 1 + inst->repeat : 0;
+}
+
+static void run_active(a6xx_machine *m)
+{
+    const a6xx_wave *wave = m->wave;
+    const a6xx_inst *inst = m->inst;
+    if (a6xx_form_of(inst->op) == A6XX_FORM_ALIAS) {
+        a6xx_run_alias(m);
+    } else if (a6xx_category(inst->op) >= 5 && inst->dst.value == A6XX_NO_REGISTER) {
+        /* It only brings its descriptors into the cache. */
+    } else if (a6xx_category(inst->op) == 5 || inst->op == A6XX_SHFL) {
+        a6xx_run_texture(m);
+    } else if (!a6xx_is_shared(inst->dst)) {
+        for (uint32_t i = 0; i < wave->num_active; i++)
+            run_fiber(m, wave->active[i]);
+    } else {
+        /* The first fiber's result stays, and only a vector ALU works for the others too. */
+        bool runs_once = m->on_scalar_alu || !a6xx_is_alu(inst->op);
+        if (!runs_once && a6xx_category(inst->op) != 1)
+            a6xx_fault(m, INTERP_STOP_FAULT, "no scalar ALU can run this");
+        for (uint32_t i = runs_once ? UTIL_MIN(wave->num_active, 1) : wave->num_active; i-- > 0;)
+            run_fiber(m, wave->active[i]);
+    }
 }
 
 /* Masked fibers see the instruction go by, with its slots and its flags. */
@@ -118,7 +153,9 @@ static void step(a6xx_machine *m, uint32_t pc)
     a6xx_wave *wave = m->wave;
     const a6xx_inst *inst = m->inst = &m->code[pc];
     bool masks = a6xx_is(inst->op, A6XX_MASKS);
-    bool crosses_fibers = a6xx_category(inst->op) == 5 || inst->op == A6XX_SHFL;
+    m->on_scalar_alu = a6xx_runs_on_scalar_alu(m->gpu, inst);
+    bool fills_delay = a6xx_fills_delay(inst->op) && !m->on_scalar_alu;
+    a6xx_synchronize_wave(m);
     for (a6xx_fiber *f = wave->fibers; f < wave->fibers + wave->count; f++) {
         if (!f->is_done && !f->is_waiting) {
             a6xx_synchronize(m, f);
@@ -127,20 +164,17 @@ static void step(a6xx_machine *m, uint32_t pc)
                 interp_count_cycles(m->run, f->invocation, a6xx_tick(&f->clock, inst, m->manifest));
         }
     }
-    if (crosses_fibers)
-        a6xx_run_texture(m);
-    for (uint32_t i = 0; i < wave->num_active && !crosses_fibers; i++)
-        run_fiber(m, wave->active[i]);
+    run_active(m);
     for (a6xx_fiber *f = wave->fibers; f < wave->fibers + wave->count; f++) {
         if (f->is_done || f->is_waiting)
             continue;
         bool is_counted = a6xx_is_alu(inst->op) && !f->is_masked;
         if (masks)
             mask_fiber(m, f);
-        f->slot += inst->nops + (a6xx_fills_delay(inst->op) && !is_counted ? 1 + inst->repeat : 0);
+        f->slot += inst->nops + (fills_delay && !is_counted ? 1 + inst->repeat : 0);
     }
-    wave->shared_awaits_ss |= wave->shared_being_written;
-    wave->shared_being_written = 0;
+    a6xx_settle_wave(wave);
+    wave->num_aliases = inst->op == A6XX_ALIAS_TEX ? wave->num_aliases : 0;
     wave->has_released_varyings |= a6xx_reads_varying(inst->op) && (inst->flags & A6XX_EI);
     m->steps += UTIL_MAX(wave->num_active, 1);
     if (m->steps > interp_launch_of(m->run)->step_limit)
@@ -190,12 +224,13 @@ static void run_group(a6xx_machine *m, uint32_t first, uint32_t count)
     }
 }
 
-void a6xx_simulate(void *program, interp_run *run)
+static void simulate(const a6xx_gpu *gpu, const backend_program *program, interp_run *run)
 {
     const interp_launch *launch = interp_launch_of(run);
     a6xx_machine *m = UTIL_NEW(interp_arena(run), a6xx_machine, 1);
     m->run = run;
-    m->manifest = ((const backend_program *)program)->manifest;
+    m->gpu = gpu;
+    m->manifest = program->manifest;
     if (m->manifest->wave_size != 64 && m->manifest->wave_size != A6XX_MOST_FIBERS)
         a6xx_fault(m, INTERP_STOP_FAULT, "a wave has 64 or 128 fibers");
     m->found_slots = UTIL_NEW(interp_arena(run), a6xx_found_slot, A6XX_FOUND_SLOTS);
@@ -208,4 +243,14 @@ void a6xx_simulate(void *program, interp_run *run)
     for (uint32_t first = 0; first < launch->invocations; first += group)
         run_group(m, first, UTIL_MIN(group, launch->invocations - first));
     interp_count_steps(run, m->steps);
+}
+
+void a6xx_simulate(void *program, interp_run *run)
+{
+    simulate(&a630_gpu, program, run);
+}
+
+void a750_simulate(void *program, interp_run *run)
+{
+    simulate(&a750_gpu, program, run);
 }

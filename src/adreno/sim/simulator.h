@@ -8,12 +8,14 @@
 #include "adreno/costs.h"
 #include "interp/env.h"
 
-/* An interp_simulator; `program` is a backend_program. */
+/* Each is an interp_simulator; `program` is a backend_program. */
 void a6xx_simulate(void *program, interp_run *run);
+void a750_simulate(void *program, interp_run *run);
 
 /* The rest is shared by the files of this folder. */
 
 #define A6XX_MOST_FIBERS 128
+#define A6XX_BYTE_BUFFER UINT32_MAX
 #define A6XX_UNIT_WORDS UTIL_BITSET_WORDS(2 * 256)
 
 /* Half of a register. */
@@ -35,15 +37,23 @@ typedef struct a6xx_fiber {
     uint8_t owed_flags; /* after a barrier */
     bool is_done, is_killed, is_waiting;
     bool in_predicated, took_true, is_masked;
+    bool holds_address; /* from a mova to its (ul) */
 } a6xx_fiber;
+
+/* As a fiber's account, for the halves of the shared registers. */
+typedef struct a6xx_shared_account {
+    uint64_t awaits_ss, awaits_sy, read_by_ss, read_by_sy;
+    uint64_t from_scalar_alu[2], read_by_scalar_alu; /* the first by size */
+} a6xx_shared_account;
 
 typedef struct a6xx_wave {
     a6xx_fiber *fibers;
     uint32_t count;
     a6xx_fiber *active[A6XX_MOST_FIBERS];
     uint32_t num_active;
-    uint32_t shared[A6XX_SHARED_REGISTERS];
-    uint32_t shared_awaits_ss, shared_being_written;
+    uint16_t shared[2 * A6XX_SHARED_REGISTERS];
+    a6xx_shared_account in_flight, starting; /* the second is of the running instruction */
+    uint32_t num_aliases;                    /* just before the running instruction */
     bool has_released_varyings;
 } a6xx_wave;
 
@@ -57,12 +67,17 @@ typedef struct a6xx_found_slot {
 
 typedef struct a6xx_machine {
     interp_run *run;
+    const a6xx_gpu *gpu;
     const a6xx_manifest *manifest;
     a6xx_inst *code;
     uint32_t length;
     uint64_t *is_target;
     uint32_t constants[A6XX_CONST_WORDS];
     uint64_t is_constant_set[UTIL_BITSET_WORDS(A6XX_CONST_WORDS)];
+    /* Those that the preamble has written, and not waited for with (ss) or with (sy). */
+    uint64_t is_constant_due[2][UTIL_BITSET_WORDS(A6XX_CONST_WORDS)];
+    uint32_t aliased_colours[8 * 4];
+    uint32_t is_colour_aliased[2]; /* by size */
     uint8_t *local_memory;
     a6xx_found_slot *found_slots;
     uint64_t steps;
@@ -71,6 +86,7 @@ typedef struct a6xx_machine {
     /* What is running. */
     a6xx_wave *wave;
     const a6xx_inst *inst;
+    bool on_scalar_alu;
 } a6xx_machine;
 
 /* registers.c */
@@ -85,12 +101,24 @@ void a6xx_poke(const a6xx_machine *m, a6xx_fiber *f, unsigned reg, bool half, ui
  * narrowed if it is read as a float, and cut short otherwise. */
 uint32_t a6xx_read(const a6xx_machine *m, a6xx_fiber *f, unsigned source, unsigned lane,
                    bool is_float);
+/* The same from another fiber, which may be anywhere in the code. */
+uint32_t a6xx_read_other(const a6xx_machine *m, const a6xx_fiber *other, unsigned source,
+                         unsigned lane);
 uint32_t a6xx_read_register(const a6xx_machine *m, a6xx_fiber *f, unsigned reg, bool half,
                             int slack);
 void a6xx_write(const a6xx_machine *m, a6xx_fiber *f, a6xx_operand dst, unsigned lane,
                 uint32_t bits);
 void a6xx_synchronize(const a6xx_machine *m, a6xx_fiber *f);
+/* Before and after the fibers run an instruction. */
+void a6xx_synchronize_wave(a6xx_machine *m);
+void a6xx_settle_wave(a6xx_wave *wave);
 void a6xx_set_constant(a6xx_machine *m, uint32_t place, uint32_t bits);
+
+/* alias.c */
+
+void a6xx_run_alias(a6xx_machine *m);
+/* What a lane of the running instruction's source stands for. */
+a6xx_operand a6xx_source_lane(const a6xx_machine *m, unsigned source, unsigned lane);
 
 /* alu.c: one repetition of an instruction of categories 1 to 4. */
 void a6xx_run_alu(const a6xx_machine *m, a6xx_fiber *f, unsigned repetition);
@@ -100,9 +128,10 @@ uint32_t a6xx_from_type(a6xx_type type, uint32_t bits);
 
 /* memory.c */
 void a6xx_run_memory(a6xx_machine *m, a6xx_fiber *f);
+/* `kind` is a lower_resource_kind, or A6XX_BYTE_BUFFER for a storage buffer's second slot. */
 interp_address a6xx_resolve(const a6xx_machine *m, uint32_t base, uint32_t slot, uint32_t *kind);
-/* Faults unless the running access to a buffer has lanes of 32 bits. */
-void a6xx_require_words(const a6xx_machine *m);
+/* Faults unless the GPU can reach a buffer in lanes of the running instruction's size. */
+void a6xx_check_lane_size(const a6xx_machine *m);
 
 /* texture.c: these take the whole wave, as fibers see each other's registers. */
 void a6xx_run_texture(const a6xx_machine *m);
@@ -110,6 +139,8 @@ void a6xx_run_prefetch(const a6xx_machine *m, a6xx_fiber *f, const a6xx_prefetch
 
 /* io.c */
 void a6xx_upload_constants(a6xx_machine *m);
+/* A word of a uniform buffer that is not bindless. */
+uint32_t a6xx_driver_word(const a6xx_machine *m, uint32_t slot, uint32_t word);
 void a6xx_start_fiber(const a6xx_machine *m, a6xx_fiber *f);
 void a6xx_finish_fiber(const a6xx_machine *m, a6xx_fiber *f);
 uint32_t a6xx_read_varying(const a6xx_machine *m, uint32_t invocation, uint32_t place);

@@ -37,7 +37,7 @@ static float difference(const a6xx_machine *m, const a6xx_fiber *f, unsigned fro
     for (unsigned i = 0; i < 2; i++) {
         const a6xx_fiber *other =
             &m->wave->fibers[UTIL_MIN(first + (i << axis), m->wave->count - 1)];
-        uint32_t bits = a6xx_peek(m, other, source.value + component, a6xx_is_half(source));
+        uint32_t bits = a6xx_read_other(m, other, 0, component);
         values[i] = util_float_of(a6xx_is_half(source) ? util_half_to_single(bits) : bits);
     }
     return values[1] - values[0];
@@ -51,7 +51,7 @@ static uint32_t find_descriptors(const a6xx_machine *m, a6xx_fiber *f, interp_sa
         a6xx_fault(m, INTERP_STOP_UNSUPPORTED, "a descriptor that is not bindless");
     if (inst->flags & A6XX_USES_A1) {
         uint32_t a1 = a6xx_read_register(m, f, A6XX_A1, true, 0);
-        texture = a1 >> 3;
+        *(m->gpu->generation >= 7 ? &sampler : &texture) = a1 >> 3;
         sampler_base = a1 & 7;
     }
     if (inst->src[2].kind) {
@@ -106,21 +106,27 @@ static void fetch(reader *r, interp_address image, uint32_t *result)
     interp_image_read(r->m->run, &texel, result);
 }
 
-/* Mesa reads buffers that nothing writes through the texture cache. */
+/* A storage buffer through the texture cache. Only isam.v reads more than one element. */
 static void fetch_from_buffer(reader *r, interp_address buffer, uint32_t *result)
 {
-    a6xx_require_words(r->m);
-    uint32_t offset = 4 * next_word(r, 0, false);
-    result[0] = (uint32_t)interp_load(r->m->run, buffer + offset, 4);
+    const a6xx_inst *inst = r->m->inst;
+    a6xx_check_lane_size(r->m);
+    unsigned size = a6xx_type_bytes(inst->type);
+    uint32_t index = next_word(r, 0, false) + (uint32_t)inst->offset;
+    for (unsigned i = 0; i < (inst->op == A6XX_ISAM_V ? 4 : 1); i++) {
+        if (inst->mask >> i & 1)
+            result[i] =
+                (uint32_t)interp_load(r->m->run, buffer + (uint32_t)(size * (index + i)), size);
+    }
 }
 
 static void read_gradients(reader *r, interp_sampling *sampling, unsigned axes)
 {
     unsigned op = r->m->inst->op;
     bool is_given = op == A6XX_SAMGQ || a6xx_is(op, A6XX_ONE_PIXEL);
+    bool has_quads = r->m->manifest->stage == LOWER_FRAGMENT || r->m->manifest->needs_quads;
     sampling->has_gradients =
-        is_given || (r->m->manifest->stage == LOWER_FRAGMENT &&
-                     (op == A6XX_SAM || op == A6XX_SAMB || op == A6XX_GETLOD));
+        is_given || (has_quads && (op == A6XX_SAM || op == A6XX_SAMB || op == A6XX_GETLOD));
     r->taken[0] = 4;
     for (unsigned axis = 0; axis < 2 && sampling->has_gradients; axis++) {
         for (unsigned i = 0; i < axes; i++)
@@ -144,6 +150,7 @@ static void sample(reader *r, interp_sampling *sampling, uint32_t *result)
     for (unsigned i = 0; i < axes && (inst->flags & A6XX_OFFSET); i++)
         sampling->offset[i] = (int32_t)next_word(r, 1, false);
     sampling->lod = op == A6XX_SAML || op == A6XX_SAMB ? next_float(r, 1) : 0;
+    sampling->min_lod = inst->flags & A6XX_CLAMPED ? next_float(r, 1) : 0;
     sampling->is_gather = a6xx_is(op, A6XX_GATHERS);
     sampling->component = sampling->is_gather ? op - A6XX_GATHER4R : 0;
     if (op != A6XX_GETLOD) {
@@ -173,6 +180,8 @@ static void use_texture(reader *r, uint32_t *result)
     uint32_t kind = find_descriptors(r->m, r->f, &sampling);
     if (kind == LOWER_STORAGE_BUFFER)
         fetch_from_buffer(r, sampling.image, result);
+    else if (kind == A6XX_BYTE_BUFFER)
+        a6xx_fault(r->m, INTERP_STOP_FAULT, "the wrong one of a storage buffer's descriptors");
     else if (a6xx_is(op, A6XX_FETCHES))
         fetch(r, sampling.image, result);
     else if (a6xx_is(op, A6XX_HAS_SAMPLER))
@@ -181,16 +190,37 @@ static void use_texture(reader *r, uint32_t *result)
         query(r, sampling.image, result);
 }
 
-static uint32_t shuffle(const a6xx_machine *m, a6xx_fiber *f)
+/* For brcst.active: the last active fiber of the first half of a cluster, if this one is in the
+ * second half. NULL leaves the result's register alone. */
+static const a6xx_fiber *broadcaster(const a6xx_machine *m, const a6xx_fiber *f)
+{
+    unsigned half = 1u << m->inst->mode, lane = lane_of(m, f);
+    for (unsigned i = half; (lane & half) && i-- > 0;) {
+        const a6xx_fiber *other = &m->wave->fibers[(lane & ~(2 * half - 1)) + i];
+        if (!other->is_done && !other->is_waiting && !other->is_masked)
+            return other;
+    }
+    return NULL;
+}
+
+static uint32_t partner_of(const a6xx_machine *m, a6xx_fiber *f)
 {
     const a6xx_inst *inst = m->inst;
-    uint32_t own = a6xx_read(m, f, 0, 0, false), by = a6xx_read(m, f, 1, 0, false),
-             lane = lane_of(m, f);
-    lane = inst->mode == A6XX_SHUFFLE_XOR ? lane ^ by : inst->mode & 1 ? lane + by : lane - by;
-    lane %= inst->mode >= A6XX_SHUFFLE_ROTATE_UP ? m->manifest->wave_size : UINT32_MAX;
-    if (lane >= m->wave->count)
-        return own;
-    return a6xx_peek(m, &m->wave->fibers[lane], inst->src[0].value, a6xx_is_half(inst->src[0]));
+    uint32_t lane = lane_of(m, f), by = inst->src[1].kind ? a6xx_read(m, f, 1, 0, false) : 0;
+    switch (inst->op) {
+    case A6XX_SHFL:
+        lane = inst->mode == A6XX_SHUFFLE_XOR ? lane ^ by : inst->mode & 1 ? lane + by : lane - by;
+        return lane % (inst->mode >= A6XX_SHUFFLE_ROTATE_UP ? m->manifest->wave_size : UINT32_MAX);
+    case A6XX_BRCST_ACTIVE: return lane_of(m, broadcaster(m, f));
+    case A6XX_QUAD_BRCST: return (lane & ~3u) | (by & 3);
+    default: return lane ^ (inst->op - A6XX_QUAD_BRCST);
+    }
+}
+
+static uint32_t shuffle(const a6xx_machine *m, a6xx_fiber *f)
+{
+    uint32_t own = a6xx_read(m, f, 0, 0, false), lane = partner_of(m, f);
+    return lane < m->wave->count ? a6xx_read_other(m, &m->wave->fibers[lane], 0, 0) : own;
 }
 
 static void compute(const a6xx_machine *m, a6xx_fiber *f, uint32_t *result)
@@ -222,6 +252,8 @@ static void compute(const a6xx_machine *m, a6xx_fiber *f, uint32_t *result)
 static bool takes_part(const a6xx_machine *m, const a6xx_fiber *f)
 {
     unsigned op = m->inst->op;
+    if (op == A6XX_BRCST_ACTIVE)
+        return broadcaster(m, f);
     if (op == A6XX_DSXPP || op == A6XX_DSYPP)
         return !(m->inst->flags & A6XX_PROJECTED);
     return !a6xx_is(op, A6XX_ONE_PIXEL) || lane_of(m, f) % 4 == op - A6XX_SAMGP0;
@@ -231,12 +263,15 @@ void a6xx_run_texture(const a6xx_machine *m)
 {
     const a6xx_wave *wave = m->wave;
     const a6xx_inst *inst = m->inst;
+    bool shuffles = inst->op == A6XX_SHFL || a6xx_is(inst->op, A6XX_SHUFFLES);
     uint32_t results[A6XX_MOST_FIBERS][4];
     for (uint32_t i = 0; i < wave->num_active; i++) {
         memset(results[i], 0, sizeof results[i]);
-        if (inst->op == A6XX_SHFL)
+        if (!takes_part(m, wave->active[i]))
+            continue;
+        if (shuffles)
             results[i][0] = shuffle(m, wave->active[i]);
-        else if (takes_part(m, wave->active[i]))
+        else
             compute(m, wave->active[i], results[i]);
     }
     unsigned mask = inst->op == A6XX_SHFL ? 1 : inst->mask;
@@ -245,7 +280,7 @@ void a6xx_run_texture(const a6xx_machine *m)
             uint32_t word = results[i][lane];
             if (mask >> lane & 1)
                 a6xx_write(m, wave->active[i], inst->dst, lane,
-                           inst->op == A6XX_SHFL ? word : a6xx_to_type(inst->type, word));
+                           shuffles ? word : a6xx_to_type(inst->type, word));
         }
     }
 }
