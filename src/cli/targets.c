@@ -9,7 +9,9 @@
 static const struct {
     const backend *compiler;
     interp_simulator simulate;
-} targets[] = {{&a6xx_backend, a6xx_simulate}, {&midgard_backend, midgard_simulate}};
+} targets[] = {{&a6xx_backend, a6xx_simulate},
+               {&a750_backend, a750_simulate},
+               {&midgard_backend, midgard_simulate}};
 
 const backend *cli_find_target(const char *name)
 {

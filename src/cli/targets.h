@@ -6,7 +6,7 @@
 #include "cli/cli.h"
 #include "interp/check.h"
 
-#define CLI_TARGET_NAMES "a630|t860"
+#define CLI_TARGET_NAMES "a630|a750|t860"
 #define CLI_TARGET_HELP "The GPU: Adreno 630 or Mali T860"
 
 /* NULL if no back end has this name. */
