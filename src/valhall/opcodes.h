@@ -89,7 +89,7 @@
     X(BRANCHZI, 0x2f, 0, CVT, NONE, ONE, "z.", IF_ZERO, ABSOLUTE)                                  \
     X(DISCARD, 0x20, 0, CVT, NONE, F32, "ff", CONDITION)                                           \
     X(MOV, 0x91, 0, CVT, REG, I32, ".", END)                                                       \
-    X(FADD, 0xa4, 0, FMA, REG, FLOATS, "ff", ROUND, CLAMP)                                         \
+    X(FADD, 0xa4, 0, FMA, REG, FLOATS, "ff", ROUND, CLAMP, ROUND) /* as Mesa lists it */           \
     X(FADD_IMM, 0x114, 0, FMA, REG, FLOATS, ".", CONSTANT)                                         \
     X(FMA, 0xb2, 0, FMA, REG, FLOATS, "fff", CLAMP, ROUND)                                         \
     X(FMA_RSCALE, 0x160, 0, FMA, REG, F32, "nnn.", CLAMP)                                          \
@@ -102,8 +102,8 @@
     X(FADD_LSCALE, 0xa4, 9, FMA, REG, F32, "nn", CLAMP)                                            \
     X(FROUND, 0x90, 13, CVT, REG, FLOATS, "f", ROUND)                                              \
     X(FLUSH, 0x98, 0, CVT, REG, FLOATS, "f", NAN_MODE, FLUSH_TINY, FLUSH_INF)                      \
-    X(FREXPM, 0x99, 0, CVT, REG, FLOATS, "f", FOR_SQRT, FOR_LOG)                                   \
-    X(FREXPE, 0x99, 2, CVT, REG, FLOATS, "f", FOR_SQRT, FOR_LOG)                                   \
+    X(FREXPM, 0x99, 0, CVT, REG, FLOATS, "s", FOR_SQRT, FOR_LOG)                                   \
+    X(FREXPE, 0x99, 2, CVT, REG, FLOATS, "s", FOR_SQRT, FOR_LOG)                                   \
     X(FRCP, 0x9c, 0, SFU, REG, SCALARS, "f", END)                                                  \
     X(FRSQ, 0x9c, 2, SFU, REG, SCALARS, "f", END)                                                  \
     X(FLOGD, 0x9c, 8, SFU, REG, F32, "f", END)                                                     \
@@ -171,7 +171,7 @@
     X(F32_TO_U32, 0x90, 28, CVT, REG, ONE, "n", ROUND)                                             \
     X(V2F16_TO_V2U16, 0x90, 30, CVT, REG, ONE, "V", ROUND)                                         \
     X(LOAD, 0x60, 0, LS, OUT, ONE, "a", SIZE, ACCESS, LOAD_LANE, UNSIGNED, SLOT, OFFSET)           \
-    X(LD_PKA, 0x6a, 0, LS, OUT, ONE, "..", SIZE, ACCESS, LOAD_LANE, UNSIGNED, SLOT)                \
+    X(LD_PKA, 0x6a, 0, LS, OUT, ONE, "..", SIZE, LOAD_LANE, UNSIGNED, SLOT)                        \
     X(STORE, 0x61, 0, LS, IN, ONE, "a", SIZE, ACCESS, SLOT, OFFSET)                                \
     X(ATOM, 0x68, 0, LS, IN, ONE, "a", SIZE, SLOT, ATOMIC, SHORT_OFFSET)                           \
     X(ATOM_RETURN, 0x120, 0, LS, BOTH, ONE, "a", SIZE, SLOT, COMPARE, ATOMIC, SHORT_OFFSET)        \

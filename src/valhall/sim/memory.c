@@ -96,9 +96,10 @@ static void transfer_own(valhall_machine *m, valhall_thread *t, uint64_t address
         {t->extras, m->is_varying_program ? 0 : sizeof t->extras}};
     unsigned region = (unsigned)(address >> 32) % 8 % VALHALL_REGIONS;
     uint64_t offset = address - VALHALL_REGION(region);
-    if (region == VALHALL_IN_THREAD && manifest->stage == LOWER_FRAGMENT)
-        valhall_require(m, VALHALL_FIELD(m, ACCESS) == VALHALL_ACCESS_FORCE,
-                        "helper pixels reach their storage only with .force");
+    if (region == VALHALL_IN_THREAD) { /* which helpers reach only with .force */
+        t->has_skipped_storage |= VALHALL_FIELD(m, ACCESS) != VALHALL_ACCESS_FORCE;
+        t->skips_result = t->has_skipped_storage;
+    }
     if (offset >= regions[region].size || size > regions[region].size - offset) {
         if (writes)
             valhall_stop(m, INTERP_STOP_ASTRAY, "a store past the memory that the manifest has");
@@ -200,7 +201,7 @@ static void run_atomic(valhall_machine *m, valhall_thread *t, uint32_t *result)
     memcpy(result, &old, size);
 }
 
-/* x and y are the halves of one source. The other has the sample, and then z or the layer. */
+/* x and y are the halves of one source. The other has z or the sample, and then the layer. */
 static void find_texel(valhall_machine *m, const valhall_thread *t, uint32_t handle,
                        uint32_t *result)
 {
@@ -212,7 +213,7 @@ static void find_texel(valhall_machine *m, const valhall_thread *t, uint32_t han
     valhall_require(m, by_element == (info.dim == SPV_Dim_Buffer), "a descriptor of another kind");
     texel.coord[0] = (int32_t)(is_line ? first : first & 0xffff);
     texel.coord[1] = (int32_t)((is_line ? second : first) >> 16);
-    texel.coord[2] = (int32_t)(second >> 16);
+    texel.coord[2] = (int32_t)(info.dim == SPV_Dim_3D ? second & 0xffff : second >> 16);
     texel.sample = second & 0xffff;
     interp_address address = interp_texel_address(m->run, &texel);
     memcpy(result, &address, sizeof address);

@@ -54,7 +54,7 @@ uint64_t valhall_source(const valhall_machine *m, const valhall_thread *t, unsig
 void valhall_need_helpers(const valhall_machine *m, const valhall_thread *t, uint64_t registers)
 {
     valhall_require(m, !t->has_lost_helpers, "needs helper pixels after they have ended");
-    valhall_require(m, !(t->skipped & registers), "needs a texel that helper pixels skipped");
+    valhall_require(m, !(t->skipped & registers), "needs a value that helper pixels skipped");
 }
 
 static bool is_aligned(unsigned first, unsigned count)
@@ -124,8 +124,11 @@ static void commit(const valhall_machine *m, valhall_thread *t, const valhall_st
     for (unsigned i = 0; step->writes >> inst->dst >> i & 1; i++)
         t->reg[inst->dst + i] = (t->reg[inst->dst + i] & kept) | (result[i] & ~kept);
     t->dead = (t->dead | step->last_uses) & ~step->writes;
-    bool skips = (step->reads & t->skipped) ||
-                 (valhall_opcodes[inst->op].unit == VALHALL_UNIT_T && VALHALL_FIELD(m, SKIP));
+    /* The hardware holds back a write until the messages that stage the register have read it. */
+    for (unsigned slot = 0; slot < VALHALL_SLOTS; slot++)
+        t->staged[slot] &= ~step->writes;
+    bool skips = t->skips_result || (step->reads & t->skipped);
+    t->skips_result = false;
     t->skipped = skips ? t->skipped | step->writes : t->skipped & ~step->writes;
     if (valhall_is_message(inst->op) && inst->op != VALHALL_BARRIER) {
         unsigned slot = VALHALL_FIELD(m, SLOT);

@@ -35,14 +35,14 @@ typedef struct valhall_thread {
     /* Registers that a message in the slot will write, and that it may still be reading. */
     uint64_t awaited[VALHALL_SLOTS], staged[VALHALL_SLOTS];
     uint64_t dead;    /* marked as read for the last time */
-    uint64_t skipped; /* what a helper would not have, as it comes from a texture with .skip */
+    uint64_t skipped; /* what a helper would not have, such as a texel with .skip */
     valhall_access accesses[VALHALL_RECENT];
     float directions[VALHALL_RECENT][3]; /* that went into cube faces */
     uint32_t num_accesses, num_directions;
     uint8_t *storage, *record, extras[4];
     uint32_t invocation, lane, pc, coverage;
     uint8_t busy, waited; /* slots */
-    bool is_done, is_discarded, is_tested, has_lost_helpers;
+    bool is_done, is_discarded, is_tested, has_lost_helpers, has_skipped_storage, skips_result;
 } valhall_thread;
 
 typedef struct valhall_warp {
@@ -96,7 +96,7 @@ static inline uint32_t valhall_field_of(const valhall_machine *m, valhall_field 
 /* These give the words that the running instruction writes (alu.c, memory.c, texture.c, io.c). */
 void valhall_compute(const valhall_machine *m, valhall_thread *t, uint32_t *result);
 void valhall_run_memory(valhall_machine *m, valhall_thread *t, uint32_t *result);
-void valhall_run_texture(valhall_machine *m, const valhall_thread *t, uint32_t *result);
+void valhall_run_texture(valhall_machine *m, valhall_thread *t, uint32_t *result);
 void valhall_run_io(const valhall_machine *m, valhall_thread *t, uint32_t *result);
 
 /* alu.c: whether the condition of a DISCARD holds. */

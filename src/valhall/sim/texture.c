@@ -144,10 +144,14 @@ static void sample(reader *r, interp_sampling *how, uint32_t narrow, uint32_t *t
     how->min_lod = mode == VALHALL_LOD_BIAS ? from_fixed(level >> 16) : 0;
     valhall_require(m, mode != VALHALL_LOD_GRADIENT || next_word(r) == ~level,
                     "a gradient that does not come from TEX_GRADIENT");
-    interp_image_sample(m->run, how, texel);
+    uint32_t found[4];
+    interp_image_sample(m->run, how, found);
+    /* A gather's corners come row by row from the top left, and not in SPIR-V's order. */
+    for (unsigned i = 0; i < 4; i++)
+        texel[i] = found[how->is_gather ? (i < 2 ? 3 - i : i - 2) : i];
 }
 
-void valhall_run_texture(valhall_machine *m, const valhall_thread *t, uint32_t *result)
+void valhall_run_texture(valhall_machine *m, valhall_thread *t, uint32_t *result)
 {
     reader r = {m, t, 0};
     uint64_t handles = valhall_source(m, t, 0);
@@ -173,6 +177,7 @@ void valhall_run_texture(valhall_machine *m, const valhall_thread *t, uint32_t *
     else
         sample(&r, &how, narrow, texel);
     valhall_require(m, r.taken == m->inst->staging_count, "too many staging registers");
+    t->skips_result = VALHALL_FIELD(m, SKIP);
     unsigned count = 0;
     for (unsigned i = 0; i < 4; i++) {
         texel[count] = texel[i];
