@@ -170,7 +170,7 @@ typedef struct cli_origin {
 struct cli_job {
     const cli_session *session;
     hone_context *context; /* its arenas are emptied before each shader */
-    util_arena arena;      /* emptied before each file */
+    util_arena arena;      /* emptied before each file, or group of small ones */
     util_arena keep;       /* lives as long as the session */
     unsigned thread;       /* from 0, below cli_thread_count */
     cli_origin origin;     /* of the current file's shaders */
@@ -199,6 +199,9 @@ typedef struct cli_work {
     void (*run)(cli_job *job, const cli_shader *shader, void *user);
     void *user;
     bool silent_failures; /* else each is printed as "hone: PATH: message" */
+    /* If not NULL, it follows each `run` that succeeded, with its `job->result` and `job->arena`.
+     * Other small modules may run in between, as system calls are quicker in a row. */
+    void (*finish)(cli_job *job, const cli_shader *shader, void *user);
 } cli_work;
 
 /* Loads each file and works on its shaders, on all threads, with a progress bar on a terminal. The
