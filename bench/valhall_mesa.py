@@ -134,7 +134,8 @@ def manifest_of(module: Module, code: bytes, cache: bytes, nir: str) -> Record:
         **(fragment_fields(shader, nir) if stage == "frag" else {}),
         "uniforms": list(uniforms_in(shader, stage)),
         "bindings": [
-            {**b, "table": int(str(b["base"])) + 1, "index": b["slot"]} for b in module.bindings()
+            {**b, "table": int(str(b["base"])) + 1, "index": b["slot"]}
+            for b in module.bindings(("combined_sampler",))
         ],
     }
 

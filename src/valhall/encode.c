@@ -100,7 +100,7 @@ static uint64_t encode_result(const valhall_inst *inst, const valhall_opcode *o)
     switch (o->result) {
     case VALHALL_RESULT_REG: return (dst | (inst->half ? inst->half : 3u) << 6) << 40;
     case VALHALL_RESULT_IN: return sent | UINT64_C(1) << 46;
-    case VALHALL_RESULT_OUT: return dst << 40 | written << 33 | UINT64_C(2) << 46;
+    case VALHALL_RESULT_OUT: return (dst | (written ? 0x80 : 0xc0)) << 40 | written << 33;
     case VALHALL_RESULT_BOTH:
         return sent | dst << 16 | (written - 1) % 8 << 36 |
                (o->unit == VALHALL_UNIT_T ? 0 : UINT64_C(3) << 46);

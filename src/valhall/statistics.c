@@ -1,8 +1,6 @@
 /* What a shader costs. The counts and the units' rates are those of Mesa's va_perf.c. */
 #include "valhall/statistics.h"
 
-#include "util/bitset.h"
-
 #define COLUMN(name) VALHALL_COLUMN_##name
 
 const backend_column valhall_columns[VALHALL_COLUMN_COUNT] = {
@@ -20,7 +18,7 @@ static unsigned amount_of(const valhall_inst *inst)
 {
     unsigned unit = valhall_opcodes[inst->op].unit;
     if (unit != VALHALL_UNIT_V)
-        return unit < VALHALL_UNIT_LS ? (unsigned)util_count_ones64(valhall_writes(inst)) : 1;
+        return inst->type % 4 == VALHALL_64 ? 2 : 1;
     /* The odd formats have 16 bits, both in a register and in memory. */
     return (valhall_get(inst, VALHALL_FIELD_VECTOR) + 1) *
            (valhall_get(inst, VALHALL_FIELD_FORMAT) % 2 ? 1 : 2);

@@ -259,6 +259,9 @@ void valhall_run_memory(valhall_machine *m, valhall_thread *t, uint32_t *result)
         handle = VALHALL_FIELD(m, TABLE) << 24 | VALHALL_FIELD(m, INDEX);
     else if (inst->op == VALHALL_LEA_TEX_IMM || inst->op == VALHALL_LD_TEX_IMM)
         handle = VALHALL_FIELD(m, SHORT_TABLE) << 24 | VALHALL_FIELD(m, SHORT_INDEX);
+    if (inst->op >= VALHALL_LEA_PKA)
+        valhall_require(m, inst->dst_count == (inst->op >= VALHALL_LEA_TEX ? 3 : 2),
+                        "the wrong number of registers");
     switch (inst->op) {
     case VALHALL_LOAD:
     case VALHALL_LD_PKA: load(m, t, result); break;
