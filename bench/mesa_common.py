@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -78,12 +78,15 @@ def simulate(hone: Path, target: str, code: Path, module: Path, *options: str) -
     return verdict[1] if verdict else "different"
 
 
-def parse_arguments(description: str | None, verbs: Mapping[str, list[str]]) -> argparse.Namespace:
-    """Each verb takes the paths that are named."""
+def parse_arguments(
+    description: str | None, targets: Sequence[str], verbs: Mapping[str, list[str]]
+) -> argparse.Namespace:
+    """The first target is the default. Each verb takes the paths that are named."""
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--hone", type=Path, default=ROOT / "build/hone")
+    parser.add_argument("--target", choices=targets, default=targets[0])
     commands = parser.add_subparsers(dest="command", required=True)
     for name, operands in verbs.items():
         command = commands.add_parser(name)

@@ -179,7 +179,7 @@ def figure(row: mesa_common.Row, column: str) -> float:
 
 def main() -> bool:
     verbs = {"ratios": ["ours", "mesa"], "listings": ["folder"], "run": ["shaders", "folder"]}
-    args = mesa_common.parse_arguments(__doc__, verbs)
+    args = mesa_common.parse_arguments(__doc__, ["g610"], verbs)
     if args.command == "listings":
         return mesa_common.compare_listings(args.hone, "g610", args.folder, str.splitlines)
     if args.command == "run":
