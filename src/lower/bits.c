@@ -95,7 +95,7 @@ static lower_src scale_by_exponent(lower_builder *b, lower_src x, lower_src expo
     exponent = lower_opi(b, LOWER_IMIN, lower_opi(b, LOWER_IMAX, exponent, (uint32_t)-252), 254);
     lower_src halves[2] = {lower_opi(b, LOWER_ISHR, exponent, 1)};
     halves[1] = lower_op2(b, LOWER_ISUB, exponent, halves[0]);
-    b->flags |= LOWER_EXACT;
+    b->flags |= LOWER_EXACT | LOWER_UNFUSED;
     for (unsigned i = 0; i < 2; i++)
         x = lower_op2(b, LOWER_FMUL, x,
                       lower_opi(b, LOWER_ISHL, lower_opi(b, LOWER_IADD, halves[i], 127), 23));

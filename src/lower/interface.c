@@ -98,8 +98,8 @@ static lower_src emit_input(lower_translator *t, lower_inst *inst)
     return result;
 }
 
-static lower_src read_builtin(lower_translator *t, uint32_t builtin, unsigned bits, unsigned lanes,
-                              uint32_t ones)
+lower_src lower_read_builtin(lower_translator *t, uint32_t builtin, unsigned bits, unsigned lanes,
+                             uint32_t ones)
 {
     lower_inst *inst = lower_inst_new(t->b, LOWER_BUILTIN, bits, lanes);
     inst->io.varying = LOWER_NONE;
@@ -120,8 +120,8 @@ static lower_src local_id(lower_translator *t)
 {
     const uint32_t *size = t->shader->workgroup_size;
     uint32_t greatest = UTIL_MAX(UTIL_MAX(size[0], size[1]), UTIL_MAX(size[2], 2)) - 1;
-    lower_src lanes[3], id = read_builtin(t, SPV_BuiltIn_LocalInvocationId, 32, 3,
-                                          UINT32_MAX >> __builtin_clz(greatest));
+    lower_src lanes[3], id = lower_read_builtin(t, SPV_BuiltIn_LocalInvocationId, 32, 3,
+                                                UINT32_MAX >> __builtin_clz(greatest));
     for (unsigned i = 0; i < 3; i++)
         lanes[i] = size[i] == 1 ? lower_int(t->b, 32, 0) : lower_lane(id, i);
     return lower_gather(t->b, 3, lanes);
@@ -140,7 +140,7 @@ static lower_src local_index(lower_translator *t)
 /* Both GPUs dispatch at most 65,535 workgroups along an axis. */
 static lower_src count_of_workgroups(lower_translator *t, uint32_t builtin)
 {
-    return read_builtin(t, builtin, 32, 3, 0xffff);
+    return lower_read_builtin(t, builtin, 32, 3, 0xffff);
 }
 
 static unsigned most_lanes_of(uint32_t builtin)
@@ -165,7 +165,7 @@ lower_src lower_builtin(lower_translator *t, uint32_t builtin, unsigned bits, un
         return lower_wave_builtin(t, builtin);
     switch (builtin) {
     case SPV_BuiltIn_HelperInvocation:
-        return lower_is_helper(t, read_builtin(t, builtin, bits, lanes, UINT32_MAX));
+        return lower_is_helper(t, lower_read_builtin(t, builtin, bits, lanes, UINT32_MAX));
     case SPV_BuiltIn_WorkgroupSize: return workgroup_size(t);
     case SPV_BuiltIn_LocalInvocationId: return local_id(t);
     case SPV_BuiltIn_LocalInvocationIndex: return local_index(t);
@@ -180,7 +180,7 @@ lower_src lower_builtin(lower_translator *t, uint32_t builtin, unsigned bits, un
         break;
     default: break;
     }
-    return read_builtin(t, builtin, bits, lanes, UINT32_MAX);
+    return lower_read_builtin(t, builtin, bits, lanes, UINT32_MAX);
 }
 
 static lower_src read_varying(lower_translator *t, uint32_t index, uint32_t sampling, lower_src at)

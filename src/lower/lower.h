@@ -158,7 +158,7 @@ extern const lower_op_info lower_ops[LOWER_OP_COUNT];
 
 /* Flags of an instruction. */
 enum {
-    LOWER_EXACT = 1 << 0,     /* only bit-exact rewrites: no contraction, no reassociation */
+    LOWER_EXACT = 1 << 0,     /* only bit-exact rewrites, but see LOWER_UNFUSED */
     LOWER_KEEPS_NAN = 1 << 1, /* NaN and infinity must come out right */
     LOWER_ROUND_EVEN = 1 << 2,
     LOWER_ROUND_ZERO = 1 << 3,
@@ -168,7 +168,10 @@ enum {
     LOWER_NON_UNIFORM = 1 << 7, /* its descriptor index may differ within a wave */
     LOWER_DIVERGENT = 1 << 8,   /* may differ between the active invocations of a wave */
     LOWER_PER_DRAW = 1 << 9,    /* from constants and uniforms alone: a preamble could compute it */
-    LOWER_RELAXED = 1 << 10     /* a narrowing, input or texel that RelaxedPrecision allows */
+    LOWER_RELAXED = 1 << 10,    /* a narrowing, input or texel that RelaxedPrecision allows */
+    /* What is exact without this only feeds a Position that is not invariant. A multiply-add may
+     * then round once, provided that the number of uses does not decide. */
+    LOWER_UNFUSED = 1 << 11
 };
 
 typedef enum lower_space {
@@ -387,7 +390,8 @@ typedef struct lower_shader {
 
 typedef enum lower_angles {
     LOWER_RADIANS_REDUCED, /* brought within -pi to pi first */
-    LOWER_HALF_TURNS       /* divided by pi first */
+    LOWER_HALF_TURNS,      /* divided by pi first */
+    LOWER_RADIANS
 } lower_angles;
 
 /* What a GPU has. Each back end keeps its own as a constant. */
@@ -402,12 +406,15 @@ typedef struct lower_options {
     /* An input attachment is an array, read at Layer + ViewIndex: a pipeline leaves one of the two
      * at zero. Otherwise the driver binds the layer that is being drawn. */
     bool layered_attachments;
+    bool view_is_layer; /* a fragment's Layer is its view's too, so the two are not added */
     /* BUFFER_SIZE is rounded up to whole words, so an array of smaller steps has no length. */
     bool sizes_in_words;
     bool has_fsign, has_mul24, has_mul_high, has_bit_reverse;
     bool allow_descriptor_indexing; /* by a variable */
     /* A power of two, or 0 to refuse subgroup operations. */
     uint8_t subgroup_size;
+    /* SubgroupLocalInvocationId is a BUILTIN. Otherwise it comes from LocalInvocationIndex. */
+    bool has_lane_index;
     uint8_t angles;       /* lower_angles */
     uint32_t clz_of_zero; /* 32 or UINT32_MAX; 0 means 32 */
     /* The greatest lower_mem.shift. It is as large as the strides allow, but never more than the

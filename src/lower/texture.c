@@ -73,8 +73,9 @@ static void move_to_fragment(lower_translator *t, lower_inst *inst)
         return;
     lower_src layer = lower_builtin(t, SPV_BuiltIn_Layer, 32, 1);
     inst->tex.is_array = true;
-    inst->src[LOWER_TEX_LAYER] =
-        lower_op2(t->b, LOWER_IADD, layer, lower_builtin(t, SPV_BuiltIn_ViewIndex, 32, 1));
+    if (!t->options->view_is_layer)
+        layer = lower_op2(t->b, LOWER_IADD, layer, lower_builtin(t, SPV_BuiltIn_ViewIndex, 32, 1));
+    inst->src[LOWER_TEX_LAYER] = layer;
 }
 
 static void set_coordinates(lower_translator *t, lower_inst *inst, lower_src coordinates)

@@ -50,7 +50,7 @@ static lower_src sine(lower_builder *b, lower_op op, lower_src x)
         return known;
     if (b->options->angles == LOWER_HALF_TURNS) {
         x = lower_opf(b, LOWER_FMUL, x, 1 / LOWER_PI);
-    } else {
+    } else if (b->options->angles == LOWER_RADIANS_REDUCED) {
         /* Whole turns are subtracted, so that a small angle keeps all its bits. */
         lower_src turns = lower_opf(b, LOWER_FMUL, x, 0.5 / LOWER_PI);
         turns = lower_op1(b, LOWER_FROUND_EVEN, turns);

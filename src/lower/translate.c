@@ -171,6 +171,16 @@ static bool computes_in_half(const lower_translator *t, const ir_inst *inst)
     return opt_permit(t->b->opt, OPT_HALVES);
 }
 
+/* Whether that is all that makes it exact. */
+static bool only_feeds_position(const lower_translator *t, const ir_inst *inst)
+{
+    const ir_module *m = t->m;
+    const unsigned reasons = IR_EXACT | IR_NO_CONTRACTION | IR_FAST_MATH | IR_KEEPS_NAN;
+    return (inst->flags & reasons) == IR_EXACT && !t->b->opt->options->float_exact &&
+           !m->floats_exact && !(m->forbids & SPV_FORBIDS_FOLDING) &&
+           (ir_float_mode_of(m, 16)->allows & ir_float_mode_of(m, 32)->allows & IR_ALLOW_CONTRACT);
+}
+
 static void begin(lower_translator *t, const ir_inst *inst)
 {
     unsigned denied = t->b->opt->options->float_exact ? IR_ALLOW_ALL : ~ir_float_allows(t->m, inst);
@@ -179,7 +189,7 @@ static void begin(lower_translator *t, const ir_inst *inst)
     t->b->loc = inst->loc;
     t->b->flags = 0;
     if (denied & (IR_ALLOW_NSZ | IR_ALLOW_CONTRACT | IR_ALLOW_REASSOC))
-        t->b->flags |= LOWER_EXACT;
+        t->b->flags |= LOWER_EXACT | (only_feeds_position(t, inst) ? 0 : LOWER_UNFUSED);
     if (denied & (IR_ALLOW_NNAN | IR_ALLOW_NINF))
         t->b->flags |= LOWER_KEEPS_NAN;
 }

@@ -269,6 +269,9 @@ void lower_load_input(lower_translator *t, const lower_pointer *pointer, uint32_
 void lower_add_inputs(lower_translator *t, lower_variable *variable);
 void lower_write_outputs(lower_translator *t);
 lower_src lower_builtin(lower_translator *t, uint32_t builtin, unsigned bits, unsigned lanes);
+/* The BUILTIN itself, of which only the bits `ones` can be set. */
+lower_src lower_read_builtin(lower_translator *t, uint32_t builtin, unsigned bits, unsigned lanes,
+                             uint32_t ones);
 
 /* texture.c */
 

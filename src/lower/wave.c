@@ -21,6 +21,9 @@ static lower_src simple(lower_translator *t, lower_op op, lower_src operand)
 
 static lower_src own_lane(lower_translator *t)
 {
+    if (t->options->has_lane_index)
+        return lower_read_builtin(t, SPV_BuiltIn_SubgroupLocalInvocationId, 32, 1,
+                                  t->options->subgroup_size - 1u);
     if (t->shader->stage != LOWER_COMPUTE)
         lower_refuse(t, "subgroup invocation indices outside compute shaders");
     lower_src index = lower_builtin(t, SPV_BuiltIn_LocalInvocationIndex, 32, 1);
@@ -147,11 +150,11 @@ static lower_src all_equal(lower_translator *t)
     return lower_op1(b, LOWER_INOT, any_has(t, differs));
 }
 
-static lower_src ballot_bit(lower_builder *b, lower_src ballot, lower_src lane)
+static lower_src ballot_bit(lower_builder *b, lower_src mask, lower_src lane)
 {
-    lower_src word = lower_lane(ballot, 0);
+    lower_src word = lower_lane(mask, 0);
     for (unsigned i = 1; i < 4; i++)
-        word = lower_select(b, lower_opi(b, LOWER_UGE, lane, 32 * i), lower_lane(ballot, i), word);
+        word = lower_select(b, lower_opi(b, LOWER_UGE, lane, 32 * i), lower_lane(mask, i), word);
     return from_word(b, lower_opi(b, LOWER_IAND, lower_op2(b, LOWER_USHR, word, lane), 1), 1);
 }
 
@@ -248,6 +251,15 @@ static lower_src translate_arithmetic(lower_translator *t, spv_op op)
     return type->kind == IR_BOOL ? from_word(b, value, 1) : value;
 }
 
+/* The words past the subgroup's size are zero, which spares all work on them. */
+static lower_src ballot(lower_translator *t)
+{
+    lower_src all = simple(t, LOWER_BALLOT, lower_arg(t, 1)), words[4];
+    for (unsigned i = 0; i < 4; i++)
+        words[i] = 32 * i < t->options->subgroup_size ? lower_lane(all, i) : lower_int(t->b, 32, 0);
+    return lower_gather(t->b, 4, words);
+}
+
 /* Absent if the instruction moves a value between invocations. */
 static lower_src translate(lower_translator *t, spv_op op)
 {
@@ -258,7 +270,7 @@ static lower_src translate(lower_translator *t, spv_op op)
     case OP_GroupNonUniformAll:
         return lower_op1(b, LOWER_INOT, any_has(t, lower_op1(b, LOWER_INOT, lower_arg(t, 1))));
     case OP_GroupNonUniformAllEqual: return all_equal(t);
-    case OP_GroupNonUniformBallot: return simple(t, LOWER_BALLOT, lower_arg(t, 1));
+    case OP_GroupNonUniformBallot: return ballot(t);
     case OP_GroupNonUniformInverseBallot:
     case OP_GroupNonUniformBallotBitExtract: {
         lower_src lane =

@@ -1,0 +1,24 @@
+/* What a program needs of a shader if it writes only some of the outputs, as where a GPU runs the
+ * position of a vertex apart from its varyings. */
+#ifndef HONE_LOWER_NEEDS_H
+#define HONE_LOWER_NEEDS_H
+
+#include "lower/lower.h"
+
+typedef struct lower_needs {
+    /* By lower_inst.index, in place of `read_mask` and `uses`. An OUTPUT has the wanted lanes. */
+    uint8_t *lanes;
+    uint32_t *uses;
+    /* By block: where to go instead of its branch, if that decides nothing. Else NULL. */
+    const lower_block **shortcuts;
+} lower_needs;
+
+/* `wanted` has a mask of lanes for each of the shader's outputs. All other effects are needed. */
+lower_needs lower_find_needs(const lower_shader *shader, const uint8_t *wanted, util_arena *arena);
+
+static inline bool lower_is_needed(const lower_needs *needs, const lower_inst *inst)
+{
+    return needs->lanes[inst->index] || (lower_is(inst, LOWER_EFFECT) && inst->op != LOWER_OUTPUT);
+}
+
+#endif
