@@ -182,9 +182,10 @@ static void load_input(const valhall_machine *m, const valhall_thread *t, uint32
     bool is_attribute = op == VALHALL_LD_ATTR || op == VALHALL_LD_ATTR_IMM;
     bool interpolates = valhall_has_field(op, VALHALL_FIELD_SAMPLE);
     uint32_t values[4] = {VALHALL_GARBAGE, VALHALL_GARBAGE, VALHALL_GARBAGE, VALHALL_GARBAGE};
-    uint32_t n = t->invocation, handle = VALHALL_FIELD(m, TABLE) << 24 | VALHALL_FIELD(m, INDEX);
+    uint32_t n = t->invocation,
+             handle = valhall_make_handle(VALHALL_FIELD(m, TABLE), VALHALL_FIELD(m, INDEX));
     if (op == VALHALL_LD_ATTR_IMM)
-        handle = VALHALL_FIELD(m, SHORT_TABLE) << 24 | VALHALL_FIELD(m, SHORT_INDEX);
+        handle = valhall_make_handle(VALHALL_FIELD(m, SHORT_TABLE), VALHALL_FIELD(m, SHORT_INDEX));
     else if (op == VALHALL_LD_ATTR || op == VALHALL_LD_VAR || op == VALHALL_LD_VAR_FLAT)
         handle = (uint32_t)valhall_source(m, t, sources - 1);
     valhall_require(m, m->manifest->stage == (is_attribute ? LOWER_VERTEX : LOWER_FRAGMENT),

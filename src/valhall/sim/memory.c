@@ -256,9 +256,9 @@ void valhall_run_memory(valhall_machine *m, valhall_thread *t, uint32_t *result)
     uint32_t last = (uint32_t)valhall_source(m, t, valhall_opcodes[inst->op].num_sources - 1u);
     uint32_t place[3], handle = last;
     if (inst->op == VALHALL_LEA_BUF_IMM)
-        handle = VALHALL_FIELD(m, TABLE) << 24 | VALHALL_FIELD(m, INDEX);
+        handle = valhall_make_handle(VALHALL_FIELD(m, TABLE), VALHALL_FIELD(m, INDEX));
     else if (inst->op == VALHALL_LEA_TEX_IMM || inst->op == VALHALL_LD_TEX_IMM)
-        handle = VALHALL_FIELD(m, SHORT_TABLE) << 24 | VALHALL_FIELD(m, SHORT_INDEX);
+        handle = valhall_make_handle(VALHALL_FIELD(m, SHORT_TABLE), VALHALL_FIELD(m, SHORT_INDEX));
     if (inst->op >= VALHALL_LEA_PKA)
         valhall_require(m, inst->dst_count == (inst->op >= VALHALL_LEA_TEX ? 3 : 2),
                         "the wrong number of registers");
@@ -277,7 +277,7 @@ void valhall_run_memory(valhall_machine *m, valhall_thread *t, uint32_t *result)
         memcpy(result, &address, sizeof address);
         break;
     case VALHALL_LEA_BUF_IMM:
-        if (handle == (uint32_t)VALHALL_OUTPUT_TABLE << 24)
+        if (handle == valhall_make_handle(VALHALL_OUTPUT_TABLE, 0))
             find_record(m, t, result);
         else
             find_texel(m, t, handle, result);

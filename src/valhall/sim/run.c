@@ -6,7 +6,8 @@
 #include "util/bitset.h"
 #include "valhall/statistics.h"
 
-#define FOR_ACTIVE(t, warp)                                                                        \
+/* Names each thread `t`. */
+#define FOR_ACTIVE(warp)                                                                           \
     for (valhall_thread *t = (warp)->threads; t < (warp)->threads + (warp)->count; t++)            \
         if ((warp)->active >> t->lane & 1)
 
@@ -210,12 +211,12 @@ static void run_step(valhall_machine *m, const valhall_step *step)
     m->inst = &step->inst;
     if (valhall_opcodes[m->inst->op].unit == VALHALL_UNIT_V)
         check_varying_order(m);
-    FOR_ACTIVE(t, m->warp) {
+    FOR_ACTIVE(m->warp) {
         check_registers(m, t, step);
         memset(results[t->lane], 0xd7, sizeof *results);
         execute(m, t, results[t->lane]);
     }
-    FOR_ACTIVE(t, m->warp) {
+    FOR_ACTIVE(m->warp) {
         commit(m, t, step, results[t->lane]);
         if (m->inst->flow)
             follow_flow(t, m->inst->flow);

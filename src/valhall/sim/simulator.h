@@ -93,6 +93,12 @@ static inline uint32_t valhall_field_of(const valhall_machine *m, valhall_field 
 }
 #define VALHALL_FIELD(m, name) valhall_field_of(m, VALHALL_FIELD_##name)
 
+/* A table in an instruction or a narrow handle is one of the first 12 or the last 4 (valhall.h). */
+static inline uint32_t valhall_make_handle(uint32_t table, uint32_t index)
+{
+    return (table < 12 ? table : table + 48) << 24 | index;
+}
+
 /* These give the words that the running instruction writes (alu.c, memory.c, texture.c, io.c). */
 void valhall_compute(const valhall_machine *m, valhall_thread *t, uint32_t *result);
 void valhall_run_memory(valhall_machine *m, valhall_thread *t, uint32_t *result);

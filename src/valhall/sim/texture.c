@@ -105,8 +105,8 @@ static void make_gradient(reader *r, interp_sampling *how, uint32_t *texel)
 {
     unsigned dimension = VALHALL_FIELD(r->m, DIMENSION);
     how->has_gradients = VALHALL_FIELD(r->m, DERIVATIVES);
-    if (how->has_gradients && dimension == VALHALL_CUBE)
-        valhall_stop(r->m, INTERP_STOP_UNSUPPORTED, "a cube's own gradients");
+    if (VALHALL_FIELD(r->m, FORCE_DELTA) || (how->has_gradients && dimension == VALHALL_CUBE))
+        valhall_stop(r->m, INTERP_STOP_UNSUPPORTED, "a kind of gradient that Mesa does not use");
     for (unsigned i = 0; how->has_gradients && i <= dimension; i++) {
         how->ddx[i] = next_float(r);
         how->ddy[i] = next_float(r);
@@ -158,8 +158,8 @@ void valhall_run_texture(valhall_machine *m, valhall_thread *t, uint32_t *result
     uint32_t sampler = (uint32_t)handles, image = handles >> 32, narrow = 0, texel[4] = {0};
     if (!VALHALL_FIELD(m, WIDE)) { /* each is 5 bits of table and 11 of index */
         narrow = image;
-        image = sampler >> 27 << 24 | (sampler >> 16 & 0x7ff);
-        sampler = (sampler >> 11 & 31) << 24 | (sampler & 0x7ff);
+        image = valhall_make_handle(sampler >> 27, sampler >> 16 & 0x7ff);
+        sampler = valhall_make_handle(sampler >> 11 & 31, sampler & 0x7ff);
     }
     interp_sampling how = {.image = valhall_resolve(m, image, VALHALL_IMAGES)};
     interp_image_info info = interp_image_query(m->run, how.image, 0);
