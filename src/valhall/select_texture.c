@@ -77,17 +77,26 @@ static void select_query(const access *a, valhall_operand *lanes)
 
 /* Storage images and texel buffers */
 
+/* It has 16 bits, and must stay outside the image if it is. */
+static valhall_operand coordinate(const access *a, lower_tex_src which, unsigned lane)
+{
+    valhall_operand x = operand(a, which, lane);
+    if (!x.kind || x.kind == SCALAR_IMMEDIATE)
+        return IMM(UTIL_MIN(x.value, 0xffff));
+    const lower_inst *def = a->inst->src[which].def;
+    def = def->op == LOWER_VEC ? def->src[a->inst->src[which].swizzle[lane]].def : def;
+    return def->ones >> 16 ? valhall_binary(a->p, LOWER_UMIN, x, IMM(0xffff)) : x;
+}
+
 /* Sends the message for the image, or its twin that has room for a small constant handle. */
 static scalar_node *send_to_image(access *a, unsigned op, uint64_t fields, unsigned results)
 {
-    const lower_tex *tex = &a->inst->tex;
-    bool is_cube = tex->dim == SPV_Dim_Cube;
-    valhall_operand z = operand(a, LOWER_TEX_COORD, 2);
-    valhall_operand layer = is_cube ? z : operand(a, LOWER_TEX_LAYER, 0);
-    valhall_operand srcs[3] = {operand(a, LOWER_TEX_COORD, 0), [2] = a->image};
-    srcs[0] = valhall_pack_halves(a->p, srcs[0], operand(a, LOWER_TEX_COORD, 1));
-    srcs[1] =
-        valhall_pack_halves(a->p, z.kind && !is_cube ? z : IMM(0), layer.kind ? layer : IMM(0));
+    valhall_operand at[4];
+    for (unsigned i = 0; i < 4; i++)
+        at[i] = coordinate(a, i == 3 ? LOWER_TEX_LAYER : LOWER_TEX_COORD, i % 3);
+    bool is_cube = a->inst->tex.dim == SPV_Dim_Cube; /* its z is a layer */
+    valhall_operand srcs[3] = {valhall_pack_halves(a->p, at[0], at[1]), [2] = a->image};
+    srcs[1] = valhall_pack_halves(a->p, at[2 + is_cube], at[3 - is_cube]);
     if (a->image.kind == SCALAR_IMMEDIATE && (a->image.value & 0xffffff) < 16) {
         op++;
         fields |= FIELD(SHORT_TABLE, a->image.value >> 24) | FIELD(SHORT_INDEX, a->image.value);
@@ -272,6 +281,18 @@ static bool stage_offsets(access *a)
                                             : operand(a, LOWER_TEX_OFFSET, 2);
     bytes[3] = a->inst->op == LOWER_FETCH ? operand(a, LOWER_TEX_LOD, 0) : NOTHING;
     valhall_operand word = valhall_pack_bytes(a->p, bytes);
+    /* Small constants fit beside a narrow handle, in four bits each (pan_nir_lower_tex.c). */
+    uint32_t nibbles = 0;
+    bool fits = word.kind == SCALAR_IMMEDIATE && valhall_is_zero(a->srcs[1]);
+    for (unsigned i = 0; i < 4; i++) {
+        int64_t part = util_sign_extend(word.value >> 8 * i & 0xff, 8);
+        fits &= part >= (i == 3 ? 0 : -8) && part < 8;
+        nibbles |= ((uint32_t)part & 15) << 4 * i;
+    }
+    if (fits) {
+        a->srcs[1] = IMM(nibbles);
+        return false;
+    }
     if (!valhall_is_zero(word))
         stage(a, word);
     return !valhall_is_zero(word);
@@ -290,8 +311,7 @@ static void select_sample(access *a, valhall_operand *lanes)
     if (inst->tex.dim == SPV_Dim_Cube)
         stage_cube(a, xyz);
     for (unsigned i = 0; i < 2 && inst->op == LOWER_QUERY_LOD; i++) {
-        valhall_operand level =
-            send(a, VALHALL_TEX_GRADIENT, FIELD(FORCE_DELTA, 1) | FIELD(NO_CLAMP, i), 1, 32)->dst;
+        valhall_operand level = send(a, VALHALL_TEX_GRADIENT, FIELD(NO_CLAMP, i), 1, 32)->dst;
         lanes[i] =
             FMUL(a->p, OP(a->p, S16_TO_F32, valhall_swizzled(level, VALHALL_H0)), REAL(1 / 256.0f));
     }
@@ -307,14 +327,19 @@ static void select_sample(access *a, valhall_operand *lanes)
     fields |= FIELD(TEXEL_OFFSET, stage_offsets(a)) | FIELD(COMPONENT, inst->tex.component);
     if (inst->op == LOWER_SAMPLE)
         fields |= FIELD(LOD, stage_level(a, gradients, xyz));
-    unsigned mask = a->s->needs.lanes[inst->index], packed = 0;
     unsigned op = inst->op == LOWER_SAMPLE   ? VALHALL_TEX_SINGLE
                   : inst->op == LOWER_GATHER ? VALHALL_TEX_GATHER
                                              : VALHALL_TEX_FETCH;
+    /* A gather's corners come in another order than SPIR-V's. */
+    static const uint8_t orders[2][4] = {{0, 1, 2, 3}, {3, 2, 0, 1}};
+    const uint8_t *order = orders[inst->op == LOWER_GATHER];
+    unsigned mask = 0, packed = 0;
+    for (unsigned i = 0; i < 4; i++)
+        mask |= (a->s->needs.lanes[inst->index] >> order[i] & 1u) << i;
     const scalar_node *node = send(a, op, fields, mask, inst->bits);
     for (unsigned i = 0; i < 4; i++) {
         if (mask >> i & 1)
-            lanes[i] = valhall_result_lane(a->p, node, inst->bits, packed++);
+            lanes[order[i]] = valhall_result_lane(a->p, node, inst->bits, packed++);
     }
 }
 
