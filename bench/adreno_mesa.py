@@ -10,19 +10,14 @@ run SHADERS DIR    For each X.bin that Mesa compiled from SHADERS/X.spv, works o
 The tables are as `hone stats --target T --format tsv` writes them. Rows are paired by name.
 """
 
-import argparse
-import csv
 import json
-import re
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
-from statistics import geometric_mean
 
+import mesa_common
 from common import ROOT
-
-Table = dict[Path, dict[str, str]]
+from mesa_common import Table, run, succeeded, summarize
 
 RATIOS = (
     "instrs",
@@ -40,37 +35,11 @@ RATIOS = (
 COUNTS = ("instrs", "nops", "movs", "covs", "ss", "sy", "preamble")
 
 
-def read_table(path: Path) -> Table:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return {Path(row["name"]).with_suffix(""): row for row in rows}
-
-
-def succeeded(table: Table) -> Table:
-    return {name: row for name, row in table.items() if row["status"] == "ok"}
-
-
 def figure(row: dict[str, str], column: str) -> int:
     if column == "threads":
         return int(row["waves"]) * int(row.get("wave_size", 1))
     parts = ("instrs", "sstall", "systall") if column == "cycles" else (column,)
     return sum(int(row[part]) for part in parts)
-
-
-def print_ratios(ours: Table, mesa: Table) -> bool:
-    wanted = succeeded(mesa)
-    both = wanted.keys() & succeeded(ours).keys()
-    print(f"{len(both)} of the {len(wanted)} modules that Mesa compiles")
-    causes = Counter(ours.get(name, {}).get("detail", "no row") for name in wanted.keys() - both)
-    for cause, count in causes.most_common():
-        print(f"{count:6}  {cause}")
-    print("\nhone / Mesa  geomean  total")
-    for column in RATIOS if both else ():
-        pairs = [(figure(ours[name], column), figure(mesa[name], column)) for name in both]
-        mean = geometric_mean(max(a, 1) / max(b, 1) for a, b in pairs)
-        total = sum(a for a, _ in pairs) / max(sum(b for _, b in pairs), 1)
-        print(f"{column:11}  {mean:7.3f}  {total:5.3f}")
-    return bool(both)
 
 
 def compare_counts(ours: Table, mesa: Table) -> bool:
@@ -96,82 +65,41 @@ def instructions(listing: str) -> list[str]:
     return [line for line in lines if not line.startswith("Native code")]
 
 
-def compare_listings(hone: Path, target: str, folder: Path) -> bool:
-    tally: Counter[str] = Counter()
-    for listing in sorted(folder.rglob("*.asm")):
-        done = run(hone, "disasm", target, listing.with_suffix(".bin"))
-        ours, theirs = instructions(done.stdout), instructions(listing.read_text())
-        tally["same" if ours == theirs else "different"] += 1
-        if ours != theirs:
-            pairs = zip(ours, theirs, strict=False)
-            print(listing, next(((a, b) for a, b in pairs if a != b), "the lengths differ"))
-    return summarize(tally)
-
-
 def run_binaries(hone: Path, target: str, shaders: Path, folder: Path) -> bool:
     tally: Counter[str] = Counter()
     for code in sorted(folder.rglob("*.bin")):
         module = shaders / code.relative_to(folder).with_suffix(".spv")
         listing, constants = code.with_suffix(".asm"), code.with_suffix(".const")
         data = [f"--constants={constants}"] if constants.exists() else []
-        done = run(
-            sys.executable, ROOT / "scripts/mesa_manifest.py", target, module, listing, code, *data
-        )
+        script = ROOT / "scripts/mesa_manifest.py"
+        done = run(sys.executable, script, f"--target={target}", module, listing, code, *data)
         if done.returncode:
             tally["of unknown layout"] += 1
             print(done.stderr, end="")
             continue
         stage = json.loads(Path(f"{code}.json").read_text())["stage"]
-        done = run(hone, "check", target, f"--binary={code}", module)
-        *findings, summary = (done.stderr + done.stdout).splitlines() or [""]
-        verdict = re.search(r"1 (same|different|skipped)", summary)
-        tally[f"{stage} {verdict[1] if verdict else 'different'}"] += 1
-        for finding in findings:
-            print(finding)
+        tally[f"{stage} {mesa_common.simulate(hone, target, code, module)}"] += 1
     return summarize(tally)
 
 
-def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-
-
-def summarize(tally: Counter[str]) -> bool:
-    print(", ".join(f"{count} {what}" for what, count in sorted(tally.items())) or "no input")
-    return bool(tally) and not any("different" in what for what in tally)
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--hone", type=Path, default=ROOT / "build/hone")
-    parser.add_argument("--target", choices=("a630", "a750"), default="a630")
-    commands = parser.add_subparsers(dest="command", required=True)
-    for name, operands in (
-        ("ratios", ["ours", "mesa"]),
-        ("counts", ["ours", "mesa"]),
-        ("listings", ["folder"]),
-        ("run", ["shaders", "folder"]),
-    ):
-        command = commands.add_parser(name)
-        for operand in operands:
-            command.add_argument(operand, type=Path)
-    args = parser.parse_args()
-    target = f"--target={args.target}"
-    try:
-        if args.command == "listings":
-            passed = compare_listings(args.hone, target, args.folder)
-        elif args.command == "run":
-            passed = run_binaries(args.hone, target, args.shaders, args.folder)
-        else:
-            compare = print_ratios if args.command == "ratios" else compare_counts
-            passed = compare(read_table(args.ours), read_table(args.mesa))
-    except OSError as error:
-        sys.exit(str(error))
-    except KeyError as error:
-        sys.exit(f"a table lacks the column {error}")
-    return 0 if passed else 1
+def main() -> bool:
+    tables = ["ours", "mesa"]
+    verbs = {
+        "ratios": tables,
+        "counts": tables,
+        "listings": ["folder"],
+        "run": ["shaders", "folder"],
+    }
+    args = mesa_common.parse_arguments(__doc__, ["a630", "a750"], verbs)
+    if args.command == "listings":
+        return mesa_common.compare_listings(args.hone, args.target, args.folder, instructions)
+    if args.command == "run":
+        return run_binaries(args.hone, args.target, args.shaders, args.folder)
+    ours, mesa = mesa_common.read_table(args.ours), mesa_common.read_table(args.mesa)
+    if args.command == "counts":
+        return compare_counts(ours, mesa)
+    return mesa_common.print_ratios(ours, mesa, RATIOS, figure)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    mesa_common.exit_with(main)

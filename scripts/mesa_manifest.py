@@ -24,7 +24,7 @@ OP_TYPE_BOOL, OP_TYPE_INT, OP_TYPE_FLOAT, OP_TYPE_VECTOR, OP_TYPE_MATRIX = range
 OP_TYPE_IMAGE, OP_TYPE_SAMPLER, OP_TYPE_SAMPLED_IMAGE = 25, 26, 27
 OP_TYPE_ARRAY, OP_TYPE_RUNTIME_ARRAY, OP_TYPE_STRUCT, OP_TYPE_POINTER = 28, 29, 30, 32
 OP_CONSTANT, OP_SPEC_CONSTANT, OP_VARIABLE, OP_DECORATE = 43, 50, 59, 71
-BUFFER_BLOCK, LOCATION, BINDING, DESCRIPTOR_SET = 3, 30, 33, 34
+BUFFER_BLOCK, LOCATION, INDEX, BINDING, DESCRIPTOR_SET = 3, 30, 32, 33, 34
 CLASS_OUTPUT, CLASS_STORAGE_BUFFER = 3, 12
 UNSIZED_DESCRIPTORS = 256
 
@@ -194,6 +194,8 @@ def outputs_in(listing: str, module: Module) -> Iterator[Record]:
         if not numbered and name not in OUTPUTS:
             raise UnsupportedError(name)
         meaning, mask = OUTPUTS.get(name, ("location", 15))
+        if name == "FRAG_RESULT_DATA1" and any(notes.get(INDEX) for notes in module.notes.values()):
+            meaning, location = "second_source", 0
         is_half = aliases[0][0] == "16" if aliases else register[0] == "h"
         yield {
             "meaning": meaning,
@@ -263,7 +265,12 @@ def constants_from_preamble(listing: str, stage: str, has_constant_data: bool) -
         "parameters_slot": 1 + has_constant_data,
         "parameters": [
             {"meaning": meaning, "place": first, "words": words}
-            for meaning, first, words in DRIVER_PARAMETERS[stage]
+            for meaning, first, words in (DRIVER_PARAMETERS[stage] if stage == "comp" else [])
+        ],
+        "uploads": [
+            upload
+            for upload in uploads_in(listing, stage)
+            if stage == "vert" and upload["meaning"] not in ("push_constants", "constant_data")
         ],
     }
 

@@ -28,7 +28,7 @@ typedef struct a6xx_gpu {
     bool has_scalar_alu; /* it computes on shared registers, and sets p0 for a whole wave */
     bool has_early_preamble;
     bool has_aliases; /* alias.tex and alias.rt */
-    /* The driver sets no constant: the preamble fetches or makes them all. */
+    /* The driver sets no constant but a draw's own: the preamble fetches or makes the rest. */
     bool loads_own_constants;
     bool has_narrow_storage; /* a storage buffer then has a second descriptor, for bytes */
     bool has_buffer_offsets; /* in ldib, stib and isam.v */

@@ -81,6 +81,7 @@ static const backend_field prefetch_fields[] = {
     {BACKEND_MEMBER(a6xx_manifest, inputs), BACKEND_LIST(a6xx_port, port_fields)},                 \
     {BACKEND_MEMBER(a6xx_manifest, varyings), BACKEND_LIST(a6xx_port, port_fields)},               \
     {BACKEND_MEMBER(a6xx_manifest, outputs), BACKEND_LIST(a6xx_port, port_fields)},                \
+    {BACKEND_MEMBER(a6xx_manifest, uploads), BACKEND_LIST(a6xx_upload, upload_fields)},            \
     {BACKEND_MEMBER(a6xx_manifest, bindings), BACKEND_LIST(a6xx_binding, binding_fields)},         \
     {BACKEND_MEMBER(a6xx_manifest, prefetches), BACKEND_LIST(a6xx_prefetch, prefetch_fields)},     \
     {BACKEND_MEMBER(a6xx_manifest, constant_data), BACKEND_LIST(uint32_t, NULL)}
@@ -89,13 +90,13 @@ static const backend_field prefetch_fields[] = {
 const backend_field a630_manifest_fields[] = {
     COMMON_FIELDS,
     {BACKEND_MEMBER(a6xx_manifest, immediates_place), .most = A6XX_CONST_WORDS},
-    {BACKEND_MEMBER(a6xx_manifest, uploads), BACKEND_LIST(a6xx_upload, upload_fields)},
     {BACKEND_MEMBER(a6xx_manifest, immediates), BACKEND_LIST(uint32_t, NULL)},
     {0}};
 
 const backend_field a750_manifest_fields[] = {
     COMMON_FIELDS,
     {BACKEND_MEMBER(a6xx_manifest, early_preamble), .most = 1},
+    {BACKEND_MEMBER(a6xx_manifest, square_quads), .most = 1},
     {BACKEND_MEMBER(a6xx_manifest, push_words), .most = 64},
     {BACKEND_MEMBER(a6xx_manifest, constant_data_slot), .most = 255},
     {BACKEND_MEMBER(a6xx_manifest, parameters_slot), .most = 255},

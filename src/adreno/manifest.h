@@ -103,7 +103,7 @@ typedef struct a6xx_manifest {
     uint32_t early_fragment_tests, per_sample, kills, writes_memory, needs_quads, uses_subgroups;
     uint32_t immediates_place;
     a6xx_ports inputs, varyings, outputs;
-    uint32_t early_preamble, push_words;
+    uint32_t early_preamble, square_quads, push_words;
     uint32_t constant_data_slot, parameters_slot; /* among the buffers that are not bindless */
     a6xx_uploads uploads, parameters;
     UTIL_VEC(a6xx_binding) bindings;

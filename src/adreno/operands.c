@@ -9,7 +9,7 @@
 
 typedef struct recent_source {
     a6xx_operand source, copy;
-    uint32_t position, aliases;
+    uint32_t position;
     const a6xx_block *block;
 } recent_source;
 
@@ -57,15 +57,6 @@ static void copy_to_register(fixer *f, a6xx_operand *operand, bool as_float)
     }
     operand->kind = A6XX_VALUE;
     operand->value = recent->copy.value;
-}
-
-/* An alias costs a slot each time, so a lone constant that comes again gets a register. */
-static bool leaves_to_alias(fixer *f, a6xx_operand lane, unsigned lanes)
-{
-    if (!scalar_is_constant(lane))
-        return false;
-    recent_source *recent = lanes == 1 ? find_recent(f, lane) : NULL;
-    return !recent || (!recent->aliases++ && recent->copy.kind == A6XX_NONE);
 }
 
 static bool move_to_pool(fixer *f, a6xx_operand *operand, bool is_float)
@@ -210,10 +201,11 @@ static void fix_vector_sources(fixer *f, a6xx_node *node)
     a6xx_operand *lanes = node->srcs;
     for (unsigned i = 0; i < 3; lanes += a6xx_inst_of(node)->src[i++].count) {
         unsigned count = a6xx_inst_of(node)->src[i].count;
-        bool aliases = a6xx_takes_aliases(f->s, node);
-        if (count != 1 || aliases) {
+        if (count != 1) {
+            /* A lone constant is better off in a register, which later instructions share. */
+            bool aliases = a6xx_takes_aliases(f->s, node);
             for (unsigned lane = 0; lane < count; lane++) {
-                if (!aliases || !leaves_to_alias(f, lanes[lane], count))
+                if (!aliases || !scalar_is_constant(lanes[lane]))
                     fix_lane(f, &lanes[lane]);
             }
         } else if (lanes->kind == A6XX_IMMEDIATE && lanes->value < 256 &&

@@ -1,5 +1,5 @@
-/* What surrounds the preamble's work: the branches past it, and on a GPU whose driver sets no
- * constant, the code that does. The shapes are those of Mesa's output. */
+/* What surrounds the preamble's work: the branches past it, and on a GPU whose driver sets
+ * hardly a constant, the code that does. The shapes are those of Mesa's output. */
 #include "adreno/machine.h"
 
 #define BATCH (A6XX_FIRST_SHARED + A6XX_SHARED_REGISTERS - A6XX_FIRST_KEPT)

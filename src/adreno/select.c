@@ -320,10 +320,16 @@ static void describe_shader(a6xx_selector *sel)
         m->workgroup_x = source->workgroup_size[0];
         m->workgroup_y = source->workgroup_size[1];
         m->workgroup_z = source->workgroup_size[2];
+        m->square_quads = m->needs_quads &&
+                          ir_execution_mode(source->m, ir_arg(source->m, source->entry_point, 0),
+                                            SPV_ExecutionMode_DerivativeGroupQuadsKHR);
     }
     if ((double)m->workgroup_x * m->workgroup_y * m->workgroup_z > s->gpu->most_invocations)
         a6xx_refuse(sel, util_format(s->arena, "workgroups of over %u invocations",
                                      s->gpu->most_invocations));
+    /* The lowering takes a wave to be filled in the order of LocalInvocationIndex. */
+    if (m->square_quads && m->uses_subgroups)
+        a6xx_refuse(sel, "subgroup operations together with DerivativeGroupQuadsKHR");
     if (m->shared_bytes > MOST_SHARED_BYTES)
         a6xx_refuse(sel, "workgroup memory of over 32 KiB");
     scalar_check_private_memory(&s->core);

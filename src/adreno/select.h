@@ -22,7 +22,7 @@ typedef struct a6xx_selector {
     /* Sets of lower_inst.index: what every invocation runs, and the discards that must branch to
      * the end. */
     uint64_t *is_sure, *leaves;
-    uint64_t *precedes_writes; /* likewise: what no write to a buffer or an image can come before */
+    uint64_t *may_be_cached; /* likewise: loads that the texture cache may answer */
 } a6xx_selector;
 
 /* Ask before one instruction takes on the work of two. */
@@ -98,11 +98,12 @@ uint32_t a6xx_find_parameters(const a6xx_selector *sel);
 /* select_cached.c */
 
 void a6xx_find_cached_loads(a6xx_selector *sel);
-/* Whether it is a load from a storage buffer that may go through the texture cache. */
-bool a6xx_is_cached(const a6xx_selector *sel, const lower_inst *inst);
+/* Whether it is a load from a storage buffer, and one instruction can bring `count` elements of it
+ * through the texture cache. */
+bool a6xx_is_cached(const a6xx_selector *sel, const lower_inst *inst, unsigned count);
 /* Loads `count` elements from `index` + `near` on. */
-void a6xx_load_cached(a6xx_selector *sel, const lower_inst *inst, a6xx_operand index, unsigned near,
-                      unsigned count, a6xx_operand *results);
+a6xx_operand a6xx_load_cached(a6xx_selector *sel, const lower_inst *inst, a6xx_operand index,
+                              unsigned near, unsigned count);
 
 /* select_memory.c */
 
@@ -114,8 +115,8 @@ a6xx_operand a6xx_byte_in_word(a6xx_selector *sel, const lower_inst *inst, uint3
 a6xx_node *a6xx_access_words(a6xx_selector *sel, const lower_inst *inst, lower_op op,
                              uint32_t extra, const a6xx_operand *data, unsigned count);
 /* The same for a load of `count` words, with its result. */
-void a6xx_load_words(a6xx_selector *sel, const lower_inst *inst, uint32_t extra, unsigned count,
-                     a6xx_operand *words);
+a6xx_operand a6xx_load_words(a6xx_selector *sel, const lower_inst *inst, uint32_t extra,
+                             unsigned count);
 void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst);
 
 /* select_narrow.c */

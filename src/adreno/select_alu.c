@@ -214,6 +214,25 @@ static a6xx_operand select_triple_sum(a6xx_selector *sel, const lower_inst *sum)
     return A6XX_NOTHING;
 }
 
+/* "WorkgroupId << n", plus anything. The id is a sum, whose constant part the preamble can shift.
+ */
+static a6xx_operand select_global_id(a6xx_selector *sel, const lower_inst *sum)
+{
+    for (unsigned i = 0; i < 2 && sel->s->gpu->has_sad; i++) {
+        const lower_inst *shift = sum->src[i].def;
+        if (shift->op != LOWER_ISHL || shift->uses != 1 || !lower_is_const(shift->src[1]) ||
+            shift->src[0].def->op != LOWER_BUILTIN ||
+            shift->src[0].def->io.builtin != SPV_BuiltIn_WorkgroupId || !a6xx_may_fuse(sel))
+            continue;
+        const a6xx_operand *parts = a6xx_def_of(sel->s, a6xx_source(sel, shift->src[0]))->srcs;
+        uint32_t count = lower_const_lane(shift->src[1], 0);
+        a6xx_operand own = a6xx_with_constant(sel, A6XX_SHL_B, parts[0], count);
+        a6xx_operand base = a6xx_with_constant(sel, A6XX_SHL_B, parts[1], count);
+        return a6xx_alu(sel->s, A6XX_SAD_S32, base, own, a6xx_source(sel, sum->src[!i]));
+    }
+    return A6XX_NOTHING;
+}
+
 /* mull.u multiplies the low halves, and madsh.m16 adds a low half times a high one, shifted. */
 static a6xx_operand multiply(a6xx_selector *sel, a6xx_operand a, uint32_t a_ones, a6xx_operand b,
                              uint32_t b_ones)
@@ -353,6 +372,7 @@ static a6xx_operand select_special(a6xx_selector *sel, const lower_inst *inst)
     case LOWER_FADD: return select_mad(sel, inst);
     case LOWER_IADD:
         result = select_mad(sel, inst);
+        result = result.kind ? result : select_global_id(sel, inst);
         result = result.kind ? result : select_shift3(sel, inst);
         result = result.kind ? result : select_scaled_sum(sel, inst);
         return result.kind ? result : select_triple_sum(sel, inst);

@@ -6,6 +6,15 @@
  * legalize.c then makes the first write wait for such loads. */
 #include "adreno/select.h"
 
+/* Without isam.v each fetch takes a copy of its second coordinate. Many loads share one wait, and
+ * past this number in a block the copies cost more than a shorter wait saves. */
+#define MOST_SINGLE_FETCHES 28
+
+static bool loads_buffer(const lower_inst *inst)
+{
+    return inst->op == LOWER_LOAD && inst->mem.space == LOWER_BUFFER;
+}
+
 static bool may_change_memory(const lower_inst *inst)
 {
     if (inst->op == LOWER_BARRIER)
@@ -32,28 +41,36 @@ static uint32_t first_changed_block(const lower_shader *source)
 void a6xx_find_cached_loads(a6xx_selector *sel)
 {
     const lower_shader *source = sel->s->source;
-    sel->precedes_writes = util_bitset_new(sel->s->arena, source->num_values);
-    for (uint32_t i = 0, end = first_changed_block(source); i < end; i++) {
-        IR_FOR_EACH(lower_inst, inst, source->blocks.data[i]->insts) {
-            if (may_change_memory(inst))
-                return;
-            util_bit_set(sel->precedes_writes, inst->index);
+    uint32_t first_changed = first_changed_block(source);
+    sel->may_be_cached = util_bitset_new(sel->s->arena, source->num_values);
+    IR_FOR_EACH(lower_block, block, source->blocks) {
+        unsigned loads = 0;
+        IR_FOR_EACH(lower_inst, inst, block->insts)
+            loads += loads_buffer(inst);
+        if (loads > MOST_SINGLE_FETCHES && !sel->s->gpu->has_buffer_offsets)
+            continue;
+        bool has_changed = block->index >= first_changed;
+        IR_FOR_EACH(lower_inst, inst, block->insts) {
+            has_changed |= may_change_memory(inst);
+            bool is_read_only =
+                (inst->flags & (LOWER_READ_ONLY | LOWER_VOLATILE)) == LOWER_READ_ONLY;
+            if (loads_buffer(inst) && (is_read_only || !has_changed))
+                util_bit_set(sel->may_be_cached, inst->index);
         }
     }
 }
 
-bool a6xx_is_cached(const a6xx_selector *sel, const lower_inst *inst)
+bool a6xx_is_cached(const a6xx_selector *sel, const lower_inst *inst, unsigned count)
 {
-    bool is_stable = (inst->flags & (LOWER_READ_ONLY | LOWER_VOLATILE)) == LOWER_READ_ONLY ||
-                     util_bit_test(sel->precedes_writes, inst->index);
-    /* The preamble is in no hurry, and does without a1.x. */
-    return inst->op == LOWER_LOAD && inst->mem.space == LOWER_BUFFER && is_stable &&
-           !((inst->flags & LOWER_PER_DRAW) && !a6xx_is_guarded(sel, inst)) &&
-           opt_permit(sel->s->opt, OPT_PREFETCH);
+    /* The preamble is in no hurry, and takes no instruction that needs a1.x. */
+    bool goes_to_preamble = (inst->flags & LOWER_PER_DRAW) && !a6xx_is_guarded(sel, inst);
+    return util_bit_test(sel->may_be_cached, inst->index) && !goes_to_preamble &&
+           (count == 1 || sel->s->gpu->has_buffer_offsets) && opt_permit(sel->s->opt, OPT_PREFETCH);
 }
 
-static a6xx_operand fetch(a6xx_selector *sel, const lower_inst *inst, a6xx_operand index,
-                          unsigned near, unsigned count)
+/* Without isam.v, a buffer is an image of one row and one channel. */
+a6xx_operand a6xx_load_cached(a6xx_selector *sel, const lower_inst *inst, a6xx_operand index,
+                              unsigned near, unsigned count)
 {
     const lower_mem *mem = &inst->mem;
     bool has_vectors = sel->s->gpu->has_buffer_offsets;
@@ -71,19 +88,4 @@ static a6xx_operand fetch(a6xx_selector *sel, const lower_inst *inst, a6xx_opera
     a6xx_set_mask(node, (unsigned)util_mask(count));
     a6xx_order_access(node, inst, SCALAR_MEMORY_GLOBAL);
     return a6xx_define(sel->s, node, count, half);
-}
-
-/* Without isam.v, a buffer is an image of one row and one channel. */
-void a6xx_load_cached(a6xx_selector *sel, const lower_inst *inst, a6xx_operand index, unsigned near,
-                      unsigned count, a6xx_operand *results)
-{
-    if (sel->s->gpu->has_buffer_offsets) {
-        a6xx_operand first = fetch(sel, inst, index, near, count);
-        for (unsigned lane = 0; lane < count; lane++)
-            results[lane] = scalar_lane(first, lane);
-        return;
-    }
-    for (unsigned lane = 0; lane < count; lane++)
-        results[lane] =
-            fetch(sel, inst, a6xx_with_constant(sel, A6XX_ADD_U, index, near + lane), 0, 1);
 }

@@ -92,7 +92,7 @@ static void find_sure_accesses(a6xx_selector *sel)
             UTIL_PUSH(s->arena, s->uniform_blocks, read);
         }
     }
-    if (s->gpu->loads_own_constants)
+    if (s->gpu->loads_own_constants && s->manifest->stage == LOWER_COMPUTE)
         UTIL_PUSH(s->arena, s->uniform_blocks, (a6xx_uniform_block){.slot = A6XX_PARAMETERS_SLOT});
     merge_equal_blocks(s);
 }
@@ -108,9 +108,9 @@ bool a6xx_is_guarded(const a6xx_selector *sel, const lower_inst *inst)
         return mem->space == LOWER_UNIFORM || mem->space == LOWER_BUFFER ||
                mem->space == LOWER_GLOBAL;
     uint32_t sure = sel->s->uniform_blocks.data[a6xx_find_uniform_block(sel, mem)].sure_bytes;
-    /* Copies come in whole units. The descriptor has the block's size, so the excess reads zeros.
-     */
-    const uint32_t unit = 4u * sel->s->gpu->range_words;
+    /* The Adreno 630 copies in these units. The descriptor has the block's size, so the excess
+     * reads zeros. */
+    const uint32_t unit = 64;
     return !sure || (mem->end - 1) / unit > (sure - 1) / unit;
 }
 

@@ -53,13 +53,14 @@ static a6xx_operand new_input(a6xx_shader *s, a6xx_port port)
     return a6xx_define(s, node, a6xx_lanes_of(port.mask), a6xx_type_is_half(port.type));
 }
 
-/* What the driver passes: in the constants, or in a buffer that is laid out as in ir3_shader.h. */
+/* What the driver passes: in the constants, or in a buffer that is laid out as in ir3_shader.h.
+ * The command processor writes a draw's own, on any GPU. */
 static a6xx_operand new_parameter(a6xx_selector *sel, a6xx_meaning meaning, uint32_t words,
                                   uint32_t word_in_buffer)
 {
     a6xx_shader *s = sel->s;
     a6xx_upload upload = {.meaning = meaning, .place = word_in_buffer, .words = words};
-    if (s->gpu->loads_own_constants) {
+    if (s->gpu->loads_own_constants && s->manifest->stage == LOWER_COMPUTE) {
         UTIL_PUSH(s->arena, s->manifest->parameters, upload);
         return a6xx_operand_of(A6XX_UNIFORM, a6xx_find_parameters(sel) << 16 | upload.place, false);
     }
@@ -190,7 +191,7 @@ static void read_varying(a6xx_selector *sel, const lower_inst *inst, a6xx_meanin
         place_varying(sel, port);
     port->is_flat = !ij;
     port->type = ij ? A6XX_F32 : A6XX_U32;
-    s->holds_varyings |= inst->block->index || sel->kills;
+    s->holds_varyings |= s->core.cursor->index != A6XX_MAIN_BLOCK || sel->kills;
     for (unsigned lane = 0; lane < inst->lanes; lane++) {
         if (!(inst->read_mask >> lane & 1))
             continue;
@@ -267,10 +268,11 @@ static a6xx_operand sample_id(a6xx_selector *sel)
  * (ir3_nir_lower_shading_rate.c). */
 static a6xx_operand transposed_rate(a6xx_selector *sel, a6xx_operand rate)
 {
-    a6xx_operand low = a6xx_with_constant(sel, A6XX_AND_B, rate, 3);
-    a6xx_operand high =
-        a6xx_with_constant(sel, A6XX_AND_B, a6xx_with_constant(sel, A6XX_SHR_B, rate, 2), 3);
-    return a6xx_alu(sel->s, A6XX_SHLG, a6xx_immediate(2, false), low, high);
+    a6xx_operand differs =
+        a6xx_shared_alu(sel, A6XX_XOR_B, rate, a6xx_with_constant(sel, A6XX_SHR_B, rate, 2));
+    differs = a6xx_with_constant(sel, A6XX_AND_B, differs, 3);
+    differs = a6xx_alu(sel->s, A6XX_SHLG, a6xx_immediate(2, false), differs, differs);
+    return a6xx_shared_alu(sel, A6XX_XOR_B, rate, differs);
 }
 
 static a6xx_operand fiber_id(a6xx_selector *sel)
@@ -351,7 +353,7 @@ void a6xx_select_output(a6xx_selector *sel, const lower_inst *inst)
         varying->blend_index ? A6XX_MEANS_SECOND_SOURCE : meaning_of(sel, varying->builtin);
     for (unsigned lane = 0; lane < inst->src[0].lanes; lane++) {
         a6xx_operand value = a6xx_lane_source(sel, inst->src[0], lane);
-        if (value.kind == A6XX_NONE)
+        if (value.kind == A6XX_NONE || !(varying->mask >> lane & 1))
             continue;
         if (meaning == A6XX_MEANS_PRIMITIVE_RATE)
             value = transposed_rate(sel, value);

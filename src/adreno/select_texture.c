@@ -1,7 +1,7 @@
 /* Textures and images. The order of the operands is from emit_tex in Mesa's ir3_compiler_nir.c:
  *
  *     first:  coordinates (at least two), depth reference, layer, sample; from 4 on, gradients
- *     second: offsets (at least two), level or bias
+ *     second: offsets (at least two), level or bias, least level
  *     third:  the texture's and the sampler's slot, unless the instruction holds them */
 #include "adreno/select.h"
 
@@ -38,7 +38,7 @@ a6xx_operand a6xx_derivative(a6xx_selector *sel, a6xx_op op, a6xx_operand value)
 static a6xx_operand sampler_slot(a6xx_selector *sel, const lower_inst *inst)
 {
     const lower_tex *tex = &inst->tex;
-    if (tex->sampler == LOWER_NONE || !lower_is(inst, LOWER_FILTERS))
+    if (tex->sampler == LOWER_NONE)
         return a6xx_immediate(0, false);
     bool combined = sel->s->manifest->bindings.data[tex->sampler].kind == LOWER_COMBINED_SAMPLER;
     return a6xx_descriptor(sel, tex->sampler, tex->sampler_element,
@@ -93,8 +93,9 @@ static a6xx_operand texture_node(a6xx_selector *sel, const lower_inst *inst, a6x
 {
     const lower_tex *tex = &inst->tex;
     a6xx_texture_slots slots = {.texture = image_slot(sel, inst), .resource = tex->image};
-    slots.sampler = sampler_slot(sel, inst);
-    slots.sampler_base = base_of(sel, lower_is(inst, LOWER_FILTERS) ? tex->sampler : tex->image);
+    bool samples = lower_is(inst, LOWER_FILTERS) && op != A6XX_GETINFO;
+    slots.sampler = samples ? sampler_slot(sel, inst) : a6xx_immediate(0, false);
+    slots.sampler_base = base_of(sel, samples ? tex->sampler : tex->image);
     a6xx_node *node =
         a6xx_texture_node(sel, inst, op, slots, list->lanes, first, list->count - first);
     a6xx_inst_of(node)->type = type;
@@ -106,18 +107,28 @@ static a6xx_operand texture_node(a6xx_selector *sel, const lower_inst *inst, a6x
             (inst->src[LOWER_TEX_COMPARE].def ? A6XX_SHADOW : 0) |
             (inst->src[LOWER_TEX_OFFSET].def ? A6XX_OFFSET : 0);
     }
-    node->is_pinned |= lower_needs_quad(inst) || op == A6XX_SAMGQ;
+    node->is_pinned |= (lower_needs_quad(inst) && op != A6XX_GETINFO) || op == A6XX_SAMGQ;
     return a6xx_define(sel->s, node, 4, a6xx_type_is_half(type));
 }
 
-/* The place of a varying that is interpolated at the pixel's centre, or -1. */
-static int centre_varying(const a6xx_selector *sel, a6xx_operand coordinate)
+/* The place of a varying that is interpolated with these barycentrics, or -1. */
+static int varying_at(const a6xx_selector *sel, a6xx_operand coordinate, uint32_t ij)
 {
     const a6xx_node *def = a6xx_def_of(sel->s, coordinate);
-    if (!def || a6xx_inst_of(def)->op != A6XX_BARY_F ||
-        def->srcs[1].value != sel->inputs[A6XX_MEANS_IJ_PIXEL].value)
+    if (!def || a6xx_inst_of(def)->op != A6XX_BARY_F || def->srcs[1].value != ij)
         return -1;
     return (int)def->srcs[0].value;
+}
+
+/* All prefetches use the barycentrics in r0.x, which are those of the pixel's centre. Mesa's code
+ * for the 7xx also has those without perspective there. */
+static uint32_t barycentrics_for(const a6xx_selector *sel, a6xx_operand coordinate)
+{
+    uint32_t linear = sel->inputs[A6XX_MEANS_IJ_LINEAR_PIXEL].value;
+    if (sel->s->core.anchor)
+        return sel->s->core.anchor;
+    bool is_linear = sel->s->gpu->generation >= 7 && varying_at(sel, coordinate, linear) >= 0;
+    return is_linear ? linear : sel->inputs[A6XX_MEANS_IJ_PIXEL].value;
 }
 
 /* A plain 2D sample of two neighbouring varyings can start before the shader does
@@ -125,10 +136,11 @@ static int centre_varying(const a6xx_selector *sel, a6xx_operand coordinate)
 static bool try_prefetch(a6xx_selector *sel, const lower_inst *inst, const operands *list)
 {
     a6xx_shader *s = sel->s;
-    int varying = centre_varying(sel, list->lanes[0]);
+    uint32_t ij = barycentrics_for(sel, list->lanes[0]);
+    int varying = varying_at(sel, list->lanes[0], ij);
     if (list->count != 2 || inst->tex.dim != SPV_Dim_2D || inst->block->index ||
         a6xx_is_guarded(sel, inst) || varying < 0 ||
-        centre_varying(sel, list->lanes[1]) != varying + 1 ||
+        varying_at(sel, list->lanes[1], ij) != varying + 1 ||
         s->manifest->prefetches.count == MOST_PREFETCHES)
         return false;
     a6xx_operand texture = image_slot(sel, inst), sampler = sampler_slot(sel, inst);
@@ -148,7 +160,7 @@ static bool try_prefetch(a6xx_selector *sel, const lower_inst *inst, const opera
     a6xx_set_mask(node, inst->read_mask);
     a6xx_inst_of(node)->offset = (int32_t)s->manifest->prefetches.count;
     UTIL_PUSH(s->arena, s->manifest->prefetches, prefetch);
-    s->core.anchor = sel->inputs[A6XX_MEANS_IJ_PIXEL].value;
+    s->core.anchor = ij;
     a6xx_set_results(sel, inst, a6xx_define(s, node, 4, inst->bits < 32), 4);
     return true;
 }

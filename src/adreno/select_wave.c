@@ -171,12 +171,50 @@ static a6xx_operand scan(a6xx_selector *sel, const lower_inst *inst, a6xx_operan
                                      : a6xx_copy(s, shared(0));
 }
 
+/* For the second half of each cluster of 2 << `mode`, the value of the first half's last active
+ * invocation; for the rest, `otherwise`. */
+static a6xx_operand from_first_half(a6xx_selector *sel, unsigned mode, a6xx_operand value,
+                                    a6xx_operand otherwise)
+{
+    const a6xx_operand srcs[] = {value, otherwise};
+    a6xx_node *node = a6xx_vector_node(sel, A6XX_BRCST_ACTIVE, srcs, 1, 1, 0);
+    a6xx_inst_of(node)->mode = mode;
+    a6xx_inst_of(node)->type = A6XX_U32;
+    a6xx_set_mask(node, 1);
+    node->is_pinned = true;
+    return a6xx_define(sel->s, node, 1, false);
+}
+
+/* Eight neighbours scan among themselves, and only then take turns (ir3_lower_subgroups.c). */
+static a6xx_operand scan_by_eights(a6xx_selector *sel, const lower_inst *inst, a6xx_operand value)
+{
+    a6xx_shader *s = sel->s;
+    lower_op op = inst->wave.combine;
+    a6xx_operand identity = a6xx_source(sel, inst->src[1]), earlier = identity;
+    for (unsigned mode = 0; mode < 3; mode++) {
+        a6xx_operand received = from_first_half(sel, mode, value, identity);
+        value = a6xx_combine(sel, op, received, value);
+        earlier = mode ? a6xx_combine(sel, op, received, earlier) : received;
+    }
+    write_shared(s, 0, identity);
+    a6xx_block *header = fall_through(sel);
+    a6xx_operand before = a6xx_copy(s, shared(0)), after = a6xx_combine(sel, op, before, value);
+    a6xx_block *all_but_last = branch_away(sel, A6XX_GETLAST, A6XX_NOTHING);
+    write_shared(s, 0, after);
+    close_loop(sel, branch_away(sel, A6XX_GETONE, A6XX_NOTHING), header);
+    rejoin(sel, all_but_last);
+    return inst->wave.is_inclusive   ? after
+           : inst->wave.is_exclusive ? a6xx_combine(sel, op, before, earlier)
+                                     : a6xx_copy(s, shared(0));
+}
+
 /* Clusters take turns too. */
 static a6xx_operand select_scan(a6xx_selector *sel, const lower_inst *inst)
 {
     a6xx_operand value = a6xx_source(sel, inst->src[0]);
     if (!inst->src[2].def)
-        return scan(sel, inst, value);
+        return sel->s->gpu->generation >= 7 ? scan_by_eights(sel, inst, value)
+                                            : scan(sel, inst, value);
     a6xx_operand cluster = a6xx_source(sel, inst->src[2]);
     a6xx_block *header = fall_through(sel);
     a6xx_operand is_other = test(sel->s, A6XX_NE, cluster, read_first(sel, cluster));

@@ -68,7 +68,6 @@ static void count_kind(const a6xx_inst *inst, uint64_t *stats)
     stats[A6XX_COLUMN_nops] += inst->nops + (inst->op == A6XX_NOP ? issued : 0);
     if (inst->op == A6XX_MOV)
         stats[inst->type == inst->src_type ? A6XX_COLUMN_movs : A6XX_COLUMN_covs] += issued;
-    stats[A6XX_COLUMN_aliases] += inst->op == A6XX_ALIAS_TEX;
     if (a6xx_reads_varying(inst->op) && (inst->flags & A6XX_EI))
         stats[A6XX_COLUMN_last_baryf] = stats[A6XX_COLUMN_instrs];
     stats[A6XX_COLUMN_instrs] += issued + inst->nops;
@@ -118,6 +117,7 @@ void a6xx_count(const a6xx_shader *s, const a6xx_lines *code, uint64_t *stats)
         const a6xx_inst *inst = &code->data[i].inst;
         if (inst->op == A6XX_STP || inst->op == A6XX_LDP)
             stats[inst->op == A6XX_STP ? A6XX_COLUMN_stp : A6XX_COLUMN_ldp] += inst->size;
+        stats[A6XX_COLUMN_aliases] += inst->op == A6XX_ALIAS_TEX;
         in_preamble |= inst->op == A6XX_SHPS;
         if (in_preamble) {
             stats[A6XX_COLUMN_preamble] += 1u + inst->repeat + inst->nops;

@@ -1,4 +1,4 @@
-"""hone compile, disasm, stats and check for the Adreno 630."""
+"""hone compile, disasm, stats and check for the Adreno GPUs."""
 
 import json
 import re
@@ -11,6 +11,7 @@ import pytest
 
 SHADERS = sorted((Path(__file__).parents[1] / "adreno").glob("*.*"))
 TARGET = "--target=a630"
+on_each_gpu = pytest.mark.parametrize("target", [TARGET, "--target=a750"])
 SS, JP, SY = 1 << 44, 1 << 59, 1 << 60
 
 LIT = """#version 450
@@ -43,21 +44,23 @@ def lit(hone, compile_glsl, tmp_path):
 
 
 @pytest.mark.parametrize("source", SHADERS, ids=lambda path: path.name)
-def test_code_agrees_with_the_interpreter(hone, compile_glsl, stats, source):
+@on_each_gpu
+def test_code_agrees_with_the_interpreter(hone, compile_glsl, stats, source, target):
     module = compile_glsl(source.read_text(), source.name, "--target-env", "vulkan1.2")
     for flags in [], ["--max-registers=3"], ["-O0"]:
-        printed = hone("check", TARGET, "--seeds=2", *flags, module).stdout
+        printed = hone("check", target, "--seeds=2", *flags, module).stdout
         assert printed.endswith("1 same, 0 different, 0 skipped\n")
-    (row,) = stats(TARGET, module)
+    (row,) = stats(target, module)
     assert row["instrs"] == sum(row[f"cat{category}"] for category in range(8))
     assert row["cycles"] == row["instrs"] + row["sstall"] + row["systall"]
 
 
 @pytest.mark.parametrize("registers", [48, 3])
-def test_generated_shaders_agree(hone, program, tmp_path, registers):
+@on_each_gpu
+def test_generated_shaders_agree(hone, program, tmp_path, registers, target):
     generate = [program.parent / "tests" / "hone-generate", "--target", "a630", "--count", "150"]
     subprocess.run([*generate, "--write", tmp_path], check=True)
-    printed = hone("check", TARGET, "--seeds=2", f"--max-registers={registers}", ".").stdout
+    printed = hone("check", target, "--seeds=2", f"--max-registers={registers}", ".").stdout
     assert int(re.search(r"(\d+) same, 0 different", printed)[1]) > 140
 
 
@@ -73,14 +76,15 @@ def test_nesting_deeper_than_the_branch_stack(hone, compile_glsl, stats):
     assert "1 same" in hone("check", TARGET, "--seeds=1", module).stdout
 
 
-def test_few_registers_force_spills(hone, compile_glsl, tmp_path):
+@on_each_gpu
+def test_few_registers_force_spills(hone, compile_glsl, tmp_path, target):
     module = compile_glsl(SHADERS[0].read_text(), SHADERS[0].name)
-    assert "stp." not in hone("compile", TARGET, "-S", module, "-o", "-").stdout
-    hone("compile", TARGET, "--max-registers=3", module, "-o", "a.bin")
+    assert "stp." not in hone("compile", target, "-S", module, "-o", "-").stdout
+    hone("compile", target, "--max-registers=3", module, "-o", "a.bin")
     manifest = json.loads((tmp_path / "a.bin.json").read_text())
     assert manifest["registers"] == 3
     assert manifest["private_bytes"] > 0
-    assert "stp." in hone("disasm", TARGET, "a.bin").stdout
+    assert "stp." in hone("disasm", target, "a.bin").stdout
 
 
 def test_simulator_catches_damage(hone, lit, tmp_path):
@@ -207,19 +211,20 @@ def bench(program, root, tmp_path):
     return run
 
 
-def test_mesas_code_runs_in_the_simulator(bench, compile_glsl, root, tmp_path):
-    """The listing and the words are Mesa 25.0's for this source."""
-    folder = root / "tests" / "adreno" / "mesa"
-    code = bytes.fromhex((folder / "shade.hex").read_text())
+@pytest.mark.parametrize("gpu", ["a630", "a750"])
+def test_mesas_code_runs_in_the_simulator(bench, compile_glsl, root, tmp_path, gpu):
+    """The listings and the words are those of Mesa 25.0 and 26.1 for this source."""
+    folder, target = root / "tests" / "adreno" / "mesa", f"--target={gpu}"
+    code = bytes.fromhex((folder / f"{gpu}.hex").read_text())
     compile_glsl((folder / "shade.frag").read_text(), "m.frag")
-    (tmp_path / "m.frag.asm").write_text((folder / "shade.asm").read_text())
+    (tmp_path / "m.frag.asm").write_text((folder / f"{gpu}.asm").read_text())
     (tmp_path / "m.frag.bin").write_bytes(code)
-    assert bench("run", ".", ".") == (0, "1 frag same\n")
-    assert bench("listings", ".") == (0, "1 same\n")
+    assert bench(target, "run", ".", ".") == (0, "1 frag same\n")
+    assert bench(target, "listings", ".") == (0, "1 same\n")
 
     words = [word & ~SY for (word,) in struct.iter_unpack("<Q", code)]
     (tmp_path / "m.frag.bin").write_bytes(struct.pack(f"<{len(words)}Q", *words))
-    assert bench("run", ".", ".")[0] == bench("listings", ".")[0] == 1
+    assert bench(target, "run", ".", ".")[0] == bench(target, "listings", ".")[0] == 1
 
 
 def test_tables_are_compared_by_name(bench, hone, lit, tmp_path):

@@ -1,49 +1,34 @@
-"""What the Adreno 630 and its driver lack or demand, which equal results alone would not show."""
+"""What the Adreno GPUs and their driver lack or demand, which equal results would not show."""
 
 import json
 import re
-import struct
+from functools import partial
 from pathlib import Path
 
 import pytest
+from adreno_code import COLOUR, SMALL_TYPES, SY, Compiled, for_vulkan_12
 
 TARGET = "--target=a630"
-SMALL_TYPES = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
 ADDRESSES = "#extension GL_EXT_buffer_reference : require\n"
 UNSIZED = "#extension GL_EXT_nonuniform_qualifier : require\n"
-COLOUR = "layout(location = 0) in vec2 uv; layout(location = 0) out vec4 colour;"
 ATTACHMENT = "layout(binding = 0, input_attachment_index = 0) uniform"
-
-
-class Compiled:
-    def __init__(self, hone, module, folder):
-        hone("compile", TARGET, module, "-o", "a.bin")
-        self.hone, self.module, self.binary = hone, module, folder / "a.bin"
-        self.manifest = json.loads((folder / "a.bin.json").read_text())
-        self.listing = hone("disasm", TARGET, "a.bin").stdout
-        self.preamble, _, self.main = self.listing.rpartition("shpe")
-
-    def verdict(self):
-        return self.hone("check", TARGET, "--binary=a.bin", self.module, status=None).stdout
-
-    def damage(self, pattern, change):
-        lines = [line for line in self.listing.splitlines() if not line.endswith(":")]
-        at = next(i for i, line in enumerate(lines) if re.search(pattern, line))
-        code = bytearray(self.binary.read_bytes())
-        struct.pack_into("<Q", code, 8 * at, change(struct.unpack_from("<Q", code, 8 * at)[0]))
-        self.binary.write_bytes(code)
 
 
 @pytest.fixture
 def glsl(compile_glsl):
-    return lambda source, name: compile_glsl(
-        f"#version 450\n{source}", name, "--target-env", "vulkan1.2"
-    )
+    return partial(for_vulkan_12, compile_glsl)
 
 
 @pytest.fixture
 def build(hone, glsl, tmp_path):
-    return lambda source, name="a.frag": Compiled(hone, glsl(source, name), tmp_path)
+    return lambda source, name="a.frag", gpu="a630": Compiled(
+        hone, gpu, glsl(source, name), tmp_path
+    )
+
+
+@pytest.fixture(params=["a630", "a750"])
+def build_each(request, build):
+    return partial(build, gpu=request.param)
 
 
 def test_buffers_are_reached_by_whole_words(build):
@@ -68,8 +53,8 @@ def test_whole_words_of_halves_need_no_atomics(build):
 
 
 @pytest.mark.parametrize(("kind", "sample"), [("subpassInput", ""), ("subpassInputMS", ", 1")])
-def test_attachments_are_read_at_the_layer_or_the_view(build, kind, sample):
-    code = build(
+def test_attachments_are_read_at_the_layer_or_the_view(build_each, kind, sample):
+    code = build_each(
         f"{ATTACHMENT} {kind} a; {COLOUR} void main() {{ colour = subpassLoad(a{sample}); }}"
     )
     assert re.search(r"isamm?\.a", code.listing)
@@ -123,42 +108,42 @@ layout(push_constant) uniform Draw {{ Far pointer; int has, row; }};
         ("near", "ldc"),
         ("rows[row]", "ldc"),
         ("rows[row / 4][int(uv.x) & 3]", "ldc"),
-        ("stored", "ldib"),
+        ("stored.x", "isam"),
         ("pointer.far", "ldg"),
         ("texture(picture, uv)", "sam"),
         ("textureLod(picture, vec2(0.5), 0.0)", "saml"),
         ("float(textureSize(picture, 0).x)", "getsize"),
     ],
 )
-def test_a_guarded_access_stays_behind_its_guard(build, guard, value, access):
-    code = build(f"{OPTIONAL} void main() {{ colour = uv.xyxy; {guard} colour *= {value}; }}")
+def test_a_guarded_access_stays_behind_its_guard(build_each, guard, value, access):
+    code = build_each(f"{OPTIONAL} void main() {{ colour = uv.xyxy; {guard} colour *= {value}; }}")
     assert access not in code.preamble
     assert not code.manifest["prefetches"]
     assert re.search(r"\bbr .*" + access, code.main, re.S)
     assert access not in code.main.split("br ")[0]
 
 
-def test_a_block_is_copied_only_as_far_as_it_is_sure_to_go(build):
+def test_a_block_is_copied_only_as_far_as_it_is_sure_to_go(build_each):
     body = "colour = uv.xyxy * near; if (has != 0) colour *= texture(picture, uv) * {};"
-    within = build(f"{OPTIONAL} void main() {{ {body.format('second')} }}")
+    within = build_each(f"{OPTIONAL} void main() {{ {body.format('second')} }}")
     assert "ldc" not in within.main
-    beyond = build(f"{OPTIONAL} void main() {{ {body.format('last')} }}")
+    beyond = build_each(f"{OPTIONAL} void main() {{ {body.format('last')} }}")
     assert (beyond.preamble.count("ldc"), beyond.main.count("ldc")) == (1, 1)
 
 
-def test_a_discarded_pixel_stays_for_its_neighbours_derivatives(build):
+def test_a_discarded_pixel_stays_for_its_neighbours_derivatives(build_each):
     body = "if (uv.x < 0.5) discard; colour = texture(picture, uv * uv);"
-    assert "br " not in build(f"{OPTIONAL} void main() {{ {body} }}").main
+    assert "br " not in build_each(f"{OPTIONAL} void main() {{ {body} }}").main
 
 
-def test_derivatives_are_taken_before_a_neighbour_leaves(build):
+def test_derivatives_are_taken_before_a_neighbour_leaves(build_each):
     body = "vec4 c = texture(picture, uv * sqrt(uv)); if (uv.x < 0.5) discard; colour = c * last;"
-    main = build(f"{OPTIONAL} void main() {{ {body} }}").main
+    main = build_each(f"{OPTIONAL} void main() {{ {body} }}").main
     assert main.index("sam") < main.index("br ") < main.index("ldc")
 
 
-def test_no_two_descriptors_share_a_place(build):
-    code = build(
+def test_no_two_descriptors_share_a_place(build_each):
+    code = build_each(
         f"""{UNSIZED}{COLOUR}
         layout(binding = 0) uniform sampler2D albedo[];
         layout(binding = 1) uniform Tint {{ vec4 tint; }} tints[];
@@ -188,7 +173,52 @@ def test_a_buffer_is_marked_non_uniform_wherever_the_decoration_was(build):
         "layout(local_size_x = 2) in;",
         "a.comp",
     )
-    assert re.findall(r"(?:ldib|stib)\S*\.(nonuniform|uniform)", code.listing) == ["nonuniform"] * 2
+    assert re.findall(r"(?:isam|stib)\S*\.(nonuniform|uniform)", code.listing) == ["nonuniform"] * 2
+
+
+IN_PLACE = """layout(local_size_x = 4) in;
+layout(binding = 0) buffer A { uint a[]; }; layout(binding = 1) buffer B { uint b[]; };
+#define ID gl_GlobalInvocationID.x
+"""
+
+
+def test_a_load_before_any_write_uses_the_texture_cache(build_each):
+    body = "uint old = a[ID]; a[ID] = 5u; b[ID] = old + a[ID ^ b[ID] & 0u];"
+    code = build_each(f"{IN_PLACE} void main() {{ {body} }}", "a.comp")
+    between = code.lines[code.find("isam") + 1 : code.find("stib") + 1]
+    assert any("(sy)" in line for line in between), "the store may overtake the load"
+    assert "1 same" in code.verdict()
+    assert "missing (sy)" in code.verdict_after(r"\(sy\)(?!.*shpe)", lambda word: word & ~SY)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "b[ID] = 1u; b[ID + 64u] = a[ID];",
+        "for (uint i = ID; i < 64u; i += gl_NumWorkGroups.x) b[i] = a[i];",
+        "memoryBarrierBuffer(); b[ID] = a[ID];",
+    ],
+)
+def test_a_load_that_a_write_may_precede_avoids_the_texture_cache(build_each, body):
+    listing = build_each(f"{IN_PLACE} void main() {{ {body} }}", "a.comp").listing
+    assert "ldib" in listing
+    assert "isam" not in listing
+
+
+def test_an_output_has_only_the_components_that_are_written(build_each):
+    code = build_each(f"{COLOUR} void main() {{ colour.x = uv.x * uv.y; }}")
+    assert [port["mask"] for port in code.manifest["outputs"]] == [1]
+    assert "1 same" in code.verdict()
+
+
+def test_varyings_stay_for_a_read_after_a_subgroup_operation(build_each):
+    code = build_each(
+        f"#extension GL_KHR_shader_subgroup_vote : require\n{COLOUR}"
+        "layout(location = 1) flat in int late;"
+        "void main() { colour = vec4(uv, subgroupAny(uv.x > 0.5), late + gl_Layer); }"
+    )
+    assert not re.search(r"\(ei\).*(bary\.f|flat\.b)", code.listing, re.S)
+    assert "1 same" in code.verdict()
 
 
 def test_shared_variables_are_not_padded(build):
@@ -199,14 +229,14 @@ def test_shared_variables_are_not_padded(build):
     assert code.manifest["shared_bytes"] == 10000
 
 
-def test_arrays_that_are_not_used_together_share_private_memory(build):
+def test_arrays_that_are_not_used_together_share_private_memory(build_each):
     def stage(name):
         return (
             f"uint {name}[20]; for (uint i = 0u; i < 20u + (x & 0u); i++) {name}[i] = x * i;"
             f"{name}[x % 20u] = 7u; x += {name}[v[1] % 20u];"
         )
 
-    code = build(
+    code = build_each(
         "layout(binding = 0) buffer B { uint v[3]; };"
         f"void main() {{ uint x = v[0]; {stage('a')} {stage('b')} {stage('c')}"
         "v[2] = x + a[x % 20u]; }",
@@ -216,10 +246,10 @@ def test_arrays_that_are_not_used_together_share_private_memory(build):
     assert "1 same" in code.verdict()
 
 
-def test_built_in_inputs_take_one_component_each(build):
+def test_built_in_inputs_take_one_component_each(build_each):
     total = "+".join(f"v[{n}]" for n in range(28))
     distances = "+".join(f"gl_ClipDistance[{n}]" for n in range(8))
-    code = build(
+    code = build_each(
         "layout(location = 0) in vec4 v[28]; layout(location = 0) out vec4 colour;"
         f"void main() {{ colour = {total} + ({distances}); }}"
     )

@@ -30,7 +30,9 @@ static hone_status lower(hone_context *context, opt_options options, unsigned ch
 {
     if (setjmp(context->trap.jump) != 0)
         return context->trap.status;
-    const backend *gpu = choices & TO_VECTORS ? &midgard_backend : &a6xx_backend;
+    const backend *gpu = choices & TO_VECTORS ? &midgard_backend
+                         : size / 4 % 2       ? &a750_backend
+                                              : &a6xx_backend;
     if (choices & GOES_ON)
         backend_compile(context, gpu, &options, &(backend_options){0}, bytes, size);
     else

@@ -33,6 +33,9 @@ void a6xx_upload_constants(a6xx_machine *m)
     const a6xx_manifest *manifest = m->manifest;
     for (uint32_t i = 0; i < manifest->uploads.count; i++) {
         const a6xx_upload *upload = &manifest->uploads.data[i];
+        if (m->gpu->loads_own_constants &&
+            (upload->meaning < A6XX_MEANS_BASE_VERTEX || upload->meaning > A6XX_MEANS_DRAW_ID))
+            a6xx_fault(m, INTERP_STOP_FAULT, "this GPU's driver uploads only a draw's parameters");
         for (uint32_t word = 0; word < upload->words; word++)
             a6xx_set_constant(m, upload->place + word,
                               uploaded_word(m, upload->meaning, upload->first_word + word));
@@ -119,16 +122,19 @@ void a6xx_start_fiber(const a6xx_machine *m, a6xx_fiber *f)
     for (unsigned i = 0; i < a6xx_num_cells(manifest); i++)
         f->cells[i] = (a6xx_cell){.bits = (uint16_t)(0xdead + 77 * i)};
     f->slot = m->gpu->other_delay;
+    bool can_prefetch = false;
     for (uint32_t i = 0; i < manifest->inputs.count; i++) {
         const a6xx_port *port = &manifest->inputs.data[i];
-        if (port->meaning == A6XX_MEANS_IJ_PIXEL && manifest->prefetches.count && port->place)
-            a6xx_fault(m, INTERP_STOP_FAULT, "prefetches need the barycentrics in r0.x");
+        can_prefetch |= !port->place && (port->meaning == A6XX_MEANS_IJ_PIXEL ||
+                                         port->meaning == A6XX_MEANS_IJ_LINEAR_PIXEL);
         for (uint32_t lane = 0; lane < 4; lane++) {
             if (port->mask >> lane & 1)
                 a6xx_poke(m, f, port->place + lane, a6xx_type_is_half(port->type),
                           port_word(m, f->invocation, port, lane));
         }
     }
+    if (manifest->prefetches.count && !can_prefetch)
+        a6xx_fault(m, INTERP_STOP_FAULT, "prefetches need the barycentrics in r0.x");
     for (uint32_t i = 0; i < manifest->prefetches.count; i++)
         a6xx_run_prefetch(m, f, &manifest->prefetches.data[i]);
 }

@@ -210,7 +210,7 @@ static void run_buffer(const a6xx_machine *m, a6xx_fiber *f, interp_address buff
     uint32_t offset = index * (of_bytes ? 1 : a6xx_type_bytes(inst->type));
     place at = {.address = buffer + offset, .is_buffer = true};
     if (of_bytes != !!(inst->flags & A6XX_TYPED))
-        a6xx_fault(m, INTERP_STOP_FAULT, "the wrong one of a storage buffer's descriptors");
+        a6xx_fault(m, INTERP_STOP_ASTRAY, "the wrong one of a storage buffer's descriptors");
     if (!of_bytes) {
         transfer(m, f, at);
         return;

@@ -236,10 +236,11 @@ static void simulate(const a6xx_gpu *gpu, const backend_program *program, interp
     m->found_slots = UTIL_NEW(interp_arena(run), a6xx_found_slot, A6XX_FOUND_SLOTS);
     decode_all(m, program);
     a6xx_upload_constants(m);
-    /* Vertices and pixels go in small waves, so that the later ones skip the preamble. */
-    uint32_t group = m->manifest->stage == LOWER_COMPUTE ? launch->group_size
-                     : m->manifest->uses_subgroups       ? launch->invocations
-                                                         : UTIL_MAX(launch->invocations / 8 * 4, 4);
+    /* Vertices and pixels go in small waves, so that the later ones skip the preamble. For the
+     * interpreter a subgroup ends with the quad or the vertex. */
+    uint32_t group = m->manifest->stage == LOWER_COMPUTE || m->manifest->uses_subgroups
+                         ? launch->group_size
+                         : UTIL_MAX(launch->invocations / 8 * 4, 4);
     for (uint32_t first = 0; first < launch->invocations; first += group)
         run_group(m, first, UTIL_MIN(group, launch->invocations - first));
     interp_count_steps(run, m->steps);

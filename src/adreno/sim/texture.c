@@ -181,7 +181,7 @@ static void use_texture(reader *r, uint32_t *result)
     if (kind == LOWER_STORAGE_BUFFER)
         fetch_from_buffer(r, sampling.image, result);
     else if (kind == A6XX_BYTE_BUFFER)
-        a6xx_fault(r->m, INTERP_STOP_FAULT, "the wrong one of a storage buffer's descriptors");
+        a6xx_fault(r->m, INTERP_STOP_ASTRAY, "the wrong one of a storage buffer's descriptors");
     else if (a6xx_is(op, A6XX_FETCHES))
         fetch(r, sampling.image, result);
     else if (a6xx_is(op, A6XX_HAS_SAMPLER))
