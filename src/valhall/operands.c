@@ -14,7 +14,7 @@ static uint32_t read_through(const valhall_inst *inst, char letter, uint32_t wor
         return word;
     unsigned bits = swizzle >= VALHALL_B0 ? 8 : 16;
     uint32_t part = word >> bits * (swizzle & 3) & (uint32_t)util_mask(bits);
-    if (letter == 'w' && inst->type & VALHALL_SIGNED)
+    if (letter == 'w' && ((inst->type & VALHALL_SIGNED) || inst->op == VALHALL_S32_TO_F32))
         part = (uint32_t)util_sign_extend(part, bits);
     if (inst->type % 4 == VALHALL_16 && letter != 'c')
         return (part & 0xffff) * 0x10001;

@@ -213,8 +213,10 @@ bool valhall_select(valhall_program *p, bool is_varying_program)
 
     horizon h = source->discards ? find_horizon(source) : (horizon){0};
     run *runs = UTIL_NEW(arena, run, source->blocks.count);
+    /* The exit stays even if only discards end the shader. */
+    runs[0].is_reached = runs[source->blocks.count - 1].is_reached = true;
     IR_FOR_EACH(lower_block, block, source->blocks) {
-        if (!block->index || runs[block->index].is_reached)
+        if (runs[block->index].is_reached)
             select_block(&s, block, runs, h);
     }
     valhall_select_outputs(&s, is_varying_program);

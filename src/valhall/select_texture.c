@@ -77,26 +77,35 @@ static void select_query(const access *a, valhall_operand *lanes)
 
 /* Storage images and texel buffers */
 
-/* It has 16 bits, and must stay outside the image if it is. */
-static valhall_operand coordinate(const access *a, lower_tex_src which, unsigned lane)
+/* Two coordinates of 16 bits. One that has more gets its top bit set, to stay outside the image. */
+static valhall_operand pack_coordinates(valhall_program *p, const valhall_operand at[2], bool fit)
 {
-    valhall_operand x = operand(a, which, lane);
-    if (!x.kind || x.kind == SCALAR_IMMEDIATE)
-        return IMM(UTIL_MIN(x.value, 0xffff));
-    const lower_inst *def = a->inst->src[which].def;
-    def = def->op == LOWER_VEC ? def->src[a->inst->src[which].swizzle[lane]].def : def;
-    return def->ones >> 16 ? valhall_binary(a->p, LOWER_UMIN, x, IMM(0xffff)) : x;
+    valhall_operand word = valhall_pack_halves(p, at[0], at[1]), tops[2];
+    for (unsigned i = 0; i < 2 && !fit; i++)
+        tops[i] = at[i].kind == SCALAR_IMMEDIATE
+                      ? IMM(at[i].value >> 16)
+                      : valhall_swizzled(valhall_plain(p, at[i]), VALHALL_H1);
+    if (fit)
+        return word;
+    valhall_operand far = valhall_pack_halves(p, tops[0], tops[1]);
+    far = ALU(p, ICMP_OR, VALHALL_16, FIELD(CONDITION, VALHALL_NE), far, IMM(0), IMM(0));
+    return SHIFT(p, LSHIFT_OR, valhall_bare(far), 15, word);
 }
 
 /* Sends the message for the image, or its twin that has room for a small constant handle. */
 static scalar_node *send_to_image(access *a, unsigned op, uint64_t fields, unsigned results)
 {
-    valhall_operand at[4];
-    for (unsigned i = 0; i < 4; i++)
-        at[i] = coordinate(a, i == 3 ? LOWER_TEX_LAYER : LOWER_TEX_COORD, i % 3);
-    bool is_cube = a->inst->tex.dim == SPV_Dim_Cube; /* its z is a layer */
-    valhall_operand srcs[3] = {valhall_pack_halves(a->p, at[0], at[1]), [2] = a->image};
-    srcs[1] = valhall_pack_halves(a->p, at[2 + is_cube], at[3 - is_cube]);
+    valhall_operand at[4], srcs[3] = {[2] = a->image};
+    uint32_t ones[2] = {0};
+    for (unsigned i = 0; i < 4; i++) {
+        lower_src src = a->inst->src[i == 3 ? LOWER_TEX_LAYER : LOWER_TEX_COORD];
+        valhall_operand x = valhall_lane(a->s, src, i % 3);
+        bool swaps = i >= 2 && a->inst->tex.dim == SPV_Dim_Cube; /* its z is a layer */
+        at[i ^ swaps] = x.kind ? x : IMM(0);
+        ones[i / 2] |= !x.kind || x.kind == SCALAR_IMMEDIATE ? x.value : src.def->ones;
+    }
+    for (unsigned i = 0; i < 2; i++)
+        srcs[i] = pack_coordinates(a->p, at + 2 * i, ones[i] <= 0xffff);
     if (a->image.kind == SCALAR_IMMEDIATE && (a->image.value & 0xffffff) < 16) {
         op++;
         fields |= FIELD(SHORT_TABLE, a->image.value >> 24) | FIELD(SHORT_INDEX, a->image.value);
