@@ -39,6 +39,7 @@ typedef struct backend {
     const lower_options *lowering; /* its `target` is the GPU's name */
     const backend_column *columns;
     unsigned num_columns;
+    uint64_t fractional_columns; /* a bit for each whose statistic counts in 64ths */
     const backend_cost_model *cost_model;
     const struct backend_field *manifest_fields;
     size_t manifest_size;
@@ -62,6 +63,7 @@ backend_program backend_compile(hone_context *context, const backend *target,
 
 unsigned backend_count_columns(const backend *target);
 backend_column backend_column_at(const backend *target, unsigned index);
+double backend_column_value(const backend *target, const backend_program *program, unsigned index);
 void backend_fill_cost_columns(const backend *target, backend_program *program);
 
 /* --trace (trace.c) */

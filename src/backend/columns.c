@@ -31,6 +31,11 @@ backend_column backend_column_at(const backend *target, unsigned index)
                             .labels = index == BOUND ? target->cost_model->units : NULL};
 }
 
+double backend_column_value(const backend *target, const backend_program *program, unsigned index)
+{
+    return (double)program->stats[index] / (target->fractional_columns >> index & 1 ? 64 : 1);
+}
+
 void backend_fill_cost_columns(const backend *target, backend_program *program)
 {
     const backend_costs *costs = &program->costs;

@@ -15,17 +15,23 @@ typedef struct backend_cost_model {
     const char *cycle;                    /* what one is, such as "bundles" */
     const char *units[BACKEND_MAX_UNITS]; /* their names, up to a NULL */
     uint8_t pipes[BACKEND_MAX_UNITS];     /* how many of each unit share the work */
-    const char *registers, *waves;        /* what the GPU's statistics call them */
+    const char *registers, *waves;        /* what its statistics call them, with an s */
     unsigned cells_per_register;
 } backend_cost_model;
+
+/* Of a value that lacks a register. */
+enum {
+    BACKEND_NO_SPILL,
+    BACKEND_SPILL_STORE,
+    BACKEND_SPILL_LOAD
+};
 
 /* An instruction may have several, or none if it runs once a draw. */
 typedef struct backend_charge {
     uint32_t instruction;
     uint32_t origin; /* the index of the lowered block that it runs as often as */
     uint32_t loc;
-    uint8_t unit;
-    bool is_spill; /* a store or a load of a value that lacks a register */
+    uint8_t unit, spill;
     double cycles;
 } backend_charge;
 
@@ -77,5 +83,18 @@ backend_costs backend_weigh(const lower_shader *shader, const backend_account *a
                             unsigned guessed_trips);
 /* The unit that is busy longest. */
 unsigned backend_bound(const backend_cost_model *model, const backend_cycles *cycles);
+
+/* The most that the registers hold after any instruction (peak.c) */
+
+typedef struct backend_writer {
+    uint32_t instruction, cells;
+} backend_writer;
+
+typedef struct backend_peak {
+    uint32_t instruction, cells;
+    UTIL_VEC(backend_writer) writers; /* the other cells are inputs */
+} backend_peak;
+
+backend_peak backend_find_peak(util_arena *arena, const backend_account *account);
 
 #endif

@@ -234,12 +234,14 @@ static void walk_loop(walker *w, loop *l, double entries, unsigned visits)
         paths *out = &w->arrivals[l->exits.data[i]->index];
         if (!ways_out) /* the trips that were walked missed them all */
             *out = (paths){.exist = true};
-        bool is_forced =
-            trips.is_forced && l->exits.data[i] == test->block->succ[test->leaving_side];
+        const lower_block *from = l->exits.data[i]->preds.data[0];
+        bool is_forced = trips.is_forced && from == test->block;
+        /* The last pass ends at the test, so what comes after that leaves a trip sooner. */
+        bool is_late = test && from->index > test->block->index && trips.most_repeats;
         add_cycles(&out->shortest, &entry.shortest, 1);
         add_cycles(&out->shortest, &trip.shortest, is_forced ? trips.repeats : 0);
         add_cycles(&out->longest, &entry.longest, 1);
-        add_cycles(&out->longest, &trip.longest, trips.most_repeats);
+        add_cycles(&out->longest, &trip.longest, trips.most_repeats - is_late);
         if (earlier[i].exist)
             join_paths(out, &earlier[i]);
     }

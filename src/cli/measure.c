@@ -114,7 +114,7 @@ static void measure_machine_code(attempt *a)
         backend_compile(a->job->context, meter->target, &meter->options->values, &options,
                         chosen.spirv, chosen.size);
     for (unsigned i = 0; i < a->result.row.num_values; i++)
-        a->result.row.values[i] = (double)program.stats[i];
+        a->result.row.values[i] = backend_column_value(meter->target, &program, i);
     util_text code = {.arena = &a->job->arena};
     if (program.listing) {
         util_text_append(&code, program.listing, strlen(program.listing));

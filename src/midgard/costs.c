@@ -31,7 +31,8 @@ static void charge_bundle(util_arena *arena, backend_account *account, backend_c
             continue;
         backend_charge share = charge;
         share.loc = inst->loc ? inst->loc : charge.loc;
-        share.is_spill = inst->flags & MIR_SPILL;
+        if (inst->flags & MIR_SPILL)
+            share.spill = inst->dest ? BACKEND_SPILL_LOAD : BACKEND_SPILL_STORE;
         UTIL_PUSH(arena, account->charges, share);
     }
 }
