@@ -1,5 +1,5 @@
 /* The pipeline of the Mali G610 back end. */
-#include "valhall/machine.h"
+#include "valhall/costs.h"
 #include "valhall/statistics.h"
 #include "valhall/valhall.h"
 
@@ -115,6 +115,8 @@ static void compile(opt_context *opt, const lower_shader *source, const backend_
         result->varying_code = encode(arena, code[1], &result->varying_size, result->stats);
     result->manifest = shader.manifest;
     valhall_count(arena, result, shader.manifest);
+    if (options->wants_costs)
+        valhall_account(arena, code, options, result);
     if (!options->wants_listing)
         return;
     util_text text = {.arena = arena};
@@ -130,6 +132,9 @@ static void compile(opt_context *opt, const lower_shader *source, const backend_
 const backend valhall_backend = {.lowering = &lowering,
                                  .columns = valhall_columns,
                                  .num_columns = VALHALL_COLUMN_COUNT,
+                                 .fractional_columns = 1 << VALHALL_COLUMN_cycles |
+                                                       1 << VALHALL_COLUMN_position_cycles,
+                                 .cost_model = &valhall_cost_model,
                                  .compile = compile,
                                  .manifest_fields = valhall_manifest_fields,
                                  .manifest_size = sizeof(valhall_manifest),
