@@ -1,6 +1,36 @@
 /* fold-conversions: most 32-bit instructions can widen a half or a byte as they read it, and FADD
  * and FMA can narrow their result (kraid/dst_mod_prop.rs in Mesa). */
+#include "util/half.h"
 #include "valhall/machine.h"
+
+/* The sign flags of `outer`, applied to `inner`. */
+static valhall_operand through(valhall_operand outer, valhall_operand inner)
+{
+    inner.flags =
+        outer.flags & VALHALL_ABS ? (inner.flags & ~VALHALL_NEG) | VALHALL_ABS : inner.flags;
+    inner.flags ^= outer.flags & VALHALL_NEG;
+    return inner;
+}
+
+/* A lone 16-bit sum can as well be one of 32 bits that narrows its result. It then skips the
+ * narrowings of its operands that only RelaxedPrecision asked for. */
+static void fold_operands(valhall_program *p, scalar_node *node)
+{
+    valhall_record *record = valhall_record_of(node);
+    scalar_for_src(src, node) {
+        const scalar_node *def = valhall_def(p, *src, VALHALL_V2F32_TO_V2F16);
+        if (def && !valhall_record_of(def)->must_round && !valhall_inst_of(def)->fields &&
+            !valhall_record_of(def)->is_paired && opt_permit(p->core.opt, OPT_FOLD_CONVERSIONS)) {
+            *src = through(*src, def->srcs[0]);
+            record->inst.type = VALHALL_32;
+            record->inst.half = VALHALL_LOW_HALF;
+        }
+    }
+    scalar_for_src(src, node) {
+        if (record->inst.half && src->kind == SCALAR_IMMEDIATE && valhall_swizzle_of(*src))
+            *src = through(*src, valhall_immediate(util_half_to_single((uint16_t)src->value)));
+    }
+}
 
 static void fold_float(valhall_program *p, scalar_node *node, unsigned source)
 {
@@ -9,9 +39,7 @@ static void fold_float(valhall_program *p, scalar_node *node, unsigned source)
     const scalar_node *def = valhall_def(p, *src, VALHALL_F16_TO_F32);
     if (!def)
         return;
-    valhall_operand half = def->srcs[0];
-    half.flags = src->flags & VALHALL_ABS ? (half.flags & ~VALHALL_NEG) | VALHALL_ABS : half.flags;
-    half.flags ^= src->flags & VALHALL_NEG;
+    valhall_operand half = through(*src, def->srcs[0]);
     bool truncates = inst->op == VALHALL_F32_TO_S32 || inst->op == VALHALL_F32_TO_U32;
     if ((!truncates && valhall_opcodes[inst->op].sources[source] != 'f') ||
         half.kind == SCALAR_IMMEDIATE || !opt_permit(p->core.opt, OPT_FOLD_CONVERSIONS))
@@ -79,6 +107,9 @@ void valhall_fold_conversions(valhall_program *p)
     scalar_for_block(block, &p->core) {
         scalar_for_node(node, block->nodes) {
             const valhall_inst *inst = valhall_inst_of(node);
+            if (inst->type == VALHALL_16 && (inst->op == VALHALL_FADD || inst->op == VALHALL_FMA) &&
+                !valhall_record_of(node)->is_paired)
+                fold_operands(p, node);
             if (valhall_is_message(inst->op) || inst->type % 4 != VALHALL_32)
                 continue;
             for (unsigned i = 0; i < node->num_srcs; i++) {

@@ -26,7 +26,8 @@ enum {
 
 typedef struct valhall_record {
     valhall_inst inst; /* its registers are filled in last */
-    bool is_exact;     /* a narrowing that must round on its own */
+    bool must_round;   /* a narrowing that RelaxedPrecision does not excuse, */
+    bool is_exact;     /* and that must round on its own */
     bool is_paired;    /* it fills both halves */
 } valhall_record;
 

@@ -79,7 +79,8 @@ valhall_operand valhall_choose(valhall_program *p, valhall_operand condition,
 scalar_node *valhall_conditional(valhall_selector *s, unsigned op, lower_src condition);
 valhall_operand valhall_negate(valhall_operand x);
 valhall_operand valhall_widen(valhall_program *p, valhall_operand x, unsigned type);
-valhall_operand valhall_narrow(valhall_program *p, valhall_operand x, unsigned round);
+/* `flags` are those of a lowered instruction. */
+valhall_operand valhall_narrow(valhall_program *p, valhall_operand x, unsigned flags);
 /* The low halves, or the low bytes, of the operands in one word. */
 valhall_operand valhall_pack_halves(valhall_program *p, valhall_operand low, valhall_operand high);
 valhall_operand valhall_pack_bytes(valhall_program *p, const valhall_operand lanes[4]);

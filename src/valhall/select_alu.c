@@ -120,9 +120,14 @@ valhall_operand valhall_widen(valhall_program *p, valhall_operand x, unsigned ty
     return valhall_alu(p, ops[type], 0, 0, &x);
 }
 
-valhall_operand valhall_narrow(valhall_program *p, valhall_operand x, unsigned round)
+valhall_operand valhall_narrow(valhall_program *p, valhall_operand x, unsigned flags)
 {
-    return valhall_swizzled(ALU(p, V2F32_TO_V2F16, 0, FIELD(ROUND, round), x, x), VALHALL_H0);
+    x = ALU(p, V2F32_TO_V2F16, 0, FIELD(ROUND, flags & LOWER_ROUND_ZERO ? VALHALL_ROUND_ZERO : 0),
+            x, x);
+    valhall_record *record = valhall_record_of(scalar_def_of(&p->core, x));
+    record->is_exact |= (flags & (LOWER_EXACT | LOWER_ROUND_EVEN | LOWER_ROUND_ZERO)) != 0;
+    record->must_round |= record->is_exact || !(flags & LOWER_RELAXED);
+    return valhall_swizzled(x, VALHALL_H0);
 }
 
 valhall_operand valhall_binary(valhall_program *p, lower_op op, valhall_operand a,
@@ -415,10 +420,7 @@ static valhall_operand select_conversion(valhall_selector *s, const lower_inst *
         x = valhall_alu(p, is_unsigned ? VALHALL_U32_TO_F32 : VALHALL_S32_TO_F32, 0, 0, &x);
     if (!is_half || !lower_is(inst, LOWER_WRITES_FLOAT))
         return is_half ? low_half(p, x) : x;
-    x = valhall_narrow(p, x, inst->flags & LOWER_ROUND_ZERO ? VALHALL_ROUND_ZERO : 0);
-    valhall_record_of(scalar_def_of(&p->core, x))->is_exact |=
-        (inst->flags & (LOWER_EXACT | LOWER_ROUND_EVEN | LOWER_ROUND_ZERO)) != 0;
-    return x;
+    return valhall_narrow(p, x, inst->flags);
 }
 
 /* SCALAR_NONE if the instruction has only its direct form. */

@@ -73,7 +73,7 @@ void valhall_select_input(valhall_selector *s, const lower_inst *inst)
         valhall_operand x = valhall_result_lane(s->p, node, bits, i);
         x = undoes_w ? FMUL(s->p, x, w) : x;
         s->lanes[inst->index][i - inst->io.component] =
-            bits == inst->bits ? x : valhall_narrow(s->p, x, VALHALL_ROUND_EVEN);
+            bits == inst->bits ? x : valhall_narrow(s->p, x, inst->flags);
     }
 }
 

@@ -98,5 +98,5 @@ valhall_operand valhall_select_math(valhall_selector *s, const lower_inst *inst)
         break;
     default: return NOTHING;
     }
-    return inst->bits == 16 ? valhall_narrow(p, x, VALHALL_ROUND_EVEN) : x;
+    return inst->bits == 16 ? valhall_narrow(p, x, inst->flags) : x;
 }

@@ -99,7 +99,7 @@ static void store_position(valhall_selector *s)
     if (position.mask)
         store(p, record_address(s, 0), VALHALL_ACCESS_POSITION, 0, lanes, 16);
     if (size.mask) {
-        size.lanes[0] = valhall_narrow(p, OP(p, FMAX, size.lanes[0], REAL(1)), VALHALL_ROUND_EVEN);
+        size.lanes[0] = valhall_narrow(p, OP(p, FMAX, size.lanes[0], REAL(1)), 0);
         store(p, record_address(s, VALHALL_EXTRA_OUTPUTS), VALHALL_ACCESS_POSITION, 0, size.lanes,
               2);
     }

@@ -48,11 +48,9 @@ static scalar_node *transfer(scalar_shader *core, valhall_operand base, uint32_t
                                valhall_constant(VALHALL_SPECIAL, VALHALL_THREAD_STORAGE + 1),
                                valhall_swizzled(base, VALHALL_W0)};
     if (scalar_def_of(core, base)->srcs[0].value) {
-        valhall_inst sum = {.op = VALHALL_SHADDX, .type = VALHALL_64};
-        scalar_node *node = scalar_append(core, valhall_node(p, sum, srcs));
-        scalar_define(core, node, 2, false);
+        valhall_operand sum = valhall_alu(p, VALHALL_SHADDX, VALHALL_64, 0, srcs);
         for (unsigned i = 0; i < 2; i++) {
-            srcs[i] = scalar_lane(node->dst, i);
+            srcs[i] = scalar_lane(sum, i);
             scalar_value_of(core, srcs[i].value)->is_spill_temporary = true;
         }
     }
