@@ -28,19 +28,22 @@ static inline successors look_up_successors(ir_module *m, const ir_block *block)
     return found;
 }
 
-/* Until find_dominators, a block's `dom_first` is its place in `next`, and its `dom_last` counts
- * the edges into it. */
+static void forget(ir_block *block)
+{
+    block->reachable = false;
+    block->index = UNPLACED;
+    block->num_preds = 0;
+    block->merge_of = block->continue_of = NULL;
+}
+
+/* Until the blocks are in order, a block's `dom_first` is its place in `next`. */
 static void find_reachable(ir_module *m, ir_func *func, successors *next)
 {
     for (uint32_t i = 0; i < func->blocks.count; i++) {
-        ir_block *block = func->blocks.data[i];
-        block->reachable = false;
-        block->index = UNPLACED;
-        block->dom_first = i;
-        block->num_preds = block->dom_last = 0;
-        block->idom = block->merge_of = block->continue_of = NULL;
+        forget(func->blocks.data[i]);
+        func->blocks.data[i]->dom_first = i;
     }
-    ir_block **stack = UTIL_NEW_RAW(m->scratch, ir_block *, func->blocks.count);
+    ir_block **stack = UTIL_NEW_RAW(m->scratch, ir_block *, func->blocks.count + 1);
     uint32_t top = 0;
     stack[top++] = func->blocks.data[0];
     stack[0]->reachable = true;
@@ -48,11 +51,9 @@ static void find_reachable(ir_module *m, ir_func *func, successors *next)
         const ir_block *block = stack[--top];
         successors found = next[block->dom_first] = look_up_successors(m, block);
         for (ir_block **target = found.targets; target < found.end; target++) {
-            (*target)->dom_last++;
-            if (!(*target)->reachable) {
-                (*target)->reachable = true;
-                stack[top++] = *target;
-            }
+            stack[top] = *target;
+            top += !(*target)->reachable;
+            (*target)->reachable = true;
         }
     }
 }
@@ -88,7 +89,7 @@ static void order_blocks(ir_module *m, ir_func *func, const successors *next)
     func->blocks.count -= first;
     for (uint32_t i = 0; i < func->blocks.count; i++) {
         order[i] = order[first + i];
-        order[i]->index = i;
+        order[i]->index = UNPLACED;
     }
 }
 
@@ -106,52 +107,6 @@ static void empty_block(ir_module *m, ir_block *block)
             ir_set_jump(m, block, next);
     } else if (block->exit->op != OP_Unreachable) {
         ir_set_exit(block, ir_new(m, OP_Unreachable, NULL, 0, 0));
-    }
-}
-
-static void find_constructs(ir_module *m, ir_func *func, successors *next)
-{
-    ir_block *open = NULL;
-    ir_for_block(block, func) {
-        if (open && block->merge_of == open)
-            open = open->construct;
-        block->construct = open;
-        block->loop = open ? open->loop : NULL;
-        block->depth = open ? UTIL_MIN(open->depth + 1, UINT16_MAX) : 0;
-        block->in_continue =
-            open && (open->in_continue || (ir_is_loop_header(open) &&
-                                           ir_continue_block(m, open)->index <= block->index));
-        successors *own = &next[block->dom_first];
-        if (!block->reachable) {
-            empty_block(m, block);
-            *own = look_up_successors(m, block);
-            if (own->targets < own->end)
-                own->targets[0]->dom_last++;
-        }
-        if (!block->merge)
-            continue;
-        open = block;
-        own->declared[0]->merge_of = block;
-        if (ir_is_loop_header(block)) {
-            block->loop = block;
-            own->declared[1]->continue_of = block;
-        }
-    }
-}
-
-static void find_preds(ir_module *m, ir_func *func, const successors *next)
-{
-    ir_for_block(block, func) {
-        const successors *own = &next[block->dom_first];
-        for (ir_block **at = own->targets; at < own->end; at++) {
-            ir_block *target = *at;
-            if (target->dom_last > target->pred_capacity) {
-                target->pred_capacity = target->dom_last;
-                target->preds = UTIL_NEW_RAW(m->arena, ir_block *, target->pred_capacity);
-            }
-            if (!target->num_preds || target->preds[target->num_preds - 1] != block)
-                target->preds[target->num_preds++] = block;
-        }
     }
 }
 
@@ -182,34 +137,63 @@ static inline ir_block *meet(ir_block *idom, ir_block *pred, uint32_t stamp)
     return idom;
 }
 
-static void find_dominators(ir_func *func)
+static inline ir_block *find_dominator(const ir_block *block, ir_block *entry)
 {
-    ir_block **order = func->blocks.data;
-    order[0]->dom_last = 0;
-    for (uint32_t i = 1; i < func->blocks.count; i++) {
-        ir_block *block = order[i], *idom = NULL;
-        for (uint32_t p = block->num_preds; p-- > 0;) {
-            ir_block *pred = block->preds[p];
-            if (pred->index < i && pred->reachable)
-                idom = idom ? meet(idom, pred, i) : pred;
-        }
-        if (!idom)
-            idom = block->merge_of ? block->merge_of : block->continue_of;
-        block->idom = idom && idom->index < i ? idom : order[0];
-        block->dom_last = 0;
+    ir_block *idom = NULL;
+    if (block->num_preds == 1 && block->preds[0]->reachable)
+        return block->preds[0];
+    for (uint32_t p = block->num_preds; p-- > 0;) {
+        ir_block *pred = block->preds[p];
+        if (pred->reachable)
+            idom = idom ? meet(idom, pred, block->index) : pred;
     }
-    ir_for_block(block, func)
-        block->dom_last = 0;
-    /* dom_last holds a subtree's size less one, then the last number handed out inside it. */
-    for (uint32_t i = func->blocks.count; i-- > 1;)
-        order[i]->idom->dom_last += order[i]->dom_last + 1;
-    order[0]->dom_first = order[0]->dom_last = 0;
-    for (uint32_t i = 1; i < func->blocks.count; i++) {
-        ir_block *block = order[i];
-        block->dom_first = block->idom->dom_last + 1;
-        block->idom->dom_last = block->dom_first + block->dom_last;
-        block->dom_last = block->dom_first;
+    if (!idom)
+        idom = block->merge_of ? block->merge_of : block->continue_of;
+    return idom ? idom : entry;
+}
+
+static inline void add_edge(ir_module *m, ir_block *from, unsigned arg)
+{
+    ir_block *to = ir_target(m, from->exit, arg);
+    if (UTIL_UNLIKELY(to->num_preds == to->pred_capacity)) {
+        to->pred_capacity = 2 * to->pred_capacity + 2;
+        ir_block **preds = UTIL_NEW_RAW(m->arena, ir_block *, to->pred_capacity);
+        for (uint32_t p = 0; p < to->num_preds; p++)
+            preds[p] = to->preds[p];
+        to->preds = preds;
     }
+    to->reachable |= from->reachable;
+    if (arg < 2 || !to->num_preds || to->preds[to->num_preds - 1] != from)
+        to->preds[to->num_preds++] = from;
+}
+
+/* Returns the header of the construct that is open behind the block. */
+static inline ir_block *describe_block(ir_module *m, ir_block *block, ir_block *open)
+{
+    if (open && block->merge_of == open)
+        open = open->construct;
+    block->construct = open;
+    block->loop = open ? open->loop : NULL;
+    block->depth = open ? UTIL_MIN(open->depth + 1, UINT16_MAX) : 0;
+    block->in_continue =
+        open && (open->in_continue ||
+                 (open->loop == open && ir_continue_block(m, open)->index <= block->index));
+    if (UTIL_UNLIKELY(!block->reachable))
+        empty_block(m, block);
+    if (block->exit->op == OP_Branch) {
+        add_edge(m, block, 0);
+    } else {
+        for (unsigned i = 1, end = ir_end_of_targets(block->exit); i < end; i++)
+            add_edge(m, block, i);
+    }
+    if (!block->merge)
+        return open;
+    ir_merge_block(m, block)->merge_of = block;
+    if (ir_is_loop_header(block)) {
+        block->loop = block;
+        ir_continue_block(m, block)->continue_of = block;
+    }
+    return block;
 }
 
 static bool phi_matches_preds(const ir_module *m, const ir_inst *phi, const ir_block *block)
@@ -257,23 +241,63 @@ static const ir_inst *fit_phis(ir_module *m, ir_block *block, ir_ref *inputs)
     return incomplete;
 }
 
+/* When a block is met, all its forward edges and the header that names it have been. In malformed
+ * control flow they may not, so there nothing may be dropped for lack of them. */
+static const ir_inst *describe_blocks(ir_module *m, ir_func *func, bool drops_unnamed)
+{
+    ir_block **order = func->blocks.data, *open = NULL;
+    uint32_t count = 0;
+    order[0]->reachable = true;
+    ir_for_block(block, func) {
+        if (!block->reachable && drops_unnamed && !block->merge_of && !block->continue_of)
+            continue;
+        block->index = count;
+        block->dom_first = block->dom_last = 0;
+        block->idom = count ? find_dominator(block, order[0]) : NULL;
+        order[count++] = block;
+        open = describe_block(m, block, open);
+    }
+    func->blocks.count = count;
+
+    /* dom_first counts the blocks below, and then dom_last is the last number handed out there. */
+    ir_ref *by_block = UTIL_NEW_RAW(m->scratch, ir_ref, count);
+    for (uint32_t i = count; i-- > 1;)
+        order[i]->idom->dom_first += order[i]->dom_first + 1;
+    order[0]->dom_first = order[0]->dom_last = 0;
+    const ir_inst *incomplete = order[0]->phis.first ? fit_phis(m, order[0], by_block) : NULL;
+    for (uint32_t i = 1; i < count; i++) {
+        ir_block *block = order[i];
+        uint32_t first = block->idom->dom_last + 1;
+        block->idom->dom_last = first + block->dom_first;
+        block->dom_first = block->dom_last = first;
+        const ir_inst *phi = block->phis.first ? fit_phis(m, block, by_block) : NULL;
+        incomplete = phi ? phi : incomplete;
+    }
+    return incomplete;
+}
+
 const ir_inst *ir_analyze_cfg(ir_module *m, ir_func *func)
 {
     if (!func->blocks.count)
         return NULL;
     util_arena_mark mark = util_arena_save(m->scratch);
-    successors *next = UTIL_NEW_RAW(m->scratch, successors, func->blocks.count);
-    find_reachable(m, func, next);
-    order_blocks(m, func, next);
-    find_constructs(m, func, next);
-    find_preds(m, func, next);
-    find_dominators(func);
-    ir_ref *by_block = UTIL_NEW_RAW(m->scratch, ir_ref, func->blocks.count);
-    const ir_inst *incomplete = NULL;
-    ir_for_block(block, func) {
-        const ir_inst *phi = block->phis.first ? fit_phis(m, block, by_block) : NULL;
-        incomplete = phi ? phi : incomplete;
+    if (func->blocks.count == 1) {
+        forget(func->blocks.data[0]);
+    } else {
+        successors *next = UTIL_NEW_RAW(m->scratch, successors, func->blocks.count);
+        find_reachable(m, func, next);
+        order_blocks(m, func, next);
     }
+    const ir_inst *incomplete = describe_blocks(m, func, false);
     util_arena_rewind(m->scratch, mark);
     return incomplete;
+}
+
+void ir_analyze_ordered_cfg(ir_module *m, ir_func *func)
+{
+    util_arena_mark mark = util_arena_save(m->scratch);
+    ir_for_block(block, func)
+        forget(block);
+    describe_blocks(m, func, true);
+    util_arena_rewind(m->scratch, mark);
 }

@@ -42,7 +42,10 @@ enum {
     IR_TOUCHED = 1 << 15, /* in a prepared module: specializing changed it or an operand */
     IR_DENIED_SHIFT = 16,
     IR_DENIED = 0x7f << IR_DENIED_SHIFT,
-    IR_SERIAL_SHIFT = 24, /* the bits from here hold a small number that tells variables apart */
+    IR_FITS_NO_RULE = 1 << 23, /* not even a late one, as long as its operands stay */
+    /* From here on, a sweep keeps a small number: one that tells variables apart, or a constant's
+     * class for the rules. */
+    IR_SERIAL_SHIFT = 24,
     /* What an instruction built in another's place takes over from it. */
     IR_INHERITED = IR_RELAXED | IR_NON_UNIFORM | IR_NO_CONTRACTION | IR_FAST_MATH | IR_DENIED |
                    IR_EXACT | IR_KEEPS_NAN
@@ -223,9 +226,11 @@ typedef struct ir_module {
 static inline ir_inst *ir_def(const ir_module *m, ir_ref ref)
 {
     ir_inst *inst = m->defs[ref];
-    if (UTIL_UNLIKELY(inst->ref != ref)) {
-        while (m->defs[inst->ref] != inst)
+    /* Not whether the ref was replaced, which is hard to predict, but whether that was twice. */
+    if (UTIL_UNLIKELY(m->defs[inst->ref] != inst)) {
+        do
             inst = m->defs[inst->ref];
+        while (m->defs[inst->ref] != inst);
         m->defs[ref] = inst;
     }
     return inst;
@@ -506,6 +511,9 @@ static inline bool ir_is_access_chain(const ir_inst *inst)
  * each predecessor, in the order of `preds`. Call it after changing any edge. A missing entry
  * becomes undefined, and the last phi that lacked one from a reachable block is returned. */
 const ir_inst *ir_analyze_cfg(ir_module *m, ir_func *func);
+/* The same at half the cost, where the blocks that stay are still in structured order: as when
+ * edges or constructs were only removed, or a block was joined to the one before it. */
+void ir_analyze_ordered_cfg(ir_module *m, ir_func *func);
 
 /* A terminator's targets are its args from here to ir_end_of_targets. They may repeat. */
 static inline unsigned ir_first_target(const ir_inst *exit)

@@ -138,10 +138,21 @@ static bool dissolve_selection(opt_context *opt, ir_block *header)
     return true;
 }
 
+/* Returns `changed`. */
+static bool analyze(opt_context *opt, ir_func *func, bool changed, bool is_in_order)
+{
+    if (changed && is_in_order)
+        ir_analyze_ordered_cfg(opt->m, func);
+    else if (changed)
+        ir_analyze_cfg(opt->m, func);
+    return changed;
+}
+
 static bool dissolve_constructs(opt_context *opt, ir_func *func)
 {
     bool changed = false;
-    for (uint32_t i = 0, count = func->blocks.count; i < count; i++) {
+    uint32_t count = func->blocks.count;
+    for (uint32_t i = 0; i < count; i++) {
         ir_block *block = func->blocks.data[i];
         /* Whoever picks single passes may be avoiding a form that a driver gets wrong. */
         if (opt->is_single_pass && block->exit->op != OP_Switch)
@@ -152,7 +163,7 @@ static bool dissolve_constructs(opt_context *opt, ir_func *func)
             changed |= block->exit->op == OP_Switch ? dissolve_switch(opt, block)
                                                     : dissolve_selection(opt, block);
     }
-    return changed;
+    return analyze(opt, func, changed, func->blocks.count == count);
 }
 
 static bool fold_breaks(opt_context *opt, ir_func *func)
@@ -173,7 +184,7 @@ static bool fold_breaks(opt_context *opt, ir_func *func)
             changed = true;
         }
     }
-    return changed;
+    return analyze(opt, func, changed, false);
 }
 
 static bool has_target(const ir_module *m, const ir_inst *exit, const ir_block *target)
@@ -222,7 +233,7 @@ static bool skip_empty_arms(opt_context *opt, ir_func *func)
         for (unsigned arg = 1; arg < ir_end_of_targets(block->exit); arg++)
             changed |= skip_arm(opt, block, arg, &taken);
     }
-    return changed;
+    return analyze(opt, func, changed, true);
 }
 
 /* Joining a merge block or continue target to its predecessor hands that role to the predecessor.
@@ -250,7 +261,7 @@ static bool may_join(const ir_module *m, const ir_block *pred, const ir_block *b
 static bool join_blocks(opt_context *opt, ir_func *func)
 {
     ir_module *m = opt->m;
-    bool changed = false;
+    bool changed = false, are_neighbours = true;
     ir_for_block(block, func) {
         if (block->num_preds != 1 || !block->reachable)
             continue;
@@ -259,31 +270,24 @@ static bool join_blocks(opt_context *opt, ir_func *func)
             continue;
         pred->merge_of = block->merge_of ? block->merge_of : pred->merge_of;
         pred->continue_of = block->continue_of ? block->continue_of : pred->continue_of;
+        are_neighbours &= block->preds[0]->index + 1 == block->index;
         opt_absorb(m, pred, block);
         changed = true;
     }
-    return changed;
-}
-
-static bool run_step(opt_context *opt, ir_func *func, bool (*step)(opt_context *, ir_func *))
-{
-    bool changed = step(opt, func);
-    if (changed)
-        ir_analyze_cfg(opt->m, func);
-    return changed;
+    return analyze(opt, func, changed, are_neighbours);
 }
 
 bool opt_cfg(opt_context *opt, ir_func *func)
 {
     if (func->blocks.count == 1)
         return false;
-    bool changed = run_step(opt, func, join_blocks);
+    bool changed = join_blocks(opt, func);
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        bool again = run_step(opt, func, skip_empty_arms);
-        again |= run_step(opt, func, dissolve_constructs);
-        again |= !opt->is_single_pass && run_step(opt, func, fold_breaks);
+        bool again = skip_empty_arms(opt, func);
+        again |= dissolve_constructs(opt, func);
+        again |= !opt->is_single_pass && fold_breaks(opt, func);
         changed |= again;
-        if (!again || !(run_step(opt, func, join_blocks) || round == 0))
+        if (!again || !(join_blocks(opt, func) || round == 0))
             break;
     }
     return changed;

@@ -189,6 +189,6 @@ bool opt_select(opt_context *opt, ir_func *func)
             changed |= flatten(&s, opt_current_block(opt->m, block->merge_of), block);
     }
     if (changed)
-        ir_analyze_cfg(opt->m, func);
+        ir_analyze_ordered_cfg(opt->m, func);
     return changed;
 }

@@ -241,6 +241,6 @@ bool opt_sweep(opt_context *opt, ir_func *func, bool is_late)
         edges_changed |= block->mark == LIVE_AND_FOLDED;
     }
     if (edges_changed)
-        ir_analyze_cfg(m, func);
+        ir_analyze_ordered_cfg(m, func);
     return b.changed || edges_changed;
 }
