@@ -8,46 +8,63 @@
 #include "opt/alias.h"
 #include "opt/passes.h"
 
-/* An instruction's `mark`. A dead variable's is the head of its list of stores instead. */
-#define DEAD 0
-#define PASSED (UINT32_MAX - 1) /* and dead so far */
-#define LIVE UINT32_MAX
+/* An instruction's `mark` counts its live uses, or has one of these. */
+#define KEPT (1u << 30)   /* it lives whatever that count is */
+#define PASSED (1u << 31) /* and dead so far; below it, a variable has its list of stores */
 
 typedef struct link {
     ir_inst *inst;
     uint32_t next;
 } link;
 
+/* A block's instructions among those of all bodies. */
+typedef struct span {
+    uint32_t first, end;
+    bool must_relink; /* the walk could not tell what stays */
+} span;
+
 typedef struct marker {
     ir_module *m;
-    UTIL_VEC(ir_inst *) bodies; /* the instructions of all, in order, each body after a NULL */
+    UTIL_VEC(ir_inst *) bodies;
+    span *spans; /* by block index */
     UTIL_VEC(ir_inst *) work;
+    UTIL_VEC(ir_inst *) stores; /* to local variables that had no use when the walk passed */
     UTIL_VEC(link) links;
+    uint32_t num_dead; /* in bodies, with debug records */
 } marker;
+
+static inline bool is_live(const ir_inst *inst)
+{
+    return inst->mark - 1 < PASSED - 1;
+}
+
+static inline void note_uses(ir_inst *inst)
+{
+    inst->uses = (uint16_t)UTIL_MIN(inst->mark & ~(KEPT | PASSED), UINT16_MAX);
+}
+
+static UTIL_NEVER_INLINE void revive(marker *k, ir_inst *inst)
+{
+    uint32_t stores = inst->mark & ~PASSED;
+    inst->mark = KEPT;
+    if (inst->op != OP_Variable)
+        UTIL_PUSH(k->m->scratch, k->work, inst);
+    for (uint32_t at = stores; at; at = k->links.data[at].next) {
+        k->links.data[at].inst->mark = KEPT;
+        UTIL_PUSH(k->m->scratch, k->work, k->links.data[at].inst);
+    }
+}
 
 static inline void keep(marker *k, ir_inst *inst)
 {
-    if (UTIL_UNLIKELY(inst->mark == PASSED))
-        UTIL_PUSH(k->m->scratch, k->work, inst);
-    inst->mark = LIVE;
-}
-
-static UTIL_NEVER_INLINE void keep_any(marker *k, ir_inst *inst)
-{
-    if (!inst->block || inst->op == OP_Function || inst->op == OP_Label)
-        return;
-    if (inst->op != OP_Variable) {
-        keep(k, inst);
-        return;
-    }
-    for (uint32_t at = inst->mark; at && at != LIVE; at = k->links.data[at].next)
-        keep(k, k->links.data[at].inst);
-    inst->mark = LIVE;
+    if (UTIL_UNLIKELY(inst->mark & PASSED))
+        revive(k, inst);
+    inst->mark |= KEPT;
 }
 
 static void defer(marker *k, uint32_t *head, ir_inst *inst)
 {
-    UTIL_PUSH(k->m->scratch, k->links, (link){inst, *head});
+    UTIL_PUSH(k->m->scratch, k->links, (link){inst, *head & ~PASSED});
     *head = k->links.count - 1;
 }
 
@@ -69,36 +86,47 @@ static void keep_construct(marker *k, const ir_block *header)
         keep(k, k->links.data[at].inst);
 }
 
-static inline void use(marker *k, ir_inst *value, bool counts)
+/* For a value that the walk may have passed. */
+static inline void use(marker *k, ir_inst *value)
 {
-    if (UTIL_UNLIKELY(value->mark != DEAD && value->mark != LIVE))
-        keep_any(k, value);
-    value->mark = LIVE;
-    value->uses += counts & (value->block != NULL) & (value->uses != UINT16_MAX);
+    if (UTIL_UNLIKELY(value->mark & PASSED) && value->block && value->op != OP_Function)
+        revive(k, value);
+    value->mark++;
+    value->uses += (value->block != NULL) & (value->uses != UINT16_MAX);
 }
 
-/* An only operand is taken twice, which saves a branch on the count. */
-static inline void keep_operands(marker *k, const ir_inst *inst, unsigned count)
+static void use_operands(marker *k, const ir_inst *inst, unsigned count)
 {
-    if (!count)
+    for (unsigned i = 0; i < count; i++)
+        use(k, ir_arg(k->m, inst, i));
+}
+
+/* For those that lie ahead. Up to three go without a branch on their number. */
+static inline void count_operands(const ir_module *m, const ir_inst *inst)
+{
+    unsigned count = inst->num_args;
+    if (UTIL_UNLIKELY(!count))
         return;
-    use(k, ir_arg(k->m, inst, 0), true);
-    use(k, ir_arg(k->m, inst, count > 1), count > 1);
-    for (unsigned i = 2; i < count; i++)
-        use(k, ir_arg(k->m, inst, i), true);
+    ir_inst *first = ir_arg(m, inst, 0), *second = ir_arg(m, inst, count > 1);
+    ir_inst *last = ir_arg(m, inst, count - 1);
+    first->mark++;
+    second->mark += count > 1;
+    last->mark += count > 2;
+    for (unsigned i = 3; i < count; i++)
+        ir_arg(m, inst, i - 1)->mark++;
 }
 
 static void follow_phi(marker *k, const ir_inst *phi)
 {
     for (unsigned i = 0; i < phi->num_args; i += 2) {
-        use(k, ir_arg(k->m, phi, i), true);
+        use(k, ir_arg(k->m, phi, i));
         keep(k, phi->block->preds[i / 2]->exit);
     }
 }
 
 static void follow_exit(marker *k, const ir_inst *exit)
 {
-    keep_operands(k, exit, ir_end_of_targets(exit) ? ir_first_target(exit) : exit->num_args);
+    use_operands(k, exit, ir_end_of_targets(exit) ? ir_first_target(exit) : exit->num_args);
     if (exit->block->merge)
         keep_construct(k, exit->block);
 }
@@ -113,34 +141,81 @@ static inline void keep_block(marker *k, const ir_block *block)
 
 static inline bool is_live_when_passed(ir_inst *inst)
 {
-    if (inst->mark == LIVE)
+    note_uses(inst);
+    inst->mark = inst->mark ? inst->mark : PASSED;
+    return inst->mark != PASSED;
+}
+
+/* For an instruction that nothing uses so far. */
+static inline bool is_root(marker *k, ir_inst *inst)
+{
+    if (!ir_has_effect(inst))
+        return false;
+    if (spv_is(inst->op, SPV_DEBUG)) {
+        k->spans[inst->block->index].must_relink = true;
+        return false;
+    }
+    if (inst->op != OP_Store || !inst->block->func->locals.first || (inst->flags & IR_VOLATILE))
         return true;
-    inst->mark = PASSED;
+    const ir_inst *root = opt_root(k->m, ir_arg(k->m, inst, 0));
+    if (root->op != OP_Variable || !root->block || root->mark)
+        return true;
+    UTIL_PUSH(k->m->scratch, k->stores, inst);
     return false;
+}
+
+/* Links what is live so far. */
+static inline void walk_body(marker *k, ir_block *block)
+{
+    const ir_module *m = k->m;
+    ir_inst **first = k->bodies.data + k->spans[block->index].first;
+    ir_list live = {0};
+    for (ir_inst **at = k->bodies.data + k->spans[block->index].end; at != first;) {
+        ir_inst *inst = *--at;
+        note_uses(inst);
+        if (!inst->mark) {
+            inst->mark = is_root(k, inst) ? KEPT : PASSED;
+            if (inst->mark == PASSED) {
+                k->num_dead++;
+                continue;
+            }
+        }
+        count_operands(m, inst);
+        inst->next = live.first;
+        live = (ir_list){inst, live.last ? live.last : inst};
+    }
+    block->body = live;
 }
 
 static void walk_back(marker *k, const ir_func *func)
 {
-    ir_inst **at = k->bodies.data + k->bodies.count;
     for (uint32_t i = func->blocks.count; i-- > 0;) {
-        const ir_block *block = func->blocks.data[i];
+        ir_block *block = func->blocks.data[i];
         bool is_any = is_live_when_passed(block->exit);
         if (is_any)
             follow_exit(k, block->exit);
-        for (ir_inst *inst; (inst = *--at);) {
-            if (is_live_when_passed(inst)) {
-                keep_operands(k, inst, inst->num_args);
-                is_any = true;
-            }
-        }
+        walk_body(k, block);
         ir_for_phi(phi, block) {
             if (is_live_when_passed(phi)) {
                 follow_phi(k, phi);
                 is_any = true;
             }
         }
-        if (is_any)
+        if (is_any || block->body.first)
             keep_block(k, block);
+    }
+}
+
+static void hand_stores_to_variables(marker *k)
+{
+    IR_FOR_EACH(ir_inst, store, k->stores) {
+        ir_inst *variable = opt_root(k->m, ir_arg(k->m, store, 0));
+        if (is_live(variable)) {
+            keep(k, store);
+        } else {
+            defer(k, &variable->mark, store);
+            variable->mark |= PASSED;
+        }
     }
 }
 
@@ -148,44 +223,36 @@ static void propagate(marker *k)
 {
     while (k->work.count) {
         const ir_inst *inst = UTIL_POP(k->work);
-        if (inst->op == OP_Phi)
+        if (inst->op == OP_Phi) {
             follow_phi(k, inst);
-        else if (inst == inst->block->exit)
+        } else if (inst == inst->block->exit) {
             follow_exit(k, inst);
-        else
-            keep_operands(k, inst, inst->num_args);
+        } else {
+            use_operands(k, inst, inst->num_args);
+            k->spans[inst->block->index].must_relink = true;
+            k->num_dead--;
+        }
         keep_block(k, inst->block);
     }
 }
 
-static inline void reset(ir_inst *inst)
+static void reset(marker *k, ir_block *block)
 {
-    inst->mark = DEAD;
-    inst->uses = 0;
-}
-
-static void find_roots(marker *k, ir_block *block)
-{
-    bool has_locals = block->func->locals.first != NULL;
     ir_for_phi(phi, block)
-        reset(phi);
-    UTIL_PUSH(k->m->scratch, k->bodies, NULL);
+        phi->mark = 0;
+    uint32_t first = k->bodies.count, count = first;
     ir_for_inst(inst, block) {
-        reset(inst);
-        UTIL_PUSH(k->m->scratch, k->bodies, inst);
-        bool is_root = ir_has_effect(inst) && !spv_is(inst->op, SPV_DEBUG);
-        inst->mark = is_root ? LIVE : DEAD;
-        if (!(has_locals & is_root) || inst->op != OP_Store || (inst->flags & IR_VOLATILE))
-            continue;
-        ir_inst *root = opt_root(k->m, ir_arg(k->m, inst, 0));
-        if (root->op == OP_Variable && root->block) {
-            inst->mark = DEAD;
-            defer(k, &root->mark, inst);
+        inst->mark = 0;
+        if (UTIL_UNLIKELY(count == k->bodies.capacity)) {
+            k->bodies.count = count;
+            UTIL_RESERVE(k->m->scratch, k->bodies, (size_t)count + 1);
         }
+        k->bodies.data[count++] = inst;
     }
+    k->bodies.count = count;
+    k->spans[block->index] = (span){first, count, false};
     ir_inst *exit = block->exit;
-    block->mark = 0;
-    reset(exit);
+    block->mark = exit->mark = 0;
     /* A construct that never ends is kept, as nothing may follow it. */
     if (block->merge ? !ir_merge_block(k->m, block)->reachable
                      : !ir_end_of_targets(exit) && exit->op != OP_Unreachable)
@@ -209,7 +276,7 @@ static bool keep_debug(ir_module *m, ir_inst *inst)
     }
     for (unsigned i = 0; i < inst->num_args; i++) {
         const ir_inst *arg = ir_arg(m, inst, i);
-        if (!arg->block || arg->op == OP_Function || arg->mark == LIVE)
+        if (!arg->block || arg->op == OP_Function || is_live(arg))
             continue;
         if (inst->op != OP_DebugValue || i != 2 || !arg->type->is_plain)
             return false;
@@ -218,66 +285,78 @@ static bool keep_debug(ir_module *m, ir_inst *inst)
     return true;
 }
 
-static inline bool remove_dead(ir_module *m, ir_list *list, uint32_t *size)
+/* Returns how many debug records stay. */
+static uint32_t relink(const marker *k, ir_block *block)
+{
+    uint32_t num_records = 0;
+    block->body = (ir_list){0};
+    for (uint32_t i = k->spans[block->index].first; i < k->spans[block->index].end; i++) {
+        ir_inst *inst = k->bodies.data[i];
+        bool is_record = spv_is(inst->op, SPV_DEBUG) && !is_live(inst) && keep_debug(k->m, inst);
+        if (is_record || is_live(inst))
+            ir_list_append(&block->body, inst);
+        num_records += is_record;
+    }
+    return num_records;
+}
+
+/* For phis and variables. */
+static bool remove_dead(ir_list *list, uint32_t *size)
 {
     bool changed = false;
-    uint32_t count = 0;
-    ir_inst *last = NULL, **end = &list->first;
-    ir_for_list(inst, *list) {
-        bool stays = inst->mark == LIVE;
-        count += stays;
-        if (UTIL_UNLIKELY(spv_is(inst->op, SPV_DEBUG)))
-            stays = stays || keep_debug(m, inst);
-        changed |= !stays;
-        *end = inst;
-        end = stays ? &inst->next : end;
-        last = stays ? inst : last;
+    for (ir_inst *inst = ir_list_take(list), *next; inst; inst = next) {
+        next = inst->next;
+        changed |= !is_live(inst);
+        *size += is_live(inst);
+        if (is_live(inst)) {
+            note_uses(inst);
+            ir_list_append(list, inst);
+        }
     }
-    *end = NULL;
-    list->last = last;
-    *size += count;
     return changed;
 }
 
 static void keep_all(void *user, ir_inst *inst)
 {
-    if (inst != inst->block->merge && !spv_is(inst->op, SPV_DEBUG))
-        keep_any(user, inst);
+    if (inst != inst->block->merge && inst->op != OP_Function && !spv_is(inst->op, SPV_DEBUG))
+        keep(user, inst);
 }
 
 bool opt_dce(opt_context *opt, ir_func *func)
 {
     ir_module *m = opt->m;
-    marker k = {.m = m};
+    marker k = {.m = m, .spans = UTIL_NEW_RAW(m->scratch, span, func->blocks.count)};
     UTIL_PUSH(m->scratch, k.links, (link){0});
-    UTIL_RESERVE(m->scratch, k.bodies, (size_t)func->size + func->blocks.count);
-    ir_for_list(param, func->params) {
-        param->mark = LIVE;
-        param->uses = 0;
-    }
+    UTIL_RESERVE(m->scratch, k.bodies, (size_t)func->size + 1);
+    ir_for_list(param, func->params)
+        param->mark = KEPT;
     ir_for_list(local, func->locals)
-        reset(local);
+        local->mark = 0;
     ir_for_block(block, func)
-        find_roots(&k, block);
+        reset(&k, block);
     /* What is dead goes at once or not at all, so for bisection the pass is one rewrite. */
     if (!opt_permit(opt, OPT_DCE))
         ir_visit_func(func, keep_all, &k);
     walk_back(&k, func);
+    hand_stores_to_variables(&k);
     propagate(&k);
 
-    uint32_t num_locals = 0;
-    bool changed = remove_dead(m, &func->locals, &num_locals), edges_changed = false;
-    func->size = func->blocks.count;
+    ir_for_list(param, func->params)
+        note_uses(param);
+    uint32_t num_locals = 0, num_records = 0;
+    bool changed = remove_dead(&func->locals, &num_locals), edges_changed = false;
+    func->size = func->blocks.count + k.bodies.count - k.num_dead;
     ir_for_block(block, func) {
-        changed |= remove_dead(m, &block->phis, &func->size);
-        changed |= remove_dead(m, &block->body, &func->size);
-        if (block->merge && block->exit->mark != LIVE) {
+        changed |= block->phis.first && remove_dead(&block->phis, &func->size);
+        if (k.spans[block->index].must_relink)
+            num_records += relink(&k, block);
+        if (block->merge && !is_live(block->exit)) {
             ir_set_jump(m, block, ir_merge_block(m, block));
             block->merge = NULL;
             edges_changed = true;
         }
     }
     if (edges_changed)
-        ir_analyze_cfg(m, func);
-    return changed || edges_changed;
+        ir_analyze_ordered_cfg(m, func);
+    return changed || edges_changed || k.num_dead > num_records;
 }
