@@ -137,7 +137,7 @@ static bool verify_signature(verifier *v, const ir_func *func)
 
 static bool verify_func(verifier *v, const ir_func *func)
 {
-    if (!verify_signature(v, func) || !verify_list(v, func->locals))
+    if (!verify_signature(v, func) || (v->defined && !verify_list(v, func->locals)))
         return false;
     ir_for_block(block, func) {
         const char *cause = ir_verify_structure(v->m, block);
@@ -178,7 +178,7 @@ static bool verify_declarations(verifier *v, ir_list list)
 static bool verify_module(verifier *v, const ir_func *only)
 {
     ir_module *m = v->m;
-    bool ok = verify_list(v, m->globals) && verify_list(v, m->trailer) &&
+    bool ok = (!v->defined || verify_list(v, m->globals)) && verify_list(v, m->trailer) &&
               verify_declarations(v, m->entry_points) && verify_declarations(v, m->modes);
     ir_for_func(func, m)
         ok = ok && ((only && func != only) || verify_func(v, func));
@@ -199,9 +199,12 @@ const ir_inst *ir_verify_func(ir_module *m, const ir_func *only, const char **ca
 const ir_inst *ir_verify_rest(ir_module *m, const ir_unverified *rest, const char **cause)
 {
     verifier v = {.m = m};
-    bool ok = !rest->needs_all && verify_module(&v, NULL);
-    for (uint32_t i = 0; ok && i < rest->insts.count; i++)
-        ok = !rest->insts.data[i]->block->reachable || verify_inst(&v, rest->insts.data[i]);
+    bool ok = !rest->needs_all;
+    for (uint32_t i = 0; ok && i < rest->insts.count; i++) {
+        const ir_inst *inst = rest->insts.data[i];
+        ok = (inst->block && !inst->block->reachable) || verify_inst(&v, inst);
+    }
+    ok = ok && verify_module(&v, NULL);
     for (uint32_t i = 0; ok && i < rest->crossings.count; i++) {
         ir_crossing crossing = rest->crossings.data[i];
         ok = !crossing.used->reachable || reaches(crossing.defined, crossing.used);

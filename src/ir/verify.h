@@ -9,14 +9,14 @@ typedef struct ir_crossing {
     const ir_block *defined, *used;
 } ir_crossing;
 
-/* What the reader could not vouch for in the bodies of blocks. */
+/* What the reader could not vouch for among globals, local variables and the bodies of blocks. */
 typedef struct ir_unverified {
     UTIL_VEC(const ir_inst *) insts;
     UTIL_VEC(ir_crossing) crossings;
     bool needs_all;
 } ir_unverified;
 
-/* As ir_verify, but of the bodies it looks at these alone. Marks must be word offsets. */
+/* As ir_verify, but of those it looks at these alone. Marks must be word offsets. */
 const ir_inst *ir_verify_rest(ir_module *m, const ir_unverified *rest, const char **cause);
 
 /* Such an instruction may be stripped, so only its like may use it. */

@@ -1,7 +1,7 @@
 /* Decodes a module in one pass, and builds its functions. */
 #include "ir/debug_info.h"
 #include "spirv/operands.h"
-#include "spirv/reader.h"
+#include "spirv/read_locals.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -141,49 +141,6 @@ static spv_op classify_extended(spv_reader *r, const uint32_t **at, uint32_t *co
     return spv_classify_extended(r, set, number);
 }
 
-static bool is_one_string(const uint32_t *at, uint32_t count)
-{
-    uint32_t length = 0;
-    while (length < count && !spv_ends_string(at[length]))
-        length++;
-    return length + 1 == count;
-}
-
-static bool is_usual_decoration(const uint32_t *at, uint32_t count)
-{
-    switch (at[0]) {
-    case SPV_Decoration_RelaxedPrecision:
-    case SPV_Decoration_Block:
-    case SPV_Decoration_ColMajor:
-    case SPV_Decoration_NonWritable:
-    case SPV_Decoration_NoContraction: return count == 1;
-    case SPV_Decoration_ArrayStride:
-    case SPV_Decoration_MatrixStride:
-    case SPV_Decoration_Location:
-    case SPV_Decoration_Binding:
-    case SPV_Decoration_DescriptorSet:
-    case SPV_Decoration_Offset: return count == 2;
-    default: return false;
-    }
-}
-
-/* As spv_count_plain_ids, for the commonest instructions whose literals do need a check. */
-static int count_usual_ids(spv_op op, const uint32_t *at, uint32_t count)
-{
-    if (count < 2)
-        return -1;
-    switch (op) {
-    case OP_Name: return is_one_string(at + 1, count - 1) ? 1 : -1;
-    case OP_MemberName: return is_one_string(at + 2, count - 2) ? 1 : -1;
-    case OP_Decorate: return is_usual_decoration(at + 1, count - 1) ? 1 : -1;
-    case OP_MemberDecorate: return count > 2 && is_usual_decoration(at + 2, count - 2) ? 1 : -1;
-    case OP_SelectionMerge: return count == 2 && !at[1] ? 1 : -1;
-    case OP_Constant: return 0;
-    case OP_LoopMerge: return count == 3 && !at[2] ? 2 : -1;
-    default: return -1;
-    }
-}
-
 static void define(spv_reader *r, ir_inst *inst, uint32_t id)
 {
     const ir_inst *earlier = look_up(r, id);
@@ -194,10 +151,7 @@ static void define(spv_reader *r, ir_inst *inst, uint32_t id)
         inst->type = earlier->type;
         r->num_forward_pointers--;
     }
-    inst->ref = id;
-    r->m->defs[id] = inst;
-    if (r->pending[id].offset)
-        spv_claim_notes(r, inst);
+    spv_define(r, inst, id);
 }
 
 static inline ir_inst *decode(spv_reader *r, uint32_t length)
@@ -223,11 +177,8 @@ static inline ir_inst *decode(spv_reader *r, uint32_t length)
     if (op == OP_ExtInst)
         op = classify_extended(r, &at, &count);
 
-    ir_inst *inst = util_alloc(r->m->arena, sizeof *inst + count * sizeof *at);
-    *inst = (ir_inst){.type = type, .op = op, .loc = r->loc_index, .mark = r->offset};
+    ir_inst *inst = spv_new_inst(r, op, type, 0, count);
     int num_ids = spv_count_plain_ids(op, count);
-    if (num_ids < 0)
-        num_ids = count_usual_ids(op, at, count);
     uint32_t swapped[2];
     if (num_ids < 0 && count == 2 && spv_has_word_before_id(op, at[0])) {
         swapped[0] = at[1];
@@ -261,12 +212,6 @@ static inline ir_inst *decode(spv_reader *r, uint32_t length)
     if (result)
         define(r, inst, *result);
     return inst;
-}
-
-static void forget_location(spv_reader *r)
-{
-    r->loc = (ir_loc){0};
-    r->loc_index = 0;
 }
 
 bool spv_take_location(spv_reader *r, ir_inst *inst)
@@ -343,18 +288,23 @@ static void place_untyped_variable(spv_reader *r, ir_inst *variable)
     variable->num_args = 1;
 }
 
+void spv_open_block(spv_reader *r, ir_inst *label)
+{
+    r->block = label->block = UTIL_NEW(r->m->arena, ir_block, 1);
+    r->block->label = label;
+    r->block->func = r->func;
+    r->block->is_call_free = true;
+    UTIL_PUSH(r->m->arena, r->func->blocks, r->block);
+    r->forgotten_at = r->offset;
+}
+
 static void place_between_blocks(spv_reader *r, ir_inst *inst)
 {
     ir_func *func = r->func;
     if ((inst->op == OP_Label || inst->op == OP_FunctionEnd) && !func->blocks.count)
         complete_parameters(r, func);
     if (inst->op == OP_Label) {
-        r->block = inst->block = UTIL_NEW(r->m->arena, ir_block, 1);
-        r->block->label = inst;
-        r->block->func = func;
-        r->block->is_call_free = true;
-        UTIL_PUSH(r->m->arena, func->blocks, r->block);
-        r->forgotten_at = r->offset;
+        spv_open_block(r, inst);
         if (func->blocks.count == 1) {
             r->entry = r->block;
             ir_for_list(param, func->params)
@@ -369,7 +319,7 @@ static void place_between_blocks(spv_reader *r, ir_inst *inst)
     } else if (inst->op == OP_FunctionEnd) {
         r->func = NULL;
         r->early_records = (ir_list){0};
-        forget_location(r);
+        spv_forget_location(r);
     } else if (spv_is(inst->op, SPV_DEBUG) && inst->op != OP_DebugInfo && inst->num_args >= 4 &&
                !func->blocks.count) {
         ir_list_append(&r->early_records, inst);
@@ -387,7 +337,7 @@ static inline void place_in_block(spv_reader *r, ir_inst *inst)
     if (spv_is(inst->op, SPV_TERMINATOR)) {
         block->exit = inst;
         r->block = NULL;
-        forget_location(r);
+        spv_forget_location(r);
         return;
     }
     switch (inst->op) {
@@ -406,6 +356,7 @@ static inline void place_in_block(spv_reader *r, ir_inst *inst)
         if (r->func->blocks.count != 1)
             reject_misplaced(r, inst);
         ir_list_append(&r->func->locals, inst);
+        UTIL_PUSH(r->m->scratch, r->unverified.insts, inst);
         return;
     case OP_Phi:
         if (inst->num_args % 2 || (block->body.last && !spv_is(block->body.last->op, SPV_DEBUG)))
@@ -445,6 +396,16 @@ static inline void place_in_block(spv_reader *r, ir_inst *inst)
         r->forgotten_at = r->offset;
 }
 
+/* The definition may be an equal one that came first. */
+static void offer_as_value(spv_reader *r, uint32_t id)
+{
+    ir_inst *def = r->m->defs[id];
+    if (ir_is_value(def) && !ir_is_record(def))
+        r->ids[id].value = def;
+    if (def->op == OP_Variable)
+        spv_add_place(r, def);
+}
+
 static ir_module *read_module(spv_reader *r, util_arena *arena, util_arena *scratch)
 {
     util_arena_mark mark = util_arena_save(scratch);
@@ -453,13 +414,13 @@ static ir_module *read_module(spv_reader *r, util_arena *arena, util_arena *scra
     m->generator = r->words.data[2];
     m->has_loose_types = r->how.allow_loose_types;
     m->has_loaded_operands = r->how.allow_loaded_operands;
-    r->pending = UTIL_NEW(scratch, spv_pending, r->id_bound);
+    r->ids = UTIL_NEW(scratch, spv_id, r->id_bound);
     r->verifies = !r->how.is_verified && !r->how.keep_duplicates;
-    if (r->how.forwards_locals)
-        r->place_by_id = UTIL_NEW(scratch, uint32_t, r->id_bound);
     for (r->offset = SPV_HEADER_WORDS;;) {
         if (r->block && !r->block->merge && !r->num_forward_pointers)
             spv_read_usual_run(r);
+        else if (r->section < SPV_SECTION_FUNCTIONS)
+            spv_read_usual_head(r);
         if (r->offset >= r->words.count)
             break;
         uint32_t length = checked_length(r, r->offset);
@@ -470,6 +431,8 @@ static ir_module *read_module(spv_reader *r, util_arena *arena, util_arena *scra
             place_between_blocks(r, inst);
         else
             spv_place_global(r, inst);
+        if (inst->ref)
+            offer_as_value(r, inst->ref);
         r->offset += length;
     }
     spv_finish(r);

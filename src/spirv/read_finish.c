@@ -35,16 +35,18 @@ static void check_completeness(spv_reader *r)
         }
     }
     for (uint32_t id = 1; r->num_pending && id < r->id_bound; id++) {
-        if (r->pending[id].offset && !m->defs[id])
-            spv_reject(r, r->pending[id].offset, "id %u is never defined", (unsigned)id);
+        if (r->ids[id].noted_at && !m->defs[id])
+            spv_reject(r, r->ids[id].noted_at, "id %u is never defined", (unsigned)id);
     }
 }
 
-static void check_labels(spv_reader *r, const ir_inst *inst, unsigned first, unsigned end,
-                         unsigned step)
+static inline void check_labels(spv_reader *r, const ir_inst *inst, unsigned first, unsigned end,
+                                unsigned step)
 {
     for (unsigned i = first; i < end; i += step) {
-        const ir_inst *label = ir_arg(r->m, inst, i);
+        const ir_inst *label = r->m->defs[inst->words[i]];
+        if (!label)
+            spv_reject(r, inst->mark, "id %u is never defined", (unsigned)inst->words[i]);
         if (label->op != OP_Label || label->block->func != inst->block->func)
             spv_reject(r, inst->mark, "id %u is not a block of this function",
                        (unsigned)label->ref);

@@ -104,6 +104,10 @@ static void take_definition(spv_reader *r, ir_inst *inst)
     if (is_type)
         ir_type_describe(m, inst);
     ir_list_append(&m->globals, inst);
+    /* These types have no operands but types, which were checked above. */
+    if (inst->op != OP_TypeStruct && inst->op != OP_TypeFunction &&
+        (inst->op < OP_TypeVoid || inst->op > OP_TypeSampledImage))
+        UTIL_PUSH(m->scratch, r->unverified.insts, inst);
 }
 
 static bool is_non_semantic(const ir_inst *inst)

@@ -15,13 +15,12 @@ static uint32_t add_places(spv_reader *r, uint32_t whole, uint32_t count)
     return first;
 }
 
-uint32_t spv_add_place(spv_reader *r, const ir_inst *variable)
+void spv_add_place(spv_reader *r, const ir_inst *variable)
 {
     const ir_type *type = variable->type->element;
-    if (!type->is_plain || type->has_volatile || type->depth > MAX_DEPTH ||
-        (variable->flags & IR_DECORATED))
-        return 0;
-    return r->place_by_id[variable->ref] = add_places(r, 0, 1);
+    if (r->how.forwards_locals && spv_is_own_memory(variable) && type && type->is_plain &&
+        !type->has_volatile && type->depth <= MAX_DEPTH && !(variable->flags & IR_DECORATED))
+        r->ids[variable->ref].place = add_places(r, 0, 1);
 }
 
 bool spv_add_parts(spv_reader *r, uint32_t whole, uint32_t count)

@@ -20,8 +20,8 @@ struct spv_place {
     uint32_t known_at, stored_at;
 };
 
-/* The new place of a variable, or 0 if it is not to be followed. */
-uint32_t spv_add_place(spv_reader *r, const ir_inst *variable);
+/* Gives a new variable its place, if it is to be followed. */
+void spv_add_place(spv_reader *r, const ir_inst *variable);
 /* False if there would be too many. */
 bool spv_add_parts(spv_reader *r, uint32_t whole, uint32_t count);
 
@@ -29,14 +29,6 @@ static inline bool spv_is_own_memory(const ir_inst *pointer)
 {
     return pointer->type->storage == SPV_StorageClass_Function ||
            pointer->type->storage == SPV_StorageClass_Private;
-}
-
-static inline uint32_t spv_place_of(spv_reader *r, const ir_inst *pointer)
-{
-    if (!r->place_by_id || !spv_is_own_memory(pointer) || pointer->ref >= r->id_bound)
-        return 0;
-    uint32_t where = r->place_by_id[pointer->ref];
-    return where || pointer->op != OP_Variable ? where : spv_add_place(r, pointer);
 }
 
 /* `member` is out of range if it is not known. */
@@ -52,20 +44,21 @@ static inline uint32_t spv_enter_place(spv_reader *r, uint32_t where, uint32_t c
 /* NULL also if the result `id` has a decoration that must not be lost. */
 static inline spv_place *spv_exact_place(const spv_reader *r, uint32_t where, uint32_t id)
 {
-    bool is_bare = !(r->pending[id].flags & ~(uint32_t)(IR_NAMED | IR_RELAXED));
-    return where && !(where & SPV_INSIDE_PLACE) && is_bare ? &r->places.data[where] : NULL;
+    bool is_bare = !(r->ids[id].flags & ~(uint32_t)(IR_NAMED | IR_RELAXED));
+    return where - 1 < SPV_INSIDE_PLACE - 1 && is_bare ? &r->places.data[where] : NULL;
 }
 
 static inline void spv_lead_to(spv_reader *r, uint32_t id, ir_inst *value)
 {
     r->m->defs[id] = value;
-    r->num_pending -= r->pending[id].offset != 0;
+    r->num_pending -= r->ids[id].noted_at != 0;
+    r->ids[id] = (spv_id){.value = value};
 }
 
 /* For two equal instructions, of which the first stays and takes the higher precision. */
 static inline void spv_share(spv_reader *r, uint32_t id, ir_inst *first)
 {
-    first->flags &= r->pending[id].flags | ~(uint32_t)IR_RELAXED;
+    first->flags &= r->ids[id].flags | ~(uint32_t)IR_RELAXED;
     spv_lead_to(r, id, first);
 }
 
@@ -90,11 +83,11 @@ static inline bool spv_forward_load(spv_reader *r, const spv_place *place, uint3
     return true;
 }
 
-static inline void spv_note_store(spv_reader *r, const ir_inst *pointer, ir_inst *value)
+static inline void spv_note_store(spv_reader *r, const spv_id *pointer, ir_inst *value)
 {
-    uint32_t where = spv_place_of(r, pointer);
+    uint32_t where = pointer->place;
     if (!where) {
-        if (spv_is_own_memory(pointer))
+        if (spv_is_own_memory(pointer->value))
             r->forgotten_at = r->offset;
         return;
     }

@@ -24,24 +24,14 @@ static uint32_t flags_of(const ir_inst *note)
 static void attach(spv_reader *r, uint32_t id, uint32_t flags, ir_inst *note)
 {
     ir_module *m = r->m;
-    m->decoration_flags |= flags;
-    if (m->defs[id]) { /* a string, an import or a group */
-        if (note)
-            ir_add_note(m, m->defs[id], note);
-        m->defs[id]->flags |= flags;
+    if (!m->defs[id]) {
+        spv_note_ahead(r, id, flags, note);
         return;
     }
-    spv_pending *pending = &r->pending[id];
-    if (!pending->offset) {
-        pending->offset = r->offset;
-        m->notes[id] = NULL;
-        r->num_pending++;
-    }
-    pending->flags |= flags;
-    if (note) {
-        note->next = m->notes[id];
-        m->notes[id] = note;
-    }
+    if (note) /* of a string, an import or a group */
+        ir_add_note(m, m->defs[id], note);
+    m->defs[id]->flags |= flags;
+    m->decoration_flags |= flags;
 }
 
 static bool say_the_same(const ir_inst *a, const ir_inst *b)
@@ -91,7 +81,8 @@ static void drop_struct_decorations(ir_inst **link)
 
 void spv_claim_notes(spv_reader *r, ir_inst *inst)
 {
-    inst->flags |= r->pending[inst->ref].flags;
+    inst->flags |= r->ids[inst->ref].flags;
+    r->ids[inst->ref].noted_at = 0;
     r->num_pending--;
     ir_inst *in_order = NULL;
     for (ir_inst *note = r->m->notes[inst->ref], *next; note; note = next) {

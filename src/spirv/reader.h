@@ -5,11 +5,16 @@
 #include "ir/verify.h"
 #include "spirv/spirv.h"
 
-/* What names and decorations have said of an id before its definition. */
-typedef struct spv_pending {
+/* Before an id's definition, what names and decorations have said of it. Afterwards, what the short
+ * way through a body needs of it. */
+typedef struct spv_id {
+    ir_inst *value; /* NULL unless any instruction may take it as an operand */
     uint32_t flags;
-    uint32_t offset; /* of one of them */
-} spv_pending;
+    union {
+        uint32_t noted_at; /* the offset of a name or a decoration, or 0 */
+        uint32_t place;    /* see read_locals.h */
+    };
+} spv_id;
 
 typedef struct spv_place spv_place;
 
@@ -24,8 +29,8 @@ typedef struct spv_reader {
     bool is_in_graph;
 
     uint32_t section;
-    spv_pending *pending; /* by id */
-    uint32_t num_pending;
+    spv_id *ids;
+    uint32_t num_pending; /* ids that are noted and not yet defined */
     size_t num_group_notes;
     UTIL_VEC(ir_inst *) forward_users; /* instructions with an operand that is defined later */
     UTIL_VEC(ir_inst *) id_notes;
@@ -40,7 +45,6 @@ typedef struct spv_reader {
     uint32_t num_forward_pointers; /* that still lack their definition */
 
     /* See read_locals.h. */
-    uint32_t *place_by_id; /* NULL if nothing is forwarded */
     UTIL_VEC(spv_place) places;
     uint32_t forgotten_at;
     int64_t parts_over_budget;
@@ -53,6 +57,10 @@ _Noreturn void spv_give_up(spv_reader *r, const char *what, const char *name);
 
 /* Reads on in the open block for as long as its instructions are usual ones (read_body.c). */
 void spv_read_usual_run(spv_reader *r);
+/* The same before the first function (read_head.c). */
+void spv_read_usual_head(spv_reader *r);
+/* Starts a block of the open function. */
+void spv_open_block(spv_reader *r, ir_inst *label);
 /* Takes an instruction outside any function (read_globals.c). */
 void spv_place_global(spv_reader *r, ir_inst *inst);
 /* Extended instructions (read_extended.c). */
@@ -71,6 +79,65 @@ void spv_take_note(spv_reader *r, ir_inst *note);
 void spv_claim_notes(spv_reader *r, ir_inst *inst);
 /* Checks the module as a whole, and works out what follows from it (read_finish.c). */
 void spv_finish(spv_reader *r);
+
+/* Whether a new instruction may have this id, and nothing but its notes knows of it. */
+static inline bool spv_is_new_id(const spv_reader *r, uint32_t id)
+{
+    return id - 1 < r->id_bound - 1 && !r->m->defs[id];
+}
+
+/* The type that has this id, or NULL. */
+static inline ir_type *spv_find_type(const spv_reader *r, uint32_t id)
+{
+    const ir_inst *def = id < r->id_bound ? r->m->defs[id] : NULL;
+    return def && def->type && def->type->def == def ? def->type : NULL;
+}
+
+/* Unlinked, without a ref, and with uninitialized words. */
+static inline ir_inst *spv_new_inst(spv_reader *r, spv_op op, ir_type *type, unsigned num_args,
+                                    unsigned num_lits)
+{
+    ir_inst *inst = util_alloc(r->m->arena, sizeof *inst + (num_args + num_lits) * sizeof(ir_ref));
+    *inst = (ir_inst){.type = type,
+                      .op = op,
+                      .num_args = (uint16_t)num_args,
+                      .num_lits = (uint16_t)num_lits,
+                      .loc = r->loc_index,
+                      .mark = r->offset};
+    return inst;
+}
+
+static inline void spv_define(spv_reader *r, ir_inst *inst, uint32_t id)
+{
+    inst->ref = id;
+    r->m->defs[id] = inst;
+    if (r->ids[id].noted_at)
+        spv_claim_notes(r, inst);
+}
+
+/* For an id that is not defined yet. `note` is NULL if the flags say all. */
+static inline void spv_note_ahead(spv_reader *r, uint32_t id, uint32_t flags, ir_inst *note)
+{
+    spv_id *said = &r->ids[id];
+    ir_inst **notes = &r->m->notes[id];
+    if (!said->noted_at) {
+        said->noted_at = r->offset;
+        *notes = NULL;
+        r->num_pending++;
+    }
+    said->flags |= flags;
+    r->m->decoration_flags |= flags;
+    if (note) {
+        note->next = *notes;
+        *notes = note;
+    }
+}
+
+static inline void spv_forget_location(spv_reader *r)
+{
+    r->loc = (ir_loc){0};
+    r->loc_index = 0;
+}
 
 /* The parts of a module, in their order. */
 enum {
