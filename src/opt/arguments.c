@@ -33,7 +33,9 @@ static bool is_local_pointer(const ir_inst *value)
 static void examine_use(void *user, ir_inst *inst)
 {
     const ir_module *m = user;
-    for (unsigned i = 0; i < inst->num_args && !spv_is(inst->op, SPV_DEBUG); i++) {
+    if (opt_takes_no_pointer(inst) || spv_is(inst->op, SPV_DEBUG))
+        return;
+    for (unsigned i = 0; i < inst->num_args; i++) {
         ir_inst *root = ir_arg(m, inst, i);
         if (!is_local_pointer(root))
             continue;
@@ -53,7 +55,9 @@ static void examine_use(void *user, ir_inst *inst)
 
 static void examine_variable_use(void *user, ir_inst *inst)
 {
-    for (unsigned i = 0; i < inst->num_args && !spv_is(inst->op, SPV_DEBUG); i++) {
+    if (opt_takes_no_pointer(inst) || spv_is(inst->op, SPV_DEBUG))
+        return;
+    for (unsigned i = 0; i < inst->num_args; i++) {
         ir_inst *variable = ir_arg(user, inst, i);
         if (variable->op != OP_Variable || !variable->block)
             continue;

@@ -63,7 +63,7 @@ static bool note_store(ir_module *m, array *a, const ir_inst *store)
 
 static void examine(ir_module *m, array *arrays, const ir_inst *inst)
 {
-    if (spv_is(inst->op, SPV_DEBUG) || (spv_is(inst->op, SPV_LANEWISE) && inst->op != OP_Select))
+    if (spv_is(inst->op, SPV_DEBUG) || opt_takes_no_pointer(inst))
         return;
     for (unsigned i = 0; i < inst->num_args; i++) {
         ir_inst *pointer = ir_arg(m, inst, i);

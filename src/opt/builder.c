@@ -1,7 +1,9 @@
 /* Sends each instruction through the folds and value numbering. */
 #include "opt/edit.h"
+#include "opt/lanes.h"
 #include "opt/memory.h"
 #include "opt/numbering.h"
+#include "opt/screen.h"
 
 /* What the operands have in common, which rules most folds out at a glance. */
 enum {
@@ -18,7 +20,7 @@ static ir_inst *copy_handle(opt_builder *b, const ir_inst *handle)
     return copy;
 }
 
-static inline unsigned refresh_operand(opt_builder *b, ir_inst *inst, unsigned index)
+static UTIL_ALWAYS_INLINE unsigned refresh_operand(opt_builder *b, ir_inst *inst, unsigned index)
 {
     const ir_inst *arg = ir_def(b->m, inst->words[index]);
     if (UTIL_UNLIKELY(arg->flags & IR_HANDLE) && arg->block != b->block &&
@@ -30,7 +32,7 @@ static inline unsigned refresh_operand(opt_builder *b, ir_inst *inst, unsigned i
 }
 
 /* Doing an only operand twice is quicker than a branch on the count, which is hard to predict. */
-static inline unsigned refresh_operands(opt_builder *b, ir_inst *inst)
+static UTIL_ALWAYS_INLINE unsigned refresh_operands(opt_builder *b, ir_inst *inst)
 {
     unsigned count = inst->num_args;
     if (UTIL_UNLIKELY(!count))
@@ -81,13 +83,13 @@ static ir_inst *fold_arithmetic(opt_builder *b, ir_inst *inst, unsigned kinds)
     return opt_fold_algebra(b, inst);
 }
 
-static inline ir_inst *fold(opt_builder *b, ir_inst *inst, unsigned kinds)
+static UTIL_ALWAYS_INLINE ir_inst *fold(opt_builder *b, ir_inst *inst, spv_op op, unsigned kinds)
 {
     ir_inst *value = NULL;
     if (UTIL_UNLIKELY(kinds & ANY_UNDEF) && inst->type->is_plain &&
         (value = opt_fold_undef(b, inst)))
         return value;
-    switch (inst->op) {
+    switch (op) {
     case OP_AccessChain:
     case OP_InBoundsAccessChain:
     case OP_Load: return opt_fold_access(b, inst);
@@ -116,22 +118,24 @@ static inline ir_inst *fold(opt_builder *b, ir_inst *inst, unsigned kinds)
                                                             : NULL;
 }
 
-static bool is_handle(const ir_module *m, const ir_inst *inst)
+static UTIL_ALWAYS_INLINE bool is_handle(const ir_module *m, const ir_inst *inst, spv_op op)
 {
-    if (inst->op != OP_Load)
-        return spv_is(inst->op, SPV_BLOCK_LOCAL);
+    if (op != OP_Load)
+        return spv_is(op, SPV_BLOCK_LOCAL) && !inst->type->lanes;
     spv_op type = inst->type->op;
     return (type == OP_TypeImage || type == OP_TypeSampler || type == OP_TypeSampledImage) &&
            ir_arg(m, inst, 0)->type->storage == SPV_StorageClass_UniformConstant;
 }
 
-static inline ir_inst *find_equal(opt_builder *b, ir_inst *inst)
+static UTIL_ALWAYS_INLINE ir_inst *find_equal(opt_builder *b, ir_inst *inst, spv_op op)
 {
-    if (inst->op == OP_Load)
+    if (op == OP_Load)
         return opt_memory_load(b, inst);
-    if (spv_is(inst->op, SPV_PURE) || (inst->flags & IR_NO_READ))
-        return opt_number_value(b, inst, inst->flags & IR_HANDLE ? b->block->label->ref : 0);
-    return spv_is(inst->op, SPV_CONVERGENT) ? opt_number_value(b, inst, b->memory->epoch) : NULL;
+    bool is_pure = spv_is(op, SPV_PURE) || (inst->flags & IR_NO_READ);
+    if (!is_pure && !spv_is(op, SPV_CONVERGENT))
+        return NULL;
+    uint32_t when = inst->flags & IR_HANDLE ? b->block->label->ref : 0;
+    return opt_number_value(b, inst, is_pure ? when : b->memory->epoch);
 }
 
 static bool is_needless_store(opt_builder *b, ir_inst *store)
@@ -143,13 +147,31 @@ static bool is_needless_store(opt_builder *b, ir_inst *store)
     return opt_memory_holds(b, store) && opt_permit(b->opt, OPT_DEAD_STORES);
 }
 
-ir_inst *opt_emit(opt_builder *b, ir_inst *inst)
+static ir_inst *replace(opt_builder *b, const ir_inst *inst, ir_inst *value)
+{
+    assert(value->type == inst->type);
+    for (unsigned i = 0; b->is_late && i < inst->num_args; i++)
+        opt_drop_use(b->m->defs[inst->words[i]]);
+    opt_replace(b->m, inst, value);
+    b->changed = true;
+    return value;
+}
+
+static UTIL_ALWAYS_INLINE ir_inst *append_or_replace(opt_builder *b, ir_inst *inst, ir_inst *value)
+{
+    if (value)
+        return replace(b, inst, value);
+    ir_list_append(&b->block->body, inst);
+    return inst;
+}
+
+/* `op` is the instruction's. The commonest get a copy of this, without the others' tests. */
+static UTIL_ALWAYS_INLINE ir_inst *emit_as(opt_builder *b, ir_inst *inst, spv_op op)
 {
     unsigned kinds = refresh_operands(b, inst);
-    inst->block = b->block;
     if (UTIL_UNLIKELY(b->m->has_volatile))
         ir_inherit_volatility(b->m, inst);
-    if (inst->type && !inst->type->lanes && is_handle(b->m, inst))
+    if (inst->type && is_handle(b->m, inst, op))
         inst->flags |= IR_HANDLE;
     if (ir_has_effect(inst) || (inst->flags & IR_DECORATED) || !inst->type) {
         if (is_needless_store(b, inst)) {
@@ -163,21 +185,60 @@ ir_inst *opt_emit(opt_builder *b, ir_inst *inst)
     uint32_t loc = b->loc, flags = b->flags;
     b->loc = inst->loc;
     b->flags = inst->flags & IR_INHERITED;
-    ir_inst *value = b->depth++ < OPT_MAX_DEPTH ? fold(b, inst, kinds) : NULL;
+    ir_inst *value = b->depth++ < OPT_MAX_DEPTH ? fold(b, inst, op, kinds) : NULL;
     if (!value)
-        value = find_equal(b, inst);
+        value = find_equal(b, inst, op);
     b->depth--;
     b->loc = loc;
     b->flags = flags;
-    if (!value)
-        return ir_append(b->block, inst);
+    return append_or_replace(b, inst, value);
+}
 
-    assert(value->type == inst->type);
-    for (unsigned i = 0; b->is_late && i < inst->num_args; i++)
-        opt_drop_use(b->m->defs[inst->words[i]]);
-    opt_replace(b->m, inst, value);
-    b->changed = true;
-    return value;
+static UTIL_NEVER_INLINE ir_inst *emit_any(opt_builder *b, ir_inst *inst)
+{
+    return emit_as(b, inst, inst->op);
+}
+
+static UTIL_NEVER_INLINE ir_inst *emit_load(opt_builder *b, ir_inst *inst)
+{
+    return emit_as(b, inst, OP_Load);
+}
+
+static UTIL_NEVER_INLINE ir_inst *emit_chain(opt_builder *b, ir_inst *inst)
+{
+    return emit_as(b, inst, OP_AccessChain);
+}
+
+/* Most take a lane of a vector that was computed whole, and no fold has anything to offer. */
+static UTIL_NEVER_INLINE ir_inst *emit_extract(opt_builder *b, ir_inst *inst)
+{
+    const ir_inst *source = ir_arg(b->m, inst, 0);
+    bool may_fold = !source->type->lanes | !source->block | opt_moves_lanes(source) |
+                    (source->op == OP_Undef) | (b->is_late & (source->uses == 1));
+    if (may_fold || (inst->flags & (IR_DECORATED | IR_VOLATILE)))
+        return emit_any(b, inst);
+    ir_set_arg(inst, 0, source);
+    return append_or_replace(b, inst, opt_number_value(b, inst, 0));
+}
+
+static UTIL_NEVER_INLINE ir_inst *emit_arithmetic(opt_builder *b, ir_inst *inst)
+{
+    if (b->is_late ? opt_may_fold_late(b, inst) : opt_may_fold_early(b, inst))
+        return emit_any(b, inst);
+    return append_or_replace(b, inst, opt_number_value(b, inst, 0));
+}
+
+ir_inst *opt_emit(opt_builder *b, ir_inst *inst)
+{
+    inst->block = b->block;
+    if (arith_op_of[inst->op])
+        return emit_arithmetic(b, inst);
+    switch (inst->op) {
+    case OP_CompositeExtract: return emit_extract(b, inst);
+    case OP_Load: return emit_load(b, inst);
+    case OP_AccessChain: return emit_chain(b, inst);
+    default: return emit_any(b, inst);
+    }
 }
 
 ir_inst *opt_build_with_lits(opt_builder *b, spv_op op, ir_type *type, unsigned num_args,

@@ -17,6 +17,7 @@ const char *opt_pass_name(opt_pass pass)
 
 opt_context opt_begin(ir_module *m, const opt_options *options)
 {
+    util_alloc(m->scratch, 0); /* or each pass would take its first chunk anew */
     return (opt_context){.m = m,
                          .options = options,
                          .rewrites_left = options->level == HONE_LEVEL_NONE ? 0 : options->bisect,

@@ -13,6 +13,14 @@ static inline void opt_replace(ir_module *m, const ir_inst *old, ir_inst *value)
     ir_replace(m, old, value);
 }
 
+/* Most instructions compute on numbers, and a search for the uses of pointers passes them by. */
+static inline bool opt_takes_no_pointer(const ir_inst *inst)
+{
+    spv_op op = inst->op;
+    return (spv_is(op, SPV_LANEWISE) & (op != OP_Select)) | (op == OP_CompositeExtract) |
+           (op == OP_VectorShuffle) | (op == OP_Dot);
+}
+
 static inline void opt_drop_use(ir_inst *value)
 {
     value->uses -= value->uses && value->uses != UINT16_MAX;

@@ -10,45 +10,25 @@ typedef struct entry {
     arith_facts facts;
 } entry;
 
-/* Hashed, because few values are asked about and a module may have many functions. */
+/* A value's `mark` is its index among these, if the entry there is its own. They are in the
+ * module's arena, since a fold further up the stack may be about to rewind the scratch. */
 struct opt_facts {
-    entry **entries;
-    uint32_t count, mask;
+    UTIL_VEC(entry) entries;
 };
 
-/* Neighbouring refs share a cache line. */
-static entry **find(const opt_facts *table, ir_ref ref)
+static const entry *recall(const opt_facts *facts, const ir_inst *value)
 {
-    uint32_t at = (uint32_t)(util_hash(0, ref / 8) >> 32) + ref % 8;
-    while (table->entries[at & table->mask] && table->entries[at & table->mask]->ref != ref)
-        at += 9;
-    return &table->entries[at & table->mask];
-}
-
-/* In the module's arena, since a fold further up the stack may be about to rewind the scratch. */
-static void grow(util_arena *arena, opt_facts *table)
-{
-    opt_facts old = *table;
-    table->mask = old.mask * 4 + 3;
-    table->entries = UTIL_NEW(arena, entry *, table->mask + 1);
-    for (uint32_t i = 0; old.count && i <= old.mask; i++) {
-        if (old.entries[i])
-            *find(table, old.entries[i]->ref) = old.entries[i];
-    }
+    bool is_known = facts && value->mark < facts->entries.count &&
+                    facts->entries.data[value->mark].ref == value->ref;
+    return is_known ? &facts->entries.data[value->mark] : NULL;
 }
 
 static void remember(opt_builder *b, ir_ref ref, arith_facts facts)
 {
-    if (!b->facts) {
+    if (!b->facts)
         b->facts = UTIL_NEW(b->m->arena, opt_facts, 1);
-        b->facts->mask = 15;
-    }
-    if (!b->facts->count || b->facts->count * 2 > b->facts->mask)
-        grow(b->m->arena, b->facts);
-    entry *known = UTIL_NEW_RAW(b->m->arena, entry, 1);
-    *known = (entry){ref, facts};
-    *find(b->facts, ref) = known;
-    b->facts->count++;
+    b->m->defs[ref]->mark = b->facts->entries.count;
+    UTIL_PUSH(b->m->arena, b->facts->entries, (entry){ref, facts});
 }
 
 static arith_facts constant_facts(const ir_module *m, const ir_inst *value)
@@ -120,7 +100,7 @@ static arith_facts facts_at(opt_builder *b, const ir_inst *value, unsigned depth
     if (depth == MAX_DEPTH || (value->flags & IR_DECORATED) ||
         !(computes || only_moves_lanes(b->m, value)))
         return arith_no_facts(value->type->bits);
-    const entry *known = b->facts ? *find(b->facts, value->ref) : NULL;
+    const entry *known = recall(b->facts, value);
     if (known)
         return known->facts;
     arith_facts facts =

@@ -3,23 +3,23 @@
 /* Operands are already simplified, so real chains are short. */
 #define MAX_TRACE 16
 
-/* Passes do not look inside a vector that has no `lanes`. */
-static bool has_foreign_operand(const ir_module *m, const ir_inst *inst)
-{
-    for (unsigned i = 0; i < inst->num_args; i++) {
-        if (!ir_arg(m, inst, i)->type->lanes)
-            return true;
-    }
-    return false;
-}
-
+/* NULL if the way leads past a vector that has no `lanes`, as passes do not look inside those. */
 static ir_inst *step_into_construct(const ir_module *m, const ir_inst *construct, uint32_t *index)
 {
-    for (unsigned i = 0;; i++) {
+    if (construct->num_args == construct->type->lanes) {
+        ir_inst *part = ir_arg(m, construct, *index);
+        *index = part->type->lanes ? 0 : *index;
+        return part->type->lanes ? part : NULL;
+    }
+    for (unsigned i = 0, rest = *index;; i++) {
         ir_inst *part = ir_arg(m, construct, i);
-        if (*index < part->type->lanes)
+        if (!part->type->lanes)
+            return NULL;
+        if (rest < part->type->lanes) {
+            *index = rest;
             return part;
-        *index -= part->type->lanes;
+        }
+        rest -= part->type->lanes;
     }
 }
 
@@ -28,18 +28,24 @@ opt_lane opt_trace_lane(const opt_context *opt, ir_inst *value, uint32_t index)
     ir_module *m = opt->m;
     ir_inst *scalar = NULL;
     for (int steps = 0; steps < MAX_TRACE && !(value->flags & IR_DECORATED); steps++) {
-        if (value->op == OP_VectorShuffle && !has_foreign_operand(m, value)) {
+        if (value->op == OP_VectorShuffle) {
             uint32_t pick = ir_lits(value)[index];
             if (pick == SPV_UNDEFINED_LANE) {
                 if (opt_enabled(opt, OPT_UNDEF))
                     return (opt_lane){0};
                 break;
             }
-            ir_inst *first = ir_arg(m, value, 0);
-            index = pick < first->type->count ? pick : pick - first->type->count;
-            value = pick < first->type->count ? first : ir_arg(m, value, 1);
-        } else if (value->op == OP_CompositeConstruct && !has_foreign_operand(m, value)) {
-            value = step_into_construct(m, value, &index);
+            unsigned split = ir_arg(m, value, 0)->type->lanes;
+            ir_inst *source = ir_arg(m, value, pick >= split);
+            if (!split || !source->type->lanes)
+                break;
+            index = pick >= split ? pick - split : pick;
+            value = source;
+        } else if (value->op == OP_CompositeConstruct) {
+            ir_inst *part = step_into_construct(m, value, &index);
+            if (!part)
+                break;
+            value = part;
         } else if (value->op == OP_CompositeInsert) {
             bool is_inserted = ir_lits(value)[0] == index;
             value = ir_arg(m, value, !is_inserted);
@@ -120,12 +126,14 @@ static unsigned next_part(const opt_lane *lanes, unsigned left, bool *needs_work
     if (length <= left && whole_vector(lanes, length, length))
         return length;
     *needs_work = true;
+    const ir_inst *second = NULL; /* a shuffle takes two vectors */
     for (length = 1; length < left && lanes[length].vector; length++) {
         const opt_lane *next = &lanes[length];
         bool starts_whole = next->vector->type->count <= left - length &&
                             whole_vector(next, next->vector->type->count, OPT_MAX_LANES);
-        if (starts_whole || find_sources(lanes, length + 1).num_vectors > 2)
+        if (starts_whole || (second && next->vector != second && next->vector != lanes->vector))
             break;
+        second = next->vector != lanes->vector ? next->vector : second;
     }
     return length;
 }
@@ -145,12 +153,25 @@ typedef struct plan {
     unsigned inserted;
 } plan;
 
+enum {
+    FROM_CONSTANT = 1,
+    FROM_SCALAR = 2,
+    FROM_VECTOR = 4
+};
+
 static plan make_plan(const opt_lane *lanes, unsigned count)
 {
-    sources from = find_sources(lanes, count);
-    if (!from.num_vectors && !from.num_scalars)
-        return (plan){from.num_constants ? CONSTANT : UNDEFINED, 0, 0};
-    if (whole_vector(lanes, count, count))
+    unsigned kinds = 0;
+    for (unsigned i = 0; i < count; i++)
+        kinds |= lanes[i].vector          ? FROM_VECTOR
+                 : is_undefined(lanes[i]) ? 0
+                 : is_constant(lanes[i])  ? FROM_CONSTANT
+                                          : FROM_SCALAR;
+    if (kinds <= FROM_CONSTANT)
+        return (plan){kinds ? CONSTANT : UNDEFINED, 0, 0};
+    if (!(kinds & FROM_VECTOR))
+        return (plan){CONSTRUCT, 1, 0};
+    if (kinds == FROM_VECTOR && whole_vector(lanes, count, count))
         return (plan){WHOLE, 0, 0};
 
     plan best = {CONSTRUCT, 1, 0};
@@ -161,6 +182,9 @@ static plan make_plan(const opt_lane *lanes, unsigned count)
         if (!lanes[i].vector && whole_vector(lanes, count, i))
             return (plan){INSERT, 1, i};
     }
+    if (best.cost == 1)
+        return best;
+    sources from = find_sources(lanes, count);
     unsigned num_others = from.num_constants + from.num_scalars;
     if (from.num_vectors + (num_others != 0) <= 2 && 1u + (from.num_scalars != 0) < best.cost)
         return (plan){SHUFFLE, 1 + (from.num_scalars != 0), 0};

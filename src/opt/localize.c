@@ -16,6 +16,7 @@ typedef struct localizer {
     opt_context *opt;
     bool moves_outputs;
     bool is_in_entry;
+    UTIL_VEC(ir_inst *) accesses; /* in entry points, to what may move; in order */
 } localizer;
 
 static inline bool is_candidate_pointer(const localizer *l, const ir_inst *value)
@@ -34,39 +35,61 @@ static ir_inst *variable_behind(const ir_module *m, ir_inst *pointer)
     return pointer->op == OP_Variable ? pointer : NULL;
 }
 
-static void examine(localizer *l, ir_inst *inst)
+static ir_inst *candidate_behind(const localizer *l, const ir_inst *inst, unsigned arg)
+{
+    ir_inst *pointer = ir_arg(l->opt->m, inst, arg);
+    return is_candidate_pointer(l, pointer) ? variable_behind(l->opt->m, pointer) : NULL;
+}
+
+static void pin_operands(const localizer *l, const ir_inst *inst, unsigned first)
+{
+    for (unsigned i = first; i < inst->num_args && !spv_is(inst->op, SPV_DEBUG); i++) {
+        ir_inst *variable = candidate_behind(l, inst, i);
+        if (variable) {
+            variable->mark = PINNED;
+            variable->uses = UTIL_MIN(variable->uses + 1, 2);
+        }
+    }
+}
+
+static inline void examine_access(localizer *l, ir_inst *inst)
 {
     const ir_module *m = l->opt->m;
-    bool is_access = inst->op == OP_Load || inst->op == OP_Store || ir_is_access_chain(inst);
-    if (spv_is(inst->op, SPV_LANEWISE) && inst->op != OP_Select)
-        return;
+    ir_inst *variable = candidate_behind(l, inst, 0);
     inst->mark = 0;
-    for (unsigned i = 0, n = ir_is_access_chain(inst) ? 1 : inst->num_args; i < n; i++) {
-        ir_inst *arg = ir_arg(m, inst, i);
-        ir_inst *variable = is_candidate_pointer(l, arg) ? variable_behind(m, arg) : NULL;
-        if (!variable || spv_is(inst->op, SPV_DEBUG))
-            continue;
-        if (!l->is_in_entry || !is_access || i > 0 || (inst->flags & IR_VOLATILE) ||
-            (inst->op == OP_Store && (ir_forbids(m, ir_arg(m, inst, 1)) & SPV_FORBIDS_PROMOTION)))
-            variable->mark = PINNED;
-        if (ir_is_access_chain(inst))
-            inst->mark = variable->ref;
-        else
-            variable->uses = UTIL_MIN(variable->uses + 1, 2);
-    }
+    if (inst->op == OP_Store)
+        pin_operands(l, inst, 1);
+    if (!variable)
+        return;
+    if (!l->is_in_entry || (inst->flags & IR_VOLATILE) ||
+        (inst->op == OP_Store && (ir_forbids(m, ir_arg(m, inst, 1)) & SPV_FORBIDS_PROMOTION)))
+        variable->mark = PINNED;
+    if (ir_is_access_chain(inst))
+        inst->mark = variable->ref;
+    else
+        variable->uses = UTIL_MIN(variable->uses + 1, 2);
+    if (variable->mark != PINNED)
+        UTIL_PUSH(m->scratch, l->accesses, inst);
 }
 
 static void examine_func(localizer *l, ir_func *func)
 {
     l->is_in_entry = func->is_entry_point;
     ir_for_block(block, func) {
-        ir_for_inst(inst, block)
-            examine(l, inst);
-        examine(l, block->exit);
+        ir_for_inst(inst, block) {
+            if (inst->op == OP_Load || inst->op == OP_Store || ir_is_access_chain(inst))
+                examine_access(l, inst);
+            else if (!opt_takes_no_pointer(inst))
+                pin_operands(l, inst, 0);
+        }
+        if (!ir_end_of_targets(block->exit))
+            pin_operands(l, block->exit, 0);
     }
     ir_for_block(block, func) {
-        ir_for_phi(phi, block)
-            examine(l, phi);
+        ir_for_phi(phi, block) {
+            if (is_candidate_pointer(l, phi))
+                pin_operands(l, phi, 0);
+        }
     }
 }
 
@@ -130,27 +153,18 @@ static ir_inst *local_copy(localizer *l, ir_func *func, ir_inst *variable)
     return local;
 }
 
-static bool redirect(localizer *l, ir_func *func)
+/* Returns whether the access now names a local copy. */
+static bool redirect(localizer *l, ir_inst *inst)
 {
     ir_module *m = l->opt->m;
-    bool changed = false;
-    ir_for_block(block, func) {
-        ir_for_inst(inst, block) {
-            if (inst->op != OP_Load && inst->op != OP_Store && !ir_is_access_chain(inst))
-                continue;
-            ir_inst *pointer = ir_arg(m, inst, 0);
-            if (pointer->op == OP_Variable && is_candidate_pointer(l, pointer)) {
-                pointer = local_copy(l, func, pointer);
-                if (!pointer)
-                    continue;
-                ir_set_arg(inst, 0, pointer);
-                changed = true;
-            }
-            if (ir_is_access_chain(inst) && inst->type->storage != pointer->type->storage)
-                inst->type = ir_type_pointer(m, pointer->type->storage, inst->type->element);
-        }
-    }
-    return changed;
+    ir_inst *pointer = ir_arg(m, inst, 0);
+    bool is_direct = pointer->op == OP_Variable;
+    if (is_direct && !(pointer = local_copy(l, inst->block->func, pointer)))
+        return false;
+    ir_set_arg(inst, 0, pointer);
+    if (ir_is_access_chain(inst) && inst->type->storage != pointer->type->storage)
+        inst->type = ir_type_pointer(m, pointer->type->storage, inst->type->element);
+    return is_direct;
 }
 
 static void store_outputs(const localizer *l, ir_func *func)
@@ -184,13 +198,13 @@ bool opt_localize(opt_context *opt)
         return false;
     ir_for_func(func, m)
         examine_func(&l, func);
-    ir_for_func(func, m) {
-        if (func->is_entry_point && redirect(&l, func)) {
-            if (l.moves_outputs)
-                store_outputs(&l, func);
-            func->is_simplified = false;
+    IR_FOR_EACH(ir_inst, access, l.accesses) {
+        if (redirect(&l, access)) {
+            access->block->func->is_simplified = false;
             changed = true;
         }
     }
+    if (changed && l.moves_outputs)
+        store_outputs(&l, ir_func_of(ir_arg(m, m->entry_points.first, 0)));
     return changed;
 }

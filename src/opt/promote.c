@@ -221,13 +221,14 @@ static inline const promote_place *promoted_place(const promoter *p, const ir_in
 static inline bool rename_inst(renamer *r, ir_inst *inst)
 {
     const promoter *p = r->p;
-    if (inst->op == OP_DebugDeclare || inst->op == OP_DebugValue)
-        return promoted_place(p, ir_arg(p->m, inst, 2));
-    if (inst->op != OP_Load && inst->op != OP_Store)
-        return inst->mark && promoted_place(p, inst);
-    const promote_place *place = inst->mark ? &p->places.data[inst->mark] : NULL;
-    if (!place || p->variables[place->variable].stays)
+    if (!inst->mark)
+        return (inst->op == OP_DebugDeclare || inst->op == OP_DebugValue) &&
+               promoted_place(p, ir_arg(p->m, inst, 2));
+    const promote_place *place = &p->places.data[inst->mark];
+    if (p->variables[place->variable].stays)
         return false;
+    if (inst->op != OP_Load && inst->op != OP_Store)
+        return true;
     r->loc = inst->loc;
     r->flags = inst->flags & (IR_RELAXED | IR_EXACT | IR_KEEPS_NAN);
     if (inst->op == OP_Load)

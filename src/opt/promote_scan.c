@@ -129,10 +129,12 @@ static void scan_block(promoter *p, ir_block *block)
         p->budget -= block->num_preds + PROMOTE_INPUTS_LIKE_A_PHI + BUDGET_BY_INSTRUCTION;
     }
     for (ir_inst **link = &block->body.first; *link; link = &(*link)->next) {
+        (*link)->mark = 0;
+        if (opt_takes_no_pointer(*link))
+            continue;
         if ((*link)->op == OP_CopyMemory && is_plain_local_copy(p, *link))
             expand_copy(p, link);
         ir_inst *inst = *link;
-        inst->mark = 0;
         switch (inst->op) {
         case OP_Load: scan_access(p, inst); break;
         case OP_Store:
@@ -152,13 +154,11 @@ static void scan_block(promoter *p, ir_block *block)
             break;
         }
         case OP_DebugValue: break;
-        default:
-            /* Arithmetic takes no pointers, so its operands need no look. */
-            if (!spv_is(inst->op, SPV_LANEWISE) || inst->op == OP_Select)
-                scan_escapes(p, inst, 0);
+        default: scan_escapes(p, inst, 0);
         }
     }
-    scan_escapes(p, block->exit, 0);
+    if (block->exit->op != OP_Branch && block->exit->op != OP_BranchConditional)
+        scan_escapes(p, block->exit, 0);
 }
 
 static promote_slot *describe_slots(const ir_module *m, promote_slot *slot, ir_type *type,
