@@ -47,11 +47,19 @@ static const cli_syntax syntax = {
 
 static void optimize_shader(cli_job *job, const cli_shader *shader, void *user)
 {
-    request *r = user;
+    const request *r = user;
     spv_words words = cli_optimize(job, job->session->options, shader);
     size_t size = words.count * sizeof *words.data;
     cli_validate(job, words, r->validates);
+    os_bytes *result = job->result = UTIL_NEW_RAW(&job->arena, os_bytes, 1);
+    *result = (os_bytes){util_copy_string(&job->arena, (const char *)words.data, size), size};
+}
 
+static void write_shader(cli_job *job, const cli_shader *shader, void *user)
+{
+    request *r = user;
+    os_bytes module = *(const os_bytes *)job->result;
+    job->result = NULL;
     os_result results[2];
     unsigned count = 0;
     if (r->depfile) {
@@ -60,11 +68,11 @@ static void optimize_shader(cli_job *job, const cli_shader *shader, void *user)
     }
     if (!r->output.is_discard)
         results[count++] =
-            (os_result){cli_result_path(job, &r->output, shader, ".spv"), words.data, size,
+            (os_result){cli_result_path(job, &r->output, shader, ".spv"), module.data, module.size,
                         job->origin.language == OS_BINARY ? shader->file->path : NULL};
     os_write_results(&job->arena, results, count, r->output.place);
     r->bytes_in += shader->size;
-    r->bytes_out += size;
+    r->bytes_out += module.size;
 }
 
 static void print_summary(const request *r, const cli_outcomes *outcomes, double seconds,
@@ -93,8 +101,8 @@ int cmd_opt(cli_session *session, int argc, char **argv)
     if (r.depfile && !strcmp(r.depfile, "-") && !strcmp(r.output_path, "-"))
         cli_bad_usage(session, "the result and --depfile cannot both go to standard output");
     session->source.lists_includes = r.depfile != NULL;
-    cli_outcomes outcomes =
-        cli_run(session, &inputs, (cli_work){.run = optimize_shader, .user = &r});
+    cli_outcomes outcomes = cli_run(
+        session, &inputs, (cli_work){.run = optimize_shader, .finish = write_shader, .user = &r});
     if (r.output.is_folder && !r.quiet)
         print_summary(&r, &outcomes, cli_seconds() - start,
                       cli_note_on_headers(&session->arena, &inputs));

@@ -18,7 +18,7 @@ static os_bytes read_shader_file(cli_job *job, const cli_file *file)
     if (file->error)
         util_fail(trap, HONE_ERROR_INPUT, "%s", file->error);
     os_bytes bytes = {0};
-    int error = os_read_path(&job->arena, file->path, &bytes);
+    int error = os_read_sized(&job->arena, file->path, file->size, &bytes);
     if (error == EFBIG)
         util_fail(trap, HONE_ERROR_LIMIT, "the file is over the limit of 256 MiB");
     if (error)

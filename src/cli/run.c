@@ -8,7 +8,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#define FILES_FOR_HUGE_PAGES 4 /* a thread with fewer may not fill one */
+/* With less input, clearing a huge page costs more than it saves. */
+#define BYTES_FOR_HUGE_PAGES (1 << 20)
+#define MAX_GROUP_BYTES (64 << 10)
+#define GROUPS_BY_THREAD 4 /* at least, so that threads end together */
 #define BAR_WIDTH 30
 #define BAR_INTERVAL 0.1 /* seconds */
 
@@ -22,6 +25,8 @@ typedef struct slot {
     bool is_loaded;
     cli_shaders shaders;
     cli_origin origin;
+    bool is_unfinished; /* its one shader has run, and gave this: */
+    void *result;
 } slot;
 
 typedef struct ticket {
@@ -34,6 +39,7 @@ typedef struct batch {
     cli_work work;
     slot *slots;
     ticket *queue;
+    UTIL_VEC(uint32_t) groups; /* where each starts in the queue, and where the last ends */
     atomic_uint next;
     bool wants_huge_pages;
     cli_missing_ids *missing_ids;
@@ -116,12 +122,12 @@ spv_words cli_optimize(cli_job *job, const hone_options *options, const cli_shad
     return (spv_words){call.words, call.size / sizeof *call.words};
 }
 
-static bool try_work(cli_job *job, const cli_work *work, const cli_shader *shader)
+static bool try_step(cli_job *job, void (*step)(cli_job *, const cli_shader *, void *),
+                     const cli_shader *shader, void *user)
 {
-    api_reset(job->context);
     if (setjmp(job->context->trap.jump) != 0)
         return false;
-    work->run(job, shader, work->user);
+    step(job, shader, user);
     return true;
 }
 
@@ -146,29 +152,63 @@ static void record(const batch *b, cli_job *job, slot *s, const cli_shader *shad
     job->result = NULL;
 }
 
-static void begin_file(cli_job *job, const slot *s)
+static void resume(cli_job *job, const slot *s)
 {
-    util_arena_reset(&job->arena);
-    job->out = (util_text){.arena = &job->keep};
+    job->out = s->out;
     job->err = s->err;
-    job->err.arena = &job->keep;
+    job->out.arena = job->err.arena = &job->keep;
+    job->origin = s->origin;
+    job->result = s->result;
 }
 
-static void do_file(const batch *b, cli_job *job, uint32_t index)
+static void suspend(const cli_job *job, slot *s)
 {
-    const cli_file *file = &b->files->list.data[index];
-    slot *s = &b->slots[index];
-    begin_file(job, s);
-    cli_load_call load = {job, file, s->shaders};
-    job->origin = s->origin;
-    if (!s->is_loaded && !util_try(&job->context->trap, cli_perform_load, &load))
-        record(b, job, s, &(cli_shader){.file = file, .part = ""}, false);
-    for (uint32_t i = 0; i < load.shaders.list.count; i++) {
-        const cli_shader *shader = &load.shaders.list.data[i];
-        record(b, job, s, shader, try_work(job, &b->work, shader));
-    }
     s->out = job->out;
     s->err = job->err;
+    s->origin = job->origin;
+    s->result = job->result;
+}
+
+static void load_file(const batch *b, cli_job *job, uint32_t index)
+{
+    slot *s = &b->slots[index];
+    cli_load_call load = {job, &b->files->list.data[index], s->shaders};
+    if (!s->is_loaded && !util_try(&job->context->trap, cli_perform_load, &load))
+        record(b, job, s, &(cli_shader){.file = load.file, .part = ""}, false);
+    s->shaders = load.shaders;
+}
+
+static void work_on_file(const batch *b, cli_job *job, uint32_t index)
+{
+    slot *s = &b->slots[index];
+    const cli_work *work = &b->work;
+    for (uint32_t i = 0; i < s->shaders.list.count; i++) {
+        const cli_shader *shader = &s->shaders.list.data[i];
+        api_reset(job->context);
+        bool has_run = try_step(job, work->run, shader, work->user);
+        s->is_unfinished = has_run && work->finish && s->shaders.list.count == 1;
+        if (!s->is_unfinished)
+            record(b, job, s, shader,
+                   has_run && (!work->finish || try_step(job, work->finish, shader, work->user)));
+    }
+}
+
+static void finish_file(const batch *b, cli_job *job, uint32_t index)
+{
+    slot *s = &b->slots[index];
+    const cli_shader *shader = s->shaders.list.data;
+    if (s->is_unfinished)
+        record(b, job, s, shader, try_step(job, b->work.finish, shader, b->work.user));
+}
+
+static void do_step(const batch *b, cli_job *job, uint32_t group,
+                    void (*step)(const batch *, cli_job *, uint32_t index))
+{
+    for (uint32_t at = b->groups.data[group]; at < b->groups.data[group + 1]; at++) {
+        resume(job, &b->slots[b->queue[at].index]);
+        step(b, job, b->queue[at].index);
+        suspend(job, &b->slots[b->queue[at].index]);
+    }
 }
 
 typedef struct search {
@@ -210,7 +250,8 @@ static void *search_for_spec_ids(void *argument)
     for (unsigned at; !cli_has_all_spec_ids(b->missing_ids) &&
                       (at = atomic_fetch_add(&b->next, 1)) < b->files->list.count;) {
         slot *s = &b->slots[at];
-        begin_file(w->job, s);
+        util_arena_reset(&w->job->arena);
+        resume(w->job, s);
         if (!util_try(&w->job->context->trap, search_file, &(search){b, w->job, at})) {
             record(b, w->job, s, &(cli_shader){.file = &b->files->list.data[at], .part = ""},
                    false);
@@ -256,11 +297,13 @@ static void print_text(batch *b, const util_text *text, FILE *stream)
     }
 }
 
-static void finish_file(batch *b, uint32_t index)
+static void report_group(batch *b, uint32_t group)
 {
     pthread_mutex_lock(&b->lock);
-    b->slots[index].done = true;
-    b->num_done++;
+    for (uint32_t at = b->groups.data[group]; at < b->groups.data[group + 1]; at++) {
+        b->slots[b->queue[at].index].done = true;
+        b->num_done++;
+    }
     while (b->num_printed < b->files->list.count && b->slots[b->num_printed].done) {
         const slot *s = &b->slots[b->num_printed++];
         print_text(b, &s->out, stdout);
@@ -276,9 +319,12 @@ static void *work_through_queue(void *argument)
     const worker *w = argument;
     batch *b = w->batch;
     void *padding = os_prefer_huge_pages(b->wants_huge_pages);
-    for (unsigned at; (at = atomic_fetch_add(&b->next, 1)) < b->files->list.count;) {
-        do_file(b, w->job, b->queue[at].index);
-        finish_file(b, b->queue[at].index);
+    for (unsigned group; (group = atomic_fetch_add(&b->next, 1)) + 1 < b->groups.count;) {
+        util_arena_reset(&w->job->arena);
+        do_step(b, w->job, group, load_file);
+        do_step(b, w->job, group, work_on_file);
+        do_step(b, w->job, group, finish_file);
+        report_group(b, group);
     }
     free(padding);
     return NULL;
@@ -299,6 +345,24 @@ static ticket *make_queue(util_arena *arena, const cli_files *files, unsigned th
     if (threads > 1)
         qsort(queue, files->list.count, sizeof *queue, larger_first);
     return queue;
+}
+
+/* Small modules are read together, and then written together, so that neither the kernel nor the
+ * optimizer has to win back the processor's caches for each. Any other file is a group of one. */
+static void make_groups(util_arena *arena, batch *b, uint64_t limit)
+{
+    uint64_t size = limit;
+    for (uint32_t at = 0; at < b->files->list.count; at++) {
+        const cli_file *file = &b->files->list.data[b->queue[at].index];
+        bool is_module = file->size && !file->rival && os_classify(file->path).kind == OS_BINARY;
+        uint64_t own = is_module ? file->size : limit;
+        if (size + own >= limit) {
+            UTIL_PUSH(arena, b->groups, at);
+            size = 0;
+        }
+        size += own;
+    }
+    UTIL_PUSH(arena, b->groups, b->files->list.count);
 }
 
 static cli_outcomes gather(util_arena *arena, const batch *b)
@@ -350,7 +414,12 @@ cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work
     batch b = {.files = files, .work = work, .lock = PTHREAD_MUTEX_INITIALIZER};
     b.slots = UTIL_NEW(arena, slot, count);
     b.queue = make_queue(arena, files, threads);
-    b.wants_huge_pages = count / threads >= FILES_FOR_HUGE_PAGES;
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < count; i++)
+        bytes += files->list.data[i].size;
+    uint64_t share = threads > 1 ? bytes / threads / GROUPS_BY_THREAD : UINT64_MAX;
+    make_groups(arena, &b, work.finish ? UTIL_MIN(share, MAX_GROUP_BYTES) : 0);
+    b.wants_huge_pages = bytes / threads >= BYTES_FOR_HUGE_PAGES;
     b.wants_bar = count > 1 && os_has_terminal();
     b.bar_due = b.wants_bar ? cli_seconds() + BAR_INTERVAL : 0;
 

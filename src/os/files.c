@@ -18,14 +18,18 @@ static size_t next_capacity(int descriptor, size_t size)
     return UTIL_MIN(2 * size, OS_MAX_FILE_BYTES + 1);
 }
 
-static int read_descriptor(util_arena *arena, int descriptor, os_bytes *bytes)
+static int read_descriptor(util_arena *arena, int descriptor, uint64_t expected, os_bytes *bytes)
 {
-    size_t size = 0, capacity = FIRST_READ;
+    size_t size = 0, capacity = expected ? (size_t)expected + 1 : FIRST_READ;
+    if (expected > OS_MAX_FILE_BYTES)
+        return EFBIG;
     char *data = util_alloc(arena, capacity + 1);
     for (ssize_t count; (count = read(descriptor, data + size, capacity - size)) != 0;) {
         if (count < 0)
             return errno;
         size += (size_t)count;
+        if (size == expected) /* and there was room for more */
+            break;
         if (size < capacity)
             continue;
         capacity = next_capacity(descriptor, size);
@@ -41,20 +45,21 @@ static int read_descriptor(util_arena *arena, int descriptor, os_bytes *bytes)
 typedef struct reading {
     util_arena *arena;
     os_bytes *bytes;
+    uint64_t expected;
     int descriptor, error;
 } reading;
 
 static void perform_reading(void *argument)
 {
     reading *r = argument;
-    r->error = read_descriptor(r->arena, r->descriptor, r->bytes);
+    r->error = read_descriptor(r->arena, r->descriptor, r->expected, r->bytes);
 }
 
-int os_read_path(util_arena *arena, const char *path, os_bytes *bytes)
+int os_read_sized(util_arena *arena, const char *path, uint64_t expected, os_bytes *bytes)
 {
     if (!strcmp(path, "-"))
-        return read_descriptor(arena, STDIN_FILENO, bytes);
-    reading r = {arena, bytes, os_open(path, OS_READ), 0};
+        return read_descriptor(arena, STDIN_FILENO, 0, bytes);
+    reading r = {arena, bytes, expected, os_open(path, OS_READ), 0};
     if (r.descriptor < 0)
         return errno;
     bool had_memory = util_try(arena->trap, perform_reading, &r);
@@ -62,6 +67,11 @@ int os_read_path(util_arena *arena, const char *path, os_bytes *bytes)
     if (!had_memory)
         longjmp(arena->trap->jump, 1);
     return r.error;
+}
+
+int os_read_path(util_arena *arena, const char *path, os_bytes *bytes)
+{
+    return os_read_sized(arena, path, 0, bytes);
 }
 
 os_bytes os_read_file(util_arena *arena, const char *path)

@@ -20,6 +20,8 @@ os_bytes os_read_file(util_arena *arena, const char *path);
 os_bytes os_read_text(util_arena *arena, const char *path);
 /* Returns 0 or an errno. Unlike os_read_file, it does not guard the file against results. */
 int os_read_path(util_arena *arena, const char *path, os_bytes *bytes);
+/* The same, and quicker for a regular file that had this size a moment ago. 0 is unknown. */
+int os_read_sized(util_arena *arena, const char *path, uint64_t expected, os_bytes *bytes);
 /* os_status_of, for which "-" is standard input. */
 bool os_stat_input(const char *path, os_status *status);
 bool os_starts_as_spirv(const void *data, size_t size);
