@@ -42,6 +42,8 @@ _Noreturn void cli_refuse_spec_ids(cli_session *session, const cli_missing_ids *
 void cli_warn_of_idle_flags(const cli_session *session);
 
 /* run.c */
+/* Made when it is first asked for, which only the main thread may do. */
+cli_job *cli_job_of_thread(cli_session *session, unsigned thread);
 void cli_destroy_job(cli_job *job);
 /* A bit for each os_kind. */
 unsigned cli_languages_loaded(const cli_session *session);

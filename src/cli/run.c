@@ -64,7 +64,7 @@ unsigned cli_thread_count(const cli_session *session)
     return session->threads ? session->threads : os_count_cores();
 }
 
-static cli_job *job_of_thread(cli_session *session, unsigned thread)
+cli_job *cli_job_of_thread(cli_session *session, unsigned thread)
 {
     if (thread < session->jobs.count)
         return session->jobs.data[thread];
@@ -425,7 +425,7 @@ cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work
 
     worker *workers = UTIL_NEW(arena, worker, threads);
     for (unsigned i = 0; i < threads; i++)
-        workers[i] = (worker){.batch = &b, .job = job_of_thread(session, i)};
+        workers[i] = (worker){.batch = &b, .job = cli_job_of_thread(session, i)};
     if (session->options->values.specs.count)
         require_spec_ids(session, &b, workers, threads);
     run_on_all(workers, threads, work_through_queue);

@@ -158,6 +158,7 @@ struct ir_func {
 /* OpLine, DebugLine and DebugScope in force at an instruction. Any may be NULL. */
 typedef struct ir_loc {
     ir_inst *line, *debug_line, *scope;
+    uint32_t inlined, call; /* under `traces_calls`: the loc that it had, and that of the call */
 } ir_loc;
 
 typedef struct ir_float_mode {
@@ -200,6 +201,7 @@ typedef struct ir_module {
     bool has_global_function_uses; /* some global may name a function */
     /* These are not among a function's `locals`, but in its body and without an initializer. */
     bool has_untyped_locals;
+    bool traces_calls; /* inlining notes them in the locs */
 
     ir_inst **interned; /* types, constants and undefs, hashed */
     uint32_t num_interned, interned_mask;

@@ -106,6 +106,8 @@ ir_inst *opt_move_callee(ir_module *m, const ir_block *site, ir_block *block, ir
 /* Says in the debug information that the blocks now stand at the call. Returns how many debug
  * instructions the blocks hold or have gained. */
 uint32_t opt_relocate_to_call(ir_module *m, const ir_inst *call, ir_block **blocks, uint32_t count);
+/* Notes the call in the locs of the blocks, for a module that traces calls. */
+void opt_trace_call(ir_module *m, const ir_inst *call, ir_block **blocks, uint32_t count);
 /* The coarse way, for a callee that has no debug records: all stands at the call's own place. */
 void opt_place_at_call(const ir_inst *call, ir_block **blocks, uint32_t count);
 void opt_drop_debug_records(const ir_func *func);

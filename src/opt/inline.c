@@ -87,6 +87,8 @@ ir_block *opt_copy_callee(ir_module *m, const ir_block *site, ir_block *block, i
     ir_block **blocks = caller->blocks.data + first;
     for (uint32_t i = 0; i < count; i++)
         opt_link_copy(m, blocks[i]);
+    if (m->traces_calls)
+        opt_trace_call(m, call, blocks, count);
     if (callee->has_lost_debug)
         opt_place_at_call(call, blocks, count);
     else if (m->debug_import)
@@ -130,6 +132,8 @@ ir_inst *opt_move_callee(ir_module *m, const ir_block *site, ir_block *block, ir
         moved->in_continue |= opt_is_in_continue(site);
         UTIL_PUSH(m->arena, caller->blocks, moved);
     }
+    if (m->traces_calls)
+        opt_trace_call(m, call, caller->blocks.data + first, callee->blocks.count);
     if (m->debug_import)
         opt_relocate_to_call(m, call, caller->blocks.data + first, callee->blocks.count);
     caller->size += callee->size;

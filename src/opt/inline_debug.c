@@ -101,6 +101,29 @@ uint32_t opt_relocate_to_call(ir_module *m, const ir_inst *call, ir_block **bloc
     return num_records + (m->ref_bound - first_ref);
 }
 
+static void trace(ir_module *m, const ir_inst *call, ir_inst *inst)
+{
+    if (!inst->loc)
+        return;
+    ir_loc loc = m->locs.data[inst->loc];
+    loc.inlined = inst->loc;
+    loc.call = call->loc;
+    if (UTIL_LAST(m->locs).inlined != loc.inlined || UTIL_LAST(m->locs).call != loc.call)
+        UTIL_PUSH(m->arena, m->locs, loc);
+    inst->loc = m->locs.count - 1;
+}
+
+void opt_trace_call(ir_module *m, const ir_inst *call, ir_block **blocks, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        ir_for_phi(phi, blocks[i])
+            trace(m, call, phi);
+        ir_for_inst(inst, blocks[i])
+            trace(m, call, inst);
+        trace(m, call, blocks[i]->exit);
+    }
+}
+
 void opt_place_at_call(const ir_inst *call, ir_block **blocks, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
