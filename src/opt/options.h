@@ -36,6 +36,7 @@
     NAME(DEAD_GLOBALS, "dead-globals")                                                             \
     NAME(FOLD_CONVERSIONS, "fold-conversions")                                                     \
     NAME(FUSE_INVERT, "fuse-invert")                                                               \
+    NAME(PAIR_HALVES, "pair-halves")                                                               \
     NAME(HALVES, "halves")                                                                         \
     NAME(COMBINE, "combine")                                                                       \
     NAME(INTERLEAVE, "interleave")                                                                 \
