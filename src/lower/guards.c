@@ -36,3 +36,22 @@ bool lower_is_bound(const lower_bound *bound, const lower_inst *load)
            (bound[mem->resource].element == mem->element && mem->first < mem->end &&
             mem->end <= bound[mem->resource].bytes);
 }
+
+lower_horizon lower_find_horizon(const lower_shader *shader)
+{
+    lower_horizon h = {0};
+    for (uint32_t b = 0; shader->discards && b < shader->blocks.count; b++) {
+        const lower_block *block = shader->blocks.data[b];
+        IR_FOR_EACH(lower_inst, inst, block->insts) {
+            uint32_t end = inst->index + 1;
+            bool is_memory = lower_is(inst, LOWER_MEMORY), is_wave = lower_is(inst, LOWER_SUBGROUP);
+            if (block->loop || is_wave || (is_memory && inst->mem.space == LOWER_GLOBAL))
+                h.hazard = end;
+            if (lower_is(inst, LOWER_TEXTURE) || (is_memory && inst->mem.resource != LOWER_NONE))
+                h.access = end;
+            if (lower_needs_quad(inst) || is_wave || (block->loop && h.helpers))
+                h.helpers = end;
+        }
+    }
+    return h;
+}

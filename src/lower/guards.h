@@ -18,4 +18,14 @@ const lower_bound *lower_find_bound(const lower_shader *shader, util_arena *aren
 /* Whether a LOWER_LOAD is of uniforms, at a fixed place that is known to be there. */
 bool lower_is_bound(const lower_bound *bound, const lower_inst *load);
 
+/* What a pixel may still meet if it runs on after a discard. Each is 1 + the index of the last such
+ * instruction, or 0. */
+typedef struct lower_horizon {
+    uint32_t hazard;  /* a loop, a subgroup operation or a buffer address */
+    uint32_t access;  /* through a descriptor */
+    uint32_t helpers; /* for which its neighbours need it */
+} lower_horizon;
+
+lower_horizon lower_find_horizon(const lower_shader *shader);
+
 #endif

@@ -16,6 +16,13 @@ typedef struct lower_needs {
 /* `wanted` has a mask of lanes for each of the shader's outputs. All other effects are needed. */
 lower_needs lower_find_needs(const lower_shader *shader, const uint8_t *wanted, util_arena *arena);
 
+typedef UTIL_VEC(const lower_inst *) lower_insts;
+
+/* By block: what is needed there, in order, once reads have moved down to their uses (sink.c). The
+ * shader stays as it is. */
+const lower_insts *lower_sink(opt_context *opt, const lower_shader *shader,
+                              const lower_needs *needs);
+
 static inline bool lower_is_needed(const lower_needs *needs, const lower_inst *inst)
 {
     return needs->lanes[inst->index] || (lower_is(inst, LOWER_EFFECT) && inst->op != LOWER_OUTPUT);

@@ -58,35 +58,13 @@ static void select_barrier(valhall_selector *s, lower_barrier barrier)
     s->shader->has_fence |= !barrier.waits;
 }
 
-/* The indices of the last instructions that a discarded thread may care about, plus one. */
-typedef struct horizon {
-    uint32_t hazard, access, helpers;
-} horizon;
-
-static horizon find_horizon(const lower_shader *source)
-{
-    horizon h = {0};
-    IR_FOR_EACH(lower_block, block, source->blocks) {
-        IR_FOR_EACH(lower_inst, inst, block->insts) {
-            uint32_t end = inst->index + 1;
-            bool is_memory = lower_is(inst, LOWER_MEMORY), is_wave = lower_is(inst, LOWER_SUBGROUP);
-            if (block->loop || is_wave || (is_memory && inst->mem.space == LOWER_GLOBAL))
-                h.hazard = end;
-            if (lower_is(inst, LOWER_TEXTURE) || (is_memory && inst->mem.resource != LOWER_NONE))
-                h.access = end;
-            if (lower_needs_quad(inst) || is_wave || (block->loop && h.helpers))
-                h.helpers = end + (block->loop != NULL);
-        }
-    }
-    return h;
-}
-
 /* DISCARD only makes the thread a helper, and the flow that ends it ends all helpers. A discarded
  * thread must not reach a loop, a subgroup operation or an access that the discard guards. Where
  * its neighbours still take derivatives, it stays for all but an address, or else leaves alone. */
-static void select_discard(valhall_selector *s, const lower_inst *inst, horizon h)
+static void select_discard(valhall_selector *s, const lower_inst *inst)
 {
     valhall_program *p = s->p;
+    lower_horizon h = s->horizon;
     bool has_helpers = h.helpers > inst->index;
     bool leaves = inst->op == LOWER_DISCARD &&
                   (h.hazard > inst->index || (h.access > inst->index && !has_helpers));
@@ -107,7 +85,7 @@ static void select_discard(valhall_selector *s, const lower_inst *inst, horizon 
     }
 }
 
-static void select_inst(valhall_selector *s, const lower_inst *inst, horizon h)
+static void select_inst(valhall_selector *s, const lower_inst *inst)
 {
     valhall_operand *lanes = s->lanes[inst->index];
     s->p->core.loc = inst->loc;
@@ -121,7 +99,7 @@ static void select_inst(valhall_selector *s, const lower_inst *inst, horizon h)
     } else if (lower_is(inst, LOWER_SUBGROUP)) {
         lanes[0] = valhall_select_wave(s, inst);
     } else if (lower_is_discard(inst)) {
-        select_discard(s, inst, h);
+        select_discard(s, inst);
     } else if (inst->op == LOWER_BARRIER) {
         select_barrier(s, inst->barrier);
     } else if (inst->op == LOWER_INPUT) {
@@ -144,7 +122,7 @@ typedef struct run {
     bool is_reached;
 } run;
 
-static void select_block(valhall_selector *s, const lower_block *source, run *runs, horizon h)
+static void select_block(valhall_selector *s, const lower_block *source, run *runs)
 {
     scalar_shader *core = &s->p->core;
     scalar_block *block = core->cursor = source->index ? scalar_new_block(core) : core->cursor;
@@ -159,10 +137,8 @@ static void select_block(valhall_selector *s, const lower_block *source, run *ru
         s->lanes[phi->index][0] = valhall_result_lane(s->p, node, phi->bits == 16 ? 16 : 32, 0);
         UTIL_PUSH(core->arena, block->phis, node);
     }
-    IR_FOR_EACH(lower_inst, inst, source->insts) {
-        if (lower_is_needed(&s->needs, inst))
-            select_inst(s, inst, h);
-    }
+    IR_FOR_EACH(const lower_inst, inst, s->insts[source->index])
+        select_inst(s, inst);
     const lower_block *shortcut = s->needs.shortcuts[source->index];
     if (source->succ[1] && !shortcut)
         core->cursor->exit = valhall_conditional(s, VALHALL_BRANCHZ, source->condition);
@@ -205,19 +181,20 @@ bool valhall_select(valhall_program *p, bool is_varying_program)
     if (!wanted)
         return false;
     valhall_selector s = {p, p->shader, source, .needs = lower_find_needs(source, wanted, arena)};
+    s.insts = lower_sink(p->core.opt, source, &s.needs);
+    s.horizon = lower_find_horizon(source);
     s.lanes = util_alloc_zero(arena, sizeof *s.lanes * source->num_values);
     s.bases = UTIL_NEW(arena, valhall_base, source->resources.count);
     s.outputs = UTIL_NEW(arena, const lower_inst *, source->outputs.count);
     UTIL_RESERVE(arena, p->core.values, source->num_values + 16);
     valhall_count_adding_uses(&s);
 
-    horizon h = source->discards ? find_horizon(source) : (horizon){0};
     run *runs = UTIL_NEW(arena, run, source->blocks.count);
     /* The exit stays even if only discards end the shader. */
     runs[0].is_reached = runs[source->blocks.count - 1].is_reached = true;
     IR_FOR_EACH(lower_block, block, source->blocks) {
         if (runs[block->index].is_reached)
-            select_block(&s, block, runs, h);
+            select_block(&s, block, runs);
     }
     valhall_select_outputs(&s, is_varying_program);
     p->core.cursor->exit = scalar_new_node(&p->core, 0, NULL);

@@ -2,6 +2,7 @@
 #ifndef HONE_VALHALL_SELECT_H
 #define HONE_VALHALL_SELECT_H
 
+#include "lower/guards.h"
 #include "lower/needs.h"
 #include "util/half.h"
 #include "valhall/machine.h"
@@ -27,6 +28,8 @@ typedef struct valhall_selector {
     valhall_shader *shader;
     const lower_shader *source;
     lower_needs needs;
+    const lower_insts *insts; /* by block */
+    lower_horizon horizon;
     valhall_operand (*lanes)[4]; /* by lower_inst.index; a float may have sign flags to apply */
     uint32_t *adding_uses;       /* of a product: those that an FMA could stand in for */
     valhall_base *bases;         /* by resource */
