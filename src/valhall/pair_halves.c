@@ -83,7 +83,7 @@ static valhall_operand both(valhall_operand x, valhall_operand y)
 static bool pair(pairer *k, scalar_node *early, scalar_node *late)
 {
     if (!early || !are_alike(k, early, late) || !share_sources(k, early, late, false) ||
-        !opt_permit(k->p->core.opt, OPT_VECTORIZE) || !share_sources(k, early, late, true))
+        !opt_permit(k->p->core.opt, OPT_PAIR_HALVES) || !share_sources(k, early, late, true))
         return false;
     for (unsigned i = 0; i < early->num_srcs; i++)
         early->srcs[i] = both(early->srcs[i], late->srcs[i]);
@@ -96,7 +96,7 @@ static void drop_packing(pairer *k, scalar_node *node)
 {
     valhall_operand *x = &node->srcs[0], *y = &node->srcs[1];
     if (x->kind == SCALAR_VALUE && can_share(k, x, y, false) &&
-        opt_permit(k->p->core.opt, OPT_VECTORIZE) && can_share(k, x, y, true) &&
+        opt_permit(k->p->core.opt, OPT_PAIR_HALVES) && can_share(k, x, y, true) &&
         !both(*x, *y).flags) {
         valhall_inst_of(node)->op = VALHALL_MOV;
         node->is_copy = true;
