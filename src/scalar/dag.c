@@ -131,6 +131,11 @@ int scalar_tally_run(scalar_tally *tally, const scalar_node *node)
     return tally->live + unused;
 }
 
+void scalar_tally_restore_uses(scalar_tally *tally, const scalar_node *node)
+{
+    count_uses(tally, node, 1);
+}
+
 void scalar_tally_finish(scalar_tally *tally, const scalar_block *block)
 {
     for (uint32_t i = 0; i < block->live_out.count; i++)

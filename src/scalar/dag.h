@@ -49,6 +49,8 @@ void scalar_tally_start(scalar_tally *tally, const scalar_block *block);
 int scalar_tally_growth(const scalar_tally *tally, const scalar_node *node);
 /* Runs it, and returns the most that is in use meanwhile. */
 int scalar_tally_run(scalar_tally *tally, const scalar_node *node);
+/* Takes back a run, but for `live`. */
+void scalar_tally_restore_uses(scalar_tally *tally, const scalar_node *node);
 /* After all the block's nodes have run. */
 void scalar_tally_finish(scalar_tally *tally, const scalar_block *block);
 

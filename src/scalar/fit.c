@@ -2,9 +2,27 @@
 #include "scalar/fit.h"
 
 /* Half registers that the scheduler leaves free, as vectors never pack perfectly. */
-#define PACKING_MARGIN 2
+#define PACKING_MARGIN 4
+/* Giving up a share of the waves must save this part of that share of the time: while half of the
+ * most waves are left to hide what is not cached, and below that. */
+#define CHEAP_WAVES 0.125
+#define DEAR_WAVES 0.3
 
-/* The most registers that cost no more waves than these do. */
+typedef struct fitter {
+    scalar_shader *s;
+    scalar_scheduler *scheduler; /* NULL if the order is to stay */
+    unsigned most, need;         /* quads, and half registers */
+    unsigned main_nodes;
+} fitter;
+
+/* A size for the file, and a schedule that may fit it. */
+typedef struct option {
+    unsigned quads, margin;
+    double price; /* of a slot, given the waves */
+    scalar_schedule schedule;
+} option;
+
+/* The most quads that cost no more waves than these do. */
 static unsigned round_up(const scalar_shader *s, unsigned quads, unsigned most)
 {
     quads = UTIL_MIN(UTIL_MAX(quads, 1), most);
@@ -13,92 +31,109 @@ static unsigned round_up(const scalar_shader *s, unsigned quads, unsigned most)
     return quads;
 }
 
-/* The order of every block, as one list. */
-typedef struct plan {
-    scalar_nodes nodes;
-    unsigned main_nodes;
-    bool is_final; /* the scheduler may not change it */
-} plan;
-
-static plan save_plan(scalar_shader *s)
-{
-    plan p = {.is_final = !opt_permit(s->opt, OPT_SCHEDULE)};
-    scalar_for_block(block, s) {
-        p.main_nodes += block->index >= s->main_block ? block->nodes.count : 0;
-        scalar_for_node(node, block->nodes)
-            UTIL_PUSH(s->arena, p.nodes, node);
-    }
-    return p;
-}
-
 static unsigned limit_for(unsigned quads, unsigned margin)
 {
     return 8 * quads - UTIL_MIN(margin, 8 * quads);
 }
 
-/* Returns the slots that the shader then takes. */
-static unsigned schedule_from(scalar_shader *s, const plan *p, unsigned limit)
+static double cost_of(const fitter *f, const option *o)
 {
-    uint32_t at = 0;
-    scalar_for_block(block, s) {
-        for (uint32_t i = 0; i < block->nodes.count; i++)
-            block->nodes.data[i] = p->nodes.data[at++];
-    }
-    return p->main_nodes + (p->is_final ? 0 : scalar_schedule(s, limit));
+    return (f->main_nodes + o->schedule.idle) * o->price;
 }
 
-/* Takes the most waves that the code allows, unless a step down saves a share of the slots that is
- * at least half its share of the waves. Leaves the code scheduled for the registers it returns. */
-static unsigned choose_registers(scalar_shader *s, const plan *p, unsigned need, unsigned most)
+/* From the schedule that it has, if any. */
+static option scheduled(const fitter *f, option o)
 {
-    unsigned quads = round_up(s, (need + 7) / 8, most);
-    unsigned slots = schedule_from(s, p, limit_for(quads, PACKING_MARGIN));
-    while (quads < most) {
-        unsigned more = round_up(s, quads + 1, most), waves = s->target->waves(s, quads);
-        unsigned lost_waves = waves - s->target->waves(s, more);
-        uint64_t enough = slots - (uint64_t)slots * lost_waves / waves / 2;
-        if (enough < p->main_nodes)
-            break;
-        slots = schedule_from(s, p, limit_for(more, PACKING_MARGIN));
-        if (slots >= enough) {
-            schedule_from(s, p, limit_for(quads, PACKING_MARGIN));
-            break;
-        }
-        quads = more;
-    }
-    return quads;
+    if (f->scheduler)
+        o.schedule = scalar_try_schedule(f->scheduler, limit_for(o.quads, o.margin),
+                                         o.schedule.blocks ? &o.schedule : NULL);
+    return o;
 }
 
-/* If the values do not pack, the scheduler gets less room, and in the end the shader fewer waves.
- * Returns the registers used, or 0 if `most` are too few. */
-static unsigned schedule_and_assign(scalar_shader *s, unsigned most)
+static option wider(const fitter *f, option o)
+{
+    const scalar_shader *s = f->s;
+    unsigned before = s->target->waves(s, o.quads);
+    o.quads = round_up(s, o.quads + 1, f->most);
+    o.margin = PACKING_MARGIN;
+    unsigned after = s->target->waves(s, o.quads);
+    double weight = 2 * after >= s->target->waves(s, 1) ? CHEAP_WAVES : DEAR_WAVES;
+    o.price *= 1 + weight * ((double)before - after) / before;
+    return o;
+}
+
+static option tighter(option o)
+{
+    o.margin += PACKING_MARGIN + o.quads / 2;
+    return o;
+}
+
+/* Starts from the most waves that the code allows, and steps down while that pays. */
+static option choose_option(const fitter *f, unsigned quads)
+{
+    option best = scheduled(f, (option){.quads = quads, .margin = PACKING_MARGIN, .price = 1});
+    while (f->s->target->trades_waves && best.schedule.is_cramped && best.quads < f->most) {
+        option next = wider(f, best);
+        if (f->main_nodes * next.price >= cost_of(f, &best))
+            break;
+        next = scheduled(f, next);
+        if (cost_of(f, &next) >= cost_of(f, &best))
+            break;
+        best = next;
+    }
+    return best;
+}
+
+/* If the values do not pack, the scheduler gets less room, or the shader fewer waves. Returns the
+ * quads used, or 0 if the most are too few. */
+static unsigned assign(const fitter *f, option o)
+{
+    for (;;) {
+        if (f->scheduler)
+            scalar_apply_schedule(f->scheduler, &o.schedule);
+        unsigned used = scalar_assign_registers(f->s, o.quads);
+        bool can_widen = o.quads < f->most;
+        bool can_tighten =
+            f->scheduler && limit_for(o.quads, o.margin) > f->need && o.margin <= 2 * o.quads + 2;
+        if (used || !(can_widen || can_tighten))
+            return used;
+        option tight = can_tighten ? scheduled(f, tighter(o)) : o;
+        bool widens = can_widen && (!can_tighten || f->s->target->trades_waves);
+        o = widens ? scheduled(f, wider(f, o)) : tight;
+        if (can_tighten && cost_of(f, &tight) <= cost_of(f, &o))
+            o = tight;
+    }
+}
+
+static unsigned schedule_and_assign(scalar_shader *s, unsigned most, bool may_hoist)
 {
     scalar_find_liveness(s);
-    /* A quarter of the registers that cost no wave is enough to fill delay slots with. */
-    unsigned need = scalar_order_for_pressure(s, 8 * round_up(s, 1, most) * 3 / 4);
-    if (need > 8 * most)
+    fitter f = {
+        .s = s, .most = most, .need = scalar_order_for_pressure(s, 8 * round_up(s, 1, most))};
+    if (f.need > 8 * most)
         return 0;
-    plan p = save_plan(s);
-    unsigned wanted = choose_registers(s, &p, need, most), margin = PACKING_MARGIN;
-    for (;;) {
-        unsigned used = scalar_assign_registers(s, wanted);
-        bool is_last_try = limit_for(wanted, margin) <= need || margin > 2 * wanted;
-        if (used || (is_last_try && wanted == most))
-            return used;
-        wanted = is_last_try ? round_up(s, wanted + 1, most) : wanted;
-        margin = is_last_try ? PACKING_MARGIN : 2 * margin + wanted / 2;
-        schedule_from(s, &p, limit_for(wanted, margin));
-    }
+    unsigned quads = round_up(s, (f.need + 7) / 8, most);
+    /* Hoisting must not be what makes a shader spill. */
+    if (may_hoist && scalar_hoist(s, limit_for(quads, quads < most ? 0 : 2 * PACKING_MARGIN)))
+        scalar_find_liveness(s);
+    for (uint32_t i = s->main_block; i < s->blocks.count; i++)
+        f.main_nodes += s->blocks.data[i]->nodes.count;
+    util_arena_mark start = util_arena_save(s->scratch);
+    f.scheduler = opt_permit(s->opt, OPT_SCHEDULE) ? scalar_start_scheduling(s) : NULL;
+    unsigned used = assign(&f, choose_option(&f, quads));
+    util_arena_rewind(s->scratch, start);
+    return used;
 }
 
 unsigned scalar_fit_registers(scalar_shader *s, unsigned asked, unsigned ceiling)
 {
     unsigned most = asked ? UTIL_MIN(asked, ceiling) : ceiling;
-    if (scalar_spill_distant(s))
+    bool has_spilled = scalar_spill_distant(s);
+    if (has_spilled)
         scalar_group_vectors(s);
-    for (unsigned limit = 8 * most;;) {
+    for (unsigned limit = 8 * most;; has_spilled = true) {
         scalar_check_private_memory(s);
-        unsigned used = schedule_and_assign(s, most);
+        unsigned used = schedule_and_assign(s, most, !has_spilled);
         if (used)
             return used;
         bool spilled = false;

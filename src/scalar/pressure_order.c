@@ -1,4 +1,4 @@
-/* Orders each block to need few registers, whatever the delays. scalar_schedule then spends the
+/* Orders each block to need few registers, whatever the delays. The scheduler then spends the
  * slack.
  *
  * Work is lazy: a node runs when something that must run needs it. It is also eager: a node that
@@ -9,7 +9,6 @@
 #include "scalar/dag.h"
 
 typedef enum strategy {
-    AS_IT_IS,
     DEFER_GROWTH, /* in the given order, but a node that takes more registers waits for a user */
     FROM_SINKS    /* every node waits for a user */
 } strategy;
@@ -104,12 +103,10 @@ static int try_order(orderer *o, strategy how)
     o->peak = o->tally.live;
     o->done = o->maybe_free.count = 0;
     for (uint32_t i = 0; i < dag->count; i++) {
-        const scalar_node *node = dag->nodes[i];
-        if (how == AS_IT_IS)
-            run_one(o, i);
-        else if (!has_run(o, i) && (how == FROM_SINKS ? is_sink(o, i) && dag->preds.start[i] !=
-                                                                             dag->preds.start[i + 1]
-                                                      : scalar_tally_growth(&o->tally, node) <= 0))
+        bool has_preds = dag->preds.start[i] != dag->preds.start[i + 1];
+        if (!has_run(o, i) &&
+            (how == FROM_SINKS ? has_preds && is_sink(o, i)
+                               : scalar_tally_growth(&o->tally, dag->nodes[i]) <= 0))
             demand(o, i);
     }
     for (uint32_t i = 0; i < dag->count; i++)
@@ -131,17 +128,29 @@ static void find_deepest(orderer *o)
     }
 }
 
+static int need_as_it_is(const scalar_block *block, scalar_tally tally)
+{
+    scalar_tally_start(&tally, block);
+    int peak = tally.live;
+    scalar_for_node(node, block->nodes) {
+        int used = scalar_tally_run(&tally, node);
+        peak = UTIL_MAX(peak, used);
+    }
+    scalar_tally_finish(&tally, block);
+    return peak;
+}
+
 static int order_block(scalar_shader *s, scalar_block *block, scalar_tally tally, int enough)
 {
+    int best = need_as_it_is(block, tally);
+    if (block->nodes.count < 3 || best <= enough || block->index == SCALAR_ENTRY_BLOCK)
+        return best;
     orderer o = {.s = s, .dag = scalar_build_dag(s, block), .tally = tally};
     uint32_t count = o.dag.count;
     o.deepest = UTIL_NEW_RAW(s->scratch, uint32_t, count);
     o.waiting = UTIL_NEW_RAW(s->scratch, uint32_t, count + 1);
     o.next_edge = UTIL_NEW_RAW(s->scratch, uint32_t, count + 1);
     o.order = UTIL_NEW_RAW(s->scratch, scalar_node *, count);
-    int best = try_order(&o, AS_IT_IS);
-    if (count < 3 || best <= enough || block->index == SCALAR_ENTRY_BLOCK)
-        return best;
     find_deepest(&o);
     for (strategy how = DEFER_GROWTH; how <= FROM_SINKS && best > enough; how++) {
         int peak = try_order(&o, how);
@@ -161,6 +170,7 @@ unsigned scalar_order_for_pressure(scalar_shader *s, unsigned enough)
     scalar_for_block(block, s) {
         util_arena_mark block_start = util_arena_save(s->scratch);
         int peak = order_block(s, block, tally, (int)enough);
+        block->need = (uint32_t)peak;
         need = UTIL_MAX(need, peak);
         util_arena_rewind(s->scratch, block_start);
     }

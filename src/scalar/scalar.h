@@ -59,6 +59,7 @@ struct scalar_block {
     scalar_words live_in, live_out; /* from scalar_find_liveness; a phi's sources are live out */
     uint32_t pred_index; /* its place among the preds of its successor, if it has just one */
     uint32_t loop_depth;
+    uint32_t need;   /* half registers, from scalar_order_for_pressure */
     uint32_t origin; /* the index of the lowered block that it runs as often as */
     uint32_t mark;
 };
@@ -83,10 +84,17 @@ typedef struct scalar_value {
     bool is_fixed : 1; /* `reg` was given */
 } scalar_value;
 
+/* A result that needs a wait comes through a queue, and the wait is for all that is in it. */
+enum {
+    SCALAR_QUICK_QUEUE = 1,
+    SCALAR_SLOW_QUEUE,
+    SCALAR_QUEUES = SCALAR_SLOW_QUEUE
+};
+
 /* When a node's result arrives. */
 typedef struct scalar_timing {
     uint8_t latency; /* roughly how many slots a wait for it takes */
-    uint8_t queue;   /* 0 if it needs no wait, else 1, or 2 for the slowest; a wait empties one */
+    uint8_t queue;   /* 0 if it needs no wait */
     bool is_alu;     /* its readers may need delay slots */
     bool takes_slot; /* issuing it fills one of those */
 } scalar_timing;
@@ -103,6 +111,7 @@ typedef struct scalar_target {
     uint16_t slow_resources;
     uint32_t offset_range; /* of a spill, past which it needs a base in a register; 0 is none */
     uint32_t most_private_bytes;
+    bool trades_waves; /* for less waiting; else it gives them up only to fit */
 
     /* How many waves run if the shader takes this many quads. Only ratios matter. */
     unsigned (*waves)(const scalar_shader *s, unsigned quads);
