@@ -124,6 +124,18 @@ static void note_registers(const a6xx_manifest *m, const a6xx_inst *inst, backen
     }
 }
 
+/* An alias reads its source, so its texture instruction does not read the register that it names.
+ */
+static void drop_aliased_reads(const a6xx_lines *code, uint32_t at, backend_instruction *to)
+{
+    if (code->data[at].inst.op == A6XX_ALIAS_TEX)
+        return;
+    while (at-- > 0 && code->data[at].inst.op == A6XX_ALIAS_TEX) {
+        for (unsigned half = 0; half < 2; half++)
+            util_bit_clear(to->reads, 2 * (size_t)code->data[at].inst.offset + half);
+    }
+}
+
 static void list_instructions(const a6xx_shader *s, const a6xx_lines *code,
                               backend_account *account)
 {
@@ -136,6 +148,7 @@ static void list_instructions(const a6xx_shader *s, const a6xx_lines *code,
             .target = a6xx_is(inst->op, A6XX_JUMPS) ? i + (uint32_t)inst->offset : LOWER_NONE,
             .stops = inst->op == A6XX_JUMP || inst->op == A6XX_END};
         note_registers(s->manifest, inst, &listed);
+        drop_aliased_reads(code, i, &listed);
         UTIL_PUSH(s->arena, account->instructions, listed);
     }
 }
