@@ -8,7 +8,7 @@
     .allow_descriptor_indexing = true, .angles = LOWER_RADIANS_REDUCED, .clz_of_zero = UINT32_MAX, \
     .max_shift =                                                                                   \
         {[LOWER_UNIFORM] = 4, [LOWER_PUSH] = 2, [LOWER_CONSTANT] = 4, [LOWER_BUFFER] = 2},         \
-    .subgroup_size = A6XX_SUBGROUP_SIZE, .max_select_elements = 8, .max_flatten_cost = 16,         \
+    .subgroup_size = A6XX_SUBGROUP_SIZE, .max_select_elements = 16, .max_flatten_cost = 24,        \
     .max_scratch_size = A6XX_MOST_PRIVATE_BYTES
 
 const a6xx_gpu a630_gpu = {

@@ -98,12 +98,13 @@ uint32_t a6xx_find_parameters(const a6xx_selector *sel);
 /* select_cached.c */
 
 void a6xx_find_cached_loads(a6xx_selector *sel);
-/* Whether it is a load from a storage buffer, and one instruction can bring `count` elements of it
- * through the texture cache. */
-bool a6xx_is_cached(const a6xx_selector *sel, const lower_inst *inst, unsigned count);
+/* Whether it is a load from a storage buffer or image that goes through the texture cache. */
+bool a6xx_is_cached(const a6xx_selector *sel, const lower_inst *inst);
+/* Keeps such a load ahead of the writes that follow it. */
+void a6xx_order_cached(a6xx_node *node, const lower_inst *inst);
 /* Loads `count` elements from `index` + `near` on. */
-a6xx_operand a6xx_load_cached(a6xx_selector *sel, const lower_inst *inst, a6xx_operand index,
-                              unsigned near, unsigned count);
+void a6xx_load_cached(a6xx_selector *sel, const lower_inst *inst, a6xx_operand index, unsigned near,
+                      unsigned count, a6xx_operand *results);
 
 /* select_memory.c */
 
@@ -115,8 +116,8 @@ a6xx_operand a6xx_byte_in_word(a6xx_selector *sel, const lower_inst *inst, uint3
 a6xx_node *a6xx_access_words(a6xx_selector *sel, const lower_inst *inst, lower_op op,
                              uint32_t extra, const a6xx_operand *data, unsigned count);
 /* The same for a load of `count` words, with its result. */
-a6xx_operand a6xx_load_words(a6xx_selector *sel, const lower_inst *inst, uint32_t extra,
-                             unsigned count);
+void a6xx_load_words(a6xx_selector *sel, const lower_inst *inst, uint32_t extra, unsigned count,
+                     a6xx_operand *results);
 void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst);
 
 /* select_narrow.c */

@@ -276,9 +276,8 @@ static void select_buffer(a6xx_selector *sel, const lower_inst *inst)
     a6xx_operand srcs[6];
     unsigned lanes = gather_data(sel, inst, srcs + 1), near;
     srcs[0] = element_index(sel, inst, 0, &near);
-    if (a6xx_is_cached(sel, inst, inst->lanes)) {
-        a6xx_set_results(sel, inst, a6xx_load_cached(sel, inst, srcs[0], near, inst->lanes),
-                         inst->lanes);
+    if (a6xx_is_cached(sel, inst)) {
+        a6xx_load_cached(sel, inst, srcs[0], near, inst->lanes, sel->lanes[inst->index]);
         return;
     }
     a6xx_node *node = buffer_node(sel, inst, buffer_op(inst->op), srcs, lanes);
@@ -369,14 +368,18 @@ a6xx_node *a6xx_access_words(a6xx_selector *sel, const lower_inst *inst, lower_o
     return node;
 }
 
-a6xx_operand a6xx_load_words(a6xx_selector *sel, const lower_inst *inst, uint32_t extra,
-                             unsigned count)
+void a6xx_load_words(a6xx_selector *sel, const lower_inst *inst, uint32_t extra, unsigned count,
+                     a6xx_operand *results)
 {
-    if (a6xx_is_cached(sel, inst, count))
-        return a6xx_load_cached(sel, inst, index_of(sel, inst, 2, extra), 0, count);
+    if (a6xx_is_cached(sel, inst)) {
+        a6xx_load_cached(sel, inst, index_of(sel, inst, 2, extra), 0, count, results);
+        return;
+    }
     a6xx_node *load = a6xx_access_words(sel, inst, LOWER_LOAD, extra, NULL, 0);
     a6xx_inst_of(load)->size = count;
-    return a6xx_define(sel->s, load, count, false);
+    a6xx_operand first = a6xx_define(sel->s, load, count, false);
+    for (unsigned i = 0; i < count; i++)
+        results[i] = scalar_lane(first, i);
 }
 
 void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst)

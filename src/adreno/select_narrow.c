@@ -38,11 +38,11 @@ static a6xx_operand shifted(a6xx_selector *sel, a6xx_op op, a6xx_operand value, 
 static void load_run(a6xx_selector *sel, const lower_inst *inst, run r)
 {
     unsigned words = position_of(inst, r, r.count - 1) / 32 + 1;
-    a6xx_operand loaded = a6xx_load_words(sel, inst, r.extra, words);
+    a6xx_operand loaded[4];
+    a6xx_load_words(sel, inst, r.extra, words, loaded);
     for (unsigned lane = 0; lane < r.count; lane++) {
         unsigned position = position_of(inst, r, lane);
-        a6xx_operand field =
-            shifted(sel, A6XX_SHR_B, scalar_lane(loaded, position / 32), r, position);
+        a6xx_operand field = shifted(sel, A6XX_SHR_B, loaded[position / 32], r, position);
         if (inst->mem.bits == 8 && position % 32 != 24)
             field = a6xx_with_constant(sel, A6XX_AND_B, field, 255);
         sel->lanes[inst->index][r.first + lane] =

@@ -107,6 +107,8 @@ static a6xx_operand texture_node(a6xx_selector *sel, const lower_inst *inst, a6x
             (inst->src[LOWER_TEX_COMPARE].def ? A6XX_SHADOW : 0) |
             (inst->src[LOWER_TEX_OFFSET].def ? A6XX_OFFSET : 0);
     }
+    if (inst->op == LOWER_IMAGE_LOAD)
+        a6xx_order_cached(node, inst);
     node->is_pinned |= (lower_needs_quad(inst) && op != A6XX_GETINFO) || op == A6XX_SAMGQ;
     return a6xx_define(sel->s, node, 4, a6xx_type_is_half(type));
 }
@@ -330,7 +332,7 @@ void a6xx_select_texture(a6xx_selector *sel, const lower_inst *inst)
         a6xx_refuse(sel, "indexing arrays of input attachments by a variable"); /* tu_device.cc */
     if (lower_is(inst, LOWER_MEASURES))
         select_query(sel, inst, is_storage);
-    else if (is_storage)
+    else if (is_storage && !a6xx_is_cached(sel, inst))
         select_image(sel, inst);
     else
         select_sample(sel, inst);
