@@ -57,6 +57,13 @@ static unsigned unit_of(const a6xx_inst *inst)
                            : UNIT_ALU;
 }
 
+static unsigned spill_of(const a6xx_line *line)
+{
+    return !line->is_spill             ? BACKEND_NO_SPILL
+           : line->inst.op == A6XX_LDP ? BACKEND_SPILL_LOAD
+                                       : BACKEND_SPILL_STORE;
+}
+
 /* The wait for the result of the instruction at `at`, on the way that takes only the branches back.
  * -1 if a later result takes its place first. */
 static int stall_after(const a6xx_shader *s, const a6xx_lines *code, uint32_t at)
@@ -185,7 +192,7 @@ backend_account a6xx_account(const a6xx_shader *s, const a6xx_lines *code,
                                                                              block->origin,
                                                                              line->loc,
                                                                              unit_of(&line->inst),
-                                                                             line->is_spill,
+                                                                             spill_of(line),
                                                                              slots_of(&line->inst)};
         in_preamble &= line->inst.op != A6XX_SHPE;
     }
