@@ -3,6 +3,7 @@
 #include "fuzz/corrupt.h"
 #include "interp/check.h"
 #include "midgard/midgard.h"
+#include "valhall/valhall.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,9 +31,8 @@ static hone_status lower(hone_context *context, opt_options options, unsigned ch
 {
     if (setjmp(context->trap.jump) != 0)
         return context->trap.status;
-    const backend *gpu = choices & TO_VECTORS ? &midgard_backend
-                         : size / 4 % 2       ? &a750_backend
-                                              : &a6xx_backend;
+    const backend *const scalar_gpus[] = {&a6xx_backend, &a750_backend, &valhall_backend};
+    const backend *gpu = choices & TO_VECTORS ? &midgard_backend : scalar_gpus[size / 4 % 3];
     if (choices & GOES_ON)
         backend_compile(context, gpu, &options, &(backend_options){0}, bytes, size);
     else

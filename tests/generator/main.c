@@ -19,7 +19,7 @@ typedef struct settings {
 static const struct argp_option flags[] = {
     {"first", 'f', "SEED", 0, "The first seed (default 0)", 0},
     {"count", 'n', "N", 0, "How many shaders (default 100)", 0},
-    {"target", 't', "NAME", 0, "Use only what a630, a750 or t860 has", 0},
+    {"target", 't', "NAME", 0, "Use only what a630, a750, t860 or g610 has", 0},
     {"lower", 'l', NULL, 0, "Check the lowered form, not the optimized SPIR-V", 0},
     {"write", 'o', "FOLDER", 0, "Write SEED.spv into an existing folder, and check nothing", 0},
     {"verbose", 'v', NULL, 0, "Say why shaders are skipped", 0},
@@ -48,7 +48,8 @@ static error_t take_flag(int key, char *value, struct argp_state *state)
         s->features &= GEN_NARROW | GEN_INT64;
         break;
     case 't':
-        if (strcmp(value, "a630") != 0 && strcmp(value, "a750") != 0 && strcmp(value, "t860") != 0)
+        if (strcmp(value, "a630") != 0 && strcmp(value, "a750") != 0 &&
+            strcmp(value, "t860") != 0 && strcmp(value, "g610") != 0)
             argp_error(state, "no target is named '%s'", value);
         s->features &= strcmp(value, "t860") == 0 ? 0 : GEN_NARROW | GEN_INT64;
         break;
