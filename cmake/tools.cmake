@@ -1,12 +1,15 @@
 # Everything above libhone: the prover, the interpreter, the back ends and the command line.
 find_package(Threads REQUIRED)
 
-set(page_template ${PROJECT_SOURCE_DIR}/src/report/page.html)
-set(page_source ${PROJECT_BINARY_DIR}/page_generated.c)
-add_custom_command(OUTPUT ${page_source}
-  COMMAND ${CMAKE_COMMAND} -DINPUT=${page_template} -DOUTPUT=${page_source}
-          -DNAME=report_page_template -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
-  DEPENDS ${page_template} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake VERBATIM)
+set(page_sources "")
+foreach(page page explanation)
+  set(template ${PROJECT_SOURCE_DIR}/src/report/${page}.html)
+  list(APPEND page_sources ${PROJECT_BINARY_DIR}/${page}_generated.c)
+  add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${page}_generated.c
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${template} -DOUTPUT=${PROJECT_BINARY_DIR}/${page}_generated.c
+            -DNAME=report_${page}_template -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
+    DEPENDS ${template} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake VERBATIM)
+endforeach()
 
 hone_sources(os_sources os)
 if(WIN32)
@@ -19,7 +22,7 @@ target_compile_definitions(hone_os PUBLIC _GNU_SOURCE)
 target_link_libraries(hone_os PUBLIC Threads::Threads)
 
 hone_sources(tool_sources prove interp lower backend scalar adreno midgard valhall report)
-add_library(hone_tools STATIC ${tool_sources} ${page_source})
+add_library(hone_tools STATIC ${tool_sources} ${page_sources})
 target_link_libraries(hone_tools PUBLIC hone_os hone_static jansson png z ${hone_libm})
 
 hone_sources(command_sources cli)

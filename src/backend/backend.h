@@ -4,6 +4,7 @@
 #define HONE_BACKEND_BACKEND_H
 
 #include "backend/costs.h"
+#include "backend/origins.h"
 
 #define BACKEND_MAX_COLUMNS 48
 
@@ -26,6 +27,8 @@ typedef struct backend_program {
     uint64_t stats[BACKEND_MAX_COLUMNS];
     backend_account account;
     backend_costs costs;
+    backend_origins origins;
+    const lower_shader *lowered;
 } backend_program;
 
 typedef struct backend_column {
@@ -51,6 +54,8 @@ typedef struct backend {
     bool (*disassemble)(const uint8_t *code, size_t size, util_text *text);
 } backend;
 
+/* The user's options, with what the GPU needs of the optimizer. */
+opt_options backend_optimizer_options(const backend *target, opt_options options);
 /* These read, optimize and lower the first entry point of a module, with one count of rewrites
  * (compile.c). Call them under setjmp(context->trap.jump); the result lives until api_reset. */
 const lower_shader *backend_lower(hone_context *context, const backend *target,

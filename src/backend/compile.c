@@ -34,6 +34,9 @@ static void attempt(void *argument)
 {
     job *j = argument;
     opt_context opt = api_begin(j->context, &j->options, j->spirv, j->size);
+    backend_origins origins = {0};
+    if (j->target_options && j->target_options->wants_explanation)
+        origins = backend_mark_origins(opt.m);
     opt_run(&opt);
     /* A function that returned one of several images has left a phi of them. */
     const char *obstacle = legalize_trace_handles(opt.m);
@@ -43,20 +46,27 @@ static void attempt(void *argument)
                   j->target->lowering->target, obstacle);
     j->shader = lower_module(&opt, j->target->lowering);
     backend_trace(&(backend_tracer){&opt, print_lowered, j->shader, NULL}, "lowering");
-    j->program = (backend_program){.entry_point = j->shader->name};
+    j->program =
+        (backend_program){.entry_point = j->shader->name, .origins = origins, .lowered = j->shader};
     if (j->target_options)
         compile(j, &opt);
     api_add_counts(j->context, &opt);
 }
 
-/* No back end takes calls or specialization constants. What else must go, despite -O0, --disable
- * and --bisect, depends on the GPU, so its refusal decides. */
+/* No back end takes calls or specialization constants. */
+opt_options backend_optimizer_options(const backend *target, opt_options options)
+{
+    options.inline_all = options.freeze_all_specs = true;
+    options.uniform_work = target->has_preamble ? OPT_UNIFORM_WORK_ONCE : OPT_UNIFORM_WORK_EACH;
+    return options;
+}
+
+/* What else must go, despite -O0, --disable and --bisect, depends on the GPU, so its refusal
+ * decides. */
 static job *run(job *j)
 {
     util_trap *trap = &j->context->trap;
-    j->options.inline_all = j->options.freeze_all_specs = true;
-    j->options.uniform_work =
-        j->target->has_preamble ? OPT_UNIFORM_WORK_ONCE : OPT_UNIFORM_WORK_EACH;
+    j->options = backend_optimizer_options(j->target, j->options);
     while (!util_try(trap, attempt, j)) {
         if (trap->status != HONE_ERROR_UNSUPPORTED || !opt_insist(&j->options))
             longjmp(trap->jump, 1);

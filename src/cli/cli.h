@@ -36,6 +36,8 @@ typedef struct cli_source_options {
     bool is_opengl;
     bool has_entry_flag; /* else `entry` is the value of --entry-point */
     bool lists_includes; /* in cli_job */
+    /* If not NULL, the one source file is compiled with line records, and described here. */
+    struct front_trace *trace;
 } cli_source_options;
 
 typedef struct cli_session {
@@ -65,6 +67,7 @@ typedef struct cli_session {
     X(stats, "Print one row of statistics a shader")                                               \
     X(report, "Compare two files of statistics")                                                   \
     X(try, "Prove rewrite rules, then report their effect on shaders")                             \
+    X(explain, "Show what each line of a shader costs, and what would pay")                        \
     X(run, "Interpret a shader, and print or draw its outputs")                                    \
     X(check, "Compare two shaders, or a shader and its machine code, by running them")             \
     X(prove, "Prove the built-in rewrite rules, or your own")                                      \
@@ -111,6 +114,9 @@ uint64_t cli_number(const cli_session *session, const char *flag, const char *te
                     uint64_t max);
 /* The value of --subgroup-size. */
 unsigned cli_subgroup_size(const cli_session *session, const char *text);
+/* The value of --trips. */
+unsigned cli_guessed_trips(const cli_session *session, const char *text);
+#define CLI_TRIPS_HELP "Guess N trips for a loop that nothing counts (default: 8)"
 /* Another copy of `session->options`, which the session frees. */
 hone_options *cli_new_options(cli_session *session);
 

@@ -1,11 +1,12 @@
 /* hone run: interpret a shader, and print or draw what it writes. */
-#include "cli/cli.h"
+#include "cli/given.h"
 #include "cli/picture.h"
-#include "interp/given.h"
+#include "cli/targets.h"
 #include "interp/listing.h"
 #include "opt/spec_value.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define DEFAULT_STEPS 1000000000
@@ -20,6 +21,7 @@ enum {
     KEY_GROUPS,
     KEY_INVOCATION,
     KEY_SEED,
+    KEY_TARGET,
     KEY_STEPS
 };
 
@@ -28,7 +30,8 @@ typedef struct request {
     bool shows_inputs, as_json, is_raw;
     uint32_t size[2], groups[3], invocation, subgroup_size;
     uint64_t seed, steps;
-    json_t *inputs;
+    interp_source inputs;
+    const backend *target; /* NULL runs no machine code */
 } request;
 
 /* One shader, ready to run. */
@@ -37,6 +40,7 @@ typedef struct launcher {
     cli_job *job;
     interp_program *program;
     interp_settings settings;
+    backend_program code;
 } launcher;
 
 /* Such as 640x480. The numbers that are left out are 1. */
@@ -67,6 +71,7 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     case KEY_INVOCATION:
         r->invocation = cli_number(session, "--invocation", value, 0, MAX_INVOCATIONS - 1);
         break;
+    case KEY_TARGET: r->target = cli_require_target(session, value); break;
     case KEY_SEED: r->seed = cli_number(session, "--seed", value, 0, INT64_MAX); break;
     default: r->steps = cli_number(session, "--steps", value, 1, 1ull << 48); break;
     }
@@ -81,6 +86,8 @@ static const struct argp_option options[] = {
     {"raw", CLI_FIELD(request, is_raw), NULL, 0,
      "Name what is in buffers by binding and byte offset", 0},
     {"subgroup-size", KEY_SUBGROUP_SIZE, "N", 0, "Invocations in a subgroup (default: 32)", 0},
+    {"target", KEY_TARGET, CLI_TARGET_NAMES, 0,
+     "Compile it, simulate the code, and also print the cycles that it takes", 0},
     {"png", CLI_FIELD(request, png_path), "FILE", 0, "Draw a fragment shader's first output", 0},
     {"size", KEY_SIZE, "WxH", 0, "Of the picture (default: 256x256)", 0},
     {"groups", KEY_GROUPS, "XxYxZ", 0, "Run this many workgroups, quads or vertices", 0},
@@ -94,11 +101,13 @@ static const struct argp_option options[] = {
 static const cli_syntax syntax = {
     .operands = "IN",
     .doc = "Run a vertex, fragment or compute shader in the reference interpreter, and print its "
-           "outputs by name. The shader is not optimized; of the optimizer's options only --spec, "
+           "outputs by name. Without --target the shader is not optimized, and of the optimizer's "
+           "options only --spec, "
            "--max-id-bound and, for made-up inputs, --float apply.\v"
            "Examples:\n"
            "  hone run lighting.frag.spv --seed 3 --show-inputs\n"
            "  hone run scan.comp --inputs data.json --json\n"
+           "  hone run --target a630 lighting.frag --inputs scene.json\n"
            "  hone run plasma.frag --png plasma.png --size 640x360",
     .min_operands = 1,
     .max_operands = 1,
@@ -120,6 +129,18 @@ static interp_run *execute(const launcher *l, interp_world *world)
     if (!interp_execute(l->program, run))
         util_fail(world->arena->trap, HONE_ERROR_LIMIT, "%s%s", run->message,
                   run->stop == INTERP_STOP_ASTRAY ? "; --steps raises the limit" : "");
+    return run;
+}
+
+/* After the interpreter, which makes up each input to suit its type. */
+static interp_run *simulate(launcher *l, interp_world *world)
+{
+    interp_run *run = interp_run_new(world);
+    run->cycles = UTIL_NEW(world->arena, uint64_t, world->launch.invocations);
+    world->launch.step_limit = l->request->steps;
+    if (setjmp(run->jump) != 0)
+        util_fail(world->arena->trap, HONE_ERROR_LIMIT, "the simulator stopped: %s", run->message);
+    cli_simulator_of(l->request->target)(&l->code, run);
     return run;
 }
 
@@ -179,7 +200,7 @@ static int append_json(const char *chars, size_t length, void *text)
     return 0;
 }
 
-static void print_results(const launcher *l)
+static void print_results(launcher *l)
 {
     const request *r = l->request;
     cli_job *job = l->job;
@@ -188,7 +209,7 @@ static void print_results(const launcher *l)
         MAX_INVOCATIONS)
         util_fail(&job->context->trap, HONE_ERROR_LIMIT, "--groups makes over %u invocations",
                   MAX_INVOCATIONS);
-    if (r->groups[0] || r->inputs)
+    if (r->groups[0] || r->inputs.root)
         interp_launch_groups(world, r->groups[0] ? r->groups : (const uint32_t[]){1, 1, 1});
     if (r->invocation >= world->launch.invocations)
         util_fail(&job->context->trap, HONE_ERROR_ARGUMENT,
@@ -198,24 +219,30 @@ static void print_results(const launcher *l)
     if (run->any_doubtful)
         util_text_printf(&job->err, "hone: warning: a branch or a store depends on an undefined "
                                     "value or is out of bounds, so a GPU may give other results\n");
-    interp_listing inputs = {0},
-                   outputs = interp_list_outputs(l->program, run, r->invocation, r->is_raw);
+    interp_listing inputs = {0};
     if (r->shows_inputs)
         inputs = interp_list_inputs(l->program, run, r->invocation, r->is_raw);
+    if (r->target)
+        run = simulate(l, world);
+    interp_listing outputs = interp_list_outputs(l->program, run, r->invocation, r->is_raw);
     if (!r->as_json) {
         print_listing(&job->out, "in ", &inputs);
         print_listing(&job->out, "", &outputs);
+        if (r->target)
+            util_text_printf(&job->out, "cycles: %" PRIu64 "\n", run->cycles[r->invocation]);
         return;
     }
     json_t *root = json_pack("{s:i, s:o*, s:o}", "version", FORMAT_VERSION, "inputs",
                              r->shows_inputs ? listing_json(world->arena, &inputs) : NULL,
                              "outputs", listing_json(world->arena, &outputs));
+    if (r->target)
+        json_object_set_new(root, "cycles", json_integer((json_int_t)run->cycles[r->invocation]));
     json_dump_callback(root, append_json, &job->out, JSON_INDENT(2));
     json_decref(root);
     util_text_printf(&job->out, "\n");
 }
 
-static void draw(const launcher *l)
+static void draw(launcher *l)
 {
     const interp_program *p = l->program;
     util_arena *arena = &l->job->arena, *scratch = &l->job->context->scratch;
@@ -251,8 +278,9 @@ static void run_shader(cli_job *job, const cli_shader *shader, void *user)
     const request *r = user;
     const opt_options *values = &job->session->options->values;
     util_arena *arena = &job->context->arena;
+    cli_shader chosen = r->target ? cli_choose_entry_point(job, shader, r->entry_point) : *shader;
     ir_module *m =
-        spv_read(arena, &job->context->scratch, spv_load(arena, shader->spirv, shader->size),
+        spv_read(arena, &job->context->scratch, spv_load(arena, chosen.spirv, chosen.size),
                  &(spv_read_options){.max_id_bound = values->max_id_bound});
     const ir_inst *entry = interp_find_entry_point(arena->trap, m, r->entry_point);
     interp_decoding how = {.is_exact = true,
@@ -262,25 +290,16 @@ static void run_shader(cli_job *job, const cli_shader *shader, void *user)
                            .hints = interp_find_hints(arena, m)};
     launcher l = {.request = r, .job = job};
     l.program = interp_decode(arena, m, entry, ir_func_of(ir_arg(m, entry, 0)), &how);
-    if (r->inputs)
-        l.settings = interp_read_settings(
-            arena, l.program, &(interp_source){r->inputs_path, r->inputs, cli_read_png});
+    if (r->inputs.root)
+        l.settings = interp_read_settings(arena, l.program, &r->inputs);
+    if (r->target)
+        l.code = backend_compile(job->context, r->target, values, &(backend_options){0},
+                                 chosen.spirv, chosen.size);
     if (r->png_path && l.program->model != SPV_ExecutionModel_Fragment && *shader->part)
         return; /* another stage of a file with several */
     if (*shader->part && !r->png_path && !r->as_json)
         util_text_printf(&job->out, "%s:\n", shader->part + 1);
     (r->png_path ? draw : print_results)(&l);
-}
-
-static json_t *read_inputs(cli_session *session, const char *path)
-{
-    os_bytes text = os_read_text(&session->arena, path);
-    json_error_t error;
-    json_t *root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &error);
-    if (!root)
-        util_fail(&session->trap, HONE_ERROR_INPUT, "%s:%d:%d: %s", path, error.line, error.column,
-                  error.text);
-    return root;
 }
 
 int cmd_run(cli_session *session, int argc, char **argv)
@@ -290,14 +309,17 @@ int cmd_run(cli_session *session, int argc, char **argv)
     if (r.png_path ? r.as_json || r.shows_inputs || r.groups[0] || r.invocation : r.size[0])
         cli_bad_usage(session, "--size goes with --png, and --json, --show-inputs, --groups and "
                                "--invocation go without it");
+    if (r.target && r.png_path)
+        cli_bad_usage(session, "--png draws with the interpreter, and takes no --target");
+    if (r.target && r.target->lowering->subgroup_size)
+        r.subgroup_size = r.target->lowering->subgroup_size;
     if (cli_is_folder(session->operands[0]))
         cli_bad_usage(session, "%s is a folder; name one shader", session->operands[0]);
     if (!r.size[0])
         r.size[0] = r.size[1] = DEFAULT_PICTURE_SIZE;
     cli_files files = cli_find_shaders(session, session->operands, 1, NULL);
-    if (r.inputs_path)
-        r.inputs = read_inputs(session, r.inputs_path);
+    r.inputs = cli_read_inputs(session, r.inputs_path);
     cli_outcomes outcomes = cli_run(session, &files, (cli_work){.run = run_shader, .user = &r});
-    json_decref(r.inputs);
+    json_decref(r.inputs.root);
     return outcomes.failures ? CLI_FAILED : CLI_DONE;
 }

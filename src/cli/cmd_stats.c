@@ -7,6 +7,7 @@ enum {
     KEY_TARGET = CLI_FIRST_KEY,
     KEY_FORMAT,
     KEY_ENTRY_POINT,
+    KEY_TRIPS,
     KEY_MAX_REGISTERS
 };
 
@@ -36,6 +37,9 @@ static void take_option(cli_session *session, void *user, int key, const char *v
     case KEY_TARGET: r->meter.target = cli_stats_target(session, value); break;
     case KEY_FORMAT: r->format = format_named(session, value); break;
     case KEY_ENTRY_POINT: cli_take_entry_point(session, &r->meter.entry_point, value); break;
+    case KEY_TRIPS:
+        r->meter.target_options.guessed_trips = cli_guessed_trips(session, value);
+        break;
     default:
         r->meter.target_options.max_registers =
             (unsigned)cli_number(session, "--max-registers", value, 1, 64);
@@ -50,6 +54,7 @@ static const struct argp_option options[] = {
      "Also list how often each pass and rule fired", 0},
     {"entry-point", KEY_ENTRY_POINT, "NAME", 0, "With a GPU: which one, of several", 0},
     {"max-registers", KEY_MAX_REGISTERS, "N", 0, "With a GPU: spill past N vec4 registers", 0},
+    {"trips", KEY_TRIPS, "N", 0, CLI_TRIPS_HELP, 0},
     {0}};
 
 static const cli_syntax syntax = {
@@ -79,9 +84,7 @@ int cmd_stats(cli_session *session, int argc, char **argv)
 {
     request r = {.output_path = "-"};
     cli_parse(session, &syntax, argc, argv, &r);
-    if ((r.meter.target_options.max_registers || r.meter.entry_point) && !r.meter.target)
-        cli_bad_usage(session, "%s needs --target " CLI_TARGET_NAMES,
-                      r.meter.entry_point ? "--entry-point" : "--max-registers");
+    cli_check_meter(session, &r.meter);
     r.meter.options = session->options;
     if (r.wants_counts)
         cli_start_counting(session, &r.meter);

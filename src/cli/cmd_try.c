@@ -7,6 +7,7 @@
 enum {
     KEY_TARGET = CLI_FIRST_KEY_AFTER_REPORT,
     KEY_ENTRY_POINT,
+    KEY_TRIPS,
     KEY_TIMEOUT
 };
 
@@ -29,6 +30,8 @@ static void take_option(cli_session *session, void *user, int key, const char *v
         r->with.target = cli_stats_target(session, value);
     else if (key == KEY_ENTRY_POINT)
         cli_take_entry_point(session, &r->with.entry_point, value);
+    else if (key == KEY_TRIPS)
+        r->with.target_options.guessed_trips = cli_guessed_trips(session, value);
     else if (key == KEY_TIMEOUT)
         r->proof.seconds = (unsigned)cli_number(session, "--timeout", value, 1, 1000000);
     else if (key == 'a')
@@ -42,6 +45,7 @@ static const struct argp_option options[] = {
     {"all", 'a', NULL, 0, "Also print the measures that did not change", 0},
     {"target", KEY_TARGET, CLI_STATS_TARGET_NAMES, 0, "What to measure (default: spirv)", 0},
     {"entry-point", KEY_ENTRY_POINT, "NAME", 0, "With a GPU: which one, of several", 0},
+    {"trips", KEY_TRIPS, "N", 0, CLI_TRIPS_HELP, 0},
     {"solver", CLI_FIELD(request, proof.solver), "COMMAND", 0, "As for 'hone prove'", 0},
     {"timeout", KEY_TIMEOUT, "SECONDS", 0, "As for 'hone prove'", 0},
     {0}};
@@ -167,6 +171,7 @@ int cmd_try(cli_session *session, int argc, char **argv)
         cli_bad_usage(session, "--entry-point needs --target " CLI_TARGET_NAMES);
     if (session->options->values.level == HONE_LEVEL_NONE)
         cli_bad_usage(session, "-O0 applies no rule, so there would be nothing to try");
+    cli_check_meter(session, &r.with);
     r.prose = r.report.page_path && !strcmp(r.report.page_path, "-") ? stderr : stdout;
     cli_files inputs =
         cli_find_shaders(session, session->operands + 1, session->num_operands - 1, NULL);

@@ -13,6 +13,7 @@
 #define MAX_THREADS 1024
 #define MAX_SHIFT 65534 /* glslang keeps a binding in 16 bits, and a set in 6 */
 #define MAX_SPACE 62
+#define MAX_TRIPS 1000000
 
 enum {
     FIRST_SHARED_KEY = 0x1000,
@@ -29,6 +30,7 @@ enum {
     KEY_OPTION,
     KEY_RULES,
     KEY_SPEC,
+    KEY_UNROLL_HINTED,
     KEY_TRACE,
     KEY_BISECT,
     KEY_STAGE,
@@ -58,6 +60,8 @@ static const struct argp_option optimizer_options[] = {
     {"option", KEY_OPTION, "NAME,...", 0, "Set target options, such as has_extract_byte", 0},
     {"rules", KEY_RULES, "FILE", 0, "Add the rewrite rules of a file, without proving them", 0},
     {"spec", KEY_SPEC, "ID=VALUE", 0, "Freeze a specialization constant", 0},
+    {"unroll-hinted", KEY_UNROLL_HINTED, NULL, 0, "Unroll loops marked for it, even if they grow",
+     0},
     {"trace", KEY_TRACE, NULL, 0, "Print the IR after each pass that changed it", 0},
     {"bisect", KEY_BISECT, "N", 0, "Stop transforming after N rewrites", 0},
     {0}};
@@ -109,6 +113,11 @@ uint64_t cli_number(const cli_session *session, const char *flag, const char *te
         cli_bad_usage(session, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", flag,
                       min, max, text);
     return value;
+}
+
+unsigned cli_guessed_trips(const cli_session *session, const char *text)
+{
+    return (unsigned)cli_number(session, "--trips", text, 1, MAX_TRIPS);
 }
 
 static void print_trace(void *user, const char *pass, const char *text)
@@ -163,6 +172,7 @@ static hone_status apply_flag(cli_session *session, hone_options *options, cli_f
     case KEY_OPTION: return set_each(session, options, value, hone_options_add_target_option);
     case KEY_RULES: return HONE_OK;
     case KEY_SPEC: return set_spec_constant(session, options, value);
+    case KEY_UNROLL_HINTED: options->values.unroll_hinted = true; return HONE_OK;
     case KEY_TRACE: return hone_options_set_trace(options, print_trace, NULL);
     case KEY_BISECT:
         return hone_options_set_bisect(options,

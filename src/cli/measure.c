@@ -24,6 +24,16 @@ const backend *cli_stats_target(const cli_session *session, const char *name)
     return target;
 }
 
+void cli_check_meter(const cli_session *session, const cli_meter *meter)
+{
+    const char *flag = meter->entry_point                    ? "--entry-point"
+                       : meter->target_options.max_registers ? "--max-registers"
+                       : meter->target_options.guessed_trips ? "--trips"
+                                                             : NULL;
+    if (flag && !meter->target)
+        cli_bad_usage(session, "%s needs --target " CLI_TARGET_NAMES, flag);
+}
+
 static uint32_t number_of_counts(const cli_meter *meter)
 {
     return OPT_PASS_COUNT + rules_count(meter->options->values.rules);

@@ -19,6 +19,8 @@ typedef struct cli_meter {
 
 /* NULL for "spirv"; bad usage for an unknown name. */
 const backend *cli_stats_target(const cli_session *session, const char *name);
+/* Bad usage if it has options for a GPU, and none. */
+void cli_check_meter(const cli_session *session, const cli_meter *meter);
 /* Makes the meter count what fires. */
 void cli_start_counting(cli_session *session, cli_meter *meter);
 /* Adds the counts of the passes if asked, and of the rules from `first_rule` on. */

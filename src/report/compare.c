@@ -170,7 +170,10 @@ static bool add_result(util_arena *arena, report_comparison *c, const char *name
     r.measure = c->before->columns.data[r.column_before];
     r.measure.name = report_measure_name(r.measure.name);
     r.measure.higher_is_better |= c->after->columns.data[r.column_after].higher_is_better;
-    r.counts_loops = r.column_before == report_find_column(c->before, "loops");
+    static const char *const aware_of_loops[] = {"loops", "guessed_loops", "weighted_cycles",
+                                                 "shortest_path", "longest_path"};
+    for (size_t i = 0; i < UTIL_COUNT(aware_of_loops); i++)
+        r.sets_none_aside |= r.column_before == report_find_column(c->before, aware_of_loops[i]);
 
     bool has_values = false;
     for (const report_pair *pair = c->pairs.data; pair < UTIL_END(c->pairs); pair++) {
@@ -181,7 +184,7 @@ static bool add_result(util_arena *arena, report_comparison *c, const char *name
         if (isnan(change.before) || isnan(change.after))
             continue;
         has_values = true;
-        if (pair->set_aside && !r.counts_loops)
+        if (pair->set_aside && !r.sets_none_aside)
             continue;
         r.total_before += change.before;
         r.total_after += change.after;

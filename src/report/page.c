@@ -2,7 +2,6 @@
 #include "report/json.h"
 #include "report/report.h"
 
-#define DATA_MARKER "{{data}}"
 #define CODE_BUDGET ((size_t)48 << 20) /* a browser still opens this at once */
 
 /* page.html, embedded by the build. */
@@ -16,7 +15,7 @@ static json_t *json_of_result(util_arena *arena, const report_result *r)
                                                          : "inconclusive";
     return json_pack(
         "{so sb sb s[ff] s[ff] si si s[ff] ss}", "name", report_json_text(arena, r->measure.name),
-        "higherIsBetter", r->measure.higher_is_better, "countsLoops", r->counts_loops, "total",
+        "higherIsBetter", r->measure.higher_is_better, "setsNoneAside", r->sets_none_aside, "total",
         r->total_before, r->total_after, "affected", r->affected_before, r->affected_after,
         "helped", (int)r->helped.list.count, "hurt", (int)r->hurt.list.count, "interval",
         r->ratio.low, r->ratio.high, "verdict", verdict);
@@ -84,18 +83,5 @@ static json_t *json_of_comparison(util_arena *arena, const report_comparison *c)
 
 void report_write_page(const report_comparison *comparison, util_text *out)
 {
-    const char *page = (const char *)report_page_template, *marker = strstr(page, DATA_MARKER);
-    util_text data = {.arena = out->arena};
-    report_json_append(&data, json_of_comparison(out->arena, comparison), JSON_COMPACT);
-
-    /* '<' occurs only inside strings, and without it nothing can end the script element. */
-    util_text_append(out, page, (size_t)(marker - page));
-    for (const char *at = util_text_string(&data); *at;) {
-        size_t plain = strcspn(at, "<");
-        util_text_append(out, at, plain);
-        if (at[plain])
-            util_text_printf(out, "\\u003c");
-        at += plain + (at[plain] != '\0');
-    }
-    util_text_printf(out, "%s", marker + strlen(DATA_MARKER));
+    report_fill_page(out, report_page_template, json_of_comparison(out->arena, comparison));
 }

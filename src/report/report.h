@@ -142,7 +142,7 @@ typedef enum report_verdict {
 typedef struct report_result {
     report_column measure;
     int column_before, column_after;
-    bool counts_loops;
+    bool sets_none_aside;          /* it counts loops, or weighs them by their trips */
     uint32_t num_one_sided;        /* shaders that only one run gives this measure for */
     uint32_t num_unmeasured_after; /* those of them that only the first does */
     double total_before, total_after, affected_before, affected_after;

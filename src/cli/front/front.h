@@ -5,12 +5,24 @@
 
 #include "cli/internal.h"
 
+typedef struct front_edit {
+    uint32_t text; /* among a trace's */
+    size_t start, length;
+    const char *replacement;
+} front_edit;
+
+/* In the order of their places, and not overlapping. */
+typedef struct front_edits {
+    UTIL_VEC(front_edit) list;
+} front_edits;
+
 typedef struct front_task {
     cli_job *job;
     const cli_file *file;
     os_name name;
-    os_bytes text;      /* clean */
-    const char *folder; /* empty at first, and removed afterwards */
+    os_bytes text;            /* clean */
+    const char *folder;       /* empty at first, and removed afterwards */
+    const front_edits *edits; /* if not NULL, to the traced texts, which replace the files */
     cli_shaders shaders;
 } front_task;
 
@@ -45,8 +57,8 @@ typedef struct front_texts {
 /* The shader, and then each file that it may include, whatever its conditionals say. */
 front_texts front_find_includes(util_arena *arena, const cli_source_options *options,
                                 const char *path, os_bytes text);
-/* If glslang would stumble over how an included file was saved, puts clean copies of all in the
- * task's folder and returns the path of the shader's. Otherwise NULL. */
+/* If the texts are traced, or glslang would stumble over how an included file was saved, puts clean
+ * copies of all in the task's folder and returns the path of the shader's. Otherwise NULL. */
 const char *front_copy_if_unclean(front_task *task, front_texts texts);
 
 /* validate.c */
@@ -85,6 +97,26 @@ os_bytes front_read_file(front_task *task, const char *name);
 const char *front_put_file(front_task *task, const char *name, const char *text, size_t size);
 /* Adds the module in this file of the task's folder to the task's shaders. */
 void front_take_module(front_task *task, const char *name, const char *part);
+
+/* trace.c */
+
+/* The line records number the lines as they lie in these texts, whatever #line says, unless the
+ * code could tell the difference. */
+typedef struct front_trace {
+    os_name name;
+    front_texts texts;  /* clean */
+    const char *folder; /* a file of the records that is in here stands for the shader's own */
+    bool obeys_line_directives;
+} front_trace;
+
+/* What follows the word, if the line is a #line directive. Otherwise NULL. */
+const char *front_line_directive(const char *line);
+/* For a session with a trace: fills that in or applies the task's edits to it, and gives the texts
+ * to compile. The first becomes the task's. */
+front_texts front_trace_texts(front_task *task);
+void front_ask_for_lines(front_task *task, front_command *command);
+/* Compiles the traced shader again. Any thread may. */
+cli_shader front_compile_edited(cli_job *job, const cli_shader *shader, const front_edits *edits);
 
 /* legacy_glsl.c */
 

@@ -55,7 +55,8 @@ static bool look_for(util_arena *arena, const cli_source_options *options, const
 }
 
 /* Its place in the list, or 0 if it cannot be read. */
-static uint32_t add_once(util_arena *arena, front_texts *texts, front_text file)
+static uint32_t add_once(util_arena *arena, const cli_source_options *options, front_texts *texts,
+                         front_text file)
 {
     for (uint32_t i = 1; i < texts->list.count; i++) {
         if (os_same_file(&texts->list.data[i].status, &file.status))
@@ -63,6 +64,8 @@ static uint32_t add_once(util_arena *arena, front_texts *texts, front_text file)
     }
     if (os_read_path(arena, file.path, &file.text) != 0)
         return 0;
+    if (options->trace && !os_text_fault(file.text))
+        file.text = os_clean_text(file.text);
     UTIL_PUSH(arena, texts->list, file);
     return texts->list.count - 1;
 }
@@ -83,7 +86,7 @@ front_texts front_find_includes(util_arena *arena, const cli_source_options *opt
                 !look_for(arena, options, &texts, util_copy_string(arena, name, length), &file))
                 continue;
             size_t at = (size_t)(name - start);
-            uint32_t target = add_once(arena, &texts, file);
+            uint32_t target = add_once(arena, options, &texts, file);
             if (target)
                 UTIL_PUSH(arena, texts.list.data[i].directives,
                           (front_directive){at, at + length, target});
@@ -118,7 +121,7 @@ static os_bytes clean_copy(util_arena *arena, const front_text *file)
 const char *front_copy_if_unclean(front_task *task, front_texts texts)
 {
     util_arena *arena = &task->job->arena;
-    bool needs_copies = false;
+    bool needs_copies = task->job->session->source.trace;
     for (uint32_t i = 1; i < texts.list.count; i++)
         needs_copies |= is_unclean(texts.list.data[i].text);
     if (!needs_copies)

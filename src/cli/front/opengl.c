@@ -52,6 +52,9 @@ static front_command begin_program(front_task *task)
     front_add_words(task, &command, "-V", "-Od", "-R", "--auto-map-bindings",
                     "--auto-map-locations", "-l", "--quiet", NULL);
     front_add_macros(task, &command);
+    front_ask_for_lines(task, &command);
+    if (task->job->session->source.trace)
+        front_trace_texts(task);
     return command;
 }
 

@@ -106,8 +106,9 @@ void front_compile_source(front_task *task)
         return;
     }
 
-    front_texts texts =
-        front_find_includes(&task->job->arena, options, task->file->path, task->text);
+    front_texts texts = options->trace ? front_trace_texts(task)
+                                       : front_find_includes(&task->job->arena, options,
+                                                             task->file->path, task->text);
     for (uint32_t i = 1; i < texts.list.count; i++)
         os_note_input(texts.list.data[i].path, &texts.list.data[i].status);
     const char *copy = front_copy_if_unclean(task, texts);
@@ -117,6 +118,7 @@ void front_compile_source(front_task *task)
                          !strncmp(options->target_env, "opengl", strlen("opengl"));
     front_add_words(task, &command, is_for_opengl ? "-G" : "-V", "-Od", "--quiet", "-S", stage,
                     NULL);
+    front_ask_for_lines(task, &command);
     if (options->target_env || needs_vulkan_1_2(stage))
         add_target_env(task, &command, options->target_env ? options->target_env : "vulkan1.2");
     if (task->name.kind == OS_HLSL)
