@@ -18,7 +18,8 @@ static const lower_options lowering = {.target = "g610",
                                                      [LOWER_BUFFER] = 7,
                                                      [LOWER_SHARED] = 7,
                                                      [LOWER_SCRATCH] = 7}, /* of SHADDX */
-                                       .max_select_elements = 8,
+                                       .max_select_elements =
+                                           16, /* a load costs as much as 64 selects */
                                        .max_flatten_cost = 16,
                                        .max_scratch_size = VALHALL_MOST_PRIVATE_BYTES};
 
