@@ -6,11 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const op_ids[] = {[ARITH_VARIABLE] = "VARIABLE",
-                                     [ARITH_LITERAL] = "LITERAL",
-                                     [ARITH_OPTION] = "OPTION",
-#define X(id, name, signature, opcode, flags) [ARITH_##id] = #id,
-                                     ARITH_OPS(X) ARITH_LOWERED_OPS(X) ARITH_FUNCTIONS(X)
+static const char *const op_ids[] = {
+#define X(id, ...) [ARITH_##id] = #id,
+    X(VARIABLE, ) X(LITERAL, ) X(OPTION, ) ARITH_OPS(X) ARITH_LOWERED_OPS(X) ARITH_FUNCTIONS(X)
+        ARITH_VECTOR_OPS(X)
 #undef X
 };
 
@@ -30,8 +29,13 @@ static void print_rule(FILE *out, const rules_rule *rule)
         print_bytes(out, node->args, UTIL_MAX(arith_ops[node->op].num_operands, 1u));
         fprintf(out, ",%#x,%#" PRIx32 ",%#" PRIx64 "},", node->half, node->single, node->value);
     }
-    fprintf(out, "},\n %u,%u,%u,%u,%u,%u,%u,%u,", rule->pattern, rule->result, rule->condition,
-            rule->needs, rule->examined, rule->is_lowered, rule->is_identity, rule->num_slots);
+    fputs(rule->shapes ? "},\n (const rules_shape[]){" : "},\n 0", out);
+    for (unsigned i = 0; rule->shapes && i <= rule->condition; i++)
+        fprintf(out, "{%u,%u}%s", rule->shapes[i].leader, rule->shapes[i].lanes,
+                i < rule->condition ? "," : "}");
+    fprintf(out, ",%u,%u,%u,%u,%u,%u,%u,%u,%u,", rule->pattern, rule->result, rule->condition,
+            rule->needs, rule->examined, rule->is_late, rule->is_lowered, rule->is_identity,
+            rule->num_slots);
     print_bytes(out, rule->types, rule->num_slots);
     fputs(",", out);
     print_bytes(out, rule->twins, rule->num_slots);
@@ -65,7 +69,7 @@ static void print_table(FILE *out, const rules_table *table)
     print_numbers(out, table->first_form, ARITH_FIRST_FUNCTION + 1);
     fputs("\n}, {", out);
     print_numbers(out, table->first_lowered_form, ARITH_FIRST_FUNCTION);
-    fputs("\n}};\n", out);
+    fprintf(out, "\n}, %u, %u};\n", table->has_vector_roots, table->asks_about_uses);
 }
 
 static void compile(util_arena *arena, const char *output, char **paths)

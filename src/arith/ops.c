@@ -4,12 +4,14 @@ _Static_assert(ARITH_FIRST_LOWERED <= ARITH_MIRRORED, "an operation and its flag
 
 const arith_op_info arith_ops[ARITH_OPTION + 1] = {
 #define X(id, name, signature, opcode, flags)                                                      \
-    [ARITH_##id] = {name, signature, sizeof(signature) - 2, flags, OP_##opcode},
+    [ARITH_##id] = {name, signature, sizeof(signature) - 2, OP_##opcode, flags},
 #define LOWERED(id, name, signature, opcode, flags)                                                \
     X(id, name, signature, opcode, (flags) | ARITH_LOWERED)
 #define FUNCTION(id, name, signature, opcode, flags)                                               \
     X(id, name, signature, opcode, (flags) | ARITH_FUNCTION)
-    ARITH_OPS(X) ARITH_LOWERED_OPS(LOWERED) ARITH_FUNCTIONS(FUNCTION)
+#define VECTOR(id, name, signature, opcode, flags, lanes)                                          \
+    X(id, name, signature, opcode, (flags) | ARITH_VECTOR)
+    ARITH_OPS(X) ARITH_LOWERED_OPS(LOWERED) ARITH_FUNCTIONS(FUNCTION) ARITH_VECTOR_OPS(VECTOR)
 #undef X
 };
 

@@ -1,4 +1,4 @@
-/* The operations that rules speak of. Each works lane by lane, and is named as in Mesa's NIR. */
+/* The operations that rules speak of. They are named as in Mesa's NIR. */
 #ifndef HONE_ARITH_OPS_H
 #define HONE_ARITH_OPS_H
 
@@ -21,15 +21,19 @@ enum {
     ARITH_NOT_ESSL_100 = 1 << 10, /* GLSL ES 1.00 lacks it for integers */
     ARITH_FLOAT = 1 << 11,        /* computes on floats: no select, bitcast or function */
     ARITH_REAL_BOUND = 1 << 12,   /* a fact that holds over the reals, but maybe not when rounded */
+    ARITH_USES = 1 << 13,         /* asks how the pattern's value is used */
+    ARITH_MOVES = 1 << 14,        /* only moves lanes */
     /* These follow from the list that the row is in. */
-    ARITH_LOWERED = 1 << 13,
-    ARITH_FUNCTION = 1 << 14
+    ARITH_LOWERED = 1 << 15,
+    ARITH_FUNCTION = 1 << 16,
+    ARITH_VECTOR = 1 << 17
 };
 
 /* A signature has a letter for the result, then one for each operand. These letters all stand for
  * the same type: a (any), i (integer), x (integer or bool), w (32-bit integer), f (float) and
- * h (16- or 32-bit float). Each of these is a type of its own: b (bool), I (integer), F (float) and
- * n (integer, and a scalar even where the others are vectors). */
+ * h (16- or 32-bit float). Each of these is a type of its own: b (bool), I (integer), F (float),
+ * n (integer, and a scalar even where the others are vectors), s (32-bit float), and 1, 2, 4 and 8
+ * (integers of so many bytes). */
 #define ARITH_OPS(X)                                                                               \
     X(INEG, "ineg", "ii", SNegate, ARITH_TRACKED)                                                  \
     X(IABS, "iabs", "ii", GlslSAbs, ARITH_ONE_TYPE)                                                \
@@ -169,16 +173,60 @@ enum {
     X(IS_MASK, "zero_or_ones", "bi", Nop, ARITH_FACT | ARITH_ANALYSIS)                             \
     X(DEFINED, "defined", "ba", Nop, ARITH_FACT)                                                   \
     X(FLOWER_BOUND, "flower_bound", "ff", Nop, ARITH_FACT | ARITH_REAL_BOUND)                      \
-    X(FUPPER_BOUND, "fupper_bound", "ff", Nop, ARITH_FACT | ARITH_REAL_BOUND)
+    X(FUPPER_BOUND, "fupper_bound", "ff", Nop, ARITH_FACT | ARITH_REAL_BOUND)                      \
+    X(USED_ONCE, "used_once", "ba", Nop, ARITH_FACT)                                               \
+    X(USED_BITS, "used_bits", "i", Nop, ARITH_USES)                                                \
+    X(ONLY_ONE_USE, "only_one_use", "b", Nop, ARITH_USES)                                          \
+    X(ONLY_AS_FLOAT, "only_as_float", "b", Nop, ARITH_USES)                                        \
+    X(ONLY_COMPARED, "only_compared", "b", Nop, ARITH_USES)                                        \
+    X(ONLY_ZERO_TESTED, "only_zero_tested", "b", Nop, ARITH_USES)                                  \
+    X(ONLY_AS_CONDITION, "only_as_condition", "b", Nop, ARITH_USES)
+
+/* All others work lane by lane. The last column has the lanes of the result and then of each
+ * operand: a number, v (one number from 2 to 4), u (one from 1 to 4) or * (as its picks need). */
+#define ARITH_VECTOR_OPS(X)                                                                        \
+    X(LANE, "lane", "aa4", CompositeExtract, ARITH_MOVES, "1v1")                                   \
+    X(SWIZZLE, "swizzle", "aa", VectorShuffle, ARITH_MOVES, "**")                                  \
+    X(SHUFFLE, "shuffle", "aaa", VectorShuffle, ARITH_MOVES, "***")                                \
+    X(SPLAT, "splat", "aa", CompositeConstruct, ARITH_MOVES, "v1")                                 \
+    X(VEC2, "vec2", "aaa", CompositeConstruct, ARITH_MOVES, "211")                                 \
+    X(VEC3, "vec3", "aaaa", CompositeConstruct, ARITH_MOVES, "3111")                               \
+    X(VEC4, "vec4", "aaaaa", CompositeConstruct, ARITH_MOVES, "41111")                             \
+    X(BANY, "bany", "bb", Any, 0, "1v")                                                            \
+    X(BALL, "ball", "bb", All, 0, "1v")                                                            \
+    X(FDOT, "fdot", "fff", Dot, ARITH_FLOAT | ARITH_ESTIMATED | ARITH_COMMUTES, "1vv")             \
+    X(FLENGTH, "flength", "ff", GlslLength, ARITH_FLOAT | ARITH_ESTIMATED, "1u")                   \
+    X(FDISTANCE, "fdistance", "fff", GlslDistance, ARITH_FLOAT | ARITH_ESTIMATED | ARITH_COMMUTES, \
+      "1uu")                                                                                       \
+    X(FNORMALIZE, "fnormalize", "ff", GlslNormalize, ARITH_FLOAT | ARITH_ESTIMATED, "uu")          \
+    X(FCROSS, "fcross", "fff", GlslCross, ARITH_FLOAT | ARITH_ESTIMATED, "333")                    \
+    X(FREFLECT, "freflect", "fff", GlslReflect, ARITH_FLOAT | ARITH_ESTIMATED, "uuu")              \
+    X(PACK_HALF_2X16, "pack_half_2x16", "4s", GlslPackHalf2x16, ARITH_FLOAT, "12")                 \
+    X(UNPACK_HALF_2X16, "unpack_half_2x16", "s4", GlslUnpackHalf2x16, ARITH_FLOAT, "21")           \
+    X(PACK_UNORM_2X16, "pack_unorm_2x16", "4s", GlslPackUnorm2x16, ARITH_FLOAT, "12")              \
+    X(UNPACK_UNORM_2X16, "unpack_unorm_2x16", "s4", GlslUnpackUnorm2x16, ARITH_FLOAT, "21")        \
+    X(PACK_SNORM_2X16, "pack_snorm_2x16", "4s", GlslPackSnorm2x16, ARITH_FLOAT, "12")              \
+    X(UNPACK_SNORM_2X16, "unpack_snorm_2x16", "s4", GlslUnpackSnorm2x16, ARITH_FLOAT, "21")        \
+    X(PACK_UNORM_4X8, "pack_unorm_4x8", "4s", GlslPackUnorm4x8, ARITH_FLOAT, "14")                 \
+    X(UNPACK_UNORM_4X8, "unpack_unorm_4x8", "s4", GlslUnpackUnorm4x8, ARITH_FLOAT, "41")           \
+    X(PACK_SNORM_4X8, "pack_snorm_4x8", "4s", GlslPackSnorm4x8, ARITH_FLOAT, "14")                 \
+    X(UNPACK_SNORM_4X8, "unpack_snorm_4x8", "s4", GlslUnpackSnorm4x8, ARITH_FLOAT, "41")           \
+    X(PACK_64_2X32, "pack_64_2x32", "84", Bitcast, 0, "12")                                        \
+    X(UNPACK_64_2X32, "unpack_64_2x32", "48", Bitcast, 0, "21")                                    \
+    X(PACK_32_2X16, "pack_32_2x16", "42", Bitcast, 0, "12")                                        \
+    X(UNPACK_32_2X16, "unpack_32_2x16", "24", Bitcast, 0, "21")                                    \
+    X(PACK_32_4X8, "pack_32_4x8", "41", Bitcast, 0, "14")                                          \
+    X(UNPACK_32_4X8, "unpack_32_4x8", "14", Bitcast, 0, "41")
 
 typedef enum arith_op {
     ARITH_NONE,
-#define X(id, name, signature, opcode, flags) ARITH_##id,
-    ARITH_OPS(X)
-    ARITH_LOWERED_OPS(X) ARITH_FUNCTIONS(X)
+#define X(id, ...) ARITH_##id,
+    /* clang-format off */
+    ARITH_OPS(X) ARITH_LOWERED_OPS(X) ARITH_FUNCTIONS(X) ARITH_VECTOR_OPS(X)
 #undef X
-        /* The leaves of a rule. */
-        ARITH_VARIABLE,
+    /* The leaves of a rule. */
+    ARITH_VARIABLE,
+    /* clang-format on */
     ARITH_LITERAL,
     ARITH_OPTION
 } arith_op;
@@ -186,12 +234,14 @@ typedef enum arith_op {
 /* For the sizes of tables. */
 #define ARITH_FIRST_LOWERED ARITH_ISHL_WRAP
 #define ARITH_FIRST_FUNCTION ARITH_LOG2
+#define ARITH_FIRST_VECTOR ARITH_LANE
 
 typedef struct arith_op_info {
     char name[18];
     char signature[ARITH_MAX_OPERANDS + 2];
     uint8_t num_operands;
-    uint16_t flags, opcode;
+    uint16_t opcode;
+    uint32_t flags;
 } arith_op_info;
 
 extern const arith_op_info arith_ops[ARITH_OPTION + 1];

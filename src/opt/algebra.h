@@ -31,7 +31,17 @@ struct opt_rewrite {
     uint32_t flags;                   /* for the new instructions */
     ir_type *types[RULES_MAX_NODES];  /* of the result's nodes; NULL inside a constant */
     ir_inst *values[RULES_MAX_NODES]; /* of its leaves and constants, then of the rest */
+    /* If the rule mixes lanes: how many each node has, and which one of its value a variable is. */
+    uint8_t lanes[RULES_MAX_NODES], indices[RULES_MAX_VARIABLES];
 };
+
+#define OPT_WHOLE 0xff /* as such an index */
+
+/* For the rules that mix lanes (rewrite_vectors.c). The first is like rules_match_pattern. */
+bool opt_match_vectors(const opt_builder *b, opt_rewrite *rewrite, ir_inst *root, bool swapped,
+                       bool again);
+ir_inst *opt_build_variable(opt_builder *b, const opt_rewrite *rewrite, unsigned index);
+ir_inst *opt_build_vector_op(opt_builder *b, const opt_rewrite *rewrite, unsigned index);
 
 /* Given the rule and the match: whether the conditions hold, the floats permit the rewrite and the
  * module can express the result. Builds no instruction. */

@@ -86,6 +86,9 @@ static ir_inst *fold_arithmetic(opt_builder *b, ir_inst *inst, unsigned kinds)
 static UTIL_ALWAYS_INLINE ir_inst *fold(opt_builder *b, ir_inst *inst, spv_op op, unsigned kinds)
 {
     ir_inst *value = NULL;
+    if (UTIL_UNLIKELY(b->has_vector_roots) && !(kinds & ANY_NOT_PLAIN) &&
+        (value = opt_fold_vector_roots(b, inst)))
+        return value;
     if (UTIL_UNLIKELY(kinds & ANY_UNDEF) && inst->type->is_plain &&
         (value = opt_fold_undef(b, inst)))
         return value;

@@ -14,6 +14,7 @@ typedef struct opt_memory opt_memory;
 typedef struct opt_facts opt_facts;
 typedef struct opt_insert_chains opt_insert_chains;
 typedef struct opt_rewrite opt_rewrite;
+typedef struct opt_uses opt_uses;
 
 typedef struct opt_builder {
     opt_context *opt;
@@ -25,6 +26,8 @@ typedef struct opt_builder {
      * of a float, and `uses` means nothing. */
     bool is_late;
     bool changed;
+    bool has_vector_roots; /* some rule's pattern is a dot product, a shuffle or the like */
+    const opt_uses *uses;  /* NULL unless it is late, and some rule asks about them */
     opt_numbering *numbering;
     opt_memory *memory;
     opt_facts *facts;                 /* NULL when a sweep starts */
@@ -53,6 +56,8 @@ bool opt_sweep(opt_context *opt, ir_func *func, bool is_late);
 /* The folds, in the order in which opt_emit tries them. They see only undecorated instructions
  * whose type is plain, and never a phi. */
 
+/* The rules whose patterns do not end lane by lane. */
+ir_inst *opt_fold_vector_roots(opt_builder *b, ir_inst *inst);
 /* Arithmetic whose operands are all constants. Also serves OpSpecConstantOp, so it needs no block.
  * `may_round` allows results that a GPU need not match bit for bit, such as a sine. */
 ir_inst *opt_fold_constants(ir_module *m, const ir_inst *inst, bool may_round);

@@ -1,5 +1,6 @@
 /* Applies the first rule that fits an instruction: a user's, or else a built-in one. */
 #include "opt/algebra.h"
+#include "opt/lanes.h"
 
 #define MAX_NESTING (OPT_MAX_DEPTH - 4)
 
@@ -77,22 +78,68 @@ static bool examines_in_vain(opt_builder *b, const ir_inst *inst, const rules_ru
     return false;
 }
 
-static ir_inst *try_form(opt_builder *b, ir_inst *inst, const rules_table *table, unsigned form)
+static bool matches(const opt_builder *b, opt_rewrite *rewrite, ir_inst *inst, bool swapped,
+                    bool again)
+{
+    return UTIL_UNLIKELY(rewrite->rule->shapes)
+               ? opt_match_vectors(b, rewrite, inst, swapped, again)
+               : rules_match_pattern(b->m, rewrite->rule, inst, swapped, b->block, again,
+                                     &rewrite->match);
+}
+
+static ir_inst *try_rule(opt_builder *b, ir_inst *inst, const rules_rule *rule, uint32_t index,
+                         bool swapped)
 {
     opt_rewrite rewrite;
-    bool swapped = table->forms[form] & 1;
-    rewrite.rule = &table->rules[table->forms[form] / 2];
-    rewrite.index = rules_index_of(table, form);
-    if (rules_is_disabled(b->opt->options->rules, rewrite.index) ||
-        examines_in_vain(b, inst, rewrite.rule, swapped))
+    rewrite.rule = rule;
+    rewrite.index = index;
+    if (rules_is_disabled(b->opt->options->rules, index) ||
+        examines_in_vain(b, inst, rule, swapped))
         return NULL;
-    for (bool again = false;
-         rules_match_pattern(b->m, rewrite.rule, inst, swapped, b->block, again, &rewrite.match);
-         again = true) {
+    for (bool again = false; matches(b, &rewrite, inst, swapped, again); again = true) {
         if (opt_plan_rewrite(b, &rewrite))
             return apply(b, &rewrite);
     }
     return NULL;
+}
+
+static ir_inst *try_form(opt_builder *b, ir_inst *inst, const rules_table *table, unsigned form)
+{
+    return try_rule(b, inst, &table->rules[table->forms[form] / 2], rules_index_of(table, form),
+                    table->forms[form] & 1);
+}
+
+static bool may_be_vector_root(const opt_builder *b, const ir_inst *inst, const rules_rule *rule)
+{
+    arith_op op = rule->nodes[rule->pattern].op;
+    if (!arith_is(op, ARITH_VECTOR) || rule->is_identity || (rule->is_late && !b->is_late))
+        return false;
+    return arith_is(op, ARITH_MOVES) ? opt_moves_lanes(inst) : inst->op == arith_ops[op].opcode;
+}
+
+static ir_inst *try_vector_roots(opt_builder *b, ir_inst *inst, const rules_table *table,
+                                 uint32_t first_index)
+{
+    ir_inst *value = NULL;
+    for (uint32_t i = 0; table && table->has_vector_roots && i < table->num_rules && !value; i++) {
+        const rules_rule *rule = &table->rules[i];
+        if (!may_be_vector_root(b, inst, rule))
+            continue;
+        value = try_rule(b, inst, rule, first_index + i, false);
+        if (!value && arith_is(rule->nodes[rule->pattern].op, ARITH_COMMUTES))
+            value = try_rule(b, inst, rule, first_index + i, true);
+    }
+    return value;
+}
+
+ir_inst *opt_fold_vector_roots(opt_builder *b, ir_inst *inst)
+{
+    const rules_set *set = b->opt->options->rules;
+    if (!opt_enabled(b->opt, OPT_RULES) || (inst->flags & IR_NON_UNIFORM) ||
+        !opt_has_tracked_lanes(inst->type) || !spv_is(inst->op, SPV_PURE))
+        return NULL;
+    ir_inst *value = try_vector_roots(b, inst, set ? set->user : NULL, rules_builtin.num_rules);
+    return value ? value : try_vector_roots(b, inst, &rules_builtin, 0);
 }
 
 /* Apart, so that an instruction that no rule fits does not pay for these frames. */

@@ -1,6 +1,7 @@
 /* From a pattern that fits to the rule's result: conditions, float permissions, types, building. */
 #include "opt/algebra.h"
 #include "opt/translators.h"
+#include "opt/uses.h"
 
 _Static_assert((int)RULES_NNAN == IR_ALLOW_NNAN && (int)RULES_NSZ == IR_ALLOW_NSZ &&
                    (int)RULES_RECIP == IR_ALLOW_RECIP && (int)RULES_REASSOC == IR_ALLOW_REASSOC &&
@@ -53,7 +54,7 @@ static bool merge_flags(plan *p)
     bool has_float = false, has_number = false;
     for (unsigned i = 0; i <= rule->pattern; i++) {
         const rules_node *node = &rule->nodes[i];
-        if (node->op >= ARITH_VARIABLE)
+        if (node->op >= ARITH_VARIABLE || (arith_is(node->op, ARITH_MOVES) && i != rule->pattern))
             continue;
         const ir_inst *inst = p->match->values[i];
         rules_type type = p->binding.types[node->slot],
@@ -88,8 +89,13 @@ static bool read_constants(plan *p)
         if (node->op != ARITH_VARIABLE || !(node->flags & RULES_CONSTANT))
             continue;
         const ir_inst *value = p->match->variables[node->args[0]];
-        ir_const_lanes(p->b->m, value, p->binding.variables[node->args[0]]);
-        if (!rules_bind_constant(&p->binding, node, value->type->lanes))
+        uint64_t *lanes = p->binding.variables[node->args[0]];
+        unsigned count = value->type->lanes;
+        ir_const_lanes(p->b->m, value, lanes);
+        /* Constants of different lengths are worked out side by side. */
+        for (; p->rule->shapes && count < RULES_MAX_LANES; count++)
+            lanes[count] = lanes[0];
+        if (!rules_bind_constant(&p->binding, node, count))
             return false;
     }
     return true;
@@ -99,6 +105,11 @@ static bool ask(void *user, arith_op question, unsigned variable, arith_facts *f
 {
     const plan *p = user;
     const ir_inst *value = p->match->variables[variable];
+    const ir_inst *root = p->match->values[p->rule->pattern];
+    if (arith_is(question, ARITH_USES))
+        return opt_ask_uses(p->b->uses, root, question, &facts->known.ones);
+    if (question == ARITH_USED_ONCE)
+        return rules_is_used_once(value, root, p->b->block);
     if (question == ARITH_DEFINED)
         return opt_is_defined(p->b->m, value);
     if (arith_is(question, ARITH_REAL_BOUND)) {
@@ -167,8 +178,11 @@ static bool set_type(plan *p, unsigned index, unsigned lanes, ir_type *like)
     rules_type wanted = p->binding.types[node->slot];
     ir_module *m = p->b->m;
     bool is_leaf = node->op == ARITH_VARIABLE && !(node->flags & RULES_CONSTANT);
-    if ((is_leaf ? p->shapes[index] != lanes : p->shapes[index] > lanes) ||
-        !can_compute_on(m, wanted))
+    if (p->rule->shapes)
+        lanes = p->rewrite->lanes[index];
+    else if (is_leaf ? p->shapes[index] != lanes : p->shapes[index] > lanes)
+        return false;
+    if (!can_compute_on(m, wanted))
         return false;
     like = like ? like : p->match->types[node->slot];
     if (!like || (rules_is_instruction(node) && (arith_ops[node->op].flags & ARITH_UNSIGNED))) {
@@ -286,6 +300,11 @@ static ir_inst *build_node(opt_builder *b, const opt_rewrite *rewrite, unsigned 
     bool resizes = node->op == ARITH_I2I || node->op == ARITH_U2U || node->op == ARITH_F2F;
     if (resizes && args[0]->type->bits == type->bits)
         return args[0];
+    for (unsigned i = 0; rewrite->rule->shapes && node->op == ARITH_FMUL && i < 2; i++) {
+        const rules_node *factor = &rewrite->rule->nodes[node->args[i]];
+        if (factor->op == ARITH_SPLAT && args[!i]->type == type)
+            args[i] = rewrite->values[factor->args[0]];
+    }
     if (node->op == ARITH_FMUL && args[1] && args[0]->type != args[1]->type) {
         bool scalar_first = args[0]->type->lanes == 1;
         return opt_build(b, OP_VectorTimesScalar, type, 2,
@@ -301,13 +320,17 @@ ir_inst *opt_build_rewrite(opt_builder *b, opt_rewrite *rewrite)
     uint32_t outer_flags = b->flags;
     for (unsigned i = rule->pattern + 1u; i <= rule->result; i++) {
         const rules_node *node = &rule->nodes[i];
+        if (rule->shapes && node->op == ARITH_VARIABLE && !(node->flags & RULES_CONSTANT) &&
+            rewrite->types[i])
+            rewrite->values[i] = opt_build_variable(b, rewrite, i);
         if (!rules_is_instruction(node))
             continue;
         /* A bool has no precision. */
         bool on_bools =
             rewrite->types[i]->kind == IR_BOOL && rewrite->types[node->args[0]]->kind == IR_BOOL;
         b->flags = rewrite->flags & (on_bools ? ~(uint32_t)IR_RELAXED : ~0u);
-        rewrite->values[i] = build_node(b, rewrite, i);
+        rewrite->values[i] = arith_is(node->op, ARITH_VECTOR) ? opt_build_vector_op(b, rewrite, i)
+                                                              : build_node(b, rewrite, i);
     }
     b->flags = outer_flags;
     ir_type *type = rewrite->match.values[rule->pattern]->type;

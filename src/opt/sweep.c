@@ -6,6 +6,8 @@
 #include "opt/edit.h"
 #include "opt/memory.h"
 #include "opt/numbering.h"
+#include "opt/uses.h"
+#include "rules/rules.h"
 
 /* A block's `mark`. */
 enum {
@@ -233,6 +235,9 @@ bool opt_sweep(opt_context *opt, ir_func *func, bool is_late)
     opt_numbering_init(&numbering, m->scratch,
                        opt->options->is_prepared && !is_late ? func->size / 2 : func->size);
     opt_memory_init(&b, func);
+    b.has_vector_roots = rules_have_vector_roots(opt->options->rules);
+    if (is_late && rules_ask_about_uses(opt->options->rules))
+        b.uses = opt_find_uses(m, func);
     ir_for_block(block, func)
         block->mark = block->index == 0 ? LIVE : DEAD;
     ir_for_block(block, func) {

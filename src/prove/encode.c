@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define NO_NODE RULES_MAX_NODES
+#define NO_NODE PROVE_MAX_NODES
+#define TWIN_NODE (NO_NODE + 1)
 
 typedef struct encoder {
     const prove_instance *instance;
@@ -16,7 +17,7 @@ typedef struct encoder {
     util_text parameters, arguments; /* the pattern's choices */
     util_text assumed;               /* of the pattern, under its choices */
     util_text pattern_open, pattern_traps, result_traps;
-    bool needs_bits[RULES_MAX_NODES];
+    bool needs_bits[PROVE_MAX_NODES];
     bool has_helpers[RULES_TYPE_COUNT];
     bool has_common_nan[RULES_TYPE_COUNT], result_has_common_nan[RULES_TYPE_COUNT];
 } encoder;
@@ -125,7 +126,7 @@ arith_op prove_opaque_op(const prove_instance *instance)
 {
     for (unsigned i = 0; i <= instance->rule->condition; i++) {
         arith_op op = instance->rule->nodes[i].op;
-        if (op < ARITH_FIRST_FUNCTION &&
+        if ((op < ARITH_FIRST_FUNCTION || arith_is(op, ARITH_VECTOR)) &&
             (!meaning_at(instance, i).value || op == ARITH_FEXP2 || op == ARITH_FLOG ||
              op == ARITH_FLOG2 || op == ARITH_FPOW))
             return op;
@@ -238,11 +239,16 @@ static const char *expand(encoder *e, unsigned index, const char *template)
 
 /* Nodes */
 
+static unsigned count_operands(const rules_node *node)
+{
+    return arith_is(node->op, ARITH_VECTOR) ? 2 : arith_ops[node->op].num_operands;
+}
+
 static bool same_function(const encoder *e, unsigned a, unsigned b)
 {
     const rules_node *x = &e->rule->nodes[a], *y = &e->rule->nodes[b];
     bool same = x->op == y->op && strcmp(sort_of(e, a), sort_of(e, b)) == 0;
-    for (unsigned i = 0; same && i < arith_ops[x->op].num_operands; i++)
+    for (unsigned i = 0; same && i < count_operands(x); i++)
         same = strcmp(sort_of(e, x->args[i]), sort_of(e, y->args[i])) == 0;
     return same;
 }
@@ -251,7 +257,7 @@ static bool same_function(const encoder *e, unsigned a, unsigned b)
 static const char *opaque_call(encoder *e, unsigned index)
 {
     const rules_node *node = &e->rule->nodes[index];
-    unsigned first = 0, count = arith_ops[node->op].num_operands;
+    unsigned first = 0, count = count_operands(node);
     while (!same_function(e, first, index))
         first++;
     util_text call = {.arena = e->out.arena}, sorts = call;
@@ -311,6 +317,7 @@ static void define_fact(encoder *e, unsigned index)
         {"true", "false"},
         {"(<= FACT %a)", NULL},
         {"(>= FACT %a)", NULL},
+        {"true", NULL},
     };
     const rules_node *nodes = e->rule->nodes, *node = &nodes[index];
     unsigned variable = nodes[node->args[0]].args[0], first = 0;
@@ -328,10 +335,31 @@ static void define_fact(encoder *e, unsigned index)
     const char *const *claim = claims[node->op - ARITH_KNOWN_ZEROS];
     PRINT(e, "(declare-const n%u %s)\n", index, sort_of(e, index));
     PRINT(e, "(assert (let ((FACT n%u)) %s))\n", index, expand(e, index, claim[0]));
+    if (node->op == ARITH_USED_ONCE)
+        return;
     if (prove_repeats_variable(e->rule, variable) && !claim[1])
         PRINT(e, "(assert (not open_%u))\n", variable);
     else if (prove_repeats_variable(e->rule, variable))
         PRINT(e, "(assert (=> open_%u (= n%u %s)))\n", variable, index, expand(e, index, claim[1]));
+}
+
+static unsigned find_op(const encoder *e, arith_op op)
+{
+    for (unsigned i = 0; i <= e->rule->condition; i++) {
+        if (e->rule->nodes[i].op == op)
+            return i;
+    }
+    return NO_NODE;
+}
+
+/* Any answer may be the true one, and `agreement` says what each permits. */
+static void define_uses(encoder *e, unsigned index)
+{
+    unsigned first = find_op(e, e->rule->nodes[index].op);
+    if (first == index)
+        PRINT(e, "(declare-const n%u %s)\n", index, sort_of(e, index));
+    else
+        define(e, 'n', index, sort_of(e, index), term(e, 'n', first));
 }
 
 /* Small numbers, those next to the largest, and floats with a few digits. */
@@ -452,6 +480,8 @@ static void define_node(encoder *e, unsigned index)
         define_option(e, index);
     else if (arith_ops[node->op].flags & ARITH_FACT)
         define_fact(e, index);
+    else if (arith_is(node->op, ARITH_USES))
+        define_uses(e, index);
     else
         define_operation(e, index);
     if (e->needs_bits[index])
@@ -466,12 +496,21 @@ static void define_node(encoder *e, unsigned index)
 
 /* Questions */
 
+/* Whether even a NaN's bits must stay. */
+static bool only_moves_bits(const encoder *e, unsigned index)
+{
+    arith_op op = e->rule->nodes[index].op;
+    return is_ieee(e, index) && (op == ARITH_AS_FLOAT || op == ARITH_BCSEL || op >= ARITH_VARIABLE);
+}
+
 static void find_needed_bits(encoder *e)
 {
     const rules_rule *rule = e->rule;
-    arith_op root = rule->nodes[rule->pattern].op;
-    if (is_ieee(e, rule->pattern) && (root == ARITH_AS_FLOAT || root == ARITH_BCSEL))
-        e->needs_bits[rule->pattern] = e->needs_bits[rule->result] = true;
+    for (unsigned lane = 0; lane < prove_count_roots(e->instance); lane++) {
+        unsigned root = prove_root(e->instance, false, lane);
+        if (only_moves_bits(e, root))
+            e->needs_bits[root] = e->needs_bits[prove_root(e->instance, true, lane)] = true;
+    }
     for (unsigned i = rule->condition + 1u; !e->over_reals && i--;) {
         const rules_node *node = &rule->nodes[i];
         if (node->op == ARITH_AS_INT)
@@ -481,17 +520,65 @@ static void find_needed_bits(encoder *e)
     }
 }
 
-static const char *agreement(const encoder *e)
+static const char *is_zero(const encoder *e, unsigned index)
 {
-    unsigned pattern = e->rule->pattern, result = e->rule->result;
+    if (is_ieee(e, index))
+        return format(e, "(fp.isZero %s)", term(e, 'n', index));
+    return format(e, "(= %s %s)", term(e, 'n', index), number(e, type_of(e, index), 0));
+}
+
+/* That uses of this kind cannot tell the two values apart, or NULL if only equality will do. */
+static const char *alike_to(const encoder *e, arith_op uses, unsigned pattern, unsigned result)
+{
     const char *before = term(e, 'n', pattern), *after = term(e, 'n', result);
-    const char *equal = format(e, "(= %s %s)", before, after);
-    if (e->needs_bits[pattern])
+    rules_type type = type_of(e, pattern);
+    if (uses == ARITH_USED_BITS)
+        return format(e, "(= (bvand %s n%u) (bvand %s n%u))", before, find_op(e, uses), after,
+                      find_op(e, uses));
+    if (uses == ARITH_ONLY_ZERO_TESTED && !is_ieee(e, pattern))
+        return format(e, "(= %s %s)", is_zero(e, pattern), is_zero(e, result));
+    /* Ordered and unordered tests differ on a NaN. */
+    if (uses == ARITH_ONLY_ZERO_TESTED)
+        return format(e, "(and (= %s %s) (= (fp.isNaN %s) (fp.isNaN %s)))", is_zero(e, pattern),
+                      is_zero(e, result), before, after);
+    if (uses == ARITH_ONLY_AS_FLOAT && type >= RULES_INT16 && type <= RULES_INT64) {
+        const char *cast = to_float(e, "to_fp", rules_twin_type(type));
+        return format(e, "(= (%s %s) (%s %s))", cast, before, cast, after);
+    }
+    if (!is_ieee(e, pattern) || (uses != ARITH_ONLY_AS_FLOAT && uses != ARITH_ONLY_COMPARED))
+        return NULL;
+    return uses == ARITH_ONLY_AS_FLOAT
+               ? format(e, "(= %s %s)", before, after)
+               : format(e, "(or (= %s %s) (fp.eq %s %s))", before, after, before, after);
+}
+
+static const char *lane_agreement(const encoder *e, unsigned pattern, unsigned result)
+{
+    const char *equal = format(e, "(= %s %s)", term(e, 'n', pattern), term(e, 'n', result));
+    if (only_moves_bits(e, pattern))
         equal = format(e, "(and %s (=> %s (= %s %s)))", equal, term(e, 'p', pattern),
                        term(e, 'b', pattern), term(e, 'b', result));
     if (is_ieee(e, pattern) && (e->rule->needs & RULES_NSZ))
-        equal = format(e, "(or %s (and (fp.isZero %s) (fp.isZero %s)))", equal, before, after);
+        equal = format(e, "(or %s (and %s %s))", equal, is_zero(e, pattern), is_zero(e, result));
+    for (arith_op uses = ARITH_USED_BITS; arith_is(uses, ARITH_USES); uses++) {
+        unsigned answer = find_op(e, uses);
+        const char *alike = answer == NO_NODE ? NULL : alike_to(e, uses, pattern, result);
+        if (alike && uses != ARITH_USED_BITS)
+            alike = format(e, "(and n%u %s)", answer, alike);
+        equal = alike ? format(e, "(or %s %s)", equal, alike) : equal;
+    }
     return equal;
+}
+
+static const char *agreement(const encoder *e)
+{
+    const char *all = NULL;
+    for (unsigned lane = 0; lane < prove_count_roots(e->instance); lane++) {
+        const char *one = lane_agreement(e, prove_root(e->instance, false, lane),
+                                         prove_root(e->instance, true, lane));
+        all = all ? format(e, "(and %s %s)", all, one) : one;
+    }
+    return all;
 }
 
 /* A name for the node's value in the sort that a model shows. */
@@ -503,28 +590,58 @@ static const char *show(encoder *e, unsigned index, const char *name)
     return format(e, "(= %s %s)", from_shown(e, index, name), term(e, 'n', index));
 }
 
-/* Asserts the claim with each choice of the pattern set to the value of `model`, or to a constant
- * of its own where the types differ or there is no model. */
+/* The node of the result that has the same operation, or variable, as one of the pattern, and as
+ * many like it behind it. So where both end alike, each lane meets its own. */
+static unsigned twin_of(const encoder *e, unsigned index)
+{
+    const rules_node *nodes = e->rule->nodes, *own = &nodes[index];
+    unsigned twins[PROVE_MAX_NODES], count = 0, behind = 0;
+    for (unsigned i = e->rule->result; i > index; i--) {
+        if (nodes[i].op != own->op || type_of(e, i) != type_of(e, index) ||
+            (own->op == ARITH_VARIABLE && nodes[i].args[0] != own->args[0]))
+            continue;
+        if (i > e->rule->pattern)
+            twins[count++] = i;
+        else
+            behind++;
+    }
+    return count ? twins[behind % count] : NO_NODE;
+}
+
+/* Asserts the claim with each choice of the pattern set to the value of `model`, or of its twin, or
+ * to a constant of its own where the types differ or there is no model. */
 static void assert_under(encoder *e, const char *claim, unsigned model)
 {
     const char *name = format(e, "guess%u", model);
-    if (model != NO_NODE)
+    if (model < NO_NODE)
         PRINT(e, "(assert %s)\n", show(e, model, name));
     util_text bindings = {.arena = e->out.arena};
     for (unsigned i = 0; i <= e->rule->pattern; i++) {
-        bool fits = model != NO_NODE && type_of(e, i) == type_of(e, model);
-        if (has_choice(e->instance, i))
-            util_text_printf(&bindings, "(k%u %s)", i, fits ? name : format(e, "free%u", i));
+        if (!has_choice(e->instance, i))
+            continue;
+        unsigned source = model == TWIN_NODE ? twin_of(e, i) : model;
+        bool fits = source != NO_NODE && type_of(e, i) == type_of(e, source);
+        if (fits && model == TWIN_NODE) {
+            name = format(e, "twin%u", i);
+            PRINT(e, "(assert %s)\n", show(e, source, name));
+        }
+        util_text_printf(&bindings, "(k%u %s)", i, fits ? name : format(e, "free%u", i));
     }
     if (bindings.chars.count)
         claim = format(e, "(let (%s) %s)", bindings.chars.data, claim);
     PRINT(e, "(assert %s)\n", claim);
 }
 
+/* A rule that is spelled out has too many nodes to try each. */
 static void assert_guesses(encoder *e, const char *differs)
 {
+    const prove_instance *instance = e->instance;
+    if (instance->num_roots && e->arguments.chars.count)
+        assert_under(e, differs, TWIN_NODE);
     for (unsigned model = e->rule->pattern + 1u; model <= e->rule->result; model++) {
         bool is_useful = false;
+        if (instance->num_roots && !memchr(instance->roots[1], (int)model, instance->num_roots))
+            continue;
         for (unsigned i = 0; i <= e->rule->pattern; i++)
             is_useful |= has_choice(e->instance, i) && type_of(e, i) == type_of(e, model);
         if (is_useful)
@@ -555,9 +672,11 @@ static void ask(encoder *e, prove_question question)
         assert_guesses(e, differs);
     if (question == PROVE_QUANTIFIED)
         PRINT(e, "(assert (forall (%s) %s))\n", e->parameters.chars.data, differs);
-    if (question >= PROVE_DETERMINED) {
-        assert_under(e, show(e, rule->pattern, "shown_pattern"), NO_NODE);
-        PRINT(e, "(assert %s)\n", show(e, rule->result, "shown_result"));
+    for (unsigned i = 0; question >= PROVE_DETERMINED && i < prove_count_roots(e->instance); i++) {
+        assert_under(e, show(e, prove_root(e->instance, false, i), format(e, "shown_pattern%u", i)),
+                     NO_NODE);
+        PRINT(e, "(assert %s)\n",
+              show(e, prove_root(e->instance, true, i), format(e, "shown_result%u", i)));
     }
 }
 

@@ -17,9 +17,16 @@ typedef enum prove_question {
     PROVE_QUANTIFIED  /* does it differ under every choice? */
 } prove_question;
 
+#define PROVE_MAX_NODES 255 /* of a rule that is spelled out lane by lane */
+
 typedef struct prove_instance {
     const rules_rule *rule;
     uint8_t types[RULES_MAX_SLOTS];
+    /* Of a rule that mixes lanes: how many each shape has, by its leader, and the lane that each
+     * variable stands for where it is an index. */
+    uint8_t lanes[RULES_MAX_NODES], indices[RULES_MAX_VARIABLES];
+    /* Of what prove_spell_out makes of that: the lanes of the pattern's value, and the result's. */
+    uint8_t num_roots, roots[2][RULES_MAX_LANES];
     /* One case of a proof by cases. */
     enum {
         PROVE_ANY_VALUE,
@@ -31,11 +38,40 @@ typedef struct prove_instance {
     bool wants_simple_values; /* only to find a counterexample that reads well */
 } prove_instance;
 
+static inline unsigned prove_count_roots(const prove_instance *instance)
+{
+    return UTIL_MAX(instance->num_roots, 1);
+}
+
+static inline unsigned prove_root(const prove_instance *instance, bool of_result, unsigned lane)
+{
+    return instance->num_roots ? instance->roots[of_result][lane]
+           : of_result         ? instance->rule->result
+                               : instance->rule->pattern;
+}
+
+/* Rules that mix lanes (lanes.c). These two step through every choice of `lanes` and `indices`. */
+void prove_first_lanes(prove_instance *instance);
+bool prove_next_lanes(prove_instance *instance);
+
+/* An opaque operation becomes a chain of nodes with its op and two args. */
+typedef enum prove_detail {
+    PROVE_ROUGHLY,   /* as below, and the rounding of a packed fraction is opaque too */
+    PROVE_PRECISELY, /* geometry is opaque unless the rule is about the reals */
+    PROVE_TO_SAMPLE  /* nothing is */
+} prove_detail;
+
+/* The same instance as a rule on scalars, whose nodes may have several users. A lane of a variable
+ * is one of its own, with one more than the lane as its second arg. The rule is NULL if it would
+ * have too many nodes. */
+prove_instance prove_spell_out(util_arena *arena, const prove_instance *instance,
+                               prove_detail detail);
+
 /* A model has the values of these, floats being bits unless the rule is about the reals:
  *   xN            variable N              open_N         whether it is undefined
  *   kN            what node N of the result reads from an undefined variable
  *   nN            the value of node N     result_traps   the result divides by zero or the like
- *   shown_pattern, shown_result */
+ *   shown_patternN, shown_resultN         lane N of those two */
 const char *prove_encode(util_arena *arena, const prove_instance *instance,
                          prove_question question);
 

@@ -106,6 +106,8 @@ static bool print_name(util_text *out, const rules_rule *rule, const rules_node 
     int length;
     const char *name = rules_node_name(rule, node, &length);
     util_text_printf(out, "    %.*s", length, name);
+    if (is_new && node->args[1])
+        util_text_printf(out, ".%c", "xyzw"[node->args[1] - 1]);
     return true;
 }
 
@@ -128,12 +130,24 @@ void prove_print_sample(util_text *out, const prove_instance *instance, const ui
         print_bits(out, instance->types[rule->nodes[i].slot], values[i]);
         util_text_printf(out, "\n");
     }
-    rules_type type = instance->types[rule->nodes[rule->pattern].slot];
-    util_text_printf(out, "  the pattern gives ");
-    print_bits(out, type, values[rule->pattern]);
-    util_text_printf(out, "\n  the result gives ");
-    print_bits(out, type, values[rule->result]);
-    util_text_printf(out, "\n");
+    rules_type type = instance->types[rule->nodes[prove_root(instance, false, 0)].slot];
+    for (int side = 0; side < 2; side++) {
+        util_text_printf(out, "  the %s gives ", side ? "result" : "pattern");
+        for (unsigned lane = 0; lane < prove_count_roots(instance); lane++) {
+            util_text_printf(out, "%s", lane ? ", " : "");
+            print_bits(out, type, values[prove_root(instance, side, lane)]);
+        }
+        util_text_printf(out, "\n");
+    }
+}
+
+static void print_roots(const explainer *x, bool of_result)
+{
+    for (unsigned lane = 0; lane < prove_count_roots(x->instance); lane++) {
+        util_text_printf(x->out, "%s", lane ? ", " : "");
+        print_value(x, prove_root(x->instance, of_result, lane),
+                    value_of(x, of_result ? "shown_result" : "shown_pattern", (int)lane));
+    }
 }
 
 static void print_variable(const explainer *x, unsigned index)
@@ -164,6 +178,11 @@ void prove_print_counterexample(util_text *out, prove_solver *solver,
     unsigned shown = 0;
     print_heading(out, instance);
     for (unsigned i = 0; i <= rule->condition; i++) {
+        if (rule->nodes[i].op == ARITH_USED_BITS) {
+            util_text_printf(out, "    (used_bits) = ");
+            print_value(&x, i, value_of(&x, "n", (int)i));
+            util_text_printf(out, "\n");
+        }
         if (!print_name(out, rule, &rule->nodes[i], &shown))
             continue;
         if (rule->nodes[i].op == ARITH_VARIABLE)
@@ -173,13 +192,13 @@ void prove_print_counterexample(util_text *out, prove_solver *solver,
         util_text_printf(out, "\n");
     }
     util_text_printf(out, "  the pattern %s ", has_choices ? "may give" : "gives");
-    print_value(&x, rule->pattern, value_of(&x, "shown_pattern", -1));
+    print_roots(&x, false);
     if (strcmp(value_of(&x, "result_traps", -1), "true") == 0) {
         util_text_printf(out, "\n  the result is undefined: it divides by zero, or leaves an "
                               "operation's domain\n");
         return;
     }
     util_text_printf(out, "\n  the result %s ", has_choices ? "may give" : "gives");
-    print_value(&x, rule->result, value_of(&x, "shown_result", -1));
+    print_roots(&x, true);
     util_text_printf(out, "%s\n", has_choices ? ", which the pattern never does" : "");
 }

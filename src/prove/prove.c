@@ -54,6 +54,19 @@ bool prove_first_types(const rules_rule *rule, uint8_t *types)
     return twins_agree(rule, types) || prove_next_types(rule, types);
 }
 
+static prove_instance first_instance(const rules_rule *rule)
+{
+    prove_instance instance = {.rule = rule};
+    prove_first_types(rule, instance.types);
+    prove_first_lanes(&instance);
+    return instance;
+}
+
+static bool next_instance(prove_instance *instance)
+{
+    return prove_next_lanes(instance) || prove_next_types(instance->rule, instance->types);
+}
+
 /* As near to the instance as can be, with 32 bits wherever the rule allows them. */
 static bool widen_to_usual(prove_instance *instance)
 {
@@ -186,7 +199,7 @@ static verdict decide_by_cases(prover *p, prove_instance instance, unsigned seco
 
 /* One rule. Each of these returns why it fails, or NULL. */
 
-static const char *check_form(const rules_rule *rule)
+static const char *check_form(prover *p, const rules_rule *rule)
 {
     for (unsigned i = 0; (rule->needs & RULES_REAL) && i <= rule->condition; i++) {
         const rules_node *node = &rule->nodes[i];
@@ -194,13 +207,18 @@ static const char *check_form(const rules_rule *rule)
             !arith_float_is_finite(64, node->value))
             return "  the rule is about the reals, and infinity is not one of them\n";
     }
-    uint8_t types[RULES_MAX_SLOTS];
-    unsigned count = prove_first_types(rule, types);
-    while (count && count <= MAX_INSTANCES && prove_next_types(rule, types))
-        count++;
-    if (count > MAX_INSTANCES)
-        return "  the rule has too many combinations of widths; fix some, as in x@32\n";
-    return count ? NULL : "  no widths fit the rule\n";
+    if (!prove_first_types(rule, (uint8_t[RULES_MAX_SLOTS]){0}))
+        return "  no widths fit the rule\n";
+    prove_instance instance = first_instance(rule);
+    unsigned count = 0;
+    do {
+        if (++count > MAX_INSTANCES)
+            return "  the rule has too many combinations of widths; fix some, as in x@32\n";
+        if (!prove_spell_out(&p->arena, &instance, PROVE_PRECISELY).rule ||
+            !prove_spell_out(&p->arena, &instance, PROVE_ROUGHLY).rule)
+            return "  the rule is too large to prove lane by lane; split it\n";
+    } while (next_instance(&instance));
+    return NULL;
 }
 
 static const char *check_applies(prover *p, const rules_rule *rule)
@@ -212,15 +230,15 @@ static const char *check_applies(prover *p, const rules_rule *rule)
     }
     if (rule->condition == rule->result && !rule->needs && !may_be_undefined)
         return NULL;
-    prove_instance instance = {.rule = rule};
-    for (bool more = prove_first_types(rule, instance.types); more;
-         more = prove_next_types(rule, instance.types)) {
-        prove_answer answer = ask(p, &instance, PROVE_APPLIES, p->options.seconds);
+    prove_instance instance = first_instance(rule);
+    do {
+        prove_instance scalar = prove_spell_out(&p->arena, &instance, PROVE_ROUGHLY);
+        prove_answer answer = ask(p, &scalar, PROVE_APPLIES, p->options.seconds);
         if (answer != PROVE_UNSAT)
             return answer == PROVE_SAT
                        ? NULL
                        : "  the solver could not tell if the precondition can hold\n";
-    }
+    } while (next_instance(&instance));
     return "  the precondition can never hold, so the rule would never apply\n";
 }
 
@@ -238,19 +256,19 @@ static const char *repeated_variable(const rules_rule *rule, int *length)
 static const char *undecided(prover *p, const prove_instance *instance, verdict outcome)
 {
     util_text why = {.arena = &p->arena};
-    prove_instance usual = *instance;
-    uint64_t values[RULES_MAX_NODES];
+    prove_instance usual = *instance,
+                   scalar = prove_spell_out(&p->arena, instance, PROVE_PRECISELY);
+    uint64_t values[PROVE_MAX_NODES];
     int length = 0;
-    const char *repeated = repeated_variable(instance->rule, &length);
-    if (!widen_to_usual(&usual))
-        usual = *instance;
-    if (prove_find_by_sampling(&usual, values)) {
+    const char *repeated = repeated_variable(scalar.rule, &length);
+    usual = prove_spell_out(&p->arena, widen_to_usual(&usual) ? &usual : instance, PROVE_TO_SAMPLE);
+    if (usual.rule && prove_find_by_sampling(&usual, values)) {
         prove_print_sample(&why, &usual, values);
     } else if (outcome == FAILS) {
         util_text_printf(&why,
                          "  the prover knows little of %s, and found neither a proof nor a "
                          "counterexample\n",
-                         arith_ops[prove_opaque_op(instance)].name);
+                         arith_ops[prove_opaque_op(&scalar)].name);
     } else if (outcome == UNDECIDED_IF_OPEN && repeated) {
         util_text_printf(&why,
                          "  the result repeats %.*s, and each use of an undefined value may differ;"
@@ -269,6 +287,7 @@ static const char *undecided(prover *p, const prove_instance *instance, verdict 
 static const char *best_example(prover *p, prove_instance instance)
 {
     if (widen_to_usual(&instance)) {
+        instance = prove_spell_out(&p->arena, &instance, PROVE_PRECISELY);
         instance.wants_simple_values = true;
         if (decide(p, &instance, SECONDS_FOR_A_BETTER_EXAMPLE) == HOLDS) {
             instance.wants_simple_values = false;
@@ -278,18 +297,31 @@ static const char *best_example(prover *p, prove_instance instance)
     return p->example.chars.data;
 }
 
+/* Most rules that pack fractions on both sides hold however those are rounded. */
+static bool holds_roughly(prover *p, const prove_instance *instance)
+{
+    const rules_rule *rule = instance->rule;
+    if (!has_op(rule, rule->pattern + 1u, rule->result, ARITH_PACK_UNORM_2X16,
+                ARITH_PACK_SNORM_4X8))
+        return false;
+    prove_instance rough = prove_spell_out(&p->arena, instance, PROVE_ROUGHLY);
+    return ask(p, &rough, PROVE_GUESSED, p->options.seconds) == PROVE_UNSAT;
+}
+
 static const char *check_holds(prover *p, const rules_rule *rule)
 {
-    prove_instance instance = {.rule = rule};
-    for (bool more = prove_first_types(rule, instance.types); more;
-         more = prove_next_types(rule, instance.types)) {
-        verdict outcome = decide_by_cases(p, instance, p->options.seconds);
+    prove_instance instance = first_instance(rule);
+    do {
+        if (holds_roughly(p, &instance))
+            continue;
+        prove_instance scalar = prove_spell_out(&p->arena, &instance, PROVE_PRECISELY);
+        verdict outcome = decide_by_cases(p, scalar, p->options.seconds);
         /* A model makes up the values of an opaque operation, so it is no counterexample. */
-        if (outcome == FAILS && !prove_opaque_op(&instance))
+        if (outcome == FAILS && !prove_opaque_op(&scalar))
             return best_example(p, instance);
         if (outcome != HOLDS)
             return undecided(p, &instance, outcome);
-    }
+    } while (next_instance(&instance));
     return NULL;
 }
 
@@ -305,7 +337,7 @@ static void prove_each(prover *p, const rules_rule *rules, uint32_t count, util_
         const rules_rule *rule = &rules[i];
         if (p->options.progress)
             p->options.progress(p->options.user, i, count, rule->name);
-        const char *failure = check_form(rule);
+        const char *failure = check_form(p, rule);
         failure = failure ? failure : check_applies(p, rule);
         failure = failure ? failure : check_holds(p, rule);
         if (failure)

@@ -31,6 +31,7 @@ static uint64_t best_fact(arith_op op, uint64_t operand, unsigned bits)
     case ARITH_BIT_SIZE: return bits;
     case ARITH_KNOWN_ZEROS: return ~operand & util_mask(bits);
     case ARITH_IS_MASK: return operand == 0 || operand == util_mask(bits);
+    case ARITH_USED_ONCE:
     case ARITH_DEFINED: return true;
     default: return operand;
     }
@@ -41,6 +42,8 @@ static bool evaluate_node(const prove_instance *instance, unsigned index, unsign
 {
     const rules_node *node = &instance->rule->nodes[index];
     rules_type type = type_at(instance, index);
+    if (arith_is(node->op, ARITH_USES)) /* they may not see the difference */
+        return false;
     if (node->op >= ARITH_VARIABLE) {
         values[index] = node->op == ARITH_VARIABLE  ? pick_value(type, trial, node->args[0])
                         : node->op == ARITH_LITERAL ? rules_literal(node, type)
@@ -60,19 +63,28 @@ static bool evaluate_node(const prove_instance *instance, unsigned index, unsign
            (!rules_is_float(type) || arith_float_is_finite(bits, values[index]));
 }
 
-static bool results_differ(const prove_instance *instance, const uint64_t *values)
+static bool lanes_differ(const prove_instance *instance, const uint64_t *values, unsigned lane)
 {
-    const rules_rule *rule = instance->rule;
-    rules_type type = type_at(instance, rule->pattern);
-    bool over_reals = rule->needs & RULES_REAL;
+    unsigned pattern = prove_root(instance, false, lane), result = prove_root(instance, true, lane);
+    rules_type type = type_at(instance, pattern);
+    bool over_reals = instance->rule->needs & RULES_REAL;
     if (!rules_is_float(type)) /* over the reals, rounding alone might have flipped a comparison */
-        return !over_reals && values[rule->pattern] != values[rule->result];
-    double before = prove_float_value(rules_type_bits(type), values[rule->pattern]);
-    double after = prove_float_value(rules_type_bits(type), values[rule->result]);
+        return !over_reals && values[pattern] != values[result];
+    double before = prove_float_value(rules_type_bits(type), values[pattern]);
+    double after = prove_float_value(rules_type_bits(type), values[result]);
     return fabs(before - after) > (over_reals ? FAR_BEYOND_ROUNDING * (1 + fabs(before)) : 0);
 }
 
-bool prove_find_by_sampling(const prove_instance *instance, uint64_t values[RULES_MAX_NODES])
+static bool results_differ(const prove_instance *instance, const uint64_t *values)
+{
+    for (unsigned lane = 0; lane < prove_count_roots(instance); lane++) {
+        if (lanes_differ(instance, values, lane))
+            return true;
+    }
+    return false;
+}
+
+bool prove_find_by_sampling(const prove_instance *instance, uint64_t values[PROVE_MAX_NODES])
 {
     const rules_rule *rule = instance->rule;
     /* One jump of a floor or a comparison can come from rounding, so the reals want many. */

@@ -6,6 +6,6 @@
 #include "prove/encode.h"
 
 /* If it finds one, `values` has the bits of each of the rule's nodes. */
-bool prove_find_by_sampling(const prove_instance *instance, uint64_t values[RULES_MAX_NODES]);
+bool prove_find_by_sampling(const prove_instance *instance, uint64_t values[PROVE_MAX_NODES]);
 
 #endif

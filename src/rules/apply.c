@@ -22,7 +22,7 @@ static bool ask(const rules_binding *binding, const rules_node *node, uint64_t *
     const rules_node *variable = &binding->rule->nodes[node->args[0]];
     unsigned bits = rules_type_bits(binding->types[variable->slot]);
     arith_facts facts;
-    if (node->op == ARITH_BIT_SIZE || node->op == ARITH_DEFINED) {
+    if (node->op == ARITH_BIT_SIZE || node->op == ARITH_DEFINED || node->op == ARITH_USED_ONCE) {
         *answer = node->op == ARITH_BIT_SIZE
                       ? bits
                       : binding->ask(binding->user, node->op, variable->args[0], NULL);
@@ -32,12 +32,12 @@ static bool ask(const rules_binding *binding, const rules_node *node, uint64_t *
         return false;
     switch (node->op) {
     case ARITH_KNOWN_ZEROS: *answer = facts.known.zeros & util_mask(bits); break;
-    case ARITH_KNOWN_ONES: *answer = facts.known.ones; break;
     case ARITH_FLOWER_BOUND:
     case ARITH_LOWER_BOUND: *answer = facts.range.low; break;
     case ARITH_FUPPER_BOUND:
     case ARITH_UPPER_BOUND: *answer = facts.range.high; break;
-    default: *answer = (facts.booleanness & ARITH_ZERO_OR_ONES) != 0; break;
+    case ARITH_IS_MASK: *answer = (facts.booleanness & ARITH_ZERO_OR_ONES) != 0; break;
+    default: *answer = facts.known.ones; break;
     }
     return true;
 }
@@ -73,7 +73,7 @@ static bool evaluate_node(rules_binding *binding, unsigned index, unsigned lane,
         int length;
         const char *name = rules_node_name(binding->rule, node, &length);
         *value = rules_has_option(binding->set, name, (size_t)length);
-    } else if (!(arith_ops[node->op].flags & ARITH_FACT
+    } else if (!(arith_is(node->op, ARITH_FACT | ARITH_USES)
                      ? ask(binding, node, value)
                      : compute(binding, node, lane, is_relaxed, value))) {
         return false;

@@ -63,7 +63,8 @@ static inline bool rules_backtrack(rules_swaps *swaps)
     return true;
 }
 
-/* Answers ARITH_DEFINED. For any other question it gives the facts, or false if it may not. */
+/* Answers ARITH_DEFINED and ARITH_USED_ONCE. For any other question it gives the facts, or false if
+ * it may not. What is known of the uses of the pattern's value comes as its known ones. */
 typedef bool (*rules_ask_fn)(void *user, arith_op question, unsigned variable, arith_facts *facts);
 
 /* A pattern that fits. It is large, and filled only as far as the rule needs. */

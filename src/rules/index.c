@@ -25,20 +25,19 @@ static void mark_operand(uint64_t *rows, uint32_t form, unsigned position, const
         for (unsigned class = RULES_CLASS_ZERO; class <= RULES_CLASS_CONSTANT; class ++)
             mark(rows, RULES_ROW(position, class), form);
     } else {
-        unsigned class = operand->op == ARITH_VARIABLE ? RULES_CLASS_ANY : operand->op;
+        bool is_any = operand->op == ARITH_VARIABLE || arith_is(operand->op, ARITH_VECTOR);
+        unsigned class = is_any ? RULES_CLASS_ANY : operand->op;
         mark(rows, RULES_ROW(position, class), form);
     }
 }
 
 static void mark_needs(uint64_t *rows, uint32_t form, const rules_rule *rule)
 {
+    if (rule->is_late)
+        mark(rows, RULES_ROW_LATE, form);
     for (unsigned i = 0; i <= rule->condition; i++) {
         const rules_node *node = &rule->nodes[i];
-        if (rule->needs || ((node->flags & RULES_ONCE) && i != rule->pattern) ||
-            arith_is(node->op, ARITH_ANALYSIS))
-            mark(rows, RULES_ROW_LATE, form);
-        if (((node->flags & RULES_ONCE) && i != rule->pattern) ||
-            arith_is(node->op, ARITH_REAL_BOUND))
+        if (rules_needs_uses(rule, i) || rule->shapes || arith_is(node->op, ARITH_REAL_BOUND))
             mark(rows, RULES_ROW_ONCE, form);
         if (node->op == ARITH_OPTION && (node->flags & RULES_REQUIRED))
             mark(rows, RULES_ROW_OPTION, form);
@@ -93,8 +92,15 @@ static uint16_t add_forms(const rules_table *table, uint16_t *forms, uint64_t *r
 void rules_index(util_arena *arena, rules_table *table)
 {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < table->num_rules; i++)
-        count += count_forms(&table->rules[i]);
+    for (uint32_t i = 0; i < table->num_rules; i++) {
+        const rules_rule *rule = &table->rules[i];
+        count += count_forms(rule);
+        if (rule->is_identity)
+            continue;
+        table->has_vector_roots |= arith_is(rule->nodes[rule->pattern].op, ARITH_VECTOR);
+        for (unsigned k = rule->pattern; k <= rule->condition; k++)
+            table->asks_about_uses |= arith_is(rule->nodes[k].op, ARITH_USES);
+    }
     table->row_words = (uint32_t)UTIL_BITSET_WORDS(count);
     uint16_t *forms = UTIL_NEW(arena, uint16_t, count);
     uint64_t *rows = UTIL_NEW(arena, uint64_t, (size_t)table->row_words * RULES_ROW_COUNT);

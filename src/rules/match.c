@@ -7,16 +7,6 @@ typedef struct attempt {
     rules_match *match;
 } attempt;
 
-static bool fits_type(const attempt *a, const rules_node *node, ir_type *type)
-{
-    if (!type->lanes || !(a->rule->types[node->slot] >> rules_type_of(type) & 1))
-        return false;
-    ir_type **bound = &a->match->types[node->slot];
-    if (!*bound)
-        *bound = type;
-    return (*bound)->kind == type->kind && (*bound)->bits == type->bits;
-}
-
 /* Constants of the two signednesses, or of a scalar and its splat, are one value to a rule. */
 static bool same_constant(const ir_module *m, const ir_inst *x, const ir_inst *y)
 {
@@ -43,13 +33,6 @@ static bool fits_leaf(const attempt *a, const rules_node *node, ir_inst *value)
     return !(node->flags & RULES_CONSTANT) || ir_const_lanes(a->m, value, lanes);
 }
 
-/* Rebuilding an instruction inside a loop that it was outside of is as bad as a second use. */
-static bool is_used_once(const attempt *a, const ir_inst *value)
-{
-    return value->uses <= 1 && value->block && value->block->loop == a->block->loop &&
-           !ir_must_keep_form(value) && !ir_must_keep_form(a->match->values[a->rule->pattern]);
-}
-
 /* A parent comes after its children, so going backward each node already has its value. */
 static bool fits(const attempt *a, bool root_swapped)
 {
@@ -61,7 +44,7 @@ static bool fits(const attempt *a, bool root_swapped)
     for (unsigned index = rule->pattern + 1u; index--;) {
         const rules_node *node = &rule->nodes[index];
         ir_inst *value = match->values[index];
-        if (!fits_type(a, node, value->type))
+        if (!rules_bind_type(rule, node, value->type, match))
             return false;
         if (node->op >= ARITH_VARIABLE) {
             if (!fits_leaf(a, node, value))
@@ -74,7 +57,8 @@ static bool fits(const attempt *a, bool root_swapped)
         unsigned swapped = root_swapped;
         if (index != rule->pattern) {
             if ((value->flags & (IR_DECORATED | IR_NON_UNIFORM)) ||
-                ((node->flags & RULES_ONCE) && !is_used_once(a, value)))
+                ((node->flags & RULES_ONCE) &&
+                 !rules_is_used_once(value, match->values[rule->pattern], a->block)))
                 return false;
             swapped = rules_next_swap(&match->swaps, node->op);
         }

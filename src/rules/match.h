@@ -26,6 +26,27 @@ static inline rules_type rules_type_of(const ir_type *type)
     return (rules_type)(util_trailing_zeros32(type->bits) - (type->kind == IR_INT ? 2 : -1));
 }
 
+/* Whether the node may have the type, which is then that of its slot. */
+static inline bool rules_bind_type(const rules_rule *rule, const rules_node *node, ir_type *type,
+                                   rules_match *match)
+{
+    if (!type->lanes || !(rule->types[node->slot] >> rules_type_of(type) & 1))
+        return false;
+    ir_type **bound = &match->types[node->slot];
+    if (!*bound)
+        *bound = type;
+    return (*bound)->kind == type->kind && (*bound)->bits == type->bits;
+}
+
+/* Rebuilding an instruction inside a loop that it was outside of is as bad as a second use. `block`
+ * is where the root is to be. */
+static inline bool rules_is_used_once(const ir_inst *value, const ir_inst *root,
+                                      const ir_block *block)
+{
+    return value->uses <= 1 && value->block && value->block->loop == block->loop &&
+           !ir_must_keep_form(value) && !ir_must_keep_form(root);
+}
+
 static inline bool rules_is_sign_cast(const ir_module *m, const ir_inst *inst)
 {
     if (inst->op != OP_Bitcast || inst->type->kind != IR_INT ||

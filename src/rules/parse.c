@@ -26,7 +26,7 @@ typedef struct parser {
 
 /* Other names, and operations that SPIR-V spells with several. Each body uses each operand once. */
 typedef struct shorthand {
-    char name[16];
+    char name[20];
     uint8_t num_operands;
     char body[48];
 } shorthand;
@@ -57,6 +57,7 @@ static const shorthand shorthands[] = {
     {"or", 2, "(ior a b)"},
     {"zero_or_one", 1, "(ult (upper_bound a) 2)"},
     {"nonnegative", 1, "(ilt (known_zeros a) 0)"},
+    {"only_low_bits", 1, "(ieq (ushr (used_bits) a) 0x0)"},
 };
 
 #define FAIL(p, at, ...) rules_syntax_error(&(p)->lexer, at, __VA_ARGS__)
@@ -258,6 +259,44 @@ static unsigned parse_variable(parser *p, rules_token word, rules_token written)
     return add_node(p, written.start, node, 0xff);
 }
 
+static unsigned add_operation(parser *p, const char *at, arith_op op, const uint8_t *args);
+
+/* Small letters name lanes of the first operand, and capitals those of the second. */
+static uint64_t read_picks(const parser *p, rules_token letters, arith_op op)
+{
+    static const char names[] = "xyzwXYZW";
+    const char *what = op == ARITH_SHUFFLE
+                           ? "a shuffle takes 2 to 4 of xyzw from its first operand and XYZW from "
+                             "its second, and some of each"
+                           : "a swizzle is 1 to 4 of the letters xyzw";
+    uint64_t picks = 0;
+    unsigned sources = 0;
+    for (int i = 0; i < letters.length; i++) {
+        const char *name = strchr(names, letters.start[i]);
+        if (!name || i == RULES_MAX_LANES)
+            FAIL(p, letters.start + i, "%s", what);
+        picks |= (uint64_t)(RULES_PICK_PRESENT | (name - names)) << 4 * i;
+        sources |= (name - names) & RULES_PICK_SECOND ? 2 : 1;
+    }
+    if (sources != (op == ARITH_SHUFFLE ? 3 : 1))
+        FAIL(p, letters.start, "%s", what);
+    return picks;
+}
+
+/* As in v.zyx. */
+static unsigned parse_swizzled(parser *p, rules_token word, rules_token written)
+{
+    const char *dot = memchr(word.start, '.', (size_t)word.length);
+    if (!dot)
+        return parse_variable(p, word, written);
+    rules_token letters = {word.kind, dot + 1, (int)(word.start + word.length - dot - 1)};
+    word.length -= letters.length + 1;
+    uint8_t variable = (uint8_t)parse_variable(p, word, written);
+    unsigned index = add_operation(p, written.start, ARITH_SWIZZLE, &variable);
+    p->draft.nodes[index].value = read_picks(p, letters, ARITH_SWIZZLE);
+    return index;
+}
+
 static unsigned parse_leaf(parser *p)
 {
     if (is_word(p->lexer.token, "if") || is_word(p->lexer.token, "needs"))
@@ -273,7 +312,7 @@ static unsigned parse_leaf(parser *p)
     } else if (is_digit(word.start[0]) || strchr("+-.", word.start[0]) || is_word(word, "inf")) {
         index = parse_number(p, word, word.start);
     } else {
-        index = parse_variable(p, word, written);
+        index = parse_swizzled(p, word, written);
     }
     p->draft.types[index] &= types;
     return index;
@@ -299,9 +338,30 @@ static const shorthand *find_shorthand(rules_token word)
     return NULL;
 }
 
+/* It is always an instruction, which the optimizer folds if its operands are constants. */
+static unsigned add_vector_operation(parser *p, const char *at, arith_op op, const uint8_t *args)
+{
+    const arith_op_info *info = &arith_ops[op];
+    if (p->part == IN_CONDITION)
+        FAIL(p, at, "a condition works lane by lane, so it cannot have %s", info->name);
+    if (op == ARITH_LANE) {
+        const rules_node *index = &p->draft.nodes[args[1]];
+        if (index->op == ARITH_LITERAL
+                ? index->value >= RULES_MAX_LANES
+                : index->op != ARITH_VARIABLE || !(index->flags & RULES_CONSTANT))
+            FAIL(p, p->draft.places[args[1]], "a lane is 0, 1, 2, 3 or a constant such as #i");
+    }
+    rules_node node = {.op = (uint8_t)op};
+    memcpy(node.args, args, info->num_operands);
+    p->draft.mixes_lanes = true;
+    return add_node(p, at, node, 0xff);
+}
+
 static unsigned add_operation(parser *p, const char *at, arith_op op, const uint8_t *args)
 {
     const arith_op_info *info = &arith_ops[op];
+    if (arith_is(op, ARITH_VECTOR))
+        return add_vector_operation(p, at, op, args);
     rules_node node = {.op = (uint8_t)op, .flags = p->part == IN_PATTERN ? 0 : RULES_CONSTANT};
     for (unsigned i = 0; i < info->num_operands; i++) {
         const rules_node *operand = &p->draft.nodes[args[i]];
@@ -368,7 +428,9 @@ static unsigned parse_operation(parser *p)
     if (!op && !known)
         FAIL(p, word.start, "unknown operation '%.*s'", word.length, word.start);
 
-    unsigned wanted = op ? arith_ops[op].num_operands : known->num_operands, count = 0;
+    bool has_picks = op == ARITH_SWIZZLE || op == ARITH_SHUFFLE;
+    unsigned wanted = op ? arith_ops[op].num_operands + has_picks : known->num_operands, count = 0;
+    uint64_t picks = 0;
     uint8_t args[ARITH_MAX_OPERANDS] = {0};
     while (p->lexer.token.kind == RULES_TOKEN_OPEN || p->lexer.token.kind == RULES_TOKEN_WORD ||
            p->lexer.token.kind == RULES_TOKEN_CLOSE) {
@@ -378,7 +440,10 @@ static unsigned parse_operation(parser *p)
                  wanted, wanted == 1 ? "" : "s");
         if (closes)
             break;
-        args[count++] = (uint8_t)parse_expression(p);
+        if (++count == wanted && has_picks)
+            picks = read_picks(p, take(p, RULES_TOKEN_WORD, "lanes, such as zyx"), op);
+        else
+            args[count - 1] = (uint8_t)parse_expression(p);
     }
     if (count < wanted)
         expected(p, "an operand");
@@ -386,6 +451,7 @@ static unsigned parse_operation(parser *p)
     unsigned index;
     if (op) {
         index = add_operation(p, word.start, op, args);
+        p->draft.nodes[index].value = picks;
     } else {
         rules_lexer body = rules_lexer_start(p->lexer.trap, "", known->body, strlen(known->body));
         index = expand(p, word.start, &body, args);
@@ -457,7 +523,8 @@ static void find_examined_operands(rules_draft *draft)
 {
     const rules_node *nodes = draft->nodes, *root = &nodes[draft->rule.pattern];
     for (unsigned i = 0; i < draft->num_nodes; i++) {
-        for (unsigned arg = 0; arg < arith_ops[root->op].num_operands; arg++) {
+        for (unsigned arg = 0; !draft->mixes_lanes && arg < arith_ops[root->op].num_operands;
+             arg++) {
             const rules_node *operand = &nodes[root->args[arg]];
             if (arith_is(nodes[i].op, ARITH_ANALYSIS) && operand->op == ARITH_VARIABLE &&
                 operand->args[0] == nodes[nodes[i].args[0]].args[0])
@@ -466,16 +533,16 @@ static void find_examined_operands(rules_draft *draft)
     }
 }
 
-static void check_float_bounds(parser *p)
+static void check_operations(parser *p)
 {
     const rules_draft *draft = &p->draft;
     for (unsigned i = 0; i < draft->num_nodes; i++) {
-        const char *name = arith_ops[draft->nodes[i].op].name;
-        if (!arith_is(draft->nodes[i].op, ARITH_REAL_BOUND))
-            continue;
-        if (!(draft->rule.needs & RULES_REAL))
+        arith_op op = draft->nodes[i].op;
+        const char *name = arith_ops[op].name;
+        if (arith_is(op, ARITH_REAL_BOUND) && !(draft->rule.needs & RULES_REAL))
             FAIL(p, draft->places[i], "%s holds over the reals, so the rule needs reassoc", name);
-        if (draft->rule.is_lowered)
+        if (draft->rule.is_lowered &&
+            (op == ARITH_USED_ONCE || arith_is(op, ARITH_REAL_BOUND | ARITH_USES | ARITH_VECTOR)))
             FAIL(p, draft->places[i], "%s is not known in the lowered form", name);
     }
 }
@@ -512,12 +579,18 @@ static rules_rule parse_rule(parser *p, util_arena *arena, const char *name)
     }
     for (unsigned i = 0; rule->is_lowered && i < draft->num_nodes; i++)
         draft->types[i] &= RULES_LOWERED_TYPES;
-    check_float_bounds(p);
+    check_operations(p);
     rules_infer(&p->lexer, draft);
     find_examined_operands(draft);
     rule->text = util_text_string(&p->text);
     rule->nodes = memcpy(UTIL_NEW_RAW(arena, rules_node, draft->num_nodes), draft->nodes,
                          draft->num_nodes * sizeof(rules_node));
+    for (unsigned i = 0; i < draft->num_nodes; i++)
+        rule->is_late |=
+            rule->needs || rules_needs_uses(rule, i) || arith_is(rule->nodes[i].op, ARITH_ANALYSIS);
+    if (draft->mixes_lanes)
+        rule->shapes = memcpy(UTIL_NEW_RAW(arena, rules_shape, draft->num_nodes), draft->shapes,
+                              draft->num_nodes * sizeof(rules_shape));
     return *rule;
 }
 

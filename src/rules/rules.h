@@ -9,6 +9,7 @@
 #define RULES_MAX_VARIABLES 8
 #define RULES_MAX_SLOTS 12
 #define RULES_MAX_RULES 4096
+#define RULES_MAX_LANES 4 /* in a rule that mixes lanes */
 
 /* The type of a lane. A set of types has a bit for each. */
 typedef enum rules_type {
@@ -73,17 +74,38 @@ typedef struct rules_node {
     uint8_t args[ARITH_MAX_OPERANDS]; /* earlier nodes; a variable has its number in the first */
     uint16_t half;                    /* a float literal, at its narrower widths */
     uint32_t single;
-    uint64_t value; /* of a literal; for a variable or an option, where `text` names it */
+    /* Of a literal; where `text` names a variable or an option; the picks of a shuffle. */
+    uint64_t value;
 } rules_node;
+
+/* A swizzle or a shuffle has four bits for each lane that it picks. */
+enum {
+    RULES_PICK_LANE = 3,
+    RULES_PICK_SECOND = 4, /* from the second operand */
+    RULES_PICK_PRESENT = 8
+};
+
+static inline unsigned rules_pick(const rules_node *node, unsigned lane)
+{
+    return node->value >> 4 * lane & 0xf;
+}
+
+/* Of a node in a rule that mixes lanes. */
+typedef struct rules_shape {
+    uint8_t leader; /* the first node that must have as many lanes */
+    uint8_t lanes;  /* bit n is set if it may have n */
+} rules_shape;
 
 typedef struct rules_rule {
     const char *name;
     const char *text; /* on one line, without the name or comments */
     /* Three trees, one after the other, each with its root last. */
     const rules_node *nodes;
+    const rules_shape *shapes;          /* by node; NULL if the rule works lane by lane */
     uint8_t pattern, result, condition; /* the roots; no condition is the same as `result` */
     uint8_t needs;
     uint8_t examined; /* a bit for each operand of the pattern's root whose facts it asks for */
+    bool is_late;     /* it needs counts of uses, float permissions or facts */
     bool is_lowered;  /* it applies to the lowered form alone */
     bool is_identity; /* it is proved, and never matched */
     uint8_t num_slots;
@@ -110,7 +132,7 @@ static inline uint64_t rules_literal(const rules_node *node, rules_type type)
 static inline const char *rules_node_name(const rules_rule *rule, const rules_node *node,
                                           int *length)
 {
-    *length = (int)strcspn(rule->text + node->value, " ()@");
+    *length = (int)strcspn(rule->text + node->value, node->op == ARITH_OPTION ? " ()@" : " ()@.");
     return rule->text + node->value;
 }
 
@@ -134,7 +156,7 @@ enum {
     /* The forms that need... */
     RULES_ROW_SAME = RULES_ROW(RULES_INDEXED_OPERANDS, 0), /* equal first and second operands */
     RULES_ROW_LATE,   /* counts of uses, float permissions or facts */
-    RULES_ROW_ONCE,   /* counts of uses, or bounds on floats: the lowered form has neither */
+    RULES_ROW_ONCE,   /* uses, bounds on floats or vectors: the lowered form has none of them */
     RULES_ROW_OPTION, /* a target option */
     /* The forms whose last operand may be a bool; then an integer; then a float. */
     RULES_ROW_KIND,
@@ -161,6 +183,8 @@ typedef struct rules_table {
     uint16_t first_form[ARITH_FIRST_FUNCTION + 1]; /* by root */
     /* By root: from here on, its forms are those of rules for the lowered form alone. */
     uint16_t first_lowered_form[ARITH_FIRST_FUNCTION];
+    bool has_vector_roots; /* such rules have no forms, and are tried one by one */
+    bool asks_about_uses;
 } rules_table;
 
 extern const rules_table rules_builtin;
@@ -189,6 +213,16 @@ bool rules_add_option(util_arena *arena, rules_set **set, const char *name);
 bool rules_has_option(const rules_set *set, const char *name, size_t length);
 uint32_t rules_count(const rules_set *set);
 const rules_rule *rules_at(const rules_set *set, uint32_t index);
+
+static inline bool rules_have_vector_roots(const rules_set *set)
+{
+    return rules_builtin.has_vector_roots || (set && set->user && set->user->has_vector_roots);
+}
+
+static inline bool rules_ask_about_uses(const rules_set *set)
+{
+    return rules_builtin.asks_about_uses || (set && set->user && set->user->asks_about_uses);
+}
 
 static inline bool rules_is_disabled(const rules_set *set, uint32_t index)
 {

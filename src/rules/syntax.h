@@ -42,9 +42,19 @@ typedef struct rules_draft {
     uint8_t types[RULES_MAX_NODES]; /* what the node's own text allows */
     /* For a literal written as an integer, the bits of the same number as a double. */
     uint64_t as_double[RULES_MAX_NODES];
+    bool mixes_lanes;
+    rules_shape shapes[RULES_MAX_NODES];
 } rules_draft;
 
-/* Gives the nodes their slots, the slots their types, and float literals their bits. */
+static inline bool rules_needs_uses(const rules_rule *rule, unsigned index)
+{
+    const rules_node *node = &rule->nodes[index];
+    return ((node->flags & RULES_ONCE) && index != rule->pattern) || node->op == ARITH_USED_ONCE ||
+           arith_is(node->op, ARITH_USES);
+}
+
+/* Gives the nodes their slots, the slots their types, float literals their bits, and the nodes of a
+ * rule that mixes lanes their shapes. */
 void rules_infer(const rules_lexer *lexer, rules_draft *draft);
 /* Fills in the forms and rows of a table that has its rules. */
 void rules_index(util_arena *arena, rules_table *table);
