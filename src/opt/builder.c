@@ -217,7 +217,8 @@ static UTIL_NEVER_INLINE ir_inst *emit_extract(opt_builder *b, ir_inst *inst)
 {
     const ir_inst *source = ir_arg(b->m, inst, 0);
     bool may_fold = !source->type->lanes | !source->block | opt_moves_lanes(source) |
-                    (source->op == OP_Undef) | (b->is_late & (source->uses == 1));
+                    (source->op == OP_Undef) | b->has_vector_roots |
+                    (b->is_late & (source->uses == 1));
     if (may_fold || (inst->flags & (IR_DECORATED | IR_VOLATILE)))
         return emit_any(b, inst);
     ir_set_arg(inst, 0, source);

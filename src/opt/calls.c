@@ -7,6 +7,7 @@
 #include "opt/call_sites.h"
 
 /* Merging returns adds levels of its own, and SPIR-V allows 1023. */
+#define MANY_RETURNS 4
 #define MAX_DEPTH 960
 #define MAX_DEPTH_FOR_BACK_ENDS 16000
 /* Instructions that copies may add, beyond a multiple of the module's own. */
@@ -47,18 +48,22 @@ static uint32_t find_call_flags(const ir_module *m, const ir_func *func)
     return opt_may_not_return(func) ? 0 : flags;
 }
 
+/* Mesa nests each case that returns inside the one before, which is too deep to become selects.
+ * Cases that break stay side by side, at the cost of a phi. And in a long chain of `else if` it
+ * carries a flag for the returns through every level. */
 static bool returns_from_cases(const ir_func *func)
 {
-    unsigned count = 0;
+    unsigned in_cases = 0, in_all = 0, in_loops = 0;
     ir_for_block(block, func) {
-        count += block->exit->op == OP_ReturnValue && !block->loop && block->construct &&
-                 block->construct->exit->op == OP_Switch;
+        if (block->exit->op != OP_ReturnValue)
+            continue;
+        in_all++;
+        in_loops += block->loop != NULL;
+        in_cases += !block->loop && block->construct && block->construct->exit->op == OP_Switch;
     }
-    return count > 1;
+    return in_cases > 1 || (in_all >= MANY_RETURNS && !in_loops);
 }
 
-/* Mesa nests each case that returns inside the one before, which is too deep to become selects.
- * Cases that break stay side by side, at the cost of a phi. */
 bool opt_break_from_cases(opt_context *opt, opt_node *node)
 {
     ir_func *func = node->func;

@@ -30,6 +30,9 @@
     NAME(NARROW, "narrow")                                                                         \
     NAME(VECTORIZE, "vectorize")                                                                   \
     NAME(REGROUP, "regroup")                                                                       \
+    PASS(WATCHDOGS, "watchdogs", opt_watchdogs)                                                    \
+    PASS(SHARE, "share", opt_share)                                                                \
+    PASS(LIFT, "lift", opt_lift)                                                                   \
     PASS(HOIST, "hoist", opt_hoist)                                                                \
     NAME(TRANSLATORS, "translators")                                                               \
     PASS(ESSL_100, "essl-100", opt_essl_100)                                                       \

@@ -83,6 +83,7 @@ void opt_simplify_calls(opt_context *opt)
 /* A further round pays only where control flow has changed shape. */
 static void simplify_late(opt_context *opt, ir_func *func)
 {
+    RUN(WATCHDOGS);
     RUN(SELECT);
     for (int round = 0; round < MAX_LATE_ROUNDS; round++) {
         uint32_t num_blocks = func->blocks.count;
@@ -138,8 +139,15 @@ static void simplify_all_late(opt_context *opt)
             simplify_late(opt, func);
     }
     regroup(opt);
-    ir_for_func(func, opt->m)
+    /* Our back ends have no way to take back what would keep too many registers busy. */
+    bool leaves_branches = !opt->options->is_prepared && !opt->options->inline_all;
+    ir_for_func(func, opt->m) {
+        if (leaves_branches && func->blocks.count > 1) {
+            RUN(SHARE);
+            RUN(LIFT);
+        }
         RUN(HOIST);
+    }
 }
 
 /* A prepared module has been through the late passes, and a second time pays only if its constants

@@ -4,6 +4,7 @@
 #include "opt/regroup.h"
 
 #include "opt/edit.h"
+#include "opt/motion.h"
 #include "opt/passes.h"
 
 static unsigned byte_of(const ir_inst *inst, unsigned shift)
@@ -50,6 +51,10 @@ static void find_shared_scales(const ir_module *m, regroup_list open)
         if (inst->uses > 1 && cost_of_taking(inst) < inst->type->lanes && is_scaled_vector(m, inst))
             inst->mark |= REGROUP_SCALED;
         bool is_column = inst->op == OP_MatrixTimesVector;
+        if (inst->op == OP_FMul && inst->uses == 1 && inst->type->lanes > 1) {
+            offer_to_take(m, inst, 0, cost_of_taking(inst));
+            offer_to_take(m, inst, 1, inst->words[0] == inst->words[1] ? 0 : cost_of_taking(inst));
+        }
         if (inst->op == OP_Dot)
             offer_to_take(m, inst, 1, 1);
         if (inst->op == OP_Dot || inst->op == OP_VectorTimesScalar)
@@ -165,15 +170,6 @@ static bool regroup_tree(regrouper *r, ir_inst *root)
     return true;
 }
 
-static void unlink_replaced(const ir_module *m, ir_block *block)
-{
-    for (ir_inst *inst = ir_list_take(&block->body), *next; inst; inst = next) {
-        next = inst->next;
-        if (!inst->ref || m->defs[inst->ref] == inst)
-            ir_list_append(&block->body, inst);
-    }
-}
-
 bool opt_regroup(opt_context *opt)
 {
     ir_module *m = opt->m;
@@ -203,7 +199,7 @@ bool opt_regroup(opt_context *opt)
             UTIL_PUSH(m->scratch, changed, inst->block);
     }
     IR_FOR_EACH(ir_block, block, changed) {
-        unlink_replaced(m, block);
+        opt_unlink_replaced(m, block);
         block->func->mark = true;
     }
     return changed.count;

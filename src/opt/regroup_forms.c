@@ -7,6 +7,12 @@
 #define ONE 0x3f800000u
 #define SIGN 0x80000000u
 
+/* What is the same in each trip of a loop counts as uniform there, as it too is computed once. */
+static bool is_invariant(const ir_inst *value, const ir_block *place)
+{
+    return place->loop && value->block && value->block->index < place->loop->index;
+}
+
 static regroup_rank rank_of(const ir_module *m, ir_inst *value, int depth)
 {
     if (!value->block) {
@@ -21,7 +27,10 @@ static regroup_rank rank_of(const ir_module *m, ir_inst *value, int depth)
     regroup_rank rank = follows_operands && depth < MAX_RANK_DEPTH ? RANK_UNIFORM : RANK_VARYING;
     for (unsigned i = 0; i < value->num_args && rank != RANK_VARYING; i++) {
         ir_inst *arg = ir_arg(m, value, i);
-        rank = ir_is_value(arg) ? rank_of(m, arg, depth + 1) : RANK_VARYING;
+        if (!ir_is_value(arg))
+            rank = RANK_VARYING;
+        else if (value->op == OP_Load || !is_invariant(arg, value->block))
+            rank = rank_of(m, arg, depth + 1);
     }
     value->mark |= rank;
     return rank;
@@ -97,7 +106,8 @@ regroup_form *regroup_leaf(regrouper *r, ir_inst *value)
         return form;
     }
     bool is_splat = regroup_is_splat(value);
-    form->rank = (uint8_t)rank_of(r->m, value, 0);
+    form->rank =
+        (uint8_t)(is_invariant(value, r->root->block) ? RANK_UNIFORM : rank_of(r->m, value, 0));
     form->lanes = (uint8_t)(is_splat ? 1 : count);
     form->is_whole = regroup_is_whole(r->m, value);
     form->name = name_of(r->m, value, is_splat);

@@ -294,7 +294,7 @@ static bool has_factor(const form *f, const form *factor)
 
 static bool is_multiple(form *term, const form *factor)
 {
-    return magnitude(term)->kind == FORM_PRODUCT && has_factor(term, factor);
+    return magnitude(term)->kind != FORM_CONSTANT && has_factor(term, factor);
 }
 
 static form *without_factor(regrouper *r, form *f, const form *factor)
@@ -316,11 +316,14 @@ typedef struct factoring {
 
 static form *shape_sum(regrouper *r, const terms *list, bool is_addend, unsigned tries);
 
-/* Takes the factor out of the terms from `first` on, if that is cheaper. */
-static bool take_out(regrouper *r, factoring *s, unsigned first, form *factor)
+/* Takes a factor of the term `own` out of all that have it, if that is cheaper. Two products were
+ * tried from the earlier one. */
+static bool take_out(regrouper *r, factoring *s, unsigned own, form *factor)
 {
-    unsigned next = first + 1;
-    while (next < s->list.count && !is_multiple(s->list.at[next], factor))
+    unsigned next = 0;
+    while (next < s->list.count &&
+           ((next <= own && magnitude(s->list.at[next])->kind == FORM_PRODUCT) ||
+            !is_multiple(s->list.at[next], factor)))
         next++;
     if (next == s->list.count || !s->tries_left)
         return false;
@@ -360,7 +363,7 @@ static form *shape_sum(regrouper *r, const terms *list, bool is_addend, unsigned
     s.sum = add_up(r, list);
     s.tries_left = tries;
     s.is_addend = is_addend;
-    for (unsigned i = 0; i + 1 < s.list.count && s.tries_left;) {
+    for (unsigned i = 0; i < s.list.count && s.tries_left;) {
         bool is_taken =
             magnitude(s.list.at[i])->kind == FORM_PRODUCT && take_out_any(r, &s, i, s.list.at[i]);
         i = is_taken ? 0 : i + 1;

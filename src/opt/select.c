@@ -1,7 +1,7 @@
 /* Turns a small `if` into selects. Both arms then run, so they may hold only a little work that is
  * safe anywhere. Merge blocks are met inner first, so nested ones flatten in one pass. */
-#include "opt/alias.h"
 #include "opt/edit.h"
+#include "opt/motion.h"
 #include "opt/passes.h"
 
 /* In scalar operations, for both arms together. */
@@ -15,29 +15,6 @@ typedef struct selector {
     uint32_t *next_derivative; /* by block index: the first block from there on that may take one */
 } selector;
 
-/* A read-only load at a constant offset stays within its variable. But the guard may be what keeps
- * a shader from a buffer that is unbound or shorter than its block, or from a vertex or a sample
- * that the draw lacks. */
-static bool is_safe_load(const ir_module *m, const ir_inst *load)
-{
-    ir_inst *pointer = ir_arg(m, load, 0);
-    opt_path path;
-    opt_trace_path(m, pointer, &path);
-    if (opt_space_of(m, pointer) != OPT_SPACE_READ_ONLY || !load->type->lanes || path.is_cut ||
-        path.root->op != OP_Variable)
-        return false;
-    const ir_type *type = path.root->type->element;
-    if (pointer->type->storage == SPV_StorageClass_Uniform || type->op == OP_TypeArray)
-        return false;
-    for (unsigned i = 0; i < path.length; i++) {
-        uint64_t index;
-        if (!ir_const_scalar(path.indices[i], &index) || index >= type->count)
-            return false;
-        type = ir_member_type(m, type, (uint32_t)index);
-    }
-    return true;
-}
-
 static unsigned cost_of(const ir_module *m, const ir_inst *inst)
 {
     if (spv_is(inst->op, SPV_DEBUG))
@@ -45,7 +22,7 @@ static unsigned cost_of(const ir_module *m, const ir_inst *inst)
     if (ir_has_effect(inst) || (ir_forbids(m, inst) & SPV_FORBIDS_MOVING))
         return TOO_COSTLY;
     if (inst->op == OP_Load)
-        return is_safe_load(m, inst) ? 1 : TOO_COSTLY;
+        return opt_is_safe_load(m, inst) ? 1 : TOO_COSTLY;
     if (!spv_is(inst->op, SPV_SPECULATABLE))
         return TOO_COSTLY;
     if (ir_is_access_chain(inst) || inst->op == OP_Bitcast ||

@@ -55,6 +55,7 @@ def arithmetic(assembly):
         ("a * b * s - c * c * s", "FMul4 FMul4 FSub4 FMul4"),
         ("(a * 3.0 + b * 5.0) * 7.0", "VectorTimesScalar4 VectorTimesScalar4 FAdd4"),
         ("(a - 0.25) * 2.0", "VectorTimesScalar4 FAdd4"),
+        ("a + a * s.x + a * s.y", "FAdd FAdd VectorTimesScalar4"),
         ("vec4(dot(a * s.x, b))", "Dot FMul"),
         ("vec4(dot(a, vec4(1, 2, 3, 4)) * 3.0)", "Dot"),
         ("vec4(dot(normalize(a), b))", "Dot InverseSqrt Dot FMul"),
@@ -94,6 +95,18 @@ def test_users_share_out_a_scale_only_if_all_can(regroup):
     assert "Normalize" not in regroup(f"{body};")[0]
     new, old = regroup(f"{body} + n;")
     assert new == old
+
+
+def test_a_scale_leaves_a_square(regroup):
+    new, _ = regroup("vec4 x = a * 3.0; o = vec4(dot(x * x, vec4(1, 2, 3, 4)));")
+    assert arithmetic(new) == "FMul4 Dot"
+
+
+def test_what_a_loop_does_not_change_is_gathered(regroup):
+    loop = "for (int i = 0; i < (u.i & 3); i++) o = sin(x * o * y);"
+    new, _ = regroup(f"vec4 x = a, y = b; o = c; {loop}")
+    x, y = (re.search(rf"(%\w+) = OpLoad %v4float %{name}$", new, re.M)[1] for name in "ab")
+    assert f"OpFMul %v4float {x} {y}\n" in new
 
 
 HASH = """float hash(vec4 p) { p = fract(p * 0.1031); p += dot(p, p.wzxy + 33.33);

@@ -76,7 +76,10 @@ CASES = {
         "(fnormalize (fneg v@32)) => (fneg (fnormalize v)) needs transform",
         "o = max(normalize(-a), normalize(b));",
     ),
-    "any": ("(bany (inot c)) => (inot (ball c))", "o.x = any(not(bvec3(k.x > 5u, isnan(a.xy)))) ? 1 : 2;"),
+    "any": (
+        "(bany (inot c)) => (inot (ball c))",
+        "o.x = any(not(bvec3(k.x > 5u, isnan(a.xy)))) ? 1 : 2;",
+    ),
     "half of a pair": (
         "(lane (unpack_half_2x16 (ushr x 16)) 0) => (lane (unpack_half_2x16 x) 1)",
         "o.x = unpackHalf2x16(k.x >> 16).x; o.y = unpackHalf2x16(k.y >> 16).y;",
@@ -142,9 +145,14 @@ def test_a_counterexample_names_the_lanes(hone, tmp_path):
     (tmp_path / "my.rules").write_text("turn: (ineg v.xy@8) => (ineg v.yx)")
     report = hone("prove", "my.rules", status=1).stdout
     x, y = (int(re.search(rf"v\.{lane} = (-?\d+)", report)[1]) for lane in "xy")
-    before, after = (re.findall(r"(?:gives|,) (-?\d+)", line) for line in report.splitlines()[-3:-1])
+    before, after = (
+        re.findall(r"(?:gives|,) (-?\d+)", line) for line in report.splitlines()[-3:-1]
+    )
     assert x != y and before == after[::-1]
-    assert [(int(value) + given) % 256 for value, given in zip(before, (x, y))] == [0, 0]
+    assert [(int(value) + given) % 256 for value, given in zip(before, (x, y), strict=True)] == [
+        0,
+        0,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -161,7 +169,10 @@ def test_a_counterexample_names_the_lanes(hone, tmp_path):
         ("(lane v 4) => 0", "a lane is 0, 1, 2, 3 or a constant such as #i"),
         ("(lane v i) => 0", "a lane is 0, 1, 2, 3 or a constant such as #i"),
         ("(fmul x #c) => x if (feq (fdot c c) 1.0)", "a condition works lane by lane"),
-        ("(pack_half_2x16 v@64) => 0", "this is a number of another width, but must be a 32-bit float"),
+        (
+            "(pack_half_2x16 v@64) => 0",
+            "this is a number of another width, but must be a 32-bit float",
+        ),
         ("(fneg x) => x if (only_low_bits 8)", "this is a float, but must be an integer"),
         ("(iadd x (used_bits)) => x", "a pattern cannot match it"),
         ("(imul24 x y) => x if (only_one_use)", "only_one_use is not known in the lowered form"),
