@@ -65,7 +65,7 @@ static bool is_known_mode(const ir_inst *mode)
     case SPV_ExecutionMode_SignedZeroInfNanPreserve:
     case SPV_ExecutionMode_RoundingModeRTE:
     case SPV_ExecutionMode_FPFastMathDefault:
-    case SPV_ExecutionMode_DerivativeGroupQuadsKHR: /* the derivatives themselves are refused */
+    case SPV_ExecutionMode_DerivativeGroupQuadsKHR: /* derivatives may still be refused */
     case SPV_ExecutionMode_DerivativeGroupLinearKHR:
     case SPV_ExecutionMode_MaximallyReconvergesKHR:
     case SPV_ExecutionMode_SubgroupUniformControlFlowKHR: return true;

@@ -72,7 +72,9 @@ lower_shader *lower_module(opt_context *opt, const lower_options *options)
     lower_analyze_cfg(shader);
     lower_analyze_divergence(&b);
     summarize(&b);
-    if ((shader->needs_quads || shader->discards) && shader->stage != LOWER_FRAGMENT)
+    bool has_quads = shader->stage == LOWER_COMPUTE && options->has_compute_derivatives;
+    if (((shader->needs_quads && !has_quads) || shader->discards) &&
+        shader->stage != LOWER_FRAGMENT)
         lower_refuse(&(lower_translator){.m = m, .options = options},
                      shader->discards ? "discards outside fragment shaders"
                                       : "derivatives outside fragment shaders");

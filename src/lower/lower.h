@@ -223,6 +223,7 @@ typedef enum lower_tex_src {
     LOWER_TEX_COMPARE, /* the depth reference, or the comparand of an atomic */
     LOWER_TEX_BIAS,
     LOWER_TEX_LOD,
+    LOWER_TEX_MIN_LOD, /* only with has_min_lod */
     LOWER_TEX_DDX,
     LOWER_TEX_DDY,
     LOWER_TEX_OFFSET,
@@ -410,6 +411,7 @@ typedef struct lower_options {
     /* BUFFER_SIZE is rounded up to whole words, so an array of smaller steps has no length. */
     bool sizes_in_words;
     bool has_fsign, has_mul24, has_mul_high, has_bit_reverse;
+    bool has_min_lod, has_compute_derivatives;
     bool allow_descriptor_indexing; /* by a variable */
     /* A power of two, or 0 to refuse subgroup operations. */
     uint8_t subgroup_size;

@@ -75,7 +75,7 @@ static void print_inst(const lower_shader *shader, util_text *text, const lower_
 {
     static const char *const memory_operands[] = {"offset=", "base=", "data=", "compare="};
     static const char *const texture_operands[LOWER_TEX_SRCS] = {
-        "coord=", "layer=",  "compare=", "bias=", "lod=",   "ddx=",
+        "coord=", "layer=",  "compare=", "bias=", "lod=",   "min_lod=", "ddx=",
         "ddy=",   "offset=", "sample=",  "data=", "image=", "sampler="};
     static const char *const flags[] = {"exact",     "keeps_nan", "round_even", "round_zero",
                                         "fine",      "volatile",  "read_only",  "non_uniform",

@@ -127,7 +127,11 @@ static const ir_inst *read_operands(lower_translator *t, lower_inst *inst, unsig
         case SPV_ImageOperands_Sample:
             inst->src[LOWER_TEX_SAMPLE] = lower_arg32(t, next++, false);
             break;
-        case SPV_ImageOperands_MinLod: lower_refuse(t, "a least level of detail (MinLod)");
+        case SPV_ImageOperands_MinLod:
+            if (!t->options->has_min_lod)
+                lower_refuse(t, "a least level of detail (MinLod)");
+            inst->src[LOWER_TEX_MIN_LOD] = lower_arg32(t, next++, false);
+            break;
         case SPV_ImageOperands_MakeTexelAvailable:
         case SPV_ImageOperands_MakeTexelVisible:
             next++;

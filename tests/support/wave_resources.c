@@ -130,6 +130,7 @@ static interp_sampling describe_sampling(const wave *w, const wave_thread *threa
         .has_reference = src[LOWER_TEX_COMPARE].def,
         .is_gather = inst->op == LOWER_GATHER,
         .lod = read_float(thread, src[is_implicit ? LOWER_TEX_BIAS : LOWER_TEX_LOD], 0),
+        .min_lod = read_float(thread, src[LOWER_TEX_MIN_LOD], 0),
         .reference = read_float(thread, src[LOWER_TEX_COMPARE], 0),
         .component = inst->tex.component};
     for (unsigned i = 0; i < src[LOWER_TEX_COORD].lanes; i++) {
