@@ -5,13 +5,16 @@
 #include "adreno/sim/simulator.h"
 #include "midgard/midgard.h"
 #include "midgard/sim/simulator.h"
+#include "valhall/sim/simulator.h"
+#include "valhall/valhall.h"
 
 static const struct {
     const backend *compiler;
     interp_simulator simulate;
 } targets[] = {{&a6xx_backend, a6xx_simulate},
                {&a750_backend, a750_simulate},
-               {&midgard_backend, midgard_simulate}};
+               {&midgard_backend, midgard_simulate},
+               {&valhall_backend, valhall_simulate}};
 
 const backend *cli_find_target(const char *name)
 {

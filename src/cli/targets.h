@@ -6,8 +6,8 @@
 #include "cli/cli.h"
 #include "interp/check.h"
 
-#define CLI_TARGET_NAMES "a630|a750|t860"
-#define CLI_TARGET_HELP "The GPU: Adreno 630 or Mali T860"
+#define CLI_TARGET_NAMES "a630|a750|t860|g610"
+#define CLI_TARGET_HELP "The GPU: Adreno 630 or 750, Mali T860 or G610"
 
 /* NULL if no back end has this name. */
 const backend *cli_find_target(const char *name);
