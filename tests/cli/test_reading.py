@@ -91,3 +91,22 @@ def test_a_record_is_no_operand_of_code(hone, assemble):
     hone("opt", assemble(MODULE % use.format("%u")), "-o", "out.spv")
     refused = hone("opt", assemble(MODULE % use.format("%record")), "-o", "out.spv", status=1)
     assert "not a value" in refused.stderr
+
+
+FAULTS = {
+    "%x = OpCompositeExtract %uint %u 0": "do not fit",
+    "%x = OpIAdd %bool %b %b": "do not fit",
+    "%x = OpLoad %bool %local": "do not fit",
+    "%x = OpIAdd %uint %u %uint": "not a value",
+    "%x = OpVariable %pointer Function": "out of place",
+    "OpBranch %nowhere\n%next = OpLabel": "never defined",
+    "OpBranch %u\n%next = OpLabel": "not a block",
+    "OpBranchConditional %u %next %next\n%next = OpLabel": "do not fit",
+    "OpSelectionMerge %next None\nOpBranch %next\n%next = OpLabel": "a selection must end",
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_usual_instruction_is_checked_like_any_other(hone, assemble, fault):
+    refused = hone("opt", assemble(MODULE % fault), "-o", "out.spv", status=1)
+    assert FAULTS[fault] in refused.stderr

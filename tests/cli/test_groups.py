@@ -1,0 +1,28 @@
+"""`hone opt` reads and writes small modules in groups. Each still has an outcome of its own."""
+
+import pytest
+
+SHADER = "#version 450\nlayout(location = 0) out float color;\nvoid main() {{ color = {}.0; }}\n"
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_failure_touches_no_neighbour(hone, compile_glsl, tmp_path, threads):
+    modules = [compile_glsl(SHADER.format(n), f"{n}.frag") for n in range(3)]
+    wanted = [hone("opt", path, "-o", "-", binary=True).stdout for path in modules]
+    (tmp_path / "in").mkdir()
+    for n in range(40):
+        (tmp_path / f"in/{n:02}.spv").write_bytes(modules[n % 3].read_bytes())
+    (tmp_path / "in/05.spv").write_bytes(modules[0].read_bytes()[:-8])
+    (tmp_path / "in/20.spv").unlink()
+    (tmp_path / "in/20.frag").write_text(SHADER.format(2))
+    (tmp_path / "out/03.spv").mkdir(parents=True)
+
+    result = hone("opt", f"-j{threads}", "in", "-o", "out", status=1)
+    assert "38 shaders optimized, 2 failed" in result.stdout
+    unwritten, truncated = result.stderr.splitlines()
+    assert "in/03.spv: cannot write out/03.spv" in unwritten
+    assert "in/05.spv" in truncated and "truncated" in truncated
+    assert not (tmp_path / "out/05.spv").exists()
+    assert (tmp_path / "out/20.frag.spv").exists()
+    for n in set(range(40)) - {3, 5, 20}:
+        assert (tmp_path / f"out/{n:02}.spv").read_bytes() == wanted[n % 3]
