@@ -60,5 +60,13 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
     set_target_properties(hone_whole PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     target_link_libraries(hone PRIVATE hone_whole)
     set_target_properties(hone hone_whole PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+    # Its loops and copies are a few words long, too short to pay for vectors or string instructions.
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+      include(CheckCCompilerFlag)
+      check_c_compiler_flag(-mstringop-strategy=libcall hone_has_string_instructions)
+      target_compile_options(hone_whole PRIVATE
+        -fno-tree-loop-vectorize -fno-tree-loop-distribute-patterns
+        $<$<BOOL:${hone_has_string_instructions}>:-mstringop-strategy=libcall>)
+    endif()
   endif()
 endif()
