@@ -46,7 +46,7 @@ OpFunctionEnd
 SECOND = ["--entry-point", "two", "--stage", "comp"]
 
 
-@pytest.mark.parametrize("target", ["a630", "t860"])
+@pytest.mark.parametrize("target", ["a630", "t860", "g610"])
 @pytest.mark.parametrize("level", ["-O", "-O0"])
 def test_the_code_is_that_of_the_chosen_entry_point(hone, assemble, tmp_path, target, level):
     others = ("OpEntryPoint GLCompute %one", "OpExecutionMode %one", "OpEntryPoint Vertex")

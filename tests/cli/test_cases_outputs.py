@@ -113,7 +113,7 @@ def test_linked_inputs_are_optimized_in_place(hone, tmp_path, module):
     assert all(len(data) < len(module) for data in tree(tmp_path).values())
 
 
-@pytest.mark.parametrize("target", ["a630", "t860"])
+@pytest.mark.parametrize("target", ["a630", "t860", "g610"])
 def test_code_and_manifest_are_both_new_or_both_old(hone, tmp_path, compile_glsl, target):
     command = ["compile", "--target", target, compile_glsl(FRAGMENT), "-o", "out/a.bin"]
     hone(*command)

@@ -342,7 +342,7 @@ def test_the_share_reached_is_shown_unasked(hone, compile_glsl):
     assert summary == "2 same, 0 different, 0 skipped"
 
 
-@pytest.mark.parametrize("target", ["a630", "t860"])
+@pytest.mark.parametrize("target", ["a630", "t860", "g610"])
 def test_machine_code_is_checked_for_every_entry_point(hone, target):
     command = ["check", "-v", "--seeds=3", "--target", target, HAZARDS / "two_entry_points.spvasm"]
     assert ": 6 seeds" in hone(*command).stdout
@@ -368,7 +368,7 @@ def test_deep_calls_and_many_copies_of_a_large_array_are_run(hone, compile_glsl)
     assert hone("run", compile_glsl(source, "a.comp")).stdout == f"B.x = {depth + 1 + 3 * 200}\n"
 
 
-@pytest.mark.parametrize("target", ["a630", "t860"])
+@pytest.mark.parametrize("target", ["a630", "t860", "g610"])
 def test_machine_code_may_use_either_image_of_a_shared_binding(hone, compile_glsl, target):
     body = "color = mode == 1 ? textureLod(solid, v.xyz, 0.0) : textureLod(tex, v.xy, 0.0);"
     source = FRAGMENT.replace("void main", "layout(binding = 0) uniform sampler3D solid; void main")
@@ -376,7 +376,7 @@ def test_machine_code_may_use_either_image_of_a_shared_binding(hone, compile_gls
     assert verdict(hone("check", "--target", target, "--disable=select", module).stdout) == "same"
 
 
-@pytest.mark.parametrize("target", ["a630", "t860"])
+@pytest.mark.parametrize("target", ["a630", "t860", "g610"])
 def test_exact_machine_code_may_round_a_quotient(hone, compile_glsl, target):
     module = compile_glsl(FRAGMENT % "color = vec4(v.x / k, v.y * k + v.z, pow(v.x, k), 1);")
     assert verdict(hone("check", "--target", target, "--float=exact", module).stdout) == "same"

@@ -111,7 +111,7 @@ def test_extractions_follow_a_chain_that_branches(hone, assemble):
 
 
 @pytest.mark.release_only
-@pytest.mark.parametrize("target", ["a630", "t860"])
+@pytest.mark.parametrize("target", ["a630", "t860", "g610"])
 def test_a_tree_of_calls_is_refused_by_its_limit(hone, build, target):
     command = ["compile", "-j1", "--target", target, build("call_tree", 10), "-o", "a.bin"]
     error = hone(*command, status=1, **capped(96 * MIB)).stderr

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-TARGETS = ["a630", "t860"]
+TARGETS = ["a630", "t860", "g610"]
 INLINE = "--inline-entry-points-exhaustive"
 HEAD = """#version 450
 layout(location = 0) in vec4 x;

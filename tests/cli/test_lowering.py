@@ -100,7 +100,7 @@ def test_refusals_name_the_feature(compile_glsl, source, name, feature):
     assert f"does not support {feature}" in tool(LOWER, compile_glsl(source, name)).decode()
 
 
-@pytest.mark.parametrize("target", ["a630", "t860"])
+@pytest.mark.parametrize("target", ["a630", "t860", "g610"])
 @pytest.mark.parametrize("stage", ["Vertex", "GLCompute"])
 @pytest.mark.parametrize("body", ["OpKill", "OpDemoteToHelperInvocation\nOpReturn"])
 def test_a_discard_in_another_stage_is_refused(hone, assemble, tmp_path, target, stage, body):

@@ -78,7 +78,7 @@ def test_a_break_from_inside_a_continue_construct_is_refused(hone, assemble):
     assert "leave a continue construct" in hone("opt", wrong, "-o", "out.spv", status=1).stderr
 
 
-@pytest.mark.parametrize("target", ["a630", "t860"])
+@pytest.mark.parametrize("target", ["a630", "t860", "g610"])
 def test_a_built_in_of_the_wrong_size_is_refused(hone, compile_glsl, assemble, disassemble, target):
     source = "#version 450\nlayout(location = 0) in vec4 p; void main() { gl_Position = p + p; }"
     text = disassemble(compile_glsl(source, "a.vert")).replace("Location 0", "BuiltIn VertexIndex")

@@ -20,7 +20,7 @@ SHADERS = {
 STOPS = ["-O0", "--bisect=0", "--bisect=3", "--disable=inline,promote,fold,branches,dce,unroll"]
 
 
-@pytest.mark.parametrize("target", ["a630", "t860"])
+@pytest.mark.parametrize("target", ["a630", "t860", "g610"])
 @pytest.mark.parametrize("name", SHADERS)
 def test_a_shader_compiles_with_optional_rewrites_stopped(hone, compile_glsl, target, name):
     module = compile_glsl(HEAD + SHADERS[name])

@@ -6,7 +6,7 @@ import re
 import pytest
 from conftest import ROOT
 
-pytestmark = pytest.mark.parametrize("target", ["--target=a630", "--target=t860"])
+pytestmark = pytest.mark.parametrize("target", ["--target=a630", "--target=t860", "--target=g610"])
 
 SAME = "1 same, 0 different, 0 skipped\n"
 SHADERS = [
@@ -74,7 +74,7 @@ def test_one_count_of_steps_reaches_the_last_rewrite(compile_glsl, counts, listi
 def test_each_name_stops_its_rewrites(hone, compile_glsl, target, counts, listing):
     module = compile_glsl(FRAGMENT % BUSY)
     names = ["halves", "fuse", "uniforms"]
-    names += ["preamble", "prefetch", "schedule"] if "a630" in target else ["copies"]
+    names += {"a630": ["preamble", "prefetch", "schedule"], "t860": ["copies"]}.get(target[-4:], [])
     taken, whole = counts(module)["passes"], listing(module)
     for name in names:
         assert taken[name] > 0, name
@@ -85,8 +85,8 @@ def test_each_name_stops_its_rewrites(hone, compile_glsl, target, counts, listin
 def test_the_lowerings_rules_are_counted_and_can_be_disabled(compile_glsl, counts, listing):
     module = compile_glsl(FRAGMENT % "color = vec4(pow(x.x, -0.5));")
     assert counts(module)["rules"]["fpow_root.inverse"] == 1
-    assert "log2" not in listing(module).lower()
-    assert "log2" in listing(module, "--disable=fpow_root.inverse").lower()
+    assert not re.search("(?i)log2|flogd", listing(module))
+    assert re.search("(?i)log2|flogd", listing(module, "--disable=fpow_root.inverse"))
 
 
 def test_the_trace_runs_through(hone, compile_glsl, target):

@@ -42,7 +42,7 @@ def test_opt_gives_the_same_bytes(port, tmp_path, modules, level):
     assert results == tree(tmp_path / "native") and len(results) >= len(modules) > 5
 
 
-@pytest.mark.parametrize("target", ["a630", "t860"])
+@pytest.mark.parametrize("target", ["a630", "t860", "g610"])
 def test_machine_code_and_its_listing_are_the_same(port, tmp_path, modules, target):
     more = [path for folder in corpus() for path in sorted(folder.rglob("*.spv"))[::16]]
     for number, path in enumerate(p for p in more if p.stat().st_size < LARGEST_TO_COMPILE):
