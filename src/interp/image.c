@@ -227,20 +227,24 @@ static double level_of_footprint(double texels)
     return log2(texels > 0x1p-20 ? texels : 0x1p-20);
 }
 
+/* Hardware may keep a level in fixed point (mipmapPrecisionBits). */
+static interp_real given_level(const interp_world *world, float level, const float *error)
+{
+    bool is_rounded = error && world->is_foreign && (level != floorf(level) || *error != 0);
+    return (interp_real){level, (error ? *error : 0) + (is_rounded ? 0x1p-8 : 0)};
+}
+
 static void level_of_detail(const interp_world *world, const interp_image_info *info,
                             const interp_sampling *s, const interp_sampling *spread,
                             interp_real result[2])
 {
-    interp_real level = {s->lod, spread ? spread->lod : 0};
-    /* Hardware may keep a level in fixed point (mipmapPrecisionBits). */
-    if (spread && world->is_foreign && (s->lod != floorf(s->lod) || level.error != 0))
-        level.error += 0x1p-8;
+    interp_real level = given_level(world, s->lod, spread ? &spread->lod : NULL);
     if (s->has_gradients) {
         interp_real base = real_monotone(level_of_footprint, footprint(info, s, spread));
         level.value += base.value;
         level.error += base.error + (spread ? 0x1p-8 : 0);
     }
-    interp_real least = {s->min_lod, spread ? spread->min_lod : 0};
+    interp_real least = given_level(world, s->min_lod, spread ? &spread->min_lod : NULL);
     result[1] = level;
     result[0] =
         real_min(real_max(real_max(level, least), real_exact(0)), real_exact(info->levels - 1));

@@ -57,7 +57,7 @@ static void take_slopes(const reader *r, interp_sampling *how)
 {
     const valhall_machine *m = r->m;
     float corners[3][3] = {{0}};
-    how->has_gradients = m->manifest->stage == LOWER_FRAGMENT;
+    how->has_gradients = true;
     valhall_need_helpers(m, r->t, valhall_span(m->inst->staging, r->taken));
     for (uint32_t i = 0, first = r->t->lane & ~3u; i < 3 && first + i < m->warp->count; i++)
         read_point(&(reader){m, &m->warp->threads[first + i], 0}, corners[i]);
