@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-TARGETS = ["a630", "a750", "t860"]
+TARGETS = ["a630", "a750", "t860", "g610"]
 
 SHADOWS = """#version 450
 layout(constant_id = 0) const int K = 1;
