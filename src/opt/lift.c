@@ -69,7 +69,8 @@ bool opt_lift(opt_context *opt, ir_func *func)
     ir_for_block(block, func) {
         ir_block *header = block->loop;
         block->mark = 0;
-        if (!header)
+        /* What leads to a merge block may be another loop. */
+        if (!header || header->merge_of)
             continue;
         bool is_conditional = block != header && block->construct != header;
         ir_for_inst(inst, block) {

@@ -25,7 +25,8 @@ bool opt_may_move(const ir_module *m, const ir_inst *inst)
     if (!spv_is(inst->op, SPV_PURE) || !inst->type->is_plain)
         return false;
     for (unsigned i = 0; i < inst->num_args; i++) {
-        if (ir_arg(m, inst, i)->type->has_handle)
+        const ir_type *type = ir_arg(m, inst, i)->type;
+        if (type && type->has_handle)
             return false;
     }
     return true;

@@ -100,9 +100,10 @@ static void visit(sharer *s, ir_inst *inst, bool records)
     entry *found = &s->table[at & s->mask];
     ir_inst *earlier = found->ref ? m->defs[found->ref] : NULL;
     ir_block *place = earlier && are_equal(m, earlier, inst) ? place_for(s, earlier, inst) : NULL;
-    if (place && opt_may_move(m, inst) && opt_may_move(m, earlier) && opt_permit(s->opt, OPT_SHARE))
+    if (place && opt_may_move(m, inst) && opt_may_move(m, earlier) &&
+        opt_permit(s->opt, OPT_SHARE)) {
         share(s, earlier, inst, place);
-    else if (records && (earlier || s->room)) {
+    } else if (records && (earlier || s->room)) {
         s->room -= !earlier;
         *found = (entry){inst->ref, hash};
     }
@@ -115,7 +116,7 @@ bool opt_share(opt_context *opt, ir_func *func)
     sharer s = {.opt = opt, .m = opt->m};
     uint32_t last_recorded = 0;
     ir_for_block(block, func) {
-        bool records = block->construct && block->construct != block->loop && block->body.first;
+        bool records = block->construct && block->construct != block->loop;
         block->mark = 0;
         if (records && !s.table) {
             s.mask = UINT32_MAX >> util_leading_zeros32(func->size | 1);
