@@ -122,6 +122,18 @@ static bool precedes_divergent_derivative(selector *s, const ir_block *merge)
     return s->next_derivative[merge->index] < (around ? ir_merge_block(m, around)->index : count);
 }
 
+/* NVK unrolls a loop on `i < 8 && more` only once that is a conjunction, which can double a shader.
+ * So the two tests stay apart unless the loop asks to be unrolled. */
+static bool joins_tests_of_loop(const ir_module *m, const ir_block *header, const ir_block *merge)
+{
+    if (!merge->loop || merge->construct != merge->loop || merge->merge ||
+        merge->exit->op != OP_BranchConditional || ir_arg(m, merge->exit, 0) != merge->phis.first ||
+        (ir_lits(merge->loop->merge)[0] & SPV_LoopControl_Unroll))
+        return false;
+    spv_op first = ir_arg(m, header->exit, 0)->op;
+    return first == OP_SLessThan || first == OP_ULessThan || first == OP_FOrdLessThan;
+}
+
 static bool flatten(selector *s, ir_block *header, ir_block *merge)
 {
     opt_context *opt = s->opt;
@@ -135,6 +147,7 @@ static bool flatten(selector *s, ir_block *header, ir_block *merge)
         cost_of_arm(m, arms[0], merge) + cost_of_arm(m, arms[1], merge) + cost_of_phis(merge);
     if ((control & SPV_SelectionControl_DontFlatten) || arms[0] == arms[1] ||
         cost > (control & SPV_SelectionControl_Flatten ? BUDGET_IF_ASKED : BUDGET) ||
+        (!opt->options->inline_all && joins_tests_of_loop(m, header, merge)) ||
         precedes_divergent_derivative(s, merge) || !opt_permit(opt, OPT_SELECT))
         return false;
 

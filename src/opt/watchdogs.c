@@ -5,6 +5,10 @@
 #include "opt/passes.h"
 
 #define MAX_BLOCKS 4 /* at the top of a loop, which are searched for its two tests */
+/* Between these constant limits the count stays: without it drivers unroll the loop, which can
+ * double a shader. */
+#define FEW_TRIPS 8
+#define MANY_TRIPS 64
 
 static bool is_constant(const ir_module *m, const ir_inst *value, uint64_t wanted)
 {
@@ -72,7 +76,9 @@ static bool bounds_trips(const ir_module *m, const ir_block *test, const ir_bloc
         stay == ir_target(m, test->exit, 2) || !ir_dominates(stay, header->preds[1]))
         return false;
     const ir_inst *counter = ir_arg(m, condition, 0);
-    if (!is_counter_of(counter, header, 1))
+    uint64_t limit;
+    if (!is_counter_of(counter, header, 1) || (ir_const_scalar(ir_arg(m, condition, 1), &limit) &&
+                                               limit > FEW_TRIPS && limit <= MANY_TRIPS))
         return false;
     const ir_inst *next = ir_arg(m, counter, 2);
     next = next->op == OP_Bitcast ? ir_arg(m, next, 0) : next;

@@ -122,6 +122,8 @@ NAGA = "w -= uvec2(w.y == 0u, 1u);"
     [
         ("~0u", TINT, "i < (p.n & 7)", "i++", True),
         ("~0u", NAGA, "i < (p.n & 7)", "i++", True),
+        ("~0u", TINT, "i < 5", "i++", True),
+        ("~0u", TINT, "i < 15", "i++", False),
         ("~0u", TINT, "i <= (p.n & 7)", "i++", False),
         ("~0u", TINT, "i < (p.n & 7)", "i += 2", False),
         ("~0u", "w -= uvec2(w.y != 0u, 1u);", "i < (p.n & 7)", "i++", False),
@@ -134,6 +136,13 @@ def test_a_counted_loop_needs_no_watchdog(optimize, start, count_down, test, ste
         f" if (all(equal(w, uvec2(0)))) break; if (!({test})) break; o += tap(o.x); {count_down} }}"
     )
     assert ("OpAll" not in text) == is_needless
+
+
+@pytest.mark.parametrize(("hint", "is_joined"), [("", False), ("[[unroll]]", True)])
+def test_the_two_tests_of_a_loop_stay_apart(optimize, hint, is_joined):
+    loop = f"{hint} for (int i = 0; i < 8 && o.x * p.x < b.x; i++) o += tap(o.y);"
+    text = optimize(f"o = a; {loop}", head="#extension GL_EXT_control_flow_attributes : require")
+    assert ("OpPhi %bool" not in text) == is_joined
 
 
 def test_a_long_chain_of_returns_becomes_one(optimize):
