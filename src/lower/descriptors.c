@@ -18,7 +18,7 @@ static int compare_resources(const void *a, const void *b)
 }
 
 const lower_descriptors *lower_lay_out_descriptors(const lower_shader *shader, uint32_t last_table,
-                                                   uint32_t most_slots)
+                                                   uint32_t most_slots, unsigned pairs)
 {
     util_arena *arena = shader->m->arena;
     const lower_resource *resources = shader->resources.data;
@@ -34,7 +34,7 @@ const lower_descriptors *lower_lay_out_descriptors(const lower_shader *shader, u
     for (uint32_t i = 0; i < count; i++) {
         const lower_resource *r = sorted[i];
         uint32_t table = UTIL_MIN(r->set, last_table);
-        uint32_t stride = r->kind == LOWER_COMBINED_SAMPLER ? 2 : 1;
+        uint32_t stride = 1 + (pairs >> r->kind & 1);
         uint64_t end = ends[table] + (uint64_t)UTIL_MAX(r->count, 1) * stride;
         if (end > most_slots)
             return NULL;

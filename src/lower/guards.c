@@ -37,6 +37,27 @@ bool lower_is_bound(const lower_bound *bound, const lower_inst *load)
             mem->end <= bound[mem->resource].bytes);
 }
 
+lower_insts lower_rank_bound_loads(const lower_shader *shader)
+{
+    util_arena *arena = shader->m->arena;
+    const lower_bound *bound = lower_find_bound(shader, arena);
+    lower_insts ranks[9] = {0};
+    IR_FOR_EACH(lower_block, block, shader->blocks) {
+        IR_FOR_EACH(lower_inst, inst, block->insts) {
+            if (inst->op != LOWER_LOAD || inst->mem.space == LOWER_CONSTANT ||
+                !lower_is_bound(bound, inst))
+                continue;
+            unsigned rank = (unsigned)__builtin_popcount(inst->read_mask) + (block->loop ? 0 : 4);
+            UTIL_PUSH(arena, ranks[inst->mem.space == LOWER_PUSH ? 0 : rank], inst);
+        }
+    }
+    for (unsigned rank = 1; rank < UTIL_COUNT(ranks); rank++) {
+        IR_FOR_EACH(const lower_inst, load, ranks[rank])
+            UTIL_PUSH(arena, ranks[0], load);
+    }
+    return ranks[0];
+}
+
 lower_horizon lower_find_horizon(const lower_shader *shader)
 {
     lower_horizon h = {0};

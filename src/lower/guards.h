@@ -18,6 +18,13 @@ const lower_bound *lower_find_bound(const lower_shader *shader, util_arena *aren
 /* Whether a LOWER_LOAD is of uniforms, at a fixed place that is known to be there. */
 bool lower_is_bound(const lower_bound *bound, const lower_inst *load);
 
+typedef UTIL_VEC(const lower_inst *) lower_insts;
+
+/* Those of push constants and uniform blocks, in the order in which they deserve a GPU's constants:
+ * push constants, then loads in loops, and the narrow before the wide, as each load costs the same.
+ */
+lower_insts lower_rank_bound_loads(const lower_shader *shader);
+
 /* What a pixel may still meet if it runs on after a discard. Each is 1 + the index of the last such
  * instruction, or 0. */
 typedef struct lower_horizon {

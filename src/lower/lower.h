@@ -407,6 +407,7 @@ typedef struct lower_options {
     /* An input attachment is an array, read at Layer + ViewIndex: a pipeline leaves one of the two
      * at zero. Otherwise the driver binds the layer that is being drawn. */
     bool layered_attachments;
+    bool cube_gradients_as_level; /* a SAMPLE of a cube has a LOD in place of DDX and DDY */
     bool view_is_layer; /* a fragment's Layer is its view's too, so the two are not added */
     /* BUFFER_SIZE is rounded up to whole words, so an array of smaller steps has no length. */
     bool sizes_in_words;

@@ -134,3 +134,21 @@ lower_needs lower_find_needs(const lower_shader *shader, const uint8_t *wanted, 
     util_arena_rewind(k.scratch, start);
     return k.needs;
 }
+
+const uint8_t *lower_outputs_of(const lower_shader *shader, bool is_varying_program)
+{
+    const lower_varying *outputs = shader->outputs.data;
+    uint8_t *wanted = UTIL_NEW(shader->m->arena, uint8_t, shader->outputs.count);
+    bool is_vertex = shader->stage == LOWER_VERTEX, has_varyings = false, needs_w = false;
+    for (uint32_t i = 0; i < shader->outputs.count; i++) {
+        has_varyings |= outputs[i].builtin == LOWER_NONE;
+        needs_w |= outputs[i].builtin == LOWER_NONE && outputs[i].type == LOWER_TYPE_FLOAT;
+    }
+    for (uint32_t i = 0; i < shader->outputs.count; i++) {
+        if (!is_vertex || is_varying_program == (outputs[i].builtin == LOWER_NONE))
+            wanted[i] = outputs[i].mask;
+        else if (needs_w && outputs[i].builtin == SPV_BuiltIn_Position)
+            wanted[i] = outputs[i].mask & 8;
+    }
+    return !is_varying_program || (is_vertex && has_varyings) ? wanted : NULL;
+}

@@ -3,7 +3,7 @@
 #ifndef HONE_LOWER_NEEDS_H
 #define HONE_LOWER_NEEDS_H
 
-#include "lower/lower.h"
+#include "lower/guards.h"
 
 typedef struct lower_needs {
     /* By lower_inst.index, in place of `read_mask` and `uses`. An OUTPUT has the wanted lanes. */
@@ -13,15 +13,20 @@ typedef struct lower_needs {
     const lower_block **shortcuts;
 } lower_needs;
 
+/* A mask of lanes for each output, or NULL if there is no such program. Only a vertex shader has a
+ * varying program: it writes all but the built-ins, and needs w for floats without perspective. */
+const uint8_t *lower_outputs_of(const lower_shader *shader, bool is_varying_program);
 /* `wanted` has a mask of lanes for each of the shader's outputs. All other effects are needed. */
 lower_needs lower_find_needs(const lower_shader *shader, const uint8_t *wanted, util_arena *arena);
-
-typedef UTIL_VEC(const lower_inst *) lower_insts;
 
 /* By block: what is needed there, in order, once reads have moved down to their uses (sink.c). The
  * shader stays as it is. */
 const lower_insts *lower_sink(opt_context *opt, const lower_shader *shader,
                               const lower_needs *needs);
+
+/* By the index of an FADD: 1 + the operand that is a product, or the negation of one, and that a
+ * fused multiply-add should take on; or 0 (products.c). */
+const uint8_t *lower_choose_products(const lower_shader *shader, const lower_needs *needs);
 
 static inline bool lower_is_needed(const lower_needs *needs, const lower_inst *inst)
 {

@@ -154,6 +154,42 @@ static void set_texel_result(lower_translator *t, lower_inst *inst)
     lower_set_result(t, lower_emit(t->b, inst));
 }
 
+/* The lane that a cube's direction is longest in. */
+static lower_src major_lane(lower_builder *b, lower_src direction, lower_src vector)
+{
+    lower_src sizes = lower_op1(b, LOWER_FABS, direction);
+    lower_src longest = lower_lane(sizes, 0), major = lower_lane(vector, 0);
+    for (unsigned i = 1; i < 3; i++) {
+        lower_src is_longer = lower_op2(b, LOWER_FGE, lower_lane(sizes, i), longest);
+        major = lower_select(b, is_longer, lower_lane(vector, i), major);
+        longest = lower_op2(b, LOWER_FMAX, longest, lower_lane(sizes, i));
+    }
+    return major;
+}
+
+/* A step moves on the face by what is left of it, once as much of the direction is taken off as
+ * cancels it on the major axis. The face goes from -1 to 1, hence one level less. */
+static void find_cube_level(lower_translator *t, lower_inst *inst)
+{
+    lower_builder *b = t->b;
+    lower_src direction = inst->src[LOWER_TEX_COORD], squares[2];
+    lower_src inverse = lower_op1(b, LOWER_FRCP, major_lane(b, direction, direction));
+    for (unsigned i = 0; i < 2; i++) {
+        lower_src *step = &inst->src[LOWER_TEX_DDX + i];
+        lower_src share = lower_op2(b, LOWER_FMUL, major_lane(b, direction, *step), inverse);
+        lower_src left = lower_fsub(b, *step, lower_op2(b, LOWER_FMUL, direction, share));
+        squares[i] = lower_dot(b, left, left);
+        *step = LOWER_ABSENT;
+    }
+    lower_src size = lower_emit(b, new_on_first_arg(t, LOWER_QUERY_SIZE, 2 + inst->tex.is_array));
+    size = lower_op2(b, LOWER_FMUL, lower_convert(b, LOWER_U2F, 32, lower_lane(size, 0)), inverse);
+    size = lower_op2(b, LOWER_FMUL, size, size);
+    lower_src texels =
+        lower_op2(b, LOWER_FMUL, lower_op2(b, LOWER_FMAX, squares[0], squares[1]), size);
+    lower_src level = lower_opf(b, LOWER_FMUL, lower_op1(b, LOWER_FLOG2, texels), 0.5);
+    inst->src[LOWER_TEX_LOD] = lower_opf(b, LOWER_FADD, level, -1);
+}
+
 static void sample(lower_translator *t, bool compares, bool projects)
 {
     lower_inst *inst = new_on_first_arg(t, LOWER_SAMPLE, compares ? 1 : 4);
@@ -164,6 +200,9 @@ static void sample(lower_translator *t, bool compares, bool projects)
     if (projects)
         project(t, inst, coordinates);
     read_operands(t, inst, compares ? 3 : 2);
+    if (t->options->cube_gradients_as_level && inst->tex.dim == SPV_Dim_Cube &&
+        inst->src[LOWER_TEX_DDX].def)
+        find_cube_level(t, inst);
     set_texel_result(t, inst);
 }
 

@@ -3,25 +3,17 @@
 #include "valhall/statistics.h"
 #include "valhall/valhall.h"
 
-static const lower_options lowering = {.target = "g610",
-                                       .scalar = true,
-                                       .layered_attachments = true,
-                                       .view_is_layer = true,
-                                       .has_mul_high = true,
-                                       .has_bit_reverse = true,
-                                       .allow_descriptor_indexing = true,
-                                       .subgroup_size = VALHALL_WARP,
-                                       .has_lane_index = true,
-                                       .angles = LOWER_RADIANS,
-                                       .max_shift = {[LOWER_PUSH] = 7,
-                                                     [LOWER_CONSTANT] = 7,
-                                                     [LOWER_BUFFER] = 7,
-                                                     [LOWER_SHARED] = 7,
-                                                     [LOWER_SCRATCH] = 7}, /* of SHADDX */
-                                       .max_select_elements =
-                                           16, /* a load costs as much as 64 selects */
-                                       .max_flatten_cost = 16,
-                                       .max_scratch_size = VALHALL_MOST_PRIVATE_BYTES};
+/* The shifts are SHADDX's. A load costs as much as 64 selects, so arrays may stay in registers. */
+/* clang-format off */
+static const lower_options lowering = {
+    .target = "g610", .scalar = true, .layered_attachments = true, .view_is_layer = true,
+    .cube_gradients_as_level = true, .has_bit_reverse = true, .allow_descriptor_indexing = true,
+    .subgroup_size = VALHALL_WARP, .has_lane_index = true, .angles = LOWER_RADIANS,
+    .max_shift = {[LOWER_PUSH] = 7, [LOWER_CONSTANT] = 7, [LOWER_BUFFER] = 7, [LOWER_SHARED] = 7,
+                  [LOWER_SCRATCH] = 7},
+    .max_select_elements = 16, .max_flatten_cost = 16,
+    .max_scratch_size = VALHALL_MOST_PRIVATE_BYTES};
+/* clang-format on */
 
 static void optimize(valhall_program *p, backend_tracer *tracer)
 {

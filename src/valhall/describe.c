@@ -60,8 +60,8 @@ static void describe_interface(valhall_shader *shader)
     }
     for (uint32_t i = 0; i < source->outputs.count; i++)
         describe_output(shader, &source->outputs.data[i]);
-    const lower_descriptors *places =
-        lower_lay_out_descriptors(source, LAST_TABLE - 1, MOST_DESCRIPTORS);
+    const lower_descriptors *places = lower_lay_out_descriptors(
+        source, LAST_TABLE - 1, MOST_DESCRIPTORS, 1u << LOWER_COMBINED_SAMPLER);
     if (!places)
         valhall_refuse(shader, "room for over 16,777,216 descriptors in a set");
     for (uint32_t i = 0; i < source->resources.count; i++) {

@@ -1,46 +1,13 @@
 /* Turns blocks into one list of instructions. Each branch, and each instruction that falls into a
  * branch's target, lets the warp's threads reconverge (va_insert_flow.c in Mesa). */
+#include "scalar/jumps.h"
 #include "valhall/machine.h"
 
 typedef struct layout {
     scalar_shader *core;
     valhall_lines code;
-    uint32_t *destination; /* by block: the first on from it that does something */
-    uint32_t *arrivals;    /* edges into each such block */
-    bool *is_target;
     uint32_t origin;
 } layout;
-
-static bool is_empty(const scalar_block *block)
-{
-    return !block->nodes.count && !block->exit;
-}
-
-/* An empty block that jumps back stays: it is where a loop's paths meet before the next trip. */
-static void find_destinations(layout *l)
-{
-    for (uint32_t i = l->core->blocks.count; i-- > 0;) {
-        const scalar_block *block = l->core->blocks.data[i];
-        bool passes_on = is_empty(block) && block->succ[0]->index > i;
-        l->destination[i] = passes_on ? l->destination[block->succ[0]->index] : i;
-    }
-    scalar_for_block(block, l->core) {
-        for (unsigned i = 0;
-             i < 2 && block->succ[i] && l->destination[block->index] == block->index; i++) {
-            uint32_t to = l->destination[block->succ[i]->index];
-            l->arrivals[to]++;
-            l->is_target[to] |= to <= block->index;
-        }
-    }
-}
-
-static uint32_t next_kept(const layout *l, uint32_t index)
-{
-    do
-        index++;
-    while (l->destination[index] != index);
-    return index;
-}
 
 static valhall_line *put(layout *l, valhall_inst inst, const scalar_node *node)
 {
@@ -49,40 +16,20 @@ static valhall_line *put(layout *l, valhall_inst inst, const scalar_node *node)
     return &UTIL_LAST(l->code);
 }
 
-static void put_branch(layout *l, valhall_inst branch, const scalar_node *node, uint32_t to)
+static void put_exit(layout *l, const scalar_block *block, scalar_jumps jumps)
 {
-    branch.flow = VALHALL_RECONVERGE;
-    put(l, branch, node)->target = to;
-    l->is_target[to] = true;
-}
-
-/* A branch takes the place of a lone jump back that follows it. */
-static void put_exit(layout *l, const scalar_block *block)
-{
-    uint32_t next = next_kept(l, block->index), taken = l->destination[block->succ[0]->index];
-    uint32_t otherwise = block->succ[1] ? l->destination[block->succ[1]->index] : taken;
-    if (taken != otherwise) {
+    if (jumps.branch != LOWER_NONE) {
         valhall_inst branch = *valhall_inst_of(block->exit);
-        const scalar_block *latch = l->core->blocks.data[next];
-        bool closes_loop =
-            (taken == next || otherwise == next) && is_empty(latch) && l->arrivals[next] == 1;
-        if ((closes_loop ? otherwise : taken) == next) {
-            branch.fields ^= FIELD(IF_ZERO, 1);
-            uint32_t was_taken = taken;
-            taken = otherwise;
-            otherwise = was_taken;
-        }
-        if (closes_loop) {
-            l->destination[next] = taken = l->destination[latch->succ[0]->index];
-            next = next_kept(l, next);
-        }
-        put_branch(l, branch, block->exit, taken);
+        branch.fields ^= FIELD(IF_ZERO, jumps.inverts);
+        branch.flow = VALHALL_RECONVERGE;
+        put(l, branch, block->exit)->target = jumps.branch;
     }
-    if (otherwise != next)
-        put_branch(
-            l,
-            (valhall_inst){FIELD(IF_ZERO, 1), {{.kind = VALHALL_IMMEDIATE}}, .op = VALHALL_BRANCHZ},
-            NULL, otherwise);
+    valhall_inst jump = {FIELD(IF_ZERO, 1),
+                         {{.kind = VALHALL_IMMEDIATE}},
+                         VALHALL_BRANCHZ,
+                         .flow = VALHALL_RECONVERGE};
+    if (jumps.jump != LOWER_NONE)
+        put(l, jump, NULL)->target = jumps.jump;
 }
 
 /* Puts it on the last instruction, if that is free for it. */
@@ -120,16 +67,14 @@ static void put_blend(layout *l, const scalar_node *node, bool is_last)
 
 valhall_lines valhall_lay_out(valhall_program *p)
 {
-    util_arena *arena = p->core.arena;
-    uint32_t count = p->core.blocks.count, *starts = UTIL_NEW(arena, uint32_t, count);
-    layout l = {&p->core, .destination = UTIL_NEW(arena, uint32_t, count)};
-    l.arrivals = UTIL_NEW(arena, uint32_t, count);
-    l.is_target = UTIL_NEW(arena, bool, count);
-    find_destinations(&l);
+    const scalar_jumps *plan = scalar_plan_jumps(&p->core);
+    uint32_t *starts = UTIL_NEW(p->core.arena, uint32_t, p->core.blocks.count);
+    layout l = {.core = &p->core};
     scalar_for_block(block, &p->core) {
-        if (l.destination[block->index] != block->index)
+        scalar_jumps jumps = plan[block->index];
+        if (!jumps.is_kept)
             continue;
-        if (l.is_target[block->index] && l.code.count)
+        if (jumps.is_target && l.code.count)
             put_flow(&l, VALHALL_RECONVERGE, false);
         starts[block->index] = l.code.count;
         l.origin = block->origin;
@@ -141,9 +86,9 @@ valhall_lines valhall_lay_out(valhall_program *p)
                     node->leaves ? VALHALL_END_HELPERS : 0;
         }
         if (block->succ[0])
-            put_exit(&l, block);
+            put_exit(&l, block, jumps);
         else if (!l.code.count || UTIL_LAST(l.code).inst.op != VALHALL_BRANCHZI)
-            put_flow(&l, VALHALL_END, l.is_target[block->index] && !block->nodes.count);
+            put_flow(&l, VALHALL_END, jumps.is_target && !block->nodes.count);
     }
     for (valhall_line *line = l.code.data; line != UTIL_END(l.code); line++) {
         if (line->inst.op == VALHALL_BRANCHZ) {

@@ -46,6 +46,8 @@ typedef struct valhall_program {
     scalar_shader core;
     valhall_shader *shader;
     scalar_node *recent[VALHALL_RECENT_NODES];
+    uint32_t far_base; /* the value that spills last counted from, and its address */
+    valhall_operand far_address[2];
 } valhall_program;
 
 static inline valhall_record *valhall_record_of(const scalar_node *node)
@@ -94,6 +96,8 @@ static inline valhall_operand valhall_constant(unsigned kind, unsigned index)
     return (valhall_operand){kind << 8 | index, SCALAR_CONSTANT, 0, 1};
 }
 
+#define SPECIAL(name, word) valhall_constant(VALHALL_SPECIAL, VALHALL_##name + (word))
+
 static inline uint64_t valhall_key_of(valhall_operand x)
 {
     return (uint64_t)x.kind << 32 | x.value;
@@ -104,7 +108,7 @@ static inline bool valhall_is_zero(valhall_operand x)
     return x.kind == SCALAR_IMMEDIATE && !x.value;
 }
 
-/* A 64-bit operation gets a pair even where it reads one word, so that the register is even. */
+/* Two for a pair of words. */
 static inline unsigned valhall_operands_of(const valhall_inst *inst, unsigned source)
 {
     return 1 + (inst->type % 4 == VALHALL_64 || valhall_opcodes[inst->op].sources[source] == 'a');

@@ -1,6 +1,5 @@
 /* Constants that an instruction can read: at most two words, from the hardware's table and from one
- * slot of the uniforms or one special value (va_validate.c in Mesa). The rest go through registers.
- */
+ * slot of the uniforms or one special value (Mesa's va_validate.c). Others need a register. */
 #include "util/half.h"
 #include "valhall/machine.h"
 
@@ -35,7 +34,7 @@ static void look_up(const valhall_inst *inst, unsigned source, valhall_operand *
     bool may_flip = strchr("~fn", letter) && !(x->flags & VALHALL_ABS);
     for (unsigned i = is_part; i < count; i++) {
         valhall_operand found = valhall_swizzled(*x, swizzles[i]);
-        /* A narrowed or widened constant must be one that the source converts back. */
+        /* Only a source that widens can take a word from a part of one. */
         if (!valhall_takes_operand(inst, source, found) || (i && widens && !strchr("fsw", letter)))
             continue;
         for (unsigned entry = 0; entry < VALHALL_IMMEDIATES; entry++) {

@@ -177,7 +177,7 @@ bool valhall_select(valhall_program *p, bool is_varying_program)
 {
     const lower_shader *source = p->shader->source;
     util_arena *arena = p->core.arena;
-    const uint8_t *wanted = valhall_wanted_outputs(source, is_varying_program);
+    const uint8_t *wanted = lower_outputs_of(source, is_varying_program);
     if (!wanted)
         return false;
     valhall_selector s = {p, p->shader, source, .needs = lower_find_needs(source, wanted, arena)};
@@ -187,7 +187,7 @@ bool valhall_select(valhall_program *p, bool is_varying_program)
     s.bases = UTIL_NEW(arena, valhall_base, source->resources.count);
     s.outputs = UTIL_NEW(arena, const lower_inst *, source->outputs.count);
     UTIL_RESERVE(arena, p->core.values, source->num_values + 16);
-    valhall_count_adding_uses(&s);
+    s.products = lower_choose_products(source, &s.needs);
 
     run *runs = UTIL_NEW(arena, run, source->blocks.count);
     /* The exit stays even if only discards end the shader. */

@@ -2,7 +2,6 @@
 #ifndef HONE_VALHALL_SELECT_H
 #define HONE_VALHALL_SELECT_H
 
-#include "lower/guards.h"
 #include "lower/needs.h"
 #include "util/half.h"
 #include "valhall/machine.h"
@@ -12,6 +11,7 @@
 #define NOTHING ((valhall_operand){0})
 #define IMM(bits) valhall_immediate(bits)
 #define REAL(number) valhall_immediate(util_bits_of(number))
+#define WORD(s, what, n) valhall_word((s)->shader, (valhall_uniform){VALHALL_MEANS_##what, n, 0})
 #define FMUL(p, a, b) OP(p, FMA, a, b, REAL(-0.0f))
 /* (a shifted by n) combined with b */
 #define SHIFT(p, op, a, n, b) OP(p, op, a, valhall_swizzled(IMM(n), VALHALL_B0), b)
@@ -31,7 +31,7 @@ typedef struct valhall_selector {
     const lower_insts *insts; /* by block */
     lower_horizon horizon;
     valhall_operand (*lanes)[4]; /* by lower_inst.index; a float may have sign flags to apply */
-    uint32_t *adding_uses;       /* of a product: those that an FMA could stand in for */
+    const uint8_t *products;     /* from lower_choose_products */
     valhall_base *bases;         /* by resource */
     valhall_operand preloads[16];
     const lower_inst **outputs; /* by the index of the shader's output */
@@ -71,7 +71,6 @@ static inline unsigned valhall_format_of(unsigned type, unsigned bits)
 
 /* select_alu.c */
 
-void valhall_count_adding_uses(valhall_selector *s);
 valhall_operand valhall_select_alu(valhall_selector *s, const lower_inst *inst);
 /* An operation of two operands, or a comparison. */
 valhall_operand valhall_binary(valhall_program *p, lower_op op, valhall_operand a,
@@ -92,7 +91,6 @@ valhall_operand valhall_pack_bytes(valhall_program *p, const valhall_operand lan
 
 /* SCALAR_NONE unless it is one that takes a sequence of instructions. */
 valhall_operand valhall_select_math(valhall_selector *s, const lower_inst *inst);
-valhall_operand valhall_log2(valhall_program *p, valhall_operand x);
 
 /* select_io.c */
 
@@ -102,8 +100,6 @@ valhall_operand valhall_preload(valhall_selector *s, unsigned reg);
 
 /* select_outputs.c */
 
-/* The lanes of each output that the program needs; NULL if there is no such program. */
-const uint8_t *valhall_wanted_outputs(const lower_shader *source, bool is_varying_program);
 void valhall_select_outputs(valhall_selector *s, bool is_varying_program);
 
 /* select_memory.c */

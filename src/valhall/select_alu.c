@@ -154,51 +154,15 @@ valhall_operand valhall_binary(valhall_program *p, lower_op op, valhall_operand 
     return compares ? valhall_bare(result) : result;
 }
 
-/* Products */
+/* Floats */
 
-/* The product that an operand of a sum is, or is the negation of; or NULL. */
-static const lower_inst *product_in(const lower_inst *sum, unsigned source)
-{
-    const lower_inst *def = sum->src[source].def;
-    def = def->op == LOWER_FNEG ? def->src[0].def : def;
-    bool matches = def->op == LOWER_FMUL && !((def->flags | sum->flags) & LOWER_UNFUSED);
-    return matches && (def->block->loop == sum->block->loop || (sum->flags & LOWER_EXACT)) ? def
-                                                                                           : NULL;
-}
-
-void valhall_count_adding_uses(valhall_selector *s)
-{
-    s->adding_uses = UTIL_NEW(s->p->core.arena, uint32_t, s->source->num_values);
-    IR_FOR_EACH(lower_block, block, s->source->blocks) {
-        IR_FOR_EACH(lower_inst, sum, block->insts) {
-            for (unsigned i = 0; i < 2 && sum->op == LOWER_FADD && s->needs.lanes[sum->index];
-                 i++) {
-                const lower_inst *product = product_in(sum, i), *def = sum->src[i].def;
-                /* A negation is one use of the product, once all of its own uses are sums. */
-                if (product &&
-                    (def == product || ++s->adding_uses[def->index] == s->needs.uses[def->index]))
-                    s->adding_uses[product->index]++;
-            }
-        }
-    }
-}
-
-/* Of two products the later is the better, as the addend is wanted sooner. */
 static valhall_operand select_fma(valhall_selector *s, const lower_inst *sum)
 {
-    uint64_t ranks[2] = {0};
-    for (unsigned i = 0; i < 2; i++) {
-        const lower_inst *product = product_in(sum, i);
-        uint32_t uses = product ? s->needs.uses[product->index] : 0;
-        if (product && (sum->flags & LOWER_EXACT)) /* the same in every shader */
-            ranks[i] = 1 + i;
-        else if (uses && uses == s->adding_uses[product->index])
-            ranks[i] = (uint64_t)(uses == 1) << 32 | (product->index + 1);
-    }
-    if (!(ranks[0] | ranks[1]) || !may_fuse(s))
+    if (!s->products[sum->index] || !may_fuse(s))
         return NOTHING;
-    unsigned source = ranks[1] > ranks[0];
-    const lower_inst *product = product_in(sum, source);
+    unsigned source = s->products[sum->index] - 1u;
+    const lower_inst *product = sum->src[source].def;
+    product = product->op == LOWER_FNEG ? product->src[0].def : product;
     valhall_operand a = valhall_lane(s, product->src[0], 0);
     return ALU(s->p, FMA, type_of(a), 0, product == sum->src[source].def ? a : valhall_negate(a),
                valhall_lane(s, product->src[1], 0), valhall_lane(s, sum->src[!source], 0));

@@ -9,11 +9,6 @@ valhall_operand valhall_preload(valhall_selector *s, unsigned reg)
     return *known;
 }
 
-static valhall_operand driver_value(valhall_selector *s, valhall_meaning meaning, unsigned axis)
-{
-    return valhall_word(s->shader, (valhall_uniform){meaning, axis, 0});
-}
-
 static valhall_operand preloaded_half(valhall_selector *s, unsigned reg, unsigned half)
 {
     return OP(s->p, U16_TO_U32, valhall_swizzled(valhall_preload(s, reg), VALHALL_H0 + half));
@@ -80,8 +75,7 @@ void valhall_select_input(valhall_selector *s, const lower_inst *inst)
 /* The driver's table has 8.8 fixed point, x and y in a word. */
 static valhall_operand sample_position(valhall_selector *s, unsigned lane)
 {
-    valhall_operand pair[] = {valhall_constant(VALHALL_SPECIAL, VALHALL_SAMPLE_POSITIONS),
-                              valhall_constant(VALHALL_SPECIAL, VALHALL_SAMPLE_POSITIONS + 1)};
+    valhall_operand pair[] = {SPECIAL(SAMPLE_POSITIONS, 0), SPECIAL(SAMPLE_POSITIONS, 1)};
     valhall_advance(s->p, pair, valhall_builtin(s, SPV_BuiltIn_SampleId, 0), 2, false);
     valhall_inst load = {FIELD(OFFSET, 2 * lane), .op = VALHALL_LOAD};
     valhall_operand x = valhall_swizzled(valhall_transfer(s->p, load, pair, 2)->dst, VALHALL_H0);
@@ -131,12 +125,11 @@ static valhall_operand vertex_builtin(valhall_selector *s, uint32_t builtin)
     switch (builtin) {
     case SPV_BuiltIn_VertexIndex: return valhall_preload(s, VALHALL_VERTEX_ID);
     case SPV_BuiltIn_InstanceIndex:
-        return OP(s->p, IADD, valhall_preload(s, VALHALL_INSTANCE_ID),
-                  driver_value(s, VALHALL_MEANS_BASE_INSTANCE, 0));
+        return OP(s->p, IADD, valhall_preload(s, VALHALL_INSTANCE_ID), WORD(s, BASE_INSTANCE, 0));
     case SPV_BuiltIn_DrawIndex: return valhall_preload(s, VALHALL_DRAW_ID);
-    case SPV_BuiltIn_BaseVertex: return driver_value(s, VALHALL_MEANS_FIRST_VERTEX, 0);
-    case SPV_BuiltIn_BaseInstance: return driver_value(s, VALHALL_MEANS_BASE_INSTANCE, 0);
-    case SPV_BuiltIn_ViewIndex: return driver_value(s, VALHALL_MEANS_VIEW_INDEX, 0);
+    case SPV_BuiltIn_BaseVertex: return WORD(s, FIRST_VERTEX, 0);
+    case SPV_BuiltIn_BaseInstance: return WORD(s, BASE_INSTANCE, 0);
+    case SPV_BuiltIn_ViewIndex: return WORD(s, VIEW_INDEX, 0);
     default: return NOTHING;
     }
 }
@@ -146,11 +139,11 @@ static valhall_operand compute_builtin(valhall_selector *s, uint32_t builtin, un
     if (builtin == SPV_BuiltIn_LocalInvocationId)
         return preloaded_half(s, VALHALL_LOCAL_ID + lane / 2, lane % 2);
     if (builtin == SPV_BuiltIn_NumWorkgroups)
-        return driver_value(s, VALHALL_MEANS_NUM_WORKGROUPS, lane);
+        return WORD(s, NUM_WORKGROUPS, lane);
     bool is_global = builtin == SPV_BuiltIn_GlobalInvocationId;
     if (!is_global && builtin != SPV_BuiltIn_WorkgroupId)
         return NOTHING;
-    valhall_operand base = driver_value(s, VALHALL_MEANS_BASE_WORKGROUP, lane);
+    valhall_operand base = WORD(s, BASE_WORKGROUP, lane);
     if (is_global && s->source->workgroup_size[lane] > 1)
         base = OP(s->p, IMUL, base, IMM(s->source->workgroup_size[lane]));
     return OP(s->p, IADD,
@@ -160,8 +153,8 @@ static valhall_operand compute_builtin(valhall_selector *s, uint32_t builtin, un
 
 valhall_operand valhall_builtin(valhall_selector *s, uint32_t builtin, unsigned lane)
 {
-    if (builtin == SPV_BuiltIn_SubgroupLocalInvocationId)
-        return valhall_constant(VALHALL_SPECIAL, VALHALL_LANE_ID);
+    if (builtin == SPV_BuiltIn_SubgroupLocalInvocationId) /* which no message can read itself */
+        return OP(s->p, MOV, SPECIAL(LANE_ID, 0));
     if (builtin == SPV_BuiltIn_DeviceIndex)
         return IMM(0);
     valhall_operand x = s->source->stage == LOWER_VERTEX     ? vertex_builtin(s, builtin)

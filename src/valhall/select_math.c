@@ -4,7 +4,7 @@
 
 #define PI 3.14159265358979323846
 
-valhall_operand valhall_log2(valhall_program *p, valhall_operand x)
+static valhall_operand log2_of(valhall_program *p, valhall_operand x)
 {
     valhall_operand exponent = OP(p, S32_TO_F32, ALU(p, FREXPE, VALHALL_32, FIELD(FOR_LOG, 1), x));
     valhall_operand fraction = OP(p, FADD_LSCALE, REAL(-1), x);
@@ -50,8 +50,7 @@ static valhall_operand derivative(valhall_program *p, const lower_inst *inst, va
     unsigned step = inst->op == LOWER_DDX ? 1 : 2;
     valhall_operand ends[] = {IMM(0), IMM(step)};
     if (inst->flags & LOWER_FINE) {
-        ends[0] = SHIFT(p, LSHIFT_AND, valhall_constant(VALHALL_SPECIAL, VALHALL_LANE_ID), 0,
-                        IMM(3 - step));
+        ends[0] = SHIFT(p, LSHIFT_AND, SPECIAL(LANE_ID, 0), 0, IMM(3 - step));
         ends[1] = OP(p, IADD, ends[0], ends[1]);
     }
     for (unsigned i = 0; i < 2; i++) {
@@ -62,36 +61,17 @@ static valhall_operand derivative(valhall_program *p, const lower_inst *inst, va
     return valhall_binary(p, LOWER_FADD, ends[1], valhall_negate(ends[0]));
 }
 
-/* A negative factor, read as unsigned, adds the other one to the high word. */
-static valhall_operand high_product(valhall_selector *s, const lower_inst *inst)
-{
-    valhall_program *p = s->p;
-    valhall_operand factors[2];
-    for (unsigned i = 0; i < 2; i++)
-        factors[i] = valhall_plain(p, valhall_lane(s, inst->src[i], 0));
-    valhall_operand high = ALU(p, IMULD, VALHALL_64, 0, valhall_swizzled(factors[0], VALHALL_W0),
-                               NOTHING, valhall_swizzled(factors[1], VALHALL_W0));
-    high = scalar_lane(high, 1);
-    for (unsigned i = 0; i < 2 && inst->op == LOWER_IMUL_HIGH; i++) {
-        if (inst->src[i].def->ones >> 31)
-            high = OP(p, ISUB, high, SHIFT(p, ARSHIFT_AND, factors[i], 31, factors[!i]));
-    }
-    return high;
-}
-
 valhall_operand valhall_select_math(valhall_selector *s, const lower_inst *inst)
 {
     valhall_program *p = s->p;
     valhall_operand x = valhall_lane(s, inst->src[0], 0);
     switch (inst->op) {
-    case LOWER_UMUL_HIGH:
-    case LOWER_IMUL_HIGH: return high_product(s, inst);
     case LOWER_DDX:
     case LOWER_DDY: return derivative(p, inst, x);
     case LOWER_FSQRT: /* unlike a product with x, right for zero and for infinity */
         return valhall_binary(p, LOWER_FRCP, valhall_binary(p, LOWER_FRSQ, x, NOTHING), NOTHING);
     case LOWER_FEXP2: x = exp2_of(s, inst, valhall_widen(p, x, LOWER_TYPE_FLOAT)); break;
-    case LOWER_FLOG2: x = valhall_log2(p, valhall_widen(p, x, LOWER_TYPE_FLOAT)); break;
+    case LOWER_FLOG2: x = log2_of(p, valhall_widen(p, x, LOWER_TYPE_FLOAT)); break;
     case LOWER_FSIN:
     case LOWER_FCOS:
         x = sine(p, valhall_widen(p, x, LOWER_TYPE_FLOAT), inst->op == LOWER_FCOS);

@@ -18,9 +18,9 @@ valhall_operand valhall_handle(valhall_selector *s, uint32_t resource, uint32_t 
 void valhall_advance(valhall_program *p, valhall_operand pair[2], valhall_operand index,
                      unsigned shift, bool is_signed)
 {
-    index = valhall_swizzled(valhall_plain(p, index), VALHALL_W0);
-    pair[0] = ALU(p, SHADDX, VALHALL_64 | (is_signed ? VALHALL_SIGNED : 0), FIELD(SHIFT, shift),
-                  pair[0], pair[1], index);
+    valhall_operand high = is_signed ? SHIFT(p, ARSHIFT_OR, index, 31, IMM(0)) : IMM(0);
+    pair[0] = ALU(p, SHADDX, VALHALL_64 | VALHALL_SIGNED, FIELD(SHIFT, shift), pair[0], pair[1],
+                  index, high);
     pair[1] = scalar_lane(pair[0], 1);
 }
 
@@ -90,12 +90,10 @@ static valhall_operand base_word(valhall_selector *s, const lower_inst *inst, un
 {
     switch (inst->mem.space) {
     case LOWER_GLOBAL: return valhall_lane(s, inst->src[LOWER_MEM_BASE], i);
-    case LOWER_SHARED: return valhall_constant(VALHALL_SPECIAL, VALHALL_WORKGROUP_STORAGE + i);
-    case LOWER_SCRATCH: return valhall_constant(VALHALL_SPECIAL, VALHALL_THREAD_STORAGE + i);
-    case LOWER_PUSH:
-        return valhall_word(s->shader, (valhall_uniform){VALHALL_MEANS_PUSH_ADDRESS, i, 0});
-    default:
-        return valhall_word(s->shader, (valhall_uniform){VALHALL_MEANS_CONSTANT_ADDRESS, i, 0});
+    case LOWER_SHARED: return SPECIAL(WORKGROUP_STORAGE, i);
+    case LOWER_SCRATCH: return SPECIAL(THREAD_STORAGE, i);
+    case LOWER_PUSH: return WORD(s, PUSH_ADDRESS, i);
+    default: return WORD(s, CONSTANT_ADDRESS, i);
     }
 }
 
@@ -109,13 +107,14 @@ static uint32_t find_address(valhall_selector *s, const lower_inst *inst, uint32
     for (unsigned i = 0; i < 2; i++)
         pair[i] = is_buffer ? scalar_lane(buffer, i) : base_word(s, inst, i);
     lower_src index = inst->src[LOWER_MEM_OFFSET];
-    bool is_ambiguous = is_buffer && index.def && !inst->mem.shift && index.def->ones >> 31;
+    bool is_signed = (int32_t)offset > 0 && index.def && index.def->ones >> 31;
+    bool is_ambiguous = is_signed && is_buffer && !inst->mem.shift;
     if ((int32_t)offset < least || (int32_t)offset > most || is_ambiguous) {
         valhall_advance(s->p, pair, byte_offset(s, inst, offset), 0, false);
         return 0;
     }
     if (index.def)
-        valhall_advance(s->p, pair, valhall_lane(s, index, 0), inst->mem.shift, true);
+        valhall_advance(s->p, pair, valhall_lane(s, index, 0), inst->mem.shift, is_signed);
     return offset;
 }
 

@@ -7,29 +7,6 @@ typedef struct location {
     unsigned type, mask;
 } location;
 
-static bool is_float_varying(const lower_varying *output)
-{
-    return output->builtin == LOWER_NONE && output->type == LOWER_TYPE_FLOAT;
-}
-
-const uint8_t *valhall_wanted_outputs(const lower_shader *source, bool is_varying_program)
-{
-    uint8_t *wanted = UTIL_NEW(source->m->arena, uint8_t, source->outputs.count);
-    bool is_vertex = source->stage == LOWER_VERTEX, has_varyings = false, needs_w = false;
-    for (uint32_t i = 0; i < source->outputs.count; i++) {
-        has_varyings |= source->outputs.data[i].builtin == LOWER_NONE;
-        needs_w |= is_float_varying(&source->outputs.data[i]);
-    }
-    for (uint32_t i = 0; i < source->outputs.count; i++) {
-        const lower_varying *output = &source->outputs.data[i];
-        if (!is_vertex || is_varying_program == (output->builtin == LOWER_NONE))
-            wanted[i] = output->mask;
-        else if (needs_w && output->builtin == SPV_BuiltIn_Position)
-            wanted[i] = output->mask & 8;
-    }
-    return !is_varying_program || (is_vertex && has_varyings) ? wanted : NULL;
-}
-
 static location gather(valhall_selector *s, uint32_t builtin, uint32_t number, unsigned blend_index)
 {
     location found = {0};
@@ -90,10 +67,8 @@ static void store_position(valhall_selector *s)
     lanes[3] = divides ? OP(p, FMIN, OP(p, FMAX, OP(p, FRCP, lanes[3]), REAL(-32768)), REAL(32768))
                        : REAL(1);
     for (unsigned i = 0; i < 3 && position.mask; i++) {
-        valhall_operand scale =
-            valhall_word(s->shader, (valhall_uniform){VALHALL_MEANS_VIEWPORT_SCALE, i, 0});
-        valhall_operand offset =
-            valhall_word(s->shader, (valhall_uniform){VALHALL_MEANS_VIEWPORT_OFFSET, i, 0});
+        valhall_operand scale = WORD(s, VIEWPORT_SCALE, i);
+        valhall_operand offset = WORD(s, VIEWPORT_OFFSET, i);
         lanes[i] = OP(p, FMA, divides ? FMUL(p, lanes[i], lanes[3]) : lanes[i], scale, offset);
     }
     if (position.mask)
@@ -119,8 +94,7 @@ static void store_varyings(valhall_selector *s)
             continue;
         valhall_operand factor = NOTHING;
         if (l.type == LOWER_TYPE_FLOAT && !is_one(w)) {
-            valhall_operand mask =
-                valhall_word(s->shader, (valhall_uniform){VALHALL_MEANS_NO_PERSPECTIVE, 0, 0});
+            valhall_operand mask = WORD(s, NO_PERSPECTIVE, 0);
             factor = ALU(p, MUX, VALHALL_32, FIELD(MUX_MODE, VALHALL_MUX_NEGATIVE), w, REAL(1),
                          SHIFT(p, LSHIFT_OR, mask, 31 - number, IMM(0)));
         }
@@ -169,8 +143,7 @@ static void blend(valhall_selector *s, unsigned target, valhall_operand coverage
         is_half &= !l.lanes[i].kind || valhall_swizzle_of(l.lanes[i]);
     valhall_operand srcs[11] = {[2] = coverage};
     for (unsigned i = 0; i < 2; i++)
-        srcs[i] =
-            valhall_word(s->shader, (valhall_uniform){VALHALL_MEANS_BLEND, 2 * target + i, 0});
+        srcs[i] = WORD(s, BLEND, 2 * target + i);
     uint8_t words = is_half ? 2 : second.mask ? 8 : 4;
     for (unsigned i = 0; i < words; i++)
         srcs[3 + i] = is_half ? valhall_pack_halves(p, l.lanes[2 * i], l.lanes[2 * i + 1])
@@ -200,8 +173,7 @@ static void finish_fragment(valhall_selector *s)
         coverage = valhall_binary(p, LOWER_IAND, coverage, mask.lanes[0]);
     alpha = alpha.kind && color.type == LOWER_TYPE_FLOAT ? alpha : REAL(1);
     coverage = test(p, (valhall_inst){.op = VALHALL_ATEST},
-                    (valhall_operand[]){coverage, alpha,
-                                        valhall_constant(VALHALL_SPECIAL, VALHALL_ATEST_DATUM)});
+                    (valhall_operand[]){coverage, alpha, SPECIAL(ATEST_DATUM, 0)});
     if (depth.mask || stencil.mask)
         coverage = test(p,
                         (valhall_inst){FIELD(DEPTH, depth.mask) | FIELD(STENCIL, stencil.mask),

@@ -36,16 +36,14 @@ static valhall_operand size_in(valhall_program *p, valhall_operand word, unsigne
     return OP(p, IADD, OP(p, U16_TO_U32, valhall_swizzled(word, VALHALL_H0 + half)), IMM(1));
 }
 
-/* A stride is a power of two, or three times one. */
+/* A stride is a power of two, or three times one. A multiple of 3 is divided by 3's inverse. */
 static valhall_operand count_texels(const access *a)
 {
     valhall_program *p = a->p;
     valhall_operand bytes = descriptor_word(a, SIZE_WORD), stride = descriptor_word(a, STRIDE_WORD);
     valhall_operand shift = OP(p, CLZ, OP(p, BITREV, stride));
     valhall_operand count = valhall_binary(p, LOWER_USHR, bytes, shift);
-    valhall_operand third = ALU(p, IMULD, VALHALL_64, 0, valhall_swizzled(count, VALHALL_W0),
-                                NOTHING, valhall_swizzled(IMM(0xaaaaaaab), VALHALL_W0));
-    third = SHIFT(p, RSHIFT_OR, scalar_lane(third, 1), 1, IMM(0));
+    valhall_operand third = OP(p, IMUL, count, IMM(0xaaaaaaab));
     return valhall_choose(p, OP(p, ISUB, OP(p, POPCOUNT, stride), IMM(1)), third, count);
 }
 
@@ -206,37 +204,6 @@ static void stage_cube(access *a, const valhall_operand *xyz)
     stage(a, st[1]);
 }
 
-/* TEX_GRADIENT knows no cubes. A step moves on the face by what is left of it, once as much of the
- * direction is taken off as cancels it on the major axis. */
-static valhall_operand cube_level(const access *a, const valhall_operand *xyz)
-{
-    valhall_program *p = a->p;
-    valhall_operand longest = valhall_alu(p, VALHALL_CUBEFACE1, 0, 0, xyz), majors[3], squares[2];
-    for (unsigned which = 0; which < 3; which++) {
-        lower_tex_src vector = which == 2 ? LOWER_TEX_COORD : LOWER_TEX_DDX + which;
-        majors[which] = operand(a, vector, 0);
-        for (unsigned i = 1; i < 3; i++) {
-            valhall_operand size = valhall_plain(p, xyz[i]);
-            size.flags = VALHALL_ABS;
-            majors[which] = valhall_choose(p, valhall_binary(p, LOWER_FGE, size, longest),
-                                           operand(a, vector, i), majors[which]);
-        }
-    }
-    valhall_operand inverse = OP(p, FRCP, majors[2]);
-    for (unsigned which = 0; which < 2; which++) {
-        valhall_operand share = valhall_negate(FMUL(p, majors[which], inverse));
-        squares[which] = REAL(-0.0f);
-        for (unsigned i = 0; i < 3; i++) {
-            valhall_operand left = OP(p, FMA, share, xyz[i], operand(a, LOWER_TEX_DDX + which, i));
-            squares[which] = OP(p, FMA, left, left, squares[which]);
-        }
-    }
-    valhall_operand scale =
-        FMUL(p, OP(p, U32_TO_F32, size_in(p, descriptor_word(a, SIZE_WORD), 0)), inverse);
-    scale = FMUL(p, FMUL(p, OP(p, FMAX, squares[0], squares[1]), scale), scale);
-    return OP(p, FMA, valhall_log2(p, scale), REAL(0.5f), REAL(-1));
-}
-
 /* A level is 8.8 fixed point, and none is past 16. The sum leaves it in the low half. */
 static valhall_operand fixed_level(valhall_program *p, valhall_operand level)
 {
@@ -261,13 +228,11 @@ static scalar_node *send(access *a, unsigned op, uint64_t fields, unsigned mask,
 }
 
 /* Returns the mode. */
-static unsigned stage_level(access *a, access gradients, const valhall_operand *xyz)
+static unsigned stage_level(access *a, access gradients)
 {
     valhall_operand level = operand(a, LOWER_TEX_LOD, 0), bias = operand(a, LOWER_TEX_BIAS, 0);
     unsigned axes = a->inst->src[LOWER_TEX_DDX].def ? a->inst->src[LOWER_TEX_COORD].lanes : 0;
-    if (axes && a->inst->tex.dim == SPV_Dim_Cube) {
-        level = cube_level(a, xyz);
-    } else if (axes) {
+    if (axes) {
         for (unsigned i = 0; i < 2 * axes; i++)
             stage(&gradients, operand(a, LOWER_TEX_DDX + i % 2, i / 2));
         uint64_t fields = FIELD(DERIVATIVES, 1) | FIELD(NO_BIAS, 1) | FIELD(NO_CLAMP, 1);
@@ -335,7 +300,7 @@ static void select_sample(access *a, valhall_operand *lanes)
     }
     fields |= FIELD(TEXEL_OFFSET, stage_offsets(a)) | FIELD(COMPONENT, inst->tex.component);
     if (inst->op == LOWER_SAMPLE)
-        fields |= FIELD(LOD, stage_level(a, gradients, xyz));
+        fields |= FIELD(LOD, stage_level(a, gradients));
     unsigned op = inst->op == LOWER_SAMPLE   ? VALHALL_TEX_SINGLE
                   : inst->op == LOWER_GATHER ? VALHALL_TEX_GATHER
                                              : VALHALL_TEX_FETCH;

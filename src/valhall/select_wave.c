@@ -2,7 +2,7 @@
  * gives CLPER one lane for the whole warp, so that is all that is relied on here. */
 #include "valhall/select.h"
 
-#define LANE valhall_constant(VALHALL_SPECIAL, VALHALL_LANE_ID)
+#define LANE SPECIAL(LANE_ID, 0)
 
 static valhall_operand ballot(valhall_program *p, valhall_operand condition)
 {

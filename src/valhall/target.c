@@ -16,7 +16,9 @@ static scalar_timing timing(const scalar_shader *core, const scalar_node *node)
     unsigned unit = valhall_opcodes[valhall_inst_of(node)->op].unit;
     uint8_t latency = scalar_num_results(node) ? latencies[unit] : 0;
     return (scalar_timing){.latency = latency,
-                           .queue = !latency ? 0 : 1 + (unit != VALHALL_UNIT_V),
+                           .queue = !latency                 ? 0
+                                    : unit == VALHALL_UNIT_V ? SCALAR_QUICK_QUEUE
+                                                             : SCALAR_SLOW_QUEUE,
                            .takes_slot = true};
 }
 
@@ -44,16 +46,15 @@ static scalar_node *transfer(scalar_shader *core, valhall_operand base, uint32_t
                              valhall_operand data)
 {
     valhall_program *p = (valhall_program *)core;
-    valhall_operand srcs[4] = {valhall_constant(VALHALL_SPECIAL, VALHALL_THREAD_STORAGE),
-                               valhall_constant(VALHALL_SPECIAL, VALHALL_THREAD_STORAGE + 1),
-                               valhall_swizzled(base, VALHALL_W0)};
-    if (scalar_def_of(core, base)->srcs[0].value) {
-        valhall_operand sum = valhall_alu(p, VALHALL_SHADDX, VALHALL_64, 0, srcs);
-        for (unsigned i = 0; i < 2; i++) {
-            srcs[i] = scalar_lane(sum, i);
-            scalar_value_of(core, srcs[i].value)->is_spill_temporary = true;
-        }
+    valhall_operand srcs[3] = {SPECIAL(THREAD_STORAGE, 0), SPECIAL(THREAD_STORAGE, 1)};
+    /* Thread storage never crosses a multiple of 4 GiB (bifrost_compile.c). */
+    for (unsigned i = 0; i < 2 && scalar_def_of(core, base)->srcs[0].value; i++) {
+        if (p->far_base != base.value)
+            p->far_address[i] = i ? valhall_copy(core, srcs[i], false) : OP(p, IADD, srcs[i], base);
+        srcs[i] = p->far_address[i];
+        scalar_value_of(core, srcs[i].value)->is_spill_temporary = true;
     }
+    p->far_base = base.value;
     bool stores = data.kind != SCALAR_NONE;
     valhall_inst inst = {FIELD(ACCESS, VALHALL_ACCESS_FORCE) | FIELD(OFFSET, offset),
                          .op = stores ? VALHALL_STORE : VALHALL_LOAD, .staging_count = stores};
@@ -109,8 +110,7 @@ static void print_operand(valhall_operand x, util_text *text)
         util_text_printf(text, " %s%u", x.kind == SCALAR_VALUE ? "%" : "r", x.value);
     unsigned swizzle = valhall_swizzle_of(x), letter = swizzle >> (swizzle > 0xff ? 8 : 4);
     if (swizzle)
-        util_text_printf(text, ".%c%x", "hbw"[letter - 0xa],
-                         swizzle & (swizzle > 0xff ? 0xff : 15));
+        util_text_printf(text, ".%c%x", "hb"[letter - 0xa], swizzle & (swizzle > 0xff ? 0xff : 15));
     util_text_printf(text, "%s%s", x.flags & VALHALL_ABS ? ".abs" : "",
                      x.flags & VALHALL_NEG ? ".neg" : "");
 }

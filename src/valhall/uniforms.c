@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 enum {
-    MOST_PUSH_BYTES = 256,
     DRIVER_WORDS = 14, /* the most that a shader can want, besides two for each colour */
     SPARE_WORDS = 10   /* kept from blocks, for the immediates that are used most */
 };
@@ -54,32 +53,15 @@ static void promote(valhall_shader *shader, const lower_inst *load, uint32_t roo
     }
 }
 
-/* Push constants come first, then loads in loops. A load costs the same however wide it is, so the
- * narrow ones are the best buy. */
 void valhall_promote_blocks(valhall_shader *shader)
 {
     const lower_shader *source = shader->source;
-    util_arena *arena = source->m->arena;
-    const lower_bound *bound = lower_find_bound(source, arena);
-    UTIL_VEC(const lower_inst *) ranks[9] = {0};
-    IR_FOR_EACH(lower_block, block, source->blocks) {
-        IR_FOR_EACH(lower_inst, inst, block->insts) {
-            if (inst->op != LOWER_LOAD || !lower_is_bound(bound, inst))
-                continue;
-            unsigned rank = (unsigned)__builtin_popcount(inst->read_mask) + (block->loop ? 0 : 4);
-            if (inst->mem.space == LOWER_UNIFORM)
-                UTIL_PUSH(arena, ranks[rank], inst);
-            else if (inst->mem.space == LOWER_PUSH && inst->mem.offset < MOST_PUSH_BYTES)
-                UTIL_PUSH(arena, ranks[0], inst);
-        }
-    }
+    lower_insts loads = lower_rank_bound_loads(source);
     uint32_t colors = source->stage == LOWER_FRAGMENT ? UTIL_MIN(source->outputs.count, 8) : 0;
     uint32_t room = VALHALL_UNIFORMS - SPARE_WORDS - (colors ? 4 + 2 * colors : DRIVER_WORDS);
-    shader->promoted = util_bitset_new(arena, source->num_values);
-    for (unsigned rank = 0; rank < UTIL_COUNT(ranks); rank++) {
-        IR_FOR_EACH(const lower_inst, load, ranks[rank])
-            promote(shader, load, room);
-    }
+    shader->promoted = util_bitset_new(source->m->arena, source->num_values);
+    IR_FOR_EACH(const lower_inst, load, loads)
+        promote(shader, load, room);
 }
 
 /* One immediate, or two words in one slot, and the moves that this would save. */
