@@ -34,7 +34,9 @@ const a6xx_gpu a630_gpu = {
 const a6xx_gpu a750_gpu = {
     .lowering = {.target = "a750",
                  LOWERING,
-                 /* tu_device.cc */ .has_lane_index = true},
+                 /* tu_device.cc */ .has_min_lod = true,
+                 .has_compute_derivatives = true,
+                 .has_lane_index = true},
     .generation = 7,
     /* ir3_compiler.c */
     .alu_delay = 2,

@@ -105,7 +105,8 @@ static a6xx_operand texture_node(a6xx_selector *sel, const lower_inst *inst, a6x
             (tex->dim == SPV_Dim_3D || tex->dim == SPV_Dim_Cube ? A6XX_3D : 0) |
             (tex->is_array && op != A6XX_GETLOD ? A6XX_ARRAYED : 0) |
             (inst->src[LOWER_TEX_COMPARE].def ? A6XX_SHADOW : 0) |
-            (inst->src[LOWER_TEX_OFFSET].def ? A6XX_OFFSET : 0);
+            (inst->src[LOWER_TEX_OFFSET].def ? A6XX_OFFSET : 0) |
+            (inst->src[LOWER_TEX_MIN_LOD].def ? A6XX_CLAMPED : 0);
     }
     if (inst->op == LOWER_IMAGE_LOAD)
         a6xx_order_cached(node, inst);
@@ -179,6 +180,18 @@ static void add_layer(a6xx_selector *sel, operands *list, lower_src layer, lower
     *last = a6xx_shared_alu(sel, A6XX_RNDNE_F, *last, A6XX_NOTHING);
 }
 
+/* Mesa's code never asks for a least level past the last one. */
+static void add_least_level(a6xx_selector *sel, operands *list, const lower_inst *inst)
+{
+    operands none = {.count = 0};
+    a6xx_operand levels = scalar_lane(texture_node(sel, inst, A6XX_GETINFO, &none, 0, A6XX_S32), 2);
+    a6xx_operand last = a6xx_shared_convert(
+        sel, A6XX_S32, A6XX_F32, a6xx_with_constant(sel, A6XX_ADD_U, levels, UINT32_MAX));
+    a6xx_operand least =
+        a6xx_widen(sel, a6xx_source(sel, inst->src[LOWER_TEX_MIN_LOD]), LOWER_TYPE_FLOAT);
+    add(list, a6xx_shared_alu(sel, A6XX_MIN_F, least, last));
+}
+
 static a6xx_op sampling_op(const lower_inst *inst)
 {
     const lower_src *src = inst->src;
@@ -224,6 +237,8 @@ static void select_sample(a6xx_selector *sel, const lower_inst *inst)
     add_lanes(sel, &list, src[LOWER_TEX_OFFSET], LOWER_TYPE_INT, 2, 0);
     if (a6xx_opcodes[op].num_sources == 2)
         add_lanes(sel, &list, src[op == A6XX_SAMB ? LOWER_TEX_BIAS : LOWER_TEX_LOD], type, 1, 0);
+    if (src[LOWER_TEX_MIN_LOD].def)
+        add_least_level(sel, &list, inst);
     if (op == A6XX_SAM && try_prefetch(sel, inst, &list))
         return;
 

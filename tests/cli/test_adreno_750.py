@@ -236,6 +236,16 @@ def test_far_descriptors_and_seven_sets(build):
     assert re.search(rf"mova1 a1.x, {21 << 3 | 5}\n(.*\n)*.*sam.base6 .*t#33, a1.x", code.main)
 
 
+def test_a_least_level_of_detail(build):
+    code = build(
+        f"{extension('ARB_sparse_texture_clamp')}{COLOUR}{PICTURE} void main() {{"
+        "colour = textureClampARB(picture, uv, 1.0)"
+        "+ textureOffsetClampARB(picture, uv, ivec2(1), 9.0, 0.5)"
+        "+ textureGradClampARB(picture, uv, vec2(0.01, 0), vec2(0, 0.01), 2.0); }"
+    )
+    assert code.main.count(".clp") == 3
+
+
 def test_shading_rates(build):
     rates = extension("EXT_fragment_shading_rate")
     read = build(f"{rates}{COLOUR} void main() {{ colour = vec4(gl_ShadingRateEXT); }}")
@@ -246,6 +256,21 @@ def test_shading_rates(build):
         "a.vert",
     )
     assert re.search(r"mov.u32u32 r0.x, (4|c)", written.main)
+
+
+def test_derivatives_in_compute_shaders(build, hone, compile_glsl, tmp_path):
+    source = f"""{extension("NV_compute_shader_derivatives")}{PICTURE}
+    layout(local_size_x = 4, local_size_y = 2, derivative_group_%sNV) in;
+    layout(binding = 1) buffer B {{ vec4 v[]; }};
+    void main() {{
+        uint id = gl_LocalInvocationIndex + 8u * gl_WorkGroupID.x;
+        vec2 at = vec2(id & 1u, id >> 1) * 0.125;
+        v[id] = texture(picture, at) + dFdy(at.y * at.y);
+    }}"""
+    linear = build(source % "linear", "a.comp").manifest
+    assert (linear["needs_quads"], linear["square_quads"]) == (True, False)
+    hone("compile", TARGET, for_vulkan_12(compile_glsl, source % "quads", "b.comp"), "-o", "b.bin")
+    assert json.loads((tmp_path / "b.bin.json").read_text())["square_quads"]
 
 
 @pytest.mark.parametrize("name", ["a.vert", "a.frag"])
