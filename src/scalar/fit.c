@@ -62,9 +62,14 @@ static option wider(const fitter *f, option o)
     return o;
 }
 
-static option tighter(option o)
+/* Small steps first. Half registers may reach only part of a file, so in the end it leaves the
+ * scheduler nothing to spend. */
+static option tighter(const fitter *f, option o)
 {
-    o.margin += PACKING_MARGIN + o.quads / 2;
+    unsigned limit = limit_for(o.quads, o.margin);
+    o.margin += limit <= f->need         ? limit
+                : o.margin > 2 * o.quads ? (limit + 2) / 3
+                                         : PACKING_MARGIN + o.quads / 2;
     return o;
 }
 
@@ -93,11 +98,10 @@ static unsigned assign(const fitter *f, option o)
             scalar_apply_schedule(f->scheduler, &o.schedule);
         unsigned used = scalar_assign_registers(f->s, o.quads);
         bool can_widen = o.quads < f->most;
-        bool can_tighten =
-            f->scheduler && limit_for(o.quads, o.margin) > f->need && o.margin <= 2 * o.quads + 2;
+        bool can_tighten = f->scheduler && limit_for(o.quads, o.margin) > 0;
         if (used || !(can_widen || can_tighten))
             return used;
-        option tight = can_tighten ? scheduled(f, tighter(o)) : o;
+        option tight = can_tighten ? scheduled(f, tighter(f, o)) : o;
         bool widens = can_widen && (!can_tighten || f->s->target->trades_waves);
         o = widens ? scheduled(f, wider(f, o)) : tight;
         if (can_tighten && cost_of(f, &tight) <= cost_of(f, &o))
@@ -105,16 +109,24 @@ static unsigned assign(const fitter *f, option o)
     }
 }
 
+/* What an order may need before scheduling. Where waves go first it stays well within the file, so
+ * that it packs. */
+static unsigned room_in(const scalar_shader *s, unsigned quads)
+{
+    return (s->target->trades_waves ? 8 : 5) * quads;
+}
+
 static unsigned schedule_and_assign(scalar_shader *s, unsigned most, bool may_hoist)
 {
     scalar_find_liveness(s);
-    fitter f = {
-        .s = s, .most = most, .need = scalar_order_for_pressure(s, 8 * round_up(s, 1, most))};
+    fitter f = {.s = s, .most = most};
+    f.need = scalar_order_for_pressure(s, room_in(s, round_up(s, 1, most)));
     if (f.need > 8 * most)
         return 0;
     unsigned quads = round_up(s, (f.need + 7) / 8, most);
     /* Hoisting must not be what makes a shader spill. */
-    if (may_hoist && scalar_hoist(s, limit_for(quads, quads < most ? 0 : 2 * PACKING_MARGIN)))
+    unsigned room = UTIL_MIN(room_in(s, quads), limit_for(most, 2 * PACKING_MARGIN));
+    if (may_hoist && scalar_hoist(s, room))
         scalar_find_liveness(s);
     for (uint32_t i = s->main_block; i < s->blocks.count; i++)
         f.main_nodes += s->blocks.data[i]->nodes.count;
