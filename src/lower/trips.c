@@ -6,7 +6,7 @@
 #include "lower/meaning.h"
 
 enum {
-    MOST_OPERATIONS = 96, /* that are looked at for one value */
+    MOST_OPERATIONS = 256, /* that are looked at for one value */
     MOST_COMPARISONS = 8,
     TRIPS_BEFORE_LEAP = 16,
     MOST_STEPPED_TRIPS = 1 << 15,
@@ -171,6 +171,63 @@ static value follow_lanewise(lower_counters *c, const lower_inst *inst, unsigned
                                 : unknown(inst, lane);
 }
 
+static value follow_dot(lower_counters *c, const lower_inst *inst)
+{
+    arith_float_status status = {0};
+    uint64_t sum[ARITH_MAX_OPERANDS] = {0};
+    for (unsigned lane = 0; lane < inst->src[0].lanes; lane++) {
+        value a = follow(c, inst->src[0], lane), b = a.base ? a : follow(c, inst->src[1], lane);
+        uint64_t factors[ARITH_MAX_OPERANDS] = {a.bits, b.bits};
+        if (!is_certain(a) || !is_certain(b) ||
+            !arith_evaluate(&status, ARITH_FMUL, inst->bits, inst->bits, factors, &sum[1]) ||
+            !arith_evaluate(&status, ARITH_FADD, inst->bits, inst->bits, sum, &sum[0]))
+            return unknown(inst, 0);
+    }
+    return (value){.bits = (uint32_t)sum[0]};
+}
+
+static bool spend(lower_counters *c)
+{
+    if (!c->operations_left)
+        return false;
+    c->operations_left--;
+    c->work++;
+    return true;
+}
+
+static bool may_take(value condition, unsigned side)
+{
+    return !is_certain(condition) || condition.bits != side;
+}
+
+/* Whether the branches between `top` and a block that it dominates may lead to that block. */
+static bool may_reach(lower_counters *c, const lower_block *top, const lower_block *block)
+{
+    for (; block != top && spend(c); block = block->idom) {
+        const lower_block *fork = block->idom;
+        if (block->preds.count == 1 && fork->succ[1] &&
+            !may_take(follow(c, fork->condition, 0), block == fork->succ[1]))
+            return false;
+    }
+    return true;
+}
+
+/* Where branches join, a value is known if all ways that may be taken bring the same. */
+static value follow_join(lower_counters *c, const lower_inst *phi, unsigned lane)
+{
+    value joined = unknown(phi, lane);
+    for (uint32_t i = 0; i < phi->num_srcs; i++) {
+        if (!may_reach(c, phi->block->idom, phi->block->preds.data[i]))
+            continue;
+        value way = follow(c, phi->src[i], lane);
+        if (way.doubts ||
+            (joined.base != phi && (!have_same_base(way, joined) || way.bits != joined.bits)))
+            return unknown(phi, lane);
+        joined = way;
+    }
+    return joined;
+}
+
 static value follow(lower_counters *c, lower_src src, unsigned position)
 {
     const lower_inst *inst = src.def;
@@ -182,12 +239,15 @@ static value follow(lower_counters *c, lower_src src, unsigned position)
     if (inst->op == LOWER_PHI && c->counter_of[inst->index]) {
         const counter *read = &c->counters.data[c->counter_of[inst->index] - 1 + lane];
         c->has_read_stepped |= !read->is_affine && read->now.base != inst;
+        c->has_compared |= inst->bits == 1 && !read->now.base; /* in an earlier trip */
         return read->now;
     }
-    if (!c->operations_left)
+    if (!spend(c))
         return unknown(inst, lane);
-    c->operations_left--;
-    c->work++;
+    if (inst->op == LOWER_PHI && !inst->block->loop_end)
+        return follow_join(c, inst, lane);
+    if (inst->op == LOWER_FDOT)
+        return follow_dot(c, inst);
     if (inst->op == LOWER_VEC)
         return follow(c, inst->src[lane], 0);
     return lower_is(inst, LOWER_LANEWISE) ? follow_lanewise(c, inst, lane) : unknown(inst, lane);
@@ -203,8 +263,7 @@ bool lower_may_branch(lower_counters *c, const lower_block *block, unsigned side
 {
     if (!block->succ[1])
         return block->succ[side] != NULL;
-    value condition = evaluate(c, block->condition, 0);
-    return !is_certain(condition) || condition.bits != side;
+    return may_take(evaluate(c, block->condition, 0), side);
 }
 
 /* Counters */
