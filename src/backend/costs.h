@@ -50,6 +50,7 @@ typedef struct backend_account {
     UTIL_VEC(backend_instruction) instructions; /* only if the options want an explanation */
     unsigned registers, waves;
     unsigned fewer_registers, more_waves; /* the most that give more waves; 0 if none do */
+    unsigned wave_size, more_wave_size;   /* 0 if the GPU has only one */
 } backend_account;
 
 static inline void backend_add_cells(uint64_t *cells, unsigned first, unsigned count)

@@ -76,7 +76,7 @@ typedef struct report_advice {
     UTIL_VEC(uint32_t) relaxed_ids; /* to decorate with RelaxedPrecision */
     uint32_t unrolled_id;           /* the header of a loop to mark Unroll, or 0 */
     double cycles;
-    unsigned registers, waves;
+    unsigned registers, waves, wave_size;
     report_error error;
 } report_advice;
 
@@ -96,6 +96,7 @@ typedef struct report_explanation {
 
     unsigned registers, waves;
     unsigned fewer_registers, more_waves; /* 0 if fewer registers give no more waves */
+    unsigned wave_size, more_wave_size;   /* 0 if the GPU has only one */
     double peak_registers,
         input_registers; /* the second is what of the first was there at the start */
     uint32_t peak_place, peak_instruction;

@@ -30,6 +30,11 @@ static json_t *index_or_null(uint32_t index)
     return index == REPORT_NOWHERE ? json_null() : json_integer(index);
 }
 
+static json_t *size_or_null(unsigned wave_size)
+{
+    return wave_size ? json_integer(wave_size) : json_null();
+}
+
 static json_t *json_of_units(const writer *w, const double *cycles)
 {
     json_t *units = json_object();
@@ -103,13 +108,14 @@ static json_t *json_of_registers(const writer *w)
     json_t *peak =
         json_pack("{so so sI}", "registers", number(e->peak_registers), "inputs",
                   number(e->input_registers), "instruction", (json_int_t)e->peak_instruction);
-    json_t *more = e->more_waves ? json_pack("{si si}", "fewer_registers",
-                                             (int)(e->registers - e->fewer_registers), "waves",
-                                             (int)e->more_waves)
-                                 : json_null();
-    return json_pack("{si si so so sI}", "count", (int)e->registers, "waves", (int)e->waves,
-                     "more_waves", more, "peak", with_place(w, e->peak_place, peak), "array_bytes",
-                     (json_int_t)e->array_bytes);
+    json_t *more =
+        e->more_waves
+            ? json_pack("{si si so}", "fewer_registers", (int)(e->registers - e->fewer_registers),
+                        "waves", (int)e->more_waves, "wave_size", size_or_null(e->more_wave_size))
+            : json_null();
+    return json_pack("{si si so so so sI}", "count", (int)e->registers, "waves", (int)e->waves,
+                     "wave_size", size_or_null(e->wave_size), "more_waves", more, "peak",
+                     with_place(w, e->peak_place, peak), "array_bytes", (json_int_t)e->array_bytes);
 }
 
 static json_t *json_of_numbers(const uint32_t *numbers, uint32_t count)
@@ -139,13 +145,14 @@ static json_t *json_of_advice(const writer *w, const report_advice *advice)
                                         (json_int_t)edit->line, "before", text(w, edit->before),
                                         "after", text(w, edit->after)));
     return json_pack(
-        "{so so so so so so so si si si so}", "change", text(w, advice->change), "edits", edits,
+        "{so so so so so so so si si so si so}", "change", text(w, advice->change), "edits", edits,
         "flag", text(w, advice->flag), "relaxed_ids",
         json_of_numbers(advice->relaxed_ids.data, advice->relaxed_ids.count), "unrolled_id",
         index_or_null(advice->unrolled_id ? advice->unrolled_id : REPORT_NOWHERE), "cycles",
         number(advice->cycles), "cycles_gained", number(w->e->weighted.cycles - advice->cycles),
-        "registers", (int)advice->registers, "waves", (int)advice->waves, "waves_gained",
-        (int)advice->waves - (int)w->e->waves, "error", json_of_error(w, &advice->error));
+        "registers", (int)advice->registers, "waves", (int)advice->waves, "wave_size",
+        size_or_null(advice->wave_size), "waves_gained", (int)advice->waves - (int)w->e->waves,
+        "error", json_of_error(w, &advice->error));
 }
 
 static json_t *json_of_code(const writer *w)

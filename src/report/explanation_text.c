@@ -275,15 +275,22 @@ static void print_peak(const printer *p)
         util_text_printf(p->out, "%16s  inputs\n", number(p, e->input_registers));
 }
 
+/* Waves of different sizes compare only by their invocations. */
+static const char *of_size(const printer *p, unsigned wave_size)
+{
+    return wave_size ? util_format(p->arena, " of %u", wave_size) : "";
+}
+
 static void print_registers(const printer *p)
 {
     const report_explanation *e = p->e;
-    util_text_printf(p->out, "\nRegisters\nIt takes %s, which allows %s. ",
+    util_text_printf(p->out, "\nRegisters\nIt takes %s, which allows %s%s. ",
                      counted(p, e->registers, e->registers_word),
-                     counted(p, e->waves, e->waves_word));
+                     counted(p, e->waves, e->waves_word), of_size(p, e->wave_size));
     if (e->more_waves)
-        util_text_printf(p->out, "With %u fewer there would be %u.\n",
-                         e->registers - e->fewer_registers, e->more_waves);
+        util_text_printf(p->out, "With %u fewer there would be %u%s.\n",
+                         e->registers - e->fewer_registers, e->more_waves,
+                         of_size(p, e->more_wave_size));
     else
         util_text_printf(p->out, "Fewer would allow no more.\n");
     if (e->peak_registers)
@@ -317,12 +324,15 @@ const char *report_describe_error(util_arena *arena, const report_error *error)
         return util_format(arena, "not measured, as %s", error->obstacle);
     if (!error->largest && !error->broken)
         return util_format(arena, "none in %" PRIu64 " values", error->values);
+    if (error->broken == error->values)
+        return util_format(arena, "all %" PRIu64 " values are wholly different", error->values);
     const char *broken =
-        error->broken ? util_format(arena, "; %" PRIu64 " are wholly different", error->broken)
-                      : "";
-    return util_format(arena,
-                       "at most %.2g and %.2g on average, in %" PRIu64 " values up to %.3g%s",
-                       error->largest, error->mean, error->values, error->scale, broken);
+        error->broken
+            ? util_format(arena, "%" PRIu64 " values are wholly different; ", error->broken)
+            : "";
+    return util_format(arena, "%sat most %.2g and %.2g on average, in %" PRIu64 " %s up to %.3g",
+                       broken, error->largest, error->mean, error->values - error->broken,
+                       error->broken ? "others" : "values", error->scale);
 }
 
 static void print_change(const printer *p, const report_advice *advice)
@@ -366,11 +376,12 @@ static void print_advice(const printer *p)
         double gain = e->weighted.cycles - advice->cycles;
         util_text_printf(p->out, "\n%u. %s\n", i + 1, harmless(p, advice->change));
         print_change(p, advice);
-        util_text_printf(p->out,
-                         "   Cycles: %s -> %s, %s %s (%s). Registers: %u -> %u, %s: %u -> %u.\n",
-                         number(p, e->weighted.cycles), number(p, advice->cycles),
-                         number(p, fabs(gain)), gain < 0 ? "more" : "fewer", share(p, fabs(gain)),
-                         e->registers, advice->registers, e->waves_word, e->waves, advice->waves);
+        util_text_printf(
+            p->out, "   Cycles: %s -> %s, %s %s (%s). Registers: %u -> %u, %s: %u%s -> %u%s.\n",
+            number(p, e->weighted.cycles), number(p, advice->cycles), number(p, fabs(gain)),
+            gain < 0 ? "more" : "fewer", share(p, fabs(gain)), e->registers, advice->registers,
+            e->waves_word, e->waves, of_size(p, e->wave_size), advice->waves,
+            of_size(p, advice->wave_size));
         util_text_printf(p->out, "   Error: %s.\n",
                          harmless(p, report_describe_error(p->arena, &advice->error)));
     }

@@ -272,6 +272,45 @@ def test_advice_gains_what_it_says(explain, stats, project, target):
     check_each_edit(stats, target, found, project)
 
 
+def test_each_kind_of_loop_may_be_unrolled(explain, tmp_path):
+    body = "{ sum += sin(sum.wzyx) * float(i); i++; }"
+    (tmp_path / "include").mkdir()
+    (tmp_path / "include/turn.glsl").write_bytes(
+        b"\xef\xbb\xbf" + f"void turn() {{ int i = 0;\ndo {body}\nwhile (i < 12); }}\n".encode()
+    )
+    (tmp_path / "turn.glsl").write_text("#error brackets do not look beside the shader\n")
+    (tmp_path / "a.frag").write_text(
+        "#version 450\n#extension GL_GOOGLE_include_directive : enable\n"
+        "layout(location = 0) in vec4 v; // no GL_EXT_control_flow_attributes\n"
+        "layout(location = 0) out vec4 sum;\n#include <turn.glsl>\n"
+        f"void main() {{ sum = v; turn();\nfor (int i = 0;\ni < 12;) {body}\n"
+        f"int i = 0; while (true)\n{{ {body}\nif (i == 12) break; }} }}\n"
+    )
+    (advice,) = (
+        piece
+        for piece in explain("a.frag", "-Iinclude", target="t860", advice=2)["advice"]
+        if "all loops" in piece["change"]
+    )
+    marked = [(e["file"], e["line"]) for e in advice["edits"] if "[[unroll]]" in e["after"]]
+    assert marked == [("a.frag", 7), ("a.frag", 9), ("include/turn.glsl", 2)]
+
+
+def test_advice_that_breaks_the_shader_comes_last(explain, tmp_path):
+    (tmp_path / "a.frag").write_text(
+        "#version 450\nlayout(location = 0) in vec4 v;\nlayout(location = 0) out vec4 sum;\n"
+        "void main() { float x = v.x; for (int i = 0; i < 12; i++) x = sin(x) * v.y + sqrt(x);\n"
+        + "sum = v;\n"
+        + "sum = sum * v + v;\n" * 60
+        + "sum = (sum + x) * 7e4; }\n"
+    )
+    pieces = explain("a.frag", target="g610", advice=6)["advice"]
+    broken = [piece["error"]["wholly_different"] > 0 for piece in pieces]
+    assert broken == sorted(broken)
+    assert set(broken) == {False, True}
+    assert pieces[-1]["cycles"] < pieces[0]["cycles"]
+    assert "at most 0 " not in pieces[-1]["error"]["summary"]
+
+
 def test_advice_for_hlsl(explain, stats, tmp_path):
     (tmp_path / "a.ps.hlsl").write_text(HLSL)
     found = explain("a.ps.hlsl", advice=20)
@@ -323,7 +362,7 @@ def test_advice_for_a_module(explain, stats, compile_glsl, tmp_path):
     found = explain(module, advice=20)
     text = tool("spirv-dis", "--raw-id", module).decode()
     assert any(advice["relaxed_ids"] for advice in found["advice"])
-    assert any(advice["unrolled_id"] for advice in found["advice"])
+    assert any(a["unrolled_id"] and "(in main)" in a["change"] for a in found["advice"])
     for advice in found["advice"]:
         relaxed = "".join(f"OpDecorate %{id} RelaxedPrecision\n" for id in advice["relaxed_ids"])
         changed = text.replace("OpDecorate", relaxed + "OpDecorate", 1)

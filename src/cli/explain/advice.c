@@ -16,7 +16,7 @@ enum {
 
 /* Shares of the cycles. */
 #define LEAST_GAIN 0.005
-#define LEAST_GAIN_FOR_LOST_WAVES 0.2
+#define LEAST_GAIN_FOR_HALF_THE_WAVES 0.2
 #define MOST_LOSS_FOR_TWICE_THE_WAVES 0.15
 
 typedef struct trials {
@@ -63,15 +63,22 @@ static void compile_change(void *argument)
     change->advice.cycles = round(program.costs.weighted.all);
     change->advice.registers = program.account.registers;
     change->advice.waves = program.account.waves;
+    change->advice.wave_size = program.account.wave_size;
+}
+
+static unsigned occupancy(unsigned waves, unsigned wave_size)
+{
+    return waves * UTIL_MAX(wave_size, 1);
 }
 
 static bool pays(const report_explanation *e, const report_advice *advice)
 {
     double gain = (e->weighted.cycles - advice->cycles) / fmax(e->weighted.cycles, 1);
-    double more_waves = fmin((double)advice->waves / e->waves - 1, 1);
-    return gain >= (advice->waves > e->waves   ? -MOST_LOSS_FOR_TWICE_THE_WAVES * more_waves
-                    : advice->waves < e->waves ? LEAST_GAIN_FOR_LOST_WAVES
-                                               : LEAST_GAIN);
+    double before = occupancy(e->waves, e->wave_size);
+    double after = occupancy(advice->waves, advice->wave_size);
+    return gain >= (after > before   ? -MOST_LOSS_FOR_TWICE_THE_WAVES * fmin(after / before - 1, 1)
+                    : after < before ? LEAST_GAIN_FOR_HALF_THE_WAVES * fmin(before / after - 1, 1)
+                                     : LEAST_GAIN);
 }
 
 /* A flag changes what the optimizer makes of the module, and an edit the module itself. */
@@ -191,10 +198,14 @@ static size_t size_of(const explain_change *change)
 static int better_first(const void *left, const void *right)
 {
     const explain_change *a = *(explain_change *const *)left, *b = *(explain_change *const *)right;
+    if (!a->advice.error.broken != !b->advice.error.broken)
+        return a->advice.error.broken ? 1 : -1;
     if (a->advice.cycles != b->advice.cycles)
         return a->advice.cycles < b->advice.cycles ? -1 : 1;
-    if (a->advice.waves != b->advice.waves)
-        return a->advice.waves > b->advice.waves ? -1 : 1;
+    unsigned of_a = occupancy(a->advice.waves, a->advice.wave_size);
+    unsigned of_b = occupancy(b->advice.waves, b->advice.wave_size);
+    if (of_a != of_b)
+        return of_a > of_b ? -1 : 1;
     return size_of(a) != size_of(b) ? (size_of(a) < size_of(b) ? -1 : 1) : a < b ? -1 : 1;
 }
 

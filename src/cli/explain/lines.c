@@ -220,8 +220,11 @@ static void rank_functions(adder *a)
 static row *row_of_loop(adder *a, const backend_loop *loop)
 {
     row *r = loop->test ? row_at(a, loop->test->condition.def->loc) : NULL;
-    for (uint32_t i = 0; !r && i < loop->header->insts.count; i++)
-        r = row_at(a, loop->header->insts.data[i]->loc);
+    for (uint32_t at = loop->header->index; !r && at <= loop->header->loop_end->index; at++) {
+        const lower_block *block = a->program->lowered->blocks.data[at];
+        for (uint32_t i = 0; !r && i < block->insts.count; i++)
+            r = row_at(a, block->insts.data[i]->loc);
+    }
     return r;
 }
 
@@ -331,8 +334,10 @@ static void describe(explainer *x, const backend_program *program)
     e->longest = path_of(model, &program->costs.longest);
     e->registers = program->account.registers;
     e->waves = program->account.waves;
+    e->wave_size = program->account.wave_size;
     e->fewer_registers = program->account.fewer_registers;
     e->more_waves = program->account.more_waves;
+    e->more_wave_size = program->account.more_wave_size;
     e->array_bytes = program->lowered->scratch_size;
 }
 

@@ -138,6 +138,16 @@ static void find_precision_changes(const finder *f)
         propose(f, all, "Make all arithmetic, textures and outputs mediump");
 }
 
+static const char *name_loop(const finder *f, const ir_func *func, const ir_block *header)
+{
+    const char *file;
+    uint32_t line;
+    const char *where = ir_source_line(f->m, header->merge, &file, &line) && line
+                            ? util_format(f->arena, "%s:%u", file, line)
+                            : util_format(f->arena, "in %s", backend_function_name(f->m, func));
+    return util_format(f->arena, "the loop that starts at %%%u (%s)", header->label->ref, where);
+}
+
 static void find_loop_changes(const finder *f)
 {
     const report_explanation *e = &f->x->report;
@@ -157,8 +167,7 @@ static void find_loop_changes(const finder *f)
                 change.heat += f->block_heat[func->blocks.data[i]->label->ref];
             if (change.heat)
                 propose(f, change,
-                        util_format(f->arena, "Mark the loop that starts at %%%u Unroll%s",
-                                    block->label->ref,
+                        util_format(f->arena, "Mark %s Unroll%s", name_loop(f, func, block),
                                     needs_flag ? ", and compile with " EXPLAIN_UNROLL_FLAG : ""));
         }
     }

@@ -32,6 +32,7 @@ typedef struct scanner {
     front_edits defaults, images, all_floats, loops;
     UTIL_VEC(const explain_token *) image_names; /* one for each edit of `images` */
     bool has_default;                            /* a precision statement for float */
+    bool has_attributes;                         /* loops can be marked without a new extension */
 
     /* By text. */
     explain_tokens *tokens;
@@ -105,11 +106,19 @@ static void note_macro(scanner *s, const char *definition)
         UTIL_PUSH(s->arena, s->highp_macros, spell(s, name));
 }
 
+static bool is_directive(const explain_token *token, const char *name)
+{
+    const char *word = token->start + token->is_directive;
+    return token->is_directive && !strncmp(word + strspn(word, " \t"), name, strlen(name));
+}
+
 static void survey(scanner *s, uint32_t index)
 {
     const explain_tokens *tokens = &s->tokens[index];
     for (const explain_token *t = tokens->list.data; t < UTIL_END(tokens->list); t++) {
-        if (t->is_directive)
+        if (is_directive(t, "extension"))
+            s->has_attributes |= !index && strstr(spell(s, t), ATTRIBUTES_EXTENSION);
+        else if (t->is_directive)
             note_macro(s, spell(s, t) + 1);
         else if (t->is_word && s->line_heat[index][t->line])
             UTIL_PUSH(s->arena, s->hot_words, (hot_word){t, s->line_heat[index][t->line]});
@@ -172,12 +181,6 @@ static front_edits only(const scanner *s, front_edit edit)
     front_edits edits = {0};
     UTIL_PUSH(s->arena, edits.list, edit);
     return edits;
-}
-
-static bool is_directive(const explain_token *token, const char *name)
-{
-    const char *word = token->start + token->is_directive;
-    return token->is_directive && !strncmp(word + strspn(word, " \t"), name, strlen(name));
 }
 
 /* A new line of the shader's own file, after #version or else after its last #extension, but
@@ -286,45 +289,6 @@ static void scan_declaration(scanner *s, const explain_token *type, function *ow
 
 /* Loops */
 
-static void propose_unrolling(scanner *s, const char *what, front_edits edits, double heat)
-{
-    bool needs_flag = !s->x->options.unroll_hinted;
-    if (!s->is_hlsl && !strstr(text_at(s->x, 0)->text.data, ATTRIBUTES_EXTENSION))
-        UTIL_PUSH(s->arena, edits.list,
-                  new_line(s, "#extension " ATTRIBUTES_EXTENSION " : enable", false));
-    explain_change *change =
-        propose(s,
-                util_format(s->arena, "Unroll %s%s", what,
-                            needs_flag ? ", and compile with " EXPLAIN_UNROLL_FLAG : ""),
-                edits, heat);
-    change->unrolls_hinted = true;
-    change->advice.flag = needs_flag ? EXPLAIN_UNROLL_FLAG : NULL;
-}
-
-static void scan_loop(scanner *s, const explain_token *t)
-{
-    const char *loop = util_format(s->arena, "the loop at line %u", t->line);
-    const explain_token *attribute = t - 1;
-    while (explain_token_is(attribute, "]"))
-        attribute--;
-    bool has_attribute = attribute != t - 1;
-    if (has_attribute && explain_token_is(attribute, "unroll")) {
-        if (s->x->options.unroll_hinted || s->is_hlsl)
-            propose(s, util_format(s->arena, "Do not unroll %s", loop),
-                    only(s, edit_at(s, attribute, attribute->length,
-                                    s->is_hlsl ? "loop" : "dont_unroll")),
-                    s->x->report.weighted.cycles);
-    } else if (s->has_counted_loop[s->text][t->line]) {
-        front_edit edit = has_attribute && IS_ONE_OF(attribute, "loop", "dont_unroll")
-                              ? edit_at(s, attribute, attribute->length, "unroll")
-                              : edit_at(s, t, 0, s->is_hlsl ? "[unroll] " : "[[unroll]] ");
-        UTIL_PUSH(s->arena, s->loops.list, edit);
-        propose_unrolling(s, loop, only(s, edit), s->x->report.weighted.cycles);
-    }
-}
-
-/* The structure */
-
 /* The bracket that closes the one at `t`, or the empty token at the end. */
 static const explain_token *closer_of(const explain_token *t)
 {
@@ -336,6 +300,69 @@ static const explain_token *closer_of(const explain_token *t)
     }
     return t;
 }
+
+/* The `while` that ends a `do` starts none. */
+static bool starts_loop(const explain_token *t)
+{
+    if (explain_token_is(t, "while"))
+        return !explain_token_is(closer_of(t + 1) + 1, ";");
+    return IS_ONE_OF(t, "for", "do");
+}
+
+/* A loop is known by the line of its test. That comes before the next loop, or ends a `do`. */
+static bool is_counted(const scanner *s, const explain_token *t, const explain_token *end)
+{
+    const bool *counted = s->has_counted_loop[s->text];
+    if (explain_token_is(t, "do") && explain_token_is(t + 1, "{") &&
+        counted[(closer_of(t + 1) + 1)->line])
+        return true;
+    const explain_token *next = t + 1;
+    while (next < end && !counted[next[-1].line] && !starts_loop(next))
+        next++;
+    return counted[next[-1].line];
+}
+
+static void propose_unrolling(scanner *s, const char *what, front_edits edits, double heat)
+{
+    bool needs_flag = !s->x->options.unroll_hinted;
+    if (!s->has_attributes)
+        UTIL_PUSH(s->arena, edits.list,
+                  new_line(s, "#extension " ATTRIBUTES_EXTENSION " : enable", false));
+    explain_change *change =
+        propose(s,
+                util_format(s->arena, "Unroll %s%s", what,
+                            needs_flag ? ", and compile with " EXPLAIN_UNROLL_FLAG : ""),
+                edits, heat);
+    change->unrolls_hinted = true;
+    change->advice.flag = needs_flag ? EXPLAIN_UNROLL_FLAG : NULL;
+}
+
+/* `end` is that of the function. */
+static void scan_loop(scanner *s, const explain_token *t, const explain_token *end)
+{
+    const char *loop = s->text ? util_format(s->arena, "the loop at line %u of %s", t->line,
+                                             text_at(s->x, s->text)->path)
+                               : util_format(s->arena, "the loop at line %u", t->line);
+    const explain_token *attribute = t - 1;
+    while (explain_token_is(attribute, "]"))
+        attribute--;
+    bool has_attribute = attribute != t - 1;
+    if (has_attribute && explain_token_is(attribute, "unroll")) {
+        if (s->x->options.unroll_hinted || s->is_hlsl)
+            propose(s, util_format(s->arena, "Do not unroll %s", loop),
+                    only(s, edit_at(s, attribute, attribute->length,
+                                    s->is_hlsl ? "loop" : "dont_unroll")),
+                    s->x->report.weighted.cycles);
+    } else if (is_counted(s, t, end)) {
+        front_edit edit = has_attribute && IS_ONE_OF(attribute, "loop", "dont_unroll")
+                              ? edit_at(s, attribute, attribute->length, "unroll")
+                              : edit_at(s, t, 0, s->is_hlsl ? "[unroll] " : "[[unroll]] ");
+        UTIL_PUSH(s->arena, s->loops.list, edit);
+        propose_unrolling(s, loop, only(s, edit), s->x->report.weighted.cycles);
+    }
+}
+
+/* The structure */
 
 static bool is_declared_type(const scanner *s, const explain_token *t)
 {
@@ -355,8 +382,8 @@ static const explain_token *scan_function(scanner *s, const explain_token *first
     for (const explain_token *t = first; t < last; t++) {
         if (is_declared_type(s, t))
             scan_declaration(s, t, &f, t > body);
-        else if (f.heat && IS_ONE_OF(t, "for", "while"))
-            scan_loop(s, t);
+        else if (f.heat && starts_loop(t))
+            scan_loop(s, t, last);
     }
     UTIL_PUSH(s->arena, s->functions, f);
     return last->length ? last : last - 1;
@@ -463,6 +490,7 @@ void explain_find_source_changes(const explainer *x, explain_changes *changes)
                  changes,
                  is_hlsl,
                  is_hlsl ? "min16float" : "mediump",
+                 .has_attributes = is_hlsl,
                  .tokens = UTIL_NEW(arena, explain_tokens, count),
                  .line_heat = UTIL_NEW(arena, double *, count),
                  .has_counted_loop = UTIL_NEW(arena, bool *, count)};

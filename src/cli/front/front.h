@@ -38,7 +38,7 @@ void front_finish_hlsl(front_task *task, bool are_chosen);
 /* includes.c */
 
 typedef struct front_directive {
-    size_t start, end; /* of the name between the quotes */
+    size_t start, end; /* of the name with its quotes or brackets */
     uint32_t target;
 } front_directive;
 

@@ -4,7 +4,7 @@
 #define BLANKS " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* The name in `#include "name"`, if the line is that. */
+/* The "name" or <name> after `#include`, if the line is that. */
 static const char *included_name(const char *line, size_t *length)
 {
     line += strspn(line, BLANKS BYTE_ORDER_MARK);
@@ -15,10 +15,11 @@ static const char *included_name(const char *line, size_t *length)
         return NULL;
     line += strlen("include");
     line += strspn(line, BLANKS);
-    if (*line++ != '"')
+    if (*line != '"' && *line != '<')
         return NULL;
-    *length = strcspn(line, "\"\r\n");
-    return line[*length] == '"' ? line : NULL;
+    const char *last = line + 1 + strcspn(line + 1, *line == '<' ? ">\r\n" : "\"\r\n");
+    *length = (size_t)(last + 1 - line);
+    return *last == '"' || *last == '>' ? line : NULL;
 }
 
 static bool is_at(util_arena *arena, const char *folder, size_t length, const char *name,
@@ -33,9 +34,9 @@ static bool is_at(util_arena *arena, const char *folder, size_t length, const ch
     return os_status_of(path, &file->status) == 0 && file->status.type == OS_FILE;
 }
 
-/* As glslang does: beside the includer, beside those that included that, and in the -I folders. */
-static bool look_for(util_arena *arena, const cli_source_options *options, const front_texts *texts,
-                     const char *name, front_text *file)
+/* As glslang does: beside the includer, and beside those that included that. */
+static bool look_nearby(util_arena *arena, const front_texts *texts, const char *name,
+                        front_text *file)
 {
     if (os_root_length(name) && is_at(arena, "", 0, name, file))
         return true;
@@ -44,8 +45,17 @@ static bool look_for(util_arena *arena, const cli_source_options *options, const
         if (is_at(arena, includer->path, os_folder_length(includer->path), name, file))
             return true;
         if (includer == texts->list.data)
-            break;
+            return false;
     }
+}
+
+/* A name in angle brackets is only in the -I folders. */
+static bool look_for(util_arena *arena, const cli_source_options *options, const front_texts *texts,
+                     const char *quoted, size_t length, front_text *file)
+{
+    const char *name = util_copy_string(arena, quoted + 1, length - 2);
+    if (*quoted == '"' && look_nearby(arena, texts, name, file))
+        return true;
     for (uint32_t i = 0; i < options->folders.count; i++) {
         const char *folder = options->folders.data[i] + strlen("-I");
         if (is_at(arena, folder, strlen(folder), name, file))
@@ -82,8 +92,7 @@ front_texts front_find_includes(util_arena *arena, const cli_source_options *opt
             size_t length;
             const char *name = included_name(line, &length);
             front_text file = {.parent = i};
-            if (!name ||
-                !look_for(arena, options, &texts, util_copy_string(arena, name, length), &file))
+            if (!name || !look_for(arena, options, &texts, name, length, &file))
                 continue;
             size_t at = (size_t)(name - start);
             uint32_t target = add_once(arena, options, &texts, file);
@@ -111,7 +120,7 @@ static os_bytes clean_copy(util_arena *arena, const front_text *file)
     for (uint32_t i = 0; i < file->directives.count; i++) {
         const front_directive *directive = &file->directives.data[i];
         util_text_append(&copy, file->text.data + done, directive->start - done);
-        util_text_printf(&copy, "include%u", directive->target);
+        util_text_printf(&copy, "\"include%u\"", directive->target);
         done = directive->end;
     }
     util_text_printf(&copy, "%s\n", file->text.data + done);
