@@ -51,7 +51,7 @@ static bool may_recover_error(const ir_module *m, const ir_inst *fma)
 
 static bool is_product(const ir_inst *value)
 {
-    return value->op == OP_FMul || value->op == OP_VectorTimesScalar;
+    return value->op == OP_FMul || value->op == OP_VectorTimesScalar || value->op == OP_GlslFma;
 }
 
 /* With t = x * 4097, t - (t - x) and t + (x - t) are the high half of x. And x less its masked bits

@@ -124,6 +124,10 @@ KEPT = {
         "o = max(max(f(a) - u.v, f(b) - u.v), f(c) - u.v);",
         f"vec4 f(vec4 x) {{ {HEAVY} return x * b + c * s + u.v; }}",
     ),
+    "split by an Fma": (
+        "vec4 t = fma(a, vec4(4096), a), h = t - (t - a); o = h * s.x + h * s.y;",
+        "",
+    ),
     "split by a mask": (
         "vec4 h = uintBitsToFloat(floatBitsToUint(a) & 0xfffff000u), l = a - h;"
         " o = h * s.x + h * s.y + l * s.x;",
