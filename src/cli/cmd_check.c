@@ -162,6 +162,7 @@ static interp_result compare_one_program(cli_job *job, const request *r, const c
     interp_options how = r->options;
     if (r->target->lowering->subgroup_size)
         how.subgroup_size = r->target->lowering->subgroup_size;
+    how.is_valhall = r->target == cli_find_target("g610");
     return interp_compare_simulator(original, cli_simulator_of(r->target), &program, &how);
 }
 

@@ -165,6 +165,7 @@ static void decode_variant(checker *c)
     reference.is_exact = reference.is_strict && !c->simulate; /* no GPU divides exactly */
     reference.has_bounds = !reference.is_exact;
     reference.is_foreign = c->simulate;
+    reference.is_valhall = c->options.is_valhall;
     reference.ignores_relaxed = c->options.full_precision && !c->is_coarse;
     reference.invariants = c->is_coarse ? NULL : c->invariants[0];
     how.invariants = c->is_coarse ? NULL : c->invariants[1];

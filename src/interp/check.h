@@ -17,6 +17,7 @@ typedef struct interp_options {
     uint64_t step_limit;    /* for one seed */
     uint32_t subgroup_size; /* a power of two up to 128; 0 is 32 */
     uint32_t max_id_bound;  /* for reading SPIR-V */
+    bool is_valhall;        /* the simulated code gets the allowances that only this GPU needs */
 } interp_options;
 
 typedef enum interp_verdict {

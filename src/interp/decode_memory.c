@@ -113,11 +113,14 @@ static void fill_temporary(decoder *d, const ir_inst *variable, const ir_inst *v
     fix_variable(d, variable, v->is_pooled ? decode_pooled_cells(d, size) : decode_cell(d, value));
 }
 
-/* After early tests the depth has no effect, and machine code need not write it. */
-static bool is_ignored_depth(const decoder *d, const interp_leaf *output)
+/* After early tests the depth and the stencil reference have no effect. Machine code need not write
+ * the first, and Valhall's writes neither. */
+static bool comes_too_late(const decoder *d, const interp_leaf *output)
 {
     const interp_program *p = d->program;
-    return p->how.is_foreign && output->offset == INTERP_BUILTIN_OFFSET(SPV_BuiltIn_FragDepth, 0) &&
+    bool is_depth = output->offset == INTERP_BUILTIN_OFFSET(SPV_BuiltIn_FragDepth, 0);
+    bool is_stencil = output->offset == INTERP_BUILTIN_OFFSET(SPV_BuiltIn_FragStencilRefEXT, 0);
+    return ((is_depth && p->how.is_foreign) || (is_stencil && p->how.is_valhall)) &&
            ir_execution_mode(d->m, ir_arg(d->m, p->entry_point, 0),
                              SPV_ExecutionMode_EarlyFragmentTests);
 }
@@ -145,7 +148,7 @@ static void decode_own_global(decoder *d, const ir_inst *variable)
                        (leaves[i].offset & util_mask(INTERP_STAGE_SHIFT)) < INTERP_DISCARD_OFFSET);
         if (storage == SPV_StorageClass_Input)
             UTIL_PUSH(d->arena, p->inputs, leaves[i]);
-        else if (!is_ignored_depth(d, &leaves[i]))
+        else if (!comes_too_late(d, &leaves[i]))
             UTIL_PUSH(d->arena, p->outputs, leaves[i]);
     }
 }

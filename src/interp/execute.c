@@ -265,6 +265,10 @@ interp_world *interp_world_for(util_arena *arena, const interp_program *program,
     unsigned allows = ir_float_mode_of(program->shapes.m, 32)->allows;
     world->keeps_specials = how->keeps_specials || !(allows & (IR_ALLOW_NNAN | IR_ALLOW_NINF));
     world->is_foreign = how->is_foreign;
+    world->rounds_levels = how->is_valhall;
+    /* Valhall's code undoes the perspective of an input by multiplying with w. */
+    for (uint32_t i = 0; how->is_valhall && i < program->inputs.count; i++)
+        world->has_simple_w |= program->inputs.data[i].want.qualifiers & INTERP_NO_PERSPECTIVE;
     interp_plan_launch(world, program->model, program->local_size, subgroup_size);
     interp_join_groups(world, program);
     return world;

@@ -230,7 +230,7 @@ static double level_of_footprint(double texels)
 /* Hardware may keep a level in fixed point (mipmapPrecisionBits). */
 static interp_real given_level(const interp_world *world, float level, const float *error)
 {
-    bool is_rounded = error && world->is_foreign && (level != floorf(level) || *error != 0);
+    bool is_rounded = error && world->rounds_levels && (level != floorf(level) || *error != 0);
     return (interp_real){level, (error ? *error : 0) + (is_rounded ? 0x1p-8 : 0)};
 }
 

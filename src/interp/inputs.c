@@ -304,8 +304,7 @@ static uint64_t subgroup_mask_word(uint32_t builtin, uint32_t lane, uint32_t siz
 
 static double frag_coord(const interp_world *world, dice *d, uint32_t invocation, uint32_t axis)
 {
-    /* Mali's code undoes perspective by multiplying with w, which this way rounds nothing. */
-    if (axis == 3 && world->is_foreign && !world->picture[0])
+    if (axis == 3 && world->has_simple_w)
         return 1.0 / (2 << roll(d) % 3);
     if (axis >= 2)
         return world->picture[0] ? 0.5 * (axis - 1) : between(d, 0.1, 1);

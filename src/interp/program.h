@@ -114,6 +114,7 @@ typedef struct interp_decoding {
     bool ignores_relaxed;
     bool is_strict;  /* --float=exact: nothing is fused or reordered */
     bool is_foreign; /* the other side is machine code, with its own order and its own quads */
+    bool is_valhall; /* as in interp_options */
     /* The second module on a GPU that takes each liberty: RelaxedPrecision is 16 bits, and a sum or
      * a product that may be fused rounds otherwise. */
     bool is_coarse;

@@ -145,6 +145,8 @@ typedef struct interp_world {
     bool zero_by_default;
     bool keeps_specials; /* NaN and infinity have a meaning in every float input */
     bool is_foreign;     /* a simulator will run, and those have one sample a pixel */
+    bool rounds_levels;  /* that simulator keeps a level of detail in 8 fractional bits */
+    bool has_simple_w;   /* FragCoord.w is a power of two, so a product with it rounds nothing */
     bool is_thinned;     /* only some invocations of each workgroup run */
     interp_pages initial;
     UTIL_VEC(interp_given) given;
