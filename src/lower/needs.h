@@ -28,6 +28,9 @@ const lower_insts *lower_sink(opt_context *opt, const lower_shader *shader,
  * fused multiply-add should take on; or 0 (products.c). */
 const uint8_t *lower_choose_products(const lower_shader *shader, const lower_needs *needs);
 
+/* Whether two phis of one block do better in the halves of one register than apart (twins.c). */
+bool lower_are_twins(const lower_inst *a, const lower_inst *b);
+
 static inline bool lower_is_needed(const lower_needs *needs, const lower_inst *inst)
 {
     return needs->lanes[inst->index] || (lower_is(inst, LOWER_EFFECT) && inst->op != LOWER_OUTPUT);

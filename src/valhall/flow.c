@@ -1,7 +1,6 @@
 /* Dependency slots and waits, the end of the helper threads, and last uses. The rules are those of
  * Mesa's va_insert_flow.c and va_mark_last.c. A flow acts after its instruction, so a wait goes on
- * the one before, or on a NOP. Nothing is in flight when a loop goes round, so one sweep finds all.
- */
+ * the one before, or on a NOP. Nothing is in flight round a loop, so one sweep finds all. */
 #include "valhall/machine.h"
 
 enum {

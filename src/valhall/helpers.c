@@ -1,5 +1,4 @@
-/* Marks the texture instructions whose results no helper thread needs, so that helpers skip them.
- */
+/* Marks the texture instructions that helper threads may skip, as none needs their results. */
 #include "valhall/machine.h"
 
 /* Besides derivatives, it needs what decides where a thread goes and what memory it touches. */

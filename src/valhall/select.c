@@ -128,9 +128,16 @@ static void select_block(valhall_selector *s, const lower_block *source, run *ru
     scalar_block *block = core->cursor = source->index ? scalar_new_block(core) : core->cursor;
     block->loop_depth = source->loop_depth;
     block->origin = source->index;
+    const lower_inst *lone = NULL;
     IR_FOR_EACH(lower_inst, phi, source->phis) {
         if (!lower_is_needed(&s->needs, phi))
             continue;
+        if (lone && lower_are_twins(lone, phi) && opt_permit(core->opt, OPT_PAIR_HALVES)) {
+            s->lanes[phi->index][0] = valhall_swizzled(s->lanes[lone->index][0], VALHALL_H1);
+            lone = NULL;
+            continue;
+        }
+        lone = phi;
         scalar_node *node = scalar_new_node(core, source->preds.count, NULL);
         node->is_phi = true;
         scalar_define(core, node, 1, false);
@@ -163,12 +170,16 @@ static void link_block(valhall_selector *s, const run *runs, const lower_block *
         core->cursor->pred_index = block->preds.count;
         UTIL_PUSH(core->arena, block->preds, core->cursor);
         uint32_t at = 0;
+        valhall_operand low = NOTHING;
         IR_FOR_EACH(lower_inst, phi, source->phis) {
             if (!lower_is_needed(&s->needs, phi))
                 continue;
+            valhall_operand x = valhall_lane(s, phi->src[i], 0);
+            bool is_twin = valhall_swizzle_of(s->lanes[phi->index][0]) == VALHALL_H1;
+            x = is_twin ? valhall_pack_halves(s->p, low, x) : valhall_plain(s->p, low = x);
             /* Even an undefined bool must be true or false, as logic works on its bits. */
-            valhall_operand x = valhall_plain(s->p, valhall_lane(s, phi->src[i], 0));
-            block->phis.data[at++]->srcs[i] = !x.kind && phi->bits == 1 ? IMM(0) : x;
+            block->phis.data[is_twin ? at - 1 : at++]->srcs[i] =
+                !x.kind && phi->bits == 1 ? IMM(0) : x;
         }
     }
 }

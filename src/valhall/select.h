@@ -92,14 +92,11 @@ valhall_operand valhall_pack_bytes(valhall_program *p, const valhall_operand lan
 /* SCALAR_NONE unless it is one that takes a sequence of instructions. */
 valhall_operand valhall_select_math(valhall_selector *s, const lower_inst *inst);
 
-/* select_io.c */
+/* select_io.c and select_outputs.c */
 
 void valhall_select_input(valhall_selector *s, const lower_inst *inst);
 valhall_operand valhall_builtin(valhall_selector *s, uint32_t builtin, unsigned lane);
 valhall_operand valhall_preload(valhall_selector *s, unsigned reg);
-
-/* select_outputs.c */
-
 void valhall_select_outputs(valhall_selector *s, bool is_varying_program);
 
 /* select_memory.c */

@@ -1,10 +1,8 @@
 /* Arithmetic, and what one instruction can take on of the one before. */
 #include "valhall/select.h"
 
-/* Operations that are one instruction, with its condition or its rounding. */
-static const struct {
-    uint8_t op, sign, mode;
-} direct[LOWER_OP_COUNT] = {
+/* Operations that are one instruction, with its signedness and its condition or rounding. */
+static const uint8_t direct[LOWER_OP_COUNT][3] = {
     /* clang-format off */
     [LOWER_FADD] = {VALHALL_FADD}, [LOWER_FMUL] = {VALHALL_FMA},
     [LOWER_FMIN] = {VALHALL_FMIN}, [LOWER_FMAX] = {VALHALL_FMAX},
@@ -134,7 +132,7 @@ valhall_operand valhall_binary(valhall_program *p, lower_op op, valhall_operand 
                                valhall_operand b)
 {
     valhall_operand srcs[4] = {a, b, IMM(0)};
-    unsigned code = direct[op].op, mode = direct[op].mode;
+    unsigned code = direct[op][0], sign = direct[op][1], mode = direct[op][2];
     uint64_t fields = code == VALHALL_FROUND ? FIELD(ROUND, mode) : FIELD(CONDITION, mode);
     if (op == LOWER_FMUL) {
         srcs[2] = real_like(a, -0.0f);
@@ -148,9 +146,8 @@ valhall_operand valhall_binary(valhall_program *p, lower_op op, valhall_operand 
         fields = FIELD(NOT_RESULT, op == LOWER_INOT);
     }
     bool compares = lower_ops[op].traits & LOWER_COMPARES; /* two equal halves make a bool */
-    valhall_operand result =
-        valhall_alu(p, code, type_of(a) | direct[op].sign,
-                    fields | FIELD(RESULT, compares ? VALHALL_TRUE_ONES : 0), srcs);
+    valhall_operand result = valhall_alu(
+        p, code, type_of(a) | sign, fields | FIELD(RESULT, compares ? VALHALL_TRUE_ONES : 0), srcs);
     return compares ? valhall_bare(result) : result;
 }
 
@@ -361,7 +358,7 @@ static valhall_operand select_shifted(valhall_selector *s, const lower_inst *ins
             return valhall_pack_halves(s->p, other, x);
         const valhall_operand srcs[] = {x, low_byte(s->p, valhall_lane(s, shift->src[1], 0)),
                                         other};
-        return valhall_alu(s->p, direct[shift->op].op - 1 + logic, type_of(x), 0, srcs);
+        return valhall_alu(s->p, direct[shift->op][0] - 1 + logic, type_of(x), 0, srcs);
     }
     return NOTHING;
 }

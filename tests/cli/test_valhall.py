@@ -119,6 +119,13 @@ def test_halves_pair_up(build):
     assert [apart.count(op) for op in ("V2F32", "FMA.v2f16", "FMAX", "MKVEC")] == [4, 4, 4, 2]
 
 
+def test_halves_stay_paired_round_a_loop(build):
+    loop = "for (uint i = 0u; i < (u.x & 3u); i++) sum = sum * h + h;"
+    source = colour("f16vec4", f"f16vec4 h = f16vec4(v), sum = h; {loop} o = sum;")
+    assert [build(source).count(op) for op in ("FMA.v2f16", "MKVEC")] == [2, 0]
+    assert build(source, "--disable=pair-halves").count("FMA.v2f16") == 4
+
+
 def test_multiply_adds_fuse_unless_precise(build):
     assert build(colour("float", "o = v.x * v.y + v.z;")).count("FADD") == 0
     assert build(colour("float", "o = v.x * v.y + v.z;"), "--disable=fuse").count("FADD") == 1
