@@ -166,10 +166,10 @@ static void find_more_waves(const a6xx_shader *s, backend_account *account)
     const a6xx_manifest *m = s->manifest;
     unsigned invocations = account->waves * m->wave_size;
     for (unsigned fewer = 1; fewer < m->registers; fewer++) {
-        if (a6xx_waves(s, fewer) * a6xx_wave_size(s, fewer) > invocations &&
-            (a6xx_waves(s, fewer) > account->waves || a6xx_wave_size(s, fewer) > m->wave_size)) {
+        if (a6xx_waves(s, fewer) * a6xx_wave_size(s, fewer) > invocations) {
             account->fewer_registers = fewer;
             account->more_waves = a6xx_waves(s, fewer);
+            account->more_wave_size = a6xx_wave_size(s, fewer);
         }
     }
 }
@@ -178,7 +178,8 @@ backend_account a6xx_account(const a6xx_shader *s, const a6xx_lines *code,
                              const backend_options *options)
 {
     const a6xx_manifest *m = s->manifest;
-    backend_account account = {.registers = m->registers, .waves = a6xx_waves(s, m->registers)};
+    backend_account account = {
+        .registers = m->registers, .waves = a6xx_waves(s, m->registers), .wave_size = m->wave_size};
     find_more_waves(s, &account);
     UTIL_RESERVE(s->arena, account.charges, code->count);
     bool in_preamble = false;

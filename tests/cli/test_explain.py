@@ -295,6 +295,24 @@ def test_each_kind_of_loop_may_be_unrolled(explain, tmp_path):
     assert marked == [("a.frag", 7), ("a.frag", 9), ("include/turn.glsl", 2)]
 
 
+def test_waves_compare_by_their_invocations(hone, explain, stats, tmp_path):
+    source = crowded_shader(11).replace("while (sum.x < 9.0)", "for (int i = 0; i < 40; i++)")
+    (tmp_path / "a.frag").write_text(source)
+    found = explain("a.frag", target="a750", advice=3)
+    now = found["registers"]
+    more = now["more_waves"]
+    (row,) = stats("--target=a750", "a.frag")
+    assert (now["waves"], now["wave_size"]) == (row["waves"], row["wave_size"])
+    assert more["waves"] * more["wave_size"] > now["waves"] * now["wave_size"]
+    text = hone("explain", "--target=a750", "--advice=0", "a.frag").stdout
+    assert f"{now['waves']} waves of {now['wave_size']}." in text
+    assert f"would be {more['waves']} of {more['wave_size']}." in text
+    assert found["advice"]
+    for advice in found["advice"]:
+        gains_waves = advice["waves"] * advice["wave_size"] > now["waves"] * now["wave_size"]
+        assert gains_waves or advice["cycles_gained"] > 0
+
+
 def test_advice_that_breaks_the_shader_comes_last(explain, tmp_path):
     (tmp_path / "a.frag").write_text(
         "#version 450\nlayout(location = 0) in vec4 v;\nlayout(location = 0) out vec4 sum;\n"
