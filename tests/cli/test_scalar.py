@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from adreno_code import COLOUR, Compiled, for_vulkan_12
+from adreno_code import COLOUR, SMALL_TYPES, Compiled, for_vulkan_12
 
 pytestmark = pytest.mark.parametrize("gpu", ["a630", "a750"])
 PICTURE = f"{COLOUR} layout(binding = 0) uniform sampler2D picture;"
@@ -74,3 +74,13 @@ def test_a_load_stays_behind_a_store_in_a_branch(build):
     body = "uint i = gl_LocalInvocationID.x; if (i % 2u == 0u) v[i] = 7.0; v[i + 8u] = v[i] + 1.0;"
     code = build(f"{NUMBERS} void main() {{ {body} }}", "a.comp")
     assert code.find(r"\bldib") > code.find(r"\bstib")
+
+
+def test_halves_fit_when_workgroup_memory_makes_the_whole_file_free(build):
+    table = "shared float16_t t[16000]; uint i = gl_LocalInvocationID.x;"
+    fill = "for (uint n = i; n < 1000u; n += 8u) t[n] = float16_t(n % 2u); barrier();"
+    total = "".join(f"sum = max(sum, t[i + {3 * n}u]) - 1.0hf;" for n in range(330))
+    body = f"{fill} float16_t sum = 0.0hf; {total} v[i] = float(sum);"
+    code = build(f"{SMALL_TYPES} {NUMBERS} {table} void main() {{ {body} }}", "a.comp")
+    assert "stp" not in code.main
+    assert code.main.count("(ss)") < 30
