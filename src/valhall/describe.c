@@ -28,8 +28,8 @@ static void describe_output(valhall_shader *shader, const lower_varying *output)
     switch (output->builtin) {
     case SPV_BuiltIn_Position: break;
     case SPV_BuiltIn_PointSize: m->writes_point_size = true; break;
-    case SPV_BuiltIn_FragDepth: m->writes_depth = true; break;
-    case SPV_BuiltIn_FragStencilRefEXT: m->writes_stencil = true; break;
+    case SPV_BuiltIn_FragDepth: m->writes_depth = !m->early_fragment_tests; break;
+    case SPV_BuiltIn_FragStencilRefEXT: m->writes_stencil = !m->early_fragment_tests; break;
     case SPV_BuiltIn_SampleMask: m->writes_coverage = true; break;
     case LOWER_NONE:
         if (output->location >= (is_vertex ? VALHALL_LOCATIONS : VALHALL_TARGETS))

@@ -113,7 +113,7 @@ static void join(slot *into, const slot *from, unsigned count)
                          into[i].reads | from[i].reads, into[i].writes | from[i].writes};
 }
 
-/* Slots take turns, but one that owes no result comes first. */
+/* Slots take turns, but one that owes no result comes first. ATEST and ZS_EMIT need the first. */
 static void start_message(flow *f, uint32_t at, slot effects)
 {
     valhall_inst *inst = &f->lines[at].inst;
@@ -121,6 +121,7 @@ static void start_message(flow *f, uint32_t at, slot effects)
         f->steps[at].after = inst->op == VALHALL_ATEST ? 1 : valhall_waits(VALHALL_WAIT_ALL);
         return;
     }
+    f->turn = inst->op == VALHALL_ZS_EMIT ? 0 : f->turn; /* all are free by now */
     for (unsigned tried = 0; tried < VALHALL_SLOTS && f->slots[f->turn].results; tried++)
         f->turn = (f->turn + 1) % VALHALL_SLOTS;
     valhall_set(inst, VALHALL_FIELD_SLOT, f->turn);

@@ -120,10 +120,14 @@ static scalar_node *finish(valhall_program *p, scalar_node *node)
     return scalar_append(&p->core, node);
 }
 
-/* The new coverage stays in r60, where a blend shader expects it (bi_ra.c). */
+/* The coverage stays in r60: ATEST loses a mask elsewhere, and a blend shader looks there
+ * (bi_ra.c). */
 static valhall_operand test(valhall_program *p, valhall_inst message, const valhall_operand *srcs)
 {
-    scalar_node *node = finish(p, valhall_node(p, message, srcs));
+    scalar_node *node = valhall_node(p, message, srcs);
+    if (message.op == VALHALL_ATEST)
+        scalar_fix_source(&p->core, node, 0, VALHALL_COVERAGE);
+    finish(p, node);
     scalar_value *coverage =
         scalar_value_of(&p->core, scalar_define(&p->core, node, 1, false).value);
     coverage->reg = VALHALL_COVERAGE;
@@ -174,7 +178,7 @@ static void finish_fragment(valhall_selector *s)
     alpha = alpha.kind && color.type == LOWER_TYPE_FLOAT ? alpha : REAL(1);
     coverage = test(p, (valhall_inst){.op = VALHALL_ATEST},
                     (valhall_operand[]){coverage, alpha, SPECIAL(ATEST_DATUM, 0)});
-    if (depth.mask || stencil.mask)
+    if ((depth.mask || stencil.mask) && !s->source->early_fragment_tests)
         coverage = test(p,
                         (valhall_inst){FIELD(DEPTH, depth.mask) | FIELD(STENCIL, stencil.mask),
                                        .op = VALHALL_ZS_EMIT},

@@ -251,6 +251,8 @@ static void test_fragment(const valhall_machine *m, valhall_thread *t, uint32_t 
     if (is_first) {
         valhall_require(m, valhall_waits(m->inst->flow) & 1 || m->inst->flow == VALHALL_END,
                         "missing wait for ATEST");
+        valhall_require(m, m->inst->src[0].kind || m->inst->src[0].index == VALHALL_COVERAGE,
+                        "ATEST needs its coverage in r60");
         valhall_require(m, manifest->writes_coverage || coverage == UINT32_MAX,
                         "coverage that the manifest does not announce");
         if (manifest->writes_coverage && !t->is_discarded)
@@ -258,6 +260,8 @@ static void test_fragment(const valhall_machine *m, valhall_thread *t, uint32_t 
     } else {
         valhall_require(m, t->is_tested && coverage == t->coverage,
                         "the coverage does not come from ATEST");
+        valhall_require(m, !VALHALL_FIELD(m, SLOT), "ZS_EMIT needs slot 0");
+        valhall_require(m, !manifest->early_fragment_tests, "ZS_EMIT after early tests");
         valhall_require(
             m, is_written[0] == manifest->writes_depth && is_written[1] == manifest->writes_stencil,
             "depth or stencil that the manifest does not announce");
