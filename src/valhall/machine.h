@@ -137,7 +137,6 @@ bool valhall_takes_operand(const valhall_inst *inst, unsigned source, valhall_op
 /* Whether it reads other threads, so that helpers must run as far as this. */
 bool valhall_needs_helpers(const valhall_inst *inst);
 
-/* target.c */
 extern const scalar_target valhall_target;
 
 /* The passes, in their order. */
@@ -181,8 +180,7 @@ typedef struct valhall_line {
 typedef UTIL_VEC(valhall_line) valhall_lines;
 
 valhall_lines valhall_lay_out(valhall_program *p);
-/* Adds slots, waits, the end of the helpers and last uses, and works out the branches' distances.
- */
+/* Adds slots, waits, the helpers' end and last uses, and works out the branches' distances. */
 valhall_lines valhall_add_flow(valhall_program *p, valhall_lines code);
 
 #endif

@@ -69,7 +69,7 @@ static inline unsigned valhall_format_of(unsigned type, unsigned bits)
     return VALHALL_F32 + 2 * type + (bits == 16);
 }
 
-/* select_alu.c */
+/* select_alu.c and select_math.c */
 
 valhall_operand valhall_select_alu(valhall_selector *s, const lower_inst *inst);
 /* An operation of two operands, or a comparison. */
@@ -86,9 +86,6 @@ valhall_operand valhall_narrow(valhall_program *p, valhall_operand x, unsigned f
 /* The low halves, or the low bytes, of the operands in one word. */
 valhall_operand valhall_pack_halves(valhall_program *p, valhall_operand low, valhall_operand high);
 valhall_operand valhall_pack_bytes(valhall_program *p, const valhall_operand lanes[4]);
-
-/* select_math.c */
-
 /* SCALAR_NONE unless it is one that takes a sequence of instructions. */
 valhall_operand valhall_select_math(valhall_selector *s, const lower_inst *inst);
 
@@ -99,7 +96,7 @@ valhall_operand valhall_builtin(valhall_selector *s, uint32_t builtin, unsigned 
 valhall_operand valhall_preload(valhall_selector *s, unsigned reg);
 void valhall_select_outputs(valhall_selector *s, bool is_varying_program);
 
-/* select_memory.c */
+/* select_memory.c and select_texture.c */
 
 /* Of an element of a resource, `extra` descriptors on. */
 valhall_operand valhall_handle(valhall_selector *s, uint32_t resource, uint32_t element,
@@ -116,9 +113,6 @@ void valhall_order_access(scalar_node *node, const lower_inst *inst, unsigned me
 void valhall_select_atomic(valhall_selector *s, const lower_inst *inst, const valhall_operand *srcs,
                            uint32_t offset, unsigned memory);
 void valhall_select_memory(valhall_selector *s, const lower_inst *inst);
-
-/* select_texture.c */
-
 void valhall_select_texture(valhall_selector *s, const lower_inst *inst);
 
 /* select_wave.c */
