@@ -4,6 +4,6 @@
 
 #include "backend/backend.h"
 
-extern const backend a6xx_backend, a750_backend;
+extern const backend a630_backend, a750_backend;
 
 #endif

@@ -118,5 +118,5 @@ static const backend_column columns[] = {
                           .manifest_size = sizeof(a6xx_manifest),                                  \
                           .disassemble = disassemble_##gpu}
 
-DEFINE_BACKEND(a6xx_backend, a630, A6XX_COLUMN_aliases);
+DEFINE_BACKEND(a630_backend, a630, A6XX_COLUMN_aliases);
 DEFINE_BACKEND(a750_backend, a750, A6XX_COLUMN_COUNT);

@@ -1,37 +1,12 @@
-/* Turns blocks into stretches of code with branches, leaving out the jumps that lead nowhere. */
+/* Turns blocks into stretches of code with branches. */
 #include "adreno/machine.h"
+#include "scalar/jumps.h"
 
 typedef struct layout {
     a6xx_shader *s;
     a6xx_stretches stretches; /* one for each block, then one for `end` */
-    uint32_t *destination;    /* by block: the first on from it that does something */
-    uint32_t *arrivals;       /* edges into each such block */
+    const scalar_jumps *jumps;
 } layout;
-
-/* An empty block that jumps back stays: it is where a loop's paths meet before the next trip. */
-static void find_destinations(layout *l)
-{
-    for (uint32_t i = l->s->core.blocks.count; i-- > 0;) {
-        const a6xx_block *block = l->s->core.blocks.data[i];
-        bool passes_on = !block->nodes.count && !block->exit && block->succ[0]->index > i &&
-                         i != A6XX_MAIN_BLOCK;
-        l->destination[i] = passes_on ? l->destination[block->succ[0]->index] : i;
-    }
-    scalar_for_block(block, &l->s->core) {
-        for (unsigned i = 0; i < 2 && l->destination[block->index] == block->index; i++) {
-            if (block->succ[i])
-                l->arrivals[l->destination[block->succ[i]->index]]++;
-        }
-    }
-}
-
-static uint32_t next_kept(const layout *l, uint32_t index)
-{
-    do
-        index++;
-    while (index < l->s->core.blocks.count && l->destination[index] != index);
-    return index;
-}
 
 static void put(layout *l, uint32_t stretch, a6xx_inst inst, uint32_t loc)
 {
@@ -78,39 +53,16 @@ static a6xx_inst inverse_of(a6xx_inst branch)
     return branch;
 }
 
-/* Whether the block is nothing but a loop's jump back, which only one branch reaches. */
-static bool is_lone_latch(const layout *l, uint32_t index)
-{
-    const a6xx_block *block = l->s->core.blocks.data[index];
-    return !block->nodes.count && !block->exit && block->succ[0]->index < index &&
-           l->arrivals[index] == 1;
-}
-
 static void put_exit(layout *l, const a6xx_block *block)
 {
-    uint32_t here = block->index, next = next_kept(l, here);
-    uint32_t taken = l->destination[block->succ[0]->index], otherwise = taken;
-    if (block->succ[1])
-        otherwise = l->destination[block->succ[1]->index];
-    if (taken != otherwise) {
+    scalar_jumps jumps = l->jumps[block->index];
+    if (jumps.branch != LOWER_NONE) {
         a6xx_inst branch = *a6xx_inst_of(block->exit);
-        bool reaches_next = taken == next || otherwise == next;
-        bool closes_loop = reaches_next && block->exit->num_srcs && is_lone_latch(l, next);
-        if (block->exit->num_srcs && (closes_loop ? otherwise : taken) == next) {
-            branch = inverse_of(branch);
-            uint32_t was_taken = taken;
-            taken = otherwise;
-            otherwise = was_taken;
-        }
-        if (closes_loop) {
-            l->destination[next] = taken =
-                l->destination[l->s->core.blocks.data[next]->succ[0]->index];
-            next = next_kept(l, next);
-        }
-        put_branch(l, here, branch, taken, block->exit->loc);
+        put_branch(l, block->index, jumps.inverts ? inverse_of(branch) : branch, jumps.branch,
+                   block->exit->loc);
     }
-    if (otherwise != next)
-        put_branch(l, here, (a6xx_inst){.op = A6XX_JUMP}, otherwise, 0);
+    if (jumps.jump != LOWER_NONE)
+        put_branch(l, block->index, (a6xx_inst){.op = A6XX_JUMP}, jumps.jump, 0);
 }
 
 /* (ei) on the last read of a varying frees the storage for the next wave. Prefetches alone still
@@ -162,18 +114,15 @@ static void put_block(layout *l, const a6xx_block *block)
 a6xx_stretches a6xx_lay_out(a6xx_shader *s)
 {
     uint32_t count = s->core.blocks.count;
-    layout l = {s,
-                {UTIL_NEW(s->arena, a6xx_lines, count + 1), count + 1, count + 1},
-                UTIL_NEW(s->arena, uint32_t, count),
-                UTIL_NEW(s->arena, uint32_t, count)};
+    layout l = {s, {UTIL_NEW(s->arena, a6xx_lines, count + 1), count + 1, count + 1}, NULL};
     if (s->core.blocks.data[A6XX_ENTRY_BLOCK]->exit) {
         s->core.cursor = s->core.blocks.data[A6XX_PREAMBLE_BLOCK];
         s->core.loc = 0;
         a6xx_append(s, a6xx_new_node(s, A6XX_SHPE, 0, NULL));
     }
-    find_destinations(&l);
+    l.jumps = scalar_plan_jumps(&s->core);
     scalar_for_block(block, &s->core) {
-        if (l.destination[block->index] == block->index)
+        if (l.jumps[block->index].is_kept)
             put_block(&l, block);
     }
     put(&l, count, (a6xx_inst){.op = A6XX_END}, 0);

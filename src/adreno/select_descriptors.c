@@ -1,67 +1,28 @@
 /* Where each resource's descriptors lie, and the operands that name them. */
 #include "adreno/select.h"
-
-#include <stdlib.h>
+#include "lower/descriptors.h"
 
 #define MOST_SLOTS (1 << 24) /* of one set (tu_descriptor_set.h) */
-#define MOST_BASES 8
 
-static int compare_bindings(const void *a, const void *b)
-{
-    const a6xx_binding *x = *(a6xx_binding *const *)a, *y = *(a6xx_binding *const *)b;
-    if (x->set != y->set)
-        return x->set < y->set ? -1 : 1;
-    if (x->binding != y->binding)
-        return x->binding < y->binding ? -1 : 1;
-    return x < y ? -1 : 1;
-}
-
-static void take_slots(const a6xx_selector *sel, a6xx_binding *binding, uint32_t *next)
-{
-    uint64_t end = *next + (uint64_t)UTIL_MAX(binding->count, 1) * binding->stride;
-    if (end > MOST_SLOTS)
-        a6xx_refuse(sel, "room for over 16,777,216 descriptors in a set");
-    binding->slot = *next;
-    *next = (uint32_t)end;
-}
-
-/* Within a set, descriptors follow in the order of their bindings, but for arrays of unknown
- * length. Those come last and are interleaved, so that none can grow into another. */
 void a6xx_lay_out_descriptors(a6xx_selector *sel)
 {
     a6xx_shader *s = sel->s;
-    uint32_t count = s->source->resources.count;
-    a6xx_binding **sorted = UTIL_NEW_RAW(s->arena, a6xx_binding *, count + 1);
-    UTIL_RESERVE(s->arena, s->manifest->bindings, count);
-    for (uint32_t i = 0; i < count; i++) {
+    unsigned pairs = 1u << LOWER_COMBINED_SAMPLER |
+                     (s->gpu->has_narrow_storage ? 1u << LOWER_STORAGE_BUFFER : 0);
+    const lower_descriptors *places =
+        lower_lay_out_descriptors(s->source, s->gpu->descriptor_sets - 1u, MOST_SLOTS, pairs);
+    if (!places)
+        a6xx_refuse(sel, "room for over 16,777,216 descriptors in a set");
+    for (uint32_t i = 0; i < s->source->resources.count; i++) {
         const lower_resource *r = &s->source->resources.data[i];
-        bool is_pair = r->kind == LOWER_COMBINED_SAMPLER ||
-                       (r->kind == LOWER_STORAGE_BUFFER && s->gpu->has_narrow_storage);
         a6xx_binding binding = {.set = r->set,
                                 .binding = r->binding,
                                 .kind = r->kind,
-                                .base = UTIL_MIN(r->set, s->gpu->descriptor_sets - 1u),
-                                .stride = is_pair ? 2 : 1,
+                                .base = places[i].table,
+                                .slot = places[i].slot,
+                                .stride = places[i].stride,
                                 .count = r->count};
         UTIL_PUSH(s->arena, s->manifest->bindings, binding);
-        sorted[i] = &UTIL_LAST(s->manifest->bindings);
-    }
-    qsort(sorted, count, sizeof(a6xx_binding *), compare_bindings);
-
-    uint32_t sized_end[MOST_BASES] = {0}, end[MOST_BASES];
-    for (uint32_t i = 0; i < count; i++) {
-        if (sorted[i]->count)
-            take_slots(sel, sorted[i], &sized_end[sorted[i]->base]);
-    }
-    memcpy(end, sized_end, sizeof end);
-    for (uint32_t i = 0; i < count; i++) {
-        if (!sorted[i]->count)
-            take_slots(sel, sorted[i], &end[sorted[i]->base]);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        a6xx_binding *binding = sorted[i];
-        while (!binding->count && binding->stride < end[binding->base] - sized_end[binding->base])
-            binding->stride *= 2;
     }
 }
 

@@ -11,7 +11,7 @@
 static const struct {
     const backend *compiler;
     interp_simulator simulate;
-} targets[] = {{&a6xx_backend, a6xx_simulate},
+} targets[] = {{&a630_backend, a630_simulate},
                {&a750_backend, a750_simulate},
                {&midgard_backend, midgard_simulate},
                {&valhall_backend, valhall_simulate}};

@@ -31,7 +31,7 @@ static hone_status lower(hone_context *context, opt_options options, unsigned ch
 {
     if (setjmp(context->trap.jump) != 0)
         return context->trap.status;
-    const backend *const scalar_gpus[] = {&a6xx_backend, &a750_backend, &valhall_backend};
+    const backend *const scalar_gpus[] = {&a630_backend, &a750_backend, &valhall_backend};
     const backend *gpu = choices & TO_VECTORS ? &midgard_backend : scalar_gpus[size / 4 % 3];
     if (choices & GOES_ON)
         backend_compile(context, gpu, &options, &(backend_options){0}, bytes, size);

@@ -77,7 +77,7 @@ static interp_result check(hone_context *context, const settings *s, unsigned lo
     comparison.float_exact = options.float_exact = !s->lowers && seed % 4 == 1;
     options.level = !s->lowers && seed % 8 == 2 ? HONE_LEVEL_SIZE : HONE_LEVEL_SPEED;
     if (s->lowers) {
-        const backend *target = seed % 2 ? &midgard_backend : &a6xx_backend;
+        const backend *target = seed % 2 ? &midgard_backend : &a630_backend;
         options.bisect = seed % 16 < 2 ? seed / 16 * 7 % 400 : options.bisect;
         const lower_shader *shader = backend_lower(context, target, &options, words.data, size);
         spv_words original = {words.data, words.count};

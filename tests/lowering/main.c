@@ -59,7 +59,7 @@ static interp_result run(hone_context *context, const settings *s, spv_words wor
 
 int main(int argc, char **argv)
 {
-    settings s = {.target = &a6xx_backend};
+    settings s = {.target = &a630_backend};
     int next;
     argp_err_exit_status = 2;
     argp_parse(&(struct argp){.options = flags, .parser = take_flag, .args_doc = "MODULE..."}, argc,

@@ -47,7 +47,7 @@ static int tear_down(void **state)
 static lower_builder *start(bench *t, bool is_scalar, uint32_t ones)
 {
     util_arena_reset(&t->arena);
-    t->options = *(is_scalar ? &a6xx_backend : &midgard_backend)->lowering;
+    t->options = *(is_scalar ? &a630_backend : &midgard_backend)->lowering;
     t->opt = opt_begin(ir_module_new(&t->arena, &t->arena, 1), &t->settings);
     t->b = (lower_builder){.opt = &t->opt,
                            .shader = &t->shader,

@@ -246,7 +246,7 @@ static void simulate(const a6xx_gpu *gpu, const backend_program *program, interp
     interp_count_steps(run, m->steps);
 }
 
-void a6xx_simulate(void *program, interp_run *run)
+void a630_simulate(void *program, interp_run *run)
 {
     simulate(&a630_gpu, program, run);
 }

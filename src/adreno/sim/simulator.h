@@ -9,7 +9,7 @@
 #include "interp/env.h"
 
 /* Each is an interp_simulator; `program` is a backend_program. */
-void a6xx_simulate(void *program, interp_run *run);
+void a630_simulate(void *program, interp_run *run);
 void a750_simulate(void *program, interp_run *run);
 
 /* The rest is shared by the files of this folder. */
