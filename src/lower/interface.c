@@ -30,8 +30,9 @@ static void list_vectors(lower_translator *t, ir_type *type, lower_varying *next
     lower_find_value_leaves(t, type);
     for (uint32_t i = 0; i < t->leaves.count; i++) {
         const lower_leaf *leaf = &t->leaves.data[i];
-        if (leaf->type->bits != leaf->bits || next->component + leaf->count > 4)
-            lower_refuse(t, "inputs and outputs of 8 or 64 bits");
+        /* A 64-bit integer is two components. */
+        if (leaf->type->bits < leaf->bits || next->component + leaf->count > 4)
+            lower_refuse(t, "inputs and outputs of 8 bits, or past a location's end");
         next->lanes = leaf->count;
         next->bits = leaf->bits;
         next->type = leaf->type->kind == IR_FLOAT ? LOWER_TYPE_FLOAT

@@ -117,7 +117,7 @@ enum {
     X(OUTPUT, "output", 1, LOWER_EFFECT | LOWER_IO) /* once each, in the last block */             \
     X(LOAD, "load", 2, LOWER_MEMORY)                                                               \
     X(STORE, "store", 3, LOWER_MEMORY | LOWER_EFFECT)                                              \
-    X(ATOMIC, "atomic", 4, LOWER_MEMORY | LOWER_EFFECT) /* of 32 bits; gives the old value */      \
+    X(ATOMIC, "atomic", 4, LOWER_MEMORY | LOWER_EFFECT) /* gives the old value; see `mem` */       \
     X(BUFFER_SIZE, "buffer_size", 2, LOWER_MEMORY)      /* in bytes */                             \
     /* Texels have 4 lanes (1 if compared, but for a gather); `read_mask` says which matter. */    \
     X(SAMPLE, "sample", LOWER_TEX_SRCS, LOWER_TEXTURE | LOWER_FILTERS)                             \
@@ -207,7 +207,8 @@ typedef enum lower_mem_src {
 
 /* The lanes lie one after another from byte (OFFSET << shift) + offset, which wraps at 32 bits.
  * LOWER_GLOBAL has no OFFSET. Uniform, push, constant and scratch memory are only accessed in
- * 32-bit lanes, and an access to the first three with no OFFSET never crosses a multiple of 16. */
+ * 32-bit lanes, and an access to the first three with no OFFSET never crosses a multiple of 16. An
+ * atomic has one 32-bit lane, or with has_wide_atomics the two of a 64-bit integer. */
 typedef struct lower_mem {
     uint8_t space, atomic;
     uint8_t bits; /* of a lane in memory; a lane of 8 is the low half of a 16-bit value */
@@ -412,7 +413,7 @@ typedef struct lower_options {
     /* BUFFER_SIZE is rounded up to whole words, so an array of smaller steps has no length. */
     bool sizes_in_words;
     bool has_fsign, has_mul24, has_mul_high, has_bit_reverse;
-    bool has_min_lod, has_compute_derivatives;
+    bool has_min_lod, has_compute_derivatives, has_wide_atomics;
     bool allow_descriptor_indexing; /* by a variable */
     /* A power of two, or 0 to refuse subgroup operations. */
     uint8_t subgroup_size;

@@ -184,22 +184,33 @@ static lower_atomic atomic_of(spv_op op)
     }
 }
 
-static lower_src atomic_operand(lower_translator *t, spv_op op)
+static lower_wide atomic_operand(lower_translator *t, spv_op op)
 {
     switch (op) {
-    case OP_AtomicLoad: return lower_int(t->b, 32, 0);
-    case OP_AtomicIIncrement: return lower_int(t->b, 32, 1);
-    case OP_AtomicIDecrement: return lower_int(t->b, 32, UINT32_MAX);
-    case OP_AtomicISub: return lower_ineg(t->b, lower_arg32(t, 3, false));
-    default: return lower_arg32(t, atomic_of(op) == LOWER_ATOMIC_COMPARE_EXCHANGE ? 4 : 3, false);
+    case OP_AtomicLoad: return lower_wide_constant(t->b, 0);
+    case OP_AtomicIIncrement: return lower_wide_constant(t->b, 1);
+    case OP_AtomicIDecrement: return lower_wide_constant(t->b, UINT64_MAX);
+    case OP_AtomicISub:
+        return lower_wide_binary(t, OP_ISub, lower_wide_constant(t->b, 0),
+                                 lower_wide_value(t, lower_ir_arg(t, 3), false));
+    default:
+        return lower_wide_value(
+            t, lower_ir_arg(t, atomic_of(op) == LOWER_ATOMIC_COMPARE_EXCHANGE ? 4 : 3), false);
     }
+}
+
+static lower_src first_words(lower_builder *b, lower_wide x, unsigned count)
+{
+    return lower_gather(b, count, (lower_src[]){x.low, x.high});
 }
 
 static lower_src emit_atomic(lower_translator *t, const lower_pointer *p, spv_op op)
 {
     lower_atomic atomic = atomic_of(op);
-    lower_src data = atomic_operand(t, op);
-    lower_src compare = atomic == LOWER_ATOMIC_COMPARE_EXCHANGE ? lower_arg(t, 5) : LOWER_ABSENT;
+    uint8_t words = p->type->bits / 32;
+    lower_src data = first_words(t->b, atomic_operand(t, op), words), compare = LOWER_ABSENT;
+    if (atomic == LOWER_ATOMIC_COMPARE_EXCHANGE)
+        compare = first_words(t->b, lower_wide_value(t, lower_ir_arg(t, 5), false), words);
     if (p->texel) {
         lower_inst *inst = lower_texel_atomic(t, p->texel);
         inst->tex.atomic = atomic;
@@ -212,8 +223,8 @@ static lower_src emit_atomic(lower_translator *t, const lower_pointer *p, spv_op
     lower_op kind = op == OP_AtomicLoad    ? LOWER_LOAD
                     : op == OP_AtomicStore ? LOWER_STORE
                                            : LOWER_ATOMIC;
-    lower_inst *inst =
-        new_access(t, kind, p, &(lower_leaf){.offset = p->offset, .count = 1, .memory_bits = 32});
+    lower_inst *inst = new_access(
+        t, kind, p, &(lower_leaf){.offset = p->offset, .count = words, .memory_bits = 32});
     inst->flags = (inst->flags & ~LOWER_READ_ONLY) | LOWER_VOLATILE;
     if (kind != LOWER_LOAD)
         inst->src[LOWER_MEM_DATA] = data;
@@ -230,14 +241,17 @@ static void translate_atomic(lower_translator *t, spv_op op)
         SPV_MemorySemantics_AcquireRelease | SPV_MemorySemantics_SequentiallyConsistent;
     const lower_pointer *p = lower_pointer_of(t, lower_ir_arg(t, 0));
     uint32_t scope = constant_arg(t, 1), semantics = constant_arg(t, 2);
-    if (p->type->bits != 32)
-        lower_refuse(t, "atomics of other than 32 bits");
+    bool is_wide = p->type->bits == 64 && t->options->has_wide_atomics;
+    if (p->type->bits != 32 && (!is_wide || p->texel))
+        lower_refuse(t, is_wide ? "atomics on 64-bit texels" : "atomics of other than 32 bits");
     if (semantics & (SPV_MemorySemantics_Release | both))
         emit_barrier(t, false, scope, semantics);
     lower_src result = emit_atomic(t, p, op);
     if (semantics & (SPV_MemorySemantics_Acquire | both))
         emit_barrier(t, false, scope, semantics);
-    if (t->inst->type)
+    if (t->inst->type && is_wide)
+        lower_set_wide_result(t, (lower_wide){lower_lane(result, 0), lower_lane(result, 1)});
+    else if (t->inst->type)
         lower_set_result(t, result);
 }
 

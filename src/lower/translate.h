@@ -203,6 +203,11 @@ typedef struct lower_wide {
 
 /* Any integer, extended. */
 lower_wide lower_wide_value(lower_translator *t, const ir_inst *value, bool is_signed);
+lower_wide lower_wide_constant(lower_builder *b, uint64_t value);
+lower_wide lower_wide_select(lower_builder *b, lower_src condition, lower_wide x, lower_wide y);
+/* Arithmetic of two operands. */
+lower_wide lower_wide_binary(lower_translator *t, spv_op op, lower_wide x, lower_wide y);
+void lower_set_wide_result(lower_translator *t, lower_wide value);
 lower_wide lower_wide_add(lower_builder *b, lower_wide x, lower_wide y);
 lower_wide lower_wide_multiply(lower_builder *b, lower_wide x, lower_wide y);
 

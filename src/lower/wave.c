@@ -96,13 +96,32 @@ static lower_src any_has(lower_translator *t, lower_src condition)
     return lower_opi(t->b, LOWER_INE, found, 0);
 }
 
+/* The instructions of SPV_KHR_shader_ballot and SPV_KHR_subgroup_vote are these without a scope. */
+static spv_op scoped_form(spv_op op)
+{
+    switch (op) {
+    case OP_SubgroupBallotKHR: return OP_GroupNonUniformBallot;
+    case OP_SubgroupFirstInvocationKHR: return OP_GroupNonUniformBroadcastFirst;
+    case OP_SubgroupReadInvocationKHR: return OP_GroupNonUniformBroadcast;
+    case OP_SubgroupAllKHR: return OP_GroupNonUniformAll;
+    case OP_SubgroupAnyKHR: return OP_GroupNonUniformAny;
+    case OP_SubgroupAllEqualKHR: return OP_GroupNonUniformAllEqual;
+    default: return op;
+    }
+}
+
+static unsigned first_operand(const lower_translator *t)
+{
+    return scoped_form(t->inst->op) == t->inst->op;
+}
+
 /* One word of the operand, from the invocation that the instruction names. */
 static lower_src exchange(lower_translator *t, spv_op op, lower_src word)
 {
     lower_builder *b = t->b;
     if (op == OP_GroupNonUniformBroadcastFirst)
         return simple(t, LOWER_READ_FIRST, word);
-    lower_src by = lower_arg32(t, 2, false);
+    lower_src by = lower_arg32(t, first_operand(t) + 1, false);
     lower_wave how = {.rotates =
                           op == OP_GroupNonUniformShuffleUp || op == OP_GroupNonUniformShuffleDown};
     switch (op) {
@@ -110,6 +129,12 @@ static lower_src exchange(lower_translator *t, spv_op op, lower_src word)
         by = lower_op2(b, LOWER_IEQ, own_lane(t), by);
         return primitive(t, LOWER_READ_WHERE, how, by, word, LOWER_ABSENT);
     case OP_GroupNonUniformShuffle: by = lower_op2(b, LOWER_IXOR, own_lane(t), by); break;
+    case OP_GroupNonUniformRotateKHR:
+        by = lower_op2(b, LOWER_IXOR, own_lane(t), lower_op2(b, LOWER_IADD, own_lane(t), by));
+        if (t->inst->num_args > 3)
+            by = lower_op2(b, LOWER_IAND, by,
+                           lower_opi(b, LOWER_IADD, lower_arg32(t, 3, false), UINT32_MAX));
+        break;
     case OP_GroupNonUniformQuadBroadcast:
         by = lower_opi(b, LOWER_IAND, lower_op2(b, LOWER_IXOR, own_lane(t), by), 3);
         break;
@@ -126,7 +151,7 @@ static lower_src exchange(lower_translator *t, spv_op op, lower_src word)
 
 static void translate_exchange(lower_translator *t, spv_op op)
 {
-    const lower_src *words = lower_words(t, lower_ir_arg(t, 1));
+    const lower_src *words = lower_words(t, lower_ir_arg(t, first_operand(t)));
     lower_src *result = lower_new_result(t);
     for (uint32_t i = 0; i < lower_count_words(t, t->inst->type); i++) {
         lower_src word = lower_resolve(t->b, words[i]);
@@ -137,7 +162,7 @@ static void translate_exchange(lower_translator *t, spv_op op)
 static lower_src all_equal(lower_translator *t)
 {
     lower_builder *b = t->b;
-    const ir_inst *value = lower_ir_arg(t, 1);
+    const ir_inst *value = lower_ir_arg(t, first_operand(t));
     lower_src differs = lower_int(b, 1, 0);
     for (uint32_t i = 0; i < lower_count_words(t, value->type); i++) {
         lower_src word = lower_resolve(b, lower_words(t, value)[i]);
@@ -226,8 +251,6 @@ static lower_src translate_arithmetic(lower_translator *t, spv_op op)
                                         LOWER_IXOR, LOWER_IAND, LOWER_IOR,  LOWER_IXOR};
     lower_builder *b = t->b;
     const ir_type *type = t->inst->type;
-    if (type->bits == 64)
-        lower_refuse(t, "subgroup arithmetic on 64 bits");
     uint32_t operation = group_operation(t);
     lower_wave how = {.combine = combiners[op - OP_GroupNonUniformIAdd],
                       .is_inclusive = operation == SPV_GroupOperation_InclusiveScan,
@@ -252,12 +275,67 @@ static lower_src translate_arithmetic(lower_translator *t, spv_op op)
 }
 
 /* The words past the subgroup's size are zero, which spares all work on them. */
-static lower_src ballot(lower_translator *t)
+static lower_src ballot(lower_translator *t, lower_src condition)
 {
-    lower_src all = simple(t, LOWER_BALLOT, lower_arg(t, 1)), words[4];
+    lower_src all = simple(t, LOWER_BALLOT, condition), words[4];
     for (unsigned i = 0; i < 4; i++)
         words[i] = 32 * i < t->options->subgroup_size ? lower_lane(all, i) : lower_int(t->b, 32, 0);
     return lower_gather(t->b, 4, words);
+}
+
+static lower_src shuffle_lanes(lower_translator *t, lower_src value, uint32_t by)
+{
+    lower_src lanes[4], distance = lower_int(t->b, 32, by);
+    for (unsigned i = 0; i < value.lanes; i++)
+        lanes[i] = primitive(t, LOWER_SHUFFLE, (lower_wave){0}, lower_lane(value, i), distance,
+                             LOWER_ABSENT);
+    return lower_gather(t->b, value.lanes, lanes);
+}
+
+/* No scan carries between words, so each invocation fetches the value of every other. */
+static lower_wide scan_wide(lower_translator *t, spv_op op)
+{
+    /* In the order of the opcodes, from OpGroupNonUniformIAdd; no float has 64 bits here. */
+    static const struct {
+        spv_op op;
+        uint64_t identity;
+    } kinds[] = {{OP_IAdd, 0},
+                 [2] = {OP_IMul, 1},
+                 [4] = {OP_GlslSMin, INT64_MAX},
+                 {OP_GlslUMin, UINT64_MAX},
+                 [7] = {OP_GlslSMax, (uint64_t)INT64_MAX + 1},
+                 {OP_GlslUMax, 0},
+                 [10] = {OP_BitwiseAnd, UINT64_MAX},
+                 {OP_BitwiseOr, 0},
+                 {OP_BitwiseXor, 0},
+                 [15] = {OP_Nop, 0}};
+    lower_builder *b = t->b;
+    if (t->options->subgroup_size > 32)
+        lower_refuse(t, "subgroup arithmetic on 64 bits");
+    uint32_t operation = group_operation(t), kind = op - OP_GroupNonUniformIAdd;
+    uint64_t reach = t->options->subgroup_size;
+    if (operation == SPV_GroupOperation_ClusteredReduce)
+        ir_const_scalar(lower_ir_arg(t, 2), &reach);
+    bool is_exclusive = operation == SPV_GroupOperation_ExclusiveScan;
+    lower_src others = lower_lane(ballot(t, lower_int(b, 1, 1)), 0);
+    if (is_exclusive || operation == SPV_GroupOperation_InclusiveScan)
+        others = lower_op2(b, LOWER_IAND, others, lower_lane(mask_below(b, own_lane(t)), 0));
+    lower_wide own = lower_wide_value(t, lower_ir_arg(t, 1), false);
+    lower_wide total = is_exclusive ? lower_wide_constant(b, kinds[kind].identity) : own;
+    for (uint32_t by = 1; by < UTIL_MIN(reach, t->options->subgroup_size); by++) {
+        lower_src bit = lower_op2(b, LOWER_USHR, others, lower_opi(b, LOWER_IXOR, own_lane(t), by));
+        lower_src counts = from_word(b, lower_opi(b, LOWER_IAND, bit, 1), 1);
+        lower_src low = shuffle_lanes(t, own.low, by);
+        lower_wide next = {low, shuffle_lanes(t, own.high, by)};
+        total =
+            lower_wide_select(b, counts, lower_wide_binary(t, kinds[kind].op, total, next), total);
+    }
+    return total;
+}
+
+static bool is_arithmetic(spv_op op)
+{
+    return op >= OP_GroupNonUniformIAdd && op <= OP_GroupNonUniformLogicalXor;
 }
 
 /* Absent if the instruction moves a value between invocations. */
@@ -266,11 +344,12 @@ static lower_src translate(lower_translator *t, spv_op op)
     lower_builder *b = t->b;
     switch (op) {
     case OP_GroupNonUniformElect: return simple(t, LOWER_ELECT, LOWER_ABSENT);
-    case OP_GroupNonUniformAny: return any_has(t, lower_arg(t, 1));
+    case OP_GroupNonUniformAny: return any_has(t, lower_arg(t, first_operand(t)));
     case OP_GroupNonUniformAll:
-        return lower_op1(b, LOWER_INOT, any_has(t, lower_op1(b, LOWER_INOT, lower_arg(t, 1))));
+        return lower_op1(b, LOWER_INOT,
+                         any_has(t, lower_op1(b, LOWER_INOT, lower_arg(t, first_operand(t)))));
     case OP_GroupNonUniformAllEqual: return all_equal(t);
-    case OP_GroupNonUniformBallot: return ballot(t);
+    case OP_GroupNonUniformBallot: return ballot(t, lower_arg(t, first_operand(t)));
     case OP_GroupNonUniformInverseBallot:
     case OP_GroupNonUniformBallotBitExtract: {
         lower_src lane =
@@ -280,25 +359,28 @@ static lower_src translate(lower_translator *t, spv_op op)
     case OP_GroupNonUniformBallotBitCount: return count_ballot(t);
     case OP_GroupNonUniformBallotFindLSB: return find_in_ballot(t, true);
     case OP_GroupNonUniformBallotFindMSB: return find_in_ballot(t, false);
-    default:
-        return op >= OP_GroupNonUniformIAdd && op <= OP_GroupNonUniformLogicalXor
-                   ? translate_arithmetic(t, op)
-                   : LOWER_ABSENT;
+    default: return is_arithmetic(op) ? translate_arithmetic(t, op) : LOWER_ABSENT;
     }
 }
 
 bool lower_translate_wave(lower_translator *t)
 {
-    if (t->inst->op < OP_GroupNonUniformElect || t->inst->op > OP_GroupNonUniformQuadSwap)
+    spv_op op = scoped_form(t->inst->op);
+    bool is_quad = op == OP_GroupNonUniformQuadBroadcast || op == OP_GroupNonUniformQuadSwap;
+    if ((op < OP_GroupNonUniformElect || op > OP_GroupNonUniformQuadSwap) &&
+        op != OP_GroupNonUniformRotateKHR)
         return false;
     if (!t->options->subgroup_size)
-        lower_refuse(t, t->inst->op >= OP_GroupNonUniformQuadBroadcast ? "quad operations"
-                                                                       : "subgroup operations");
+        lower_refuse(t, is_quad ? "quad operations" : "subgroup operations");
     t->shader->uses_subgroups = true;
-    lower_src result = translate(t, t->inst->op);
+    if (is_arithmetic(op) && t->inst->type->bits == 64) {
+        lower_set_wide_result(t, scan_wide(t, op));
+        return true;
+    }
+    lower_src result = translate(t, op);
     if (result.def)
         lower_set_result(t, result);
     else
-        translate_exchange(t, t->inst->op);
+        translate_exchange(t, op);
     return true;
 }

@@ -19,13 +19,13 @@ static lower_wide each(lower_builder *b, lower_op op, lower_wide x, lower_wide y
     return (lower_wide){low, lower_op2(b, op, x.high, y.high)};
 }
 
-static lower_wide choose(lower_builder *b, lower_src condition, lower_wide x, lower_wide y)
+lower_wide lower_wide_select(lower_builder *b, lower_src condition, lower_wide x, lower_wide y)
 {
     lower_src low = lower_select(b, condition, x.low, y.low);
     return (lower_wide){low, lower_select(b, condition, x.high, y.high)};
 }
 
-static lower_wide constant(lower_builder *b, uint64_t value)
+lower_wide lower_wide_constant(lower_builder *b, uint64_t value)
 {
     return (lower_wide){lower_int(b, 32, (uint32_t)value), lower_int(b, 32, value >> 32)};
 }
@@ -46,7 +46,7 @@ static lower_wide subtract(lower_builder *b, lower_wide x, lower_wide y)
 
 static lower_wide negate_if(lower_builder *b, lower_src condition, lower_wide x)
 {
-    return choose(b, condition, subtract(b, constant(b, 0), x), x);
+    return lower_wide_select(b, condition, subtract(b, lower_wide_constant(b, 0), x), x);
 }
 
 static lower_src is_negative(lower_builder *b, lower_wide x)
@@ -74,12 +74,12 @@ static lower_src is_less(lower_builder *b, lower_wide x, lower_wide y, bool is_s
 
 static lower_wide least(lower_builder *b, lower_wide x, lower_wide y, bool is_signed)
 {
-    return choose(b, is_less(b, x, y, is_signed), x, y);
+    return lower_wide_select(b, is_less(b, x, y, is_signed), x, y);
 }
 
 static lower_wide greatest(lower_builder *b, lower_wide x, lower_wide y, bool is_signed)
 {
-    return choose(b, is_less(b, x, y, is_signed), y, x);
+    return lower_wide_select(b, is_less(b, x, y, is_signed), y, x);
 }
 
 /* The bits that cross between the words are shifted in two steps, as a count of 32 would wrap. */
@@ -95,8 +95,10 @@ static lower_wide shift(lower_builder *b, lower_op op, lower_wide x, lower_src c
     lower_src fill = op == LOWER_ISHR ? lower_opi(b, op, giver, 31) : lower_int(b, 32, 0);
     giver = lower_op2(b, op, giver, count);
     lower_src is_far = lower_opi(b, LOWER_INE, lower_opi(b, LOWER_IAND, count, 32), 0);
-    return is_left ? choose(b, is_far, (lower_wide){fill, giver}, (lower_wide){giver, taker})
-                   : choose(b, is_far, (lower_wide){giver, fill}, (lower_wide){taker, giver});
+    return is_left
+               ? lower_wide_select(b, is_far, (lower_wide){fill, giver}, (lower_wide){giver, taker})
+               : lower_wide_select(b, is_far, (lower_wide){giver, fill},
+                                   (lower_wide){taker, giver});
 }
 
 static bool is_power_of_two(lower_builder *b, lower_wide x, unsigned *exponent)
@@ -126,17 +128,18 @@ static lower_wide divide(lower_builder *b, lower_wide x, lower_wide y, bool want
 {
     unsigned exponent;
     if (is_power_of_two(b, y, &exponent))
-        return wants_remainder ? each(b, LOWER_IAND, x, constant(b, ((uint64_t)1 << exponent) - 1))
-                               : shift(b, LOWER_USHR, x, lower_int(b, 32, exponent));
+        return wants_remainder
+                   ? each(b, LOWER_IAND, x, lower_wide_constant(b, ((uint64_t)1 << exponent) - 1))
+                   : shift(b, LOWER_USHR, x, lower_int(b, 32, exponent));
     if (!(x.high.def->ones | y.high.def->ones))
         return (lower_wide){lower_udiv(b, x.low, y.low, wants_remainder), x.high};
-    lower_wide remainder = constant(b, 0);
+    lower_wide remainder = lower_wide_constant(b, 0);
     for (unsigned i = 0; i < 64; i++) {
         remainder = shift(b, LOWER_ISHL, remainder, lower_int(b, 32, 1));
         remainder.low =
             lower_op2(b, LOWER_IOR, remainder.low, lower_opi(b, LOWER_USHR, x.high, 31));
         lower_src fits = lower_op1(b, LOWER_INOT, is_less(b, remainder, y, false));
-        remainder = choose(b, fits, subtract(b, remainder, y), remainder);
+        remainder = lower_wide_select(b, fits, subtract(b, remainder, y), remainder);
         x = shift(b, LOWER_ISHL, x, lower_int(b, 32, 1));
         x.low = lower_op2(b, LOWER_IOR, x.low, lower_bool_to_int(b, fits));
     }
@@ -153,9 +156,9 @@ static lower_wide divide_signed(lower_builder *b, spv_op op, lower_wide x, lower
     lower_wide remainder = negate_if(b, is_negative(b, x), size);
     if (op == OP_SRem)
         return remainder;
-    lower_src is_left = lower_op1(b, LOWER_INOT, is_equal(b, size, constant(b, 0)));
+    lower_src is_left = lower_op1(b, LOWER_INOT, is_equal(b, size, lower_wide_constant(b, 0)));
     lower_src wraps = lower_op2(b, LOWER_IAND, signs_differ, is_left);
-    return choose(b, wraps, lower_wide_add(b, remainder, y), remainder);
+    return lower_wide_select(b, wraps, lower_wide_add(b, remainder, y), remainder);
 }
 
 /* The top 32 bits that are in use, with a sticky bit for the rest, round as the whole would. */
@@ -179,7 +182,7 @@ static lower_wide from_float(lower_builder *b, lower_src x, bool is_signed)
     return is_signed ? negate_if(b, lower_opf(b, LOWER_FLT, x, 0), result) : result;
 }
 
-static void set_result(lower_translator *t, lower_wide value)
+void lower_set_wide_result(lower_translator *t, lower_wide value)
 {
     const ir_type *type = t->inst->type;
     if (type->bits != 64 && !lower_is_address(type)) {
@@ -210,10 +213,9 @@ static lower_src compare(lower_builder *b, spv_op op, lower_wide x, lower_wide y
     }
 }
 
-static lower_wide translate_binary(lower_translator *t, spv_op op, lower_wide x)
+lower_wide lower_wide_binary(lower_translator *t, spv_op op, lower_wide x, lower_wide y)
 {
     lower_builder *b = t->b;
-    lower_wide y = lower_wide_value(t, lower_ir_arg(t, 1), false);
     if (op >= OP_IEqual && op <= OP_SLessThanEqual)
         return (lower_wide){compare(b, op, x, y), LOWER_ABSENT};
     switch (op) {
@@ -261,15 +263,16 @@ static lower_wide translate(lower_translator *t, spv_op op)
         lower_src sign = lower_opi(b, LOWER_IAND, x.high, 1u << 31);
         return (lower_wide){lower_op2(b, LOWER_IOR, size, sign), LOWER_ABSENT};
     }
-    case OP_Not: return each(b, LOWER_IXOR, x, constant(b, UINT64_MAX));
-    case OP_SNegate: return subtract(b, constant(b, 0), x);
+    case OP_Not: return each(b, LOWER_IXOR, x, lower_wide_constant(b, UINT64_MAX));
+    case OP_SNegate: return subtract(b, lower_wide_constant(b, 0), x);
     case OP_GlslSAbs: return absolute(b, x);
     case OP_GlslSSign:
-        return least(b, greatest(b, x, constant(b, UINT64_MAX), true), constant(b, 1), true);
+        return least(b, greatest(b, x, lower_wide_constant(b, UINT64_MAX), true),
+                     lower_wide_constant(b, 1), true);
     default:
         if (t->inst->num_args < 2)
             lower_refuse(t, "this operation on 64-bit integers");
-        return translate_binary(t, op, x);
+        return lower_wide_binary(t, op, x, lower_wide_value(t, lower_ir_arg(t, 1), false));
     }
 }
 
@@ -284,6 +287,6 @@ bool lower_translate_wide(lower_translator *t)
         return false;
     if (spv_is(inst->op, SPV_CONVERGENT) || !spv_is(inst->op, SPV_REMOVABLE))
         return false;
-    set_result(t, translate(t, inst->op));
+    lower_set_wide_result(t, translate(t, inst->op));
     return true;
 }

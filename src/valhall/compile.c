@@ -11,7 +11,7 @@ static const lower_options lowering = {
     .subgroup_size = VALHALL_WARP, .has_lane_index = true, .angles = LOWER_RADIANS,
     .max_shift = {[LOWER_PUSH] = 7, [LOWER_CONSTANT] = 7, [LOWER_BUFFER] = 7, [LOWER_SHARED] = 7,
                   [LOWER_SCRATCH] = 7},
-    .max_select_elements = 16, .max_flatten_cost = 16,
+    .has_wide_atomics = true, .max_select_elements = 16, .max_flatten_cost = 16,
     .max_scratch_size = VALHALL_MOST_PRIVATE_BYTES};
 /* clang-format on */
 

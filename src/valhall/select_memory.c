@@ -127,13 +127,15 @@ void valhall_select_atomic(valhall_selector *s, const lower_inst *inst, const va
     unsigned atomic = inst->op == LOWER_ATOMIC ? inst->mem.atomic : inst->tex.atomic;
     bool compares = atomic == LOWER_ATOMIC_COMPARE_EXCHANGE;
     bool returns = s->needs.lanes[inst->index] || codes[atomic] == VALHALL_AXCHG;
-    valhall_inst message = {
-        FIELD(ATOMIC, codes[atomic]) | FIELD(COMPARE, compares) | FIELD(SHORT_OFFSET, offset),
-        .op = returns ? VALHALL_ATOM_RETURN : VALHALL_ATOM, .staging_count = 1 + compares};
-    valhall_set_bytes(&message, 4);
-    scalar_node *node = valhall_message(s->p, message, srcs, returns);
+    valhall_inst message = {FIELD(ATOMIC, codes[atomic]) | FIELD(COMPARE, compares) |
+                                FIELD(SHORT_OFFSET, offset),
+                            .op = returns ? VALHALL_ATOM_RETURN : VALHALL_ATOM,
+                            .staging_count = inst->lanes << compares};
+    valhall_set_bytes(&message, 4 * inst->lanes);
+    scalar_node *node = valhall_message(s->p, message, srcs, returns ? inst->lanes : 0);
     valhall_order_access(node, inst, memory);
-    s->lanes[inst->index][0] = node->dst;
+    for (unsigned i = 0; i < inst->lanes; i++)
+        s->lanes[inst->index][i] = scalar_lane(node->dst, i);
 }
 
 static uint64_t access_fields(const lower_inst *inst, uint32_t offset)
@@ -196,8 +198,10 @@ void valhall_select_memory(valhall_selector *s, const lower_inst *inst)
     } else if (inst->op == LOWER_STORE) {
         select_store(s, inst, memory);
     } else if (inst->op == LOWER_ATOMIC) {
-        valhall_operand srcs[4] = {[2] = valhall_lane(s, inst->src[LOWER_MEM_DATA], 0),
-                                   valhall_lane(s, inst->src[LOWER_MEM_COMPARE], 0)};
+        valhall_operand srcs[6];
+        for (unsigned i = 0; i < 2u * inst->lanes; i++)
+            srcs[2 + i] =
+                valhall_lane(s, inst->src[LOWER_MEM_DATA + i / inst->lanes], i % inst->lanes);
         valhall_select_atomic(s, inst, srcs, find_address(s, inst, mem->offset, 0, INT8_MAX, srcs),
                               memory);
     } else {

@@ -92,6 +92,8 @@ wave_value wave_access_memory(const wave *w, const wave_thread *thread, const lo
     if (inst->op == LOWER_LOAD)
         return result;
     wave_value data = wave_read(thread, inst->src[LOWER_MEM_DATA]);
+    if (inst->op == LOWER_ATOMIC && inst->lanes > 1)
+        interp_stop(w->run, INTERP_STOP_UNSUPPORTED, "%%%u is an atomic of 64 bits", inst->index);
     if (inst->op == LOWER_ATOMIC)
         data.lanes[0] = apply_atomic(inst->mem.atomic, result.lanes[0], data.lanes[0],
                                      wave_read(thread, inst->src[LOWER_MEM_COMPARE]).lanes[0]);
