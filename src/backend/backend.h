@@ -46,6 +46,7 @@ typedef struct backend {
     const backend_cost_model *cost_model;
     const struct backend_field *manifest_fields;
     size_t manifest_size;
+    bool (*has_varying_program)(const void *manifest); /* NULL if no shader has one */
     bool has_preamble; /* which does the arithmetic on uniforms once a draw */
     /* Asks opt_permit before each rewrite that it could do without. */
     void (*compile)(opt_context *opt, const lower_shader *shader, const backend_options *options,

@@ -140,16 +140,17 @@ static backend_program load_program(util_arena *arena, const backend *target, co
 {
     const char *manifest_path = util_format(arena, "%s.json", path);
     os_bytes code = os_read_file(arena, path), text = os_read_text(arena, manifest_path);
-    const char *varying_path = cli_varying_path(arena, path);
-    os_status status;
-    os_bytes varying =
-        os_stat_input(varying_path, &status) ? os_read_file(arena, varying_path) : (os_bytes){0};
-    return (backend_program){
-        .code = (const uint8_t *)code.data,
-        .size = code.size,
-        .varying_code = (const uint8_t *)varying.data,
-        .varying_size = varying.size,
-        .manifest = backend_read_manifest(arena, target, manifest_path, text.data, text.size)};
+    const void *manifest =
+        backend_read_manifest(arena, target, manifest_path, text.data, text.size);
+    os_bytes varying = {0};
+    /* The manifest decides, as such a file may be left from another shader. */
+    if (target->has_varying_program && target->has_varying_program(manifest))
+        varying = os_read_file(arena, cli_varying_path(arena, path));
+    return (backend_program){.code = (const uint8_t *)code.data,
+                             .size = code.size,
+                             .varying_code = (const uint8_t *)varying.data,
+                             .varying_size = varying.size,
+                             .manifest = manifest};
 }
 
 static interp_result compare_one_program(cli_job *job, const request *r, const cli_shader *shader)

@@ -122,6 +122,12 @@ static void compile(opt_context *opt, const lower_shader *source, const backend_
     result->listing = util_text_string(&text);
 }
 
+static bool has_varying_program(const void *manifest)
+{
+    const valhall_manifest *m = manifest;
+    return m->stage == LOWER_VERTEX && m->outputs.count;
+}
+
 const backend valhall_backend = {.lowering = &lowering,
                                  .columns = valhall_columns,
                                  .num_columns = VALHALL_COLUMN_COUNT,
@@ -131,4 +137,5 @@ const backend valhall_backend = {.lowering = &lowering,
                                  .compile = compile,
                                  .manifest_fields = valhall_manifest_fields,
                                  .manifest_size = sizeof(valhall_manifest),
+                                 .has_varying_program = has_varying_program,
                                  .disassemble = valhall_disassemble};
