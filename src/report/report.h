@@ -103,6 +103,13 @@ static inline bool report_looks_active(const char *field)
     return *field && strchr("=+-@\"", *field);
 }
 
+/* 1.784 is what some spreadsheets make of 1784. */
+static inline bool report_may_be_thousands(const char *field)
+{
+    size_t whole = strspn(field, "0123456789");
+    return whole <= 3 && field[0] != '0' && field[whole] == '.' && strlen(field + whole) == 4;
+}
+
 /* Comparing (compare.c, interval.c) */
 
 typedef struct report_options {

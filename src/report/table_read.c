@@ -253,13 +253,6 @@ static bool read_header(reader *r, char **fields, unsigned count, header *h)
     return true;
 }
 
-/* 1.784 is what some spreadsheets make of 1784. */
-static bool may_be_thousands(const char *field)
-{
-    size_t whole = strspn(field, "0123456789");
-    return whole <= 3 && field[0] != '0' && field[whole] == '.' && strlen(field + whole) == 4;
-}
-
 static void read_tsv_value(reader *r, header *h, unsigned index, char *field)
 {
     char *at = field;
@@ -272,7 +265,7 @@ static void read_tsv_value(reader *r, header *h, unsigned index, char *field)
     }
     if (!take_number(&at, &r->values[h->columns[index]]) || *at)
         fail(r, "not a plain number: ", field);
-    if (may_be_thousands(field))
+    if (report_may_be_thousands(field))
         fail(r, "drop the point if it marks thousands, or else add a zero: ", field);
     if (h->first_words[index].text) {
         r->line = h->first_words[index].line;

@@ -65,6 +65,14 @@ static void write_tsv_text(const char *text, util_text *out)
     report_escape(out, text);
 }
 
+static void write_tsv_number(double value, util_text *out)
+{
+    uint32_t start = out->chars.count;
+    util_text_printf(out, "%.15g", value);
+    if (report_may_be_thousands(out->chars.data + start))
+        util_text_printf(out, "0");
+}
+
 static void write_tsv_line(const report_table *table, const report_row *row, util_text *out)
 {
     write_tsv_text(row->name, out);
@@ -73,7 +81,7 @@ static void write_tsv_line(const report_table *table, const report_row *row, uti
         if (report_row_is_ok(row) && label_of(table, row, i))
             util_text_printf(out, "%s", label_of(table, row, i));
         else if (report_row_is_ok(row))
-            util_text_printf(out, "%.15g", row->values[i]);
+            write_tsv_number(row->values[i], out);
         util_text_printf(out, "\t");
     }
     write_tsv_text(row->detail, out);

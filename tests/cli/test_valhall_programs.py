@@ -1,4 +1,6 @@
-"""The two programs of a vertex shader on the G610, as files."""
+"""What the commands write for the G610, and read again."""
+
+import pytest
 
 TARGET = "--target=g610"
 
@@ -16,3 +18,15 @@ def test_the_manifest_says_whether_there_is_a_varying_program(hone, compile_glsl
     done = hone("check", TARGET, "--binary=a.bin", two, status=1)
     assert "a.varying.bin" in done.stderr
     assert "DIFFERENT" not in done.stdout
+
+
+@pytest.mark.parametrize("form", ["tsv", "json", "shader-db"])
+def test_eighths_of_a_cycle_are_read_back(hone, compile_glsl, form):
+    samples = " + ".join(f"textureLod(t, vec2({i}), 0.0)" for i in range(9))
+    module = compile_glsl(
+        "#version 450\nlayout(binding = 0) uniform sampler2D t; layout(location = 0) out vec4 o;\n"
+        f"void main() {{ o = {samples}; }}"
+    )
+    assert "1.125" in hone("stats", TARGET, "--format", form, module).stdout
+    hone("stats", TARGET, "--format", form, module, "-o", "table")
+    assert "cycles in shared programs: 1.12 -> 1.12" in hone("report", "table", "table").stdout
