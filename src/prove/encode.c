@@ -18,6 +18,7 @@ typedef struct encoder {
     util_text assumed;               /* of the pattern, under its choices */
     util_text pattern_open, pattern_traps, result_traps;
     bool needs_bits[PROVE_MAX_NODES];
+    bool is_read[PROVE_MAX_NODES]; /* it reaches the pattern's value or the result's */
     bool has_helpers[RULES_TYPE_COUNT];
     bool has_common_nan[RULES_TYPE_COUNT], result_has_common_nan[RULES_TYPE_COUNT];
 } encoder;
@@ -285,16 +286,17 @@ static void define_operation(encoder *e, unsigned index)
     prove_meaning meaning = meaning_at(e->instance, index);
     bool in_pattern = index <= e->rule->pattern, real = is_real(e->instance, index);
     const char *value = meaning.value ? expand(e, index, meaning.value) : opaque_call(e, index);
-    if (real && prove_real_axiom(node->op))
+    bool needs_value = real && (e->is_read[index] || index > e->rule->result);
+    if (needs_value && prove_real_axiom(node->op))
         assume(e, index, expand(e, index, prove_real_axiom(node->op)));
     if (meaning.open) {
         define(e, 'o', index, "Bool", expand(e, index, meaning.open));
         const char *open = term(e, 'o', index);
         bool is_constant = node->flags & RULES_CONSTANT;
         /* The matcher gives up on a constant that is undefined. */
-        if ((real && in_pattern) || (is_constant && !meaning.choices))
+        if ((needs_value && in_pattern) || (is_constant && !meaning.choices))
             assume(e, index, format(e, "(not %s)", open));
-        else if (real || meaning.traps)
+        else if (needs_value || (!real && meaning.traps))
             util_text_printf(in_pattern ? &e->pattern_traps : &e->result_traps, " %s", open);
         if (!real && in_pattern)
             util_text_printf(&e->pattern_open, " %s", open);
@@ -486,7 +488,9 @@ static void define_node(encoder *e, unsigned index)
         define_operation(e, index);
     if (e->needs_bits[index])
         define_bits(e, index);
-    if (index <= e->rule->pattern && is_ieee(e, index)) {
+    if (index <= e->rule->pattern && (node->flags & RULES_REQUIRED))
+        assume(e, index, term(e, 'n', index));
+    if (index <= e->rule->pattern && e->is_read[index] && is_ieee(e, index)) {
         if (e->rule->needs & RULES_NNAN)
             assume(e, index, format(e, "(not (fp.isNaN %s))", term(e, 'n', index)));
         if (e->rule->needs & RULES_NINF)
@@ -501,6 +505,20 @@ static bool only_moves_bits(const encoder *e, unsigned index)
 {
     arith_op op = e->rule->nodes[index].op;
     return is_ieee(e, index) && (op == ARITH_AS_FLOAT || op == ARITH_BCSEL || op >= ARITH_VARIABLE);
+}
+
+/* A NaN in a lane that a move drops does no harm, so a rule may not assume that there is none. */
+static void find_read_nodes(encoder *e)
+{
+    for (unsigned lane = 0; lane < prove_count_roots(e->instance); lane++) {
+        e->is_read[prove_root(e->instance, false, lane)] = true;
+        e->is_read[prove_root(e->instance, true, lane)] = true;
+    }
+    for (unsigned i = e->rule->result + 1u; i--;) {
+        const rules_node *node = &e->rule->nodes[i];
+        for (unsigned arg = 0; e->is_read[i] && arg < count_operands(node); arg++)
+            e->is_read[node->args[arg]] = true;
+    }
 }
 
 static void find_needed_bits(encoder *e)
@@ -702,6 +720,7 @@ const char *prove_encode(util_arena *arena, const prove_instance *instance, prov
         util_text_printf(&e.arguments, " k%u", i);
         PRINT(&e, "(declare-const free%u %s)\n", i, shown_sort(&e, i));
     }
+    find_read_nodes(&e);
     find_needed_bits(&e);
     for (unsigned i = 0; i <= rule->condition; i++)
         define_node(&e, i);

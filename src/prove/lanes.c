@@ -356,16 +356,23 @@ static void spell_conditions(speller *s, rules_rule *rule)
             require(s, rule, spell(s, i, lane));
         if (is_index(given, i) && s->spelled[node->args[1]][0] != UNSPELLED) {
             unsigned lane = s->instance->indices[s->nodes[node->args[1]].args[0]];
-            require(s, rule,
-                    compare(s, ARITH_IEQ, s->spelled[node->args[1]][0],
-                            number(s, RULES_INT32, (int)lane)));
+            unsigned index = copy(s, node->args[1], 0);
+            require(s, rule, compare(s, ARITH_IEQ, index, number(s, RULES_INT32, (int)lane)));
         }
-        /* Solvers do not find for themselves that a direction has length 1. */
-        if (node->op == ARITH_FNORMALIZE && i < given->pattern && (given->needs & RULES_REAL) &&
-            s->detail != PROVE_TO_SAMPLE) {
-            unsigned square = dot(s, s->spelled[i], s->spelled[i], lanes_at(s->instance, i));
-            require(s, rule, compare(s, ARITH_FEQ, square, number(s, s->out[square].slot, 1)));
-        }
+    }
+}
+
+/* Solvers do not find for themselves that a direction has length 1. This is said among the
+ * pattern's nodes, as those depend on its choices, which a condition cannot name. */
+static void spell_unit_lengths(speller *s)
+{
+    const rules_rule *given = s->instance->rule;
+    for (unsigned i = 0; i < given->pattern; i++) {
+        if (s->nodes[i].op != ARITH_FNORMALIZE || s->spelled[i][0] == UNSPELLED)
+            continue;
+        unsigned square = dot(s, s->spelled[i], s->spelled[i], lanes_at(s->instance, i));
+        unsigned is_one = compare(s, ARITH_FEQ, square, number(s, s->out[square].slot, 1));
+        s->out[is_one].flags |= RULES_REQUIRED;
     }
 }
 
@@ -387,6 +394,8 @@ prove_instance prove_spell_out(util_arena *arena, const prove_instance *instance
     *rule = (rules_rule){.text = given->text, .nodes = s.out, .needs = given->needs};
     for (unsigned i = 0; i < scalar.num_roots; i++)
         scalar.roots[0][i] = (uint8_t)spell(&s, given->pattern, i);
+    if ((given->needs & RULES_REAL) && detail != PROVE_TO_SAMPLE)
+        spell_unit_lengths(&s);
     rule->pattern = (uint8_t)(s.count - 1);
     for (unsigned i = 0; i < scalar.num_roots; i++)
         scalar.roots[1][i] = (uint8_t)spell(&s, given->result, i);
