@@ -16,7 +16,18 @@ HAZARDS = sorted(path for path in FOLDER.iterdir() if path.suffix != ".md")
 EDGES = [0, 1, 0xFFFFFFFF, 0x80000000, 0x7FFFFFFF]
 FILLER = 0xCD
 OUTPUT_WORDS = 2048
-LINES = {"EXPECT", "FORBID", "ENV", "GLSLANG", "ENDIAN", "SPEC", "COMPARE", "WORDS", "NEEDS"}
+LINES = {
+    "EXPECT",
+    "FORBID",
+    "ENV",
+    "GLSLANG",
+    "ENDIAN",
+    "SPEC",
+    "COMPARE",
+    "WORDS",
+    "NEEDS",
+    "ORDER",
+}
 
 
 def header(source: str, name: str) -> list[str]:

@@ -27,7 +27,7 @@ def header(path, name):
 
 def is_plain_compute(path):
     is_compute = path.suffix == ".comp" or "OpEntryPoint GLCompute" in path.read_text()
-    return is_compute and not header(path, "NEEDS")
+    return is_compute and not header(path, "NEEDS") and not header(path, "ORDER")
 
 
 SHADERS = sorted(

@@ -1,4 +1,5 @@
 // Compensated sums and products recover their rounding errors, without `precise`.
+// ORDER: decides the last digits
 #version 450
 layout(local_size_x = 64) in;
 layout(binding = 0) readonly buffer Src { uvec4 src[]; };

@@ -1,4 +1,5 @@
 // A cosine that is taken from 1 keeps its normalized vectors.
+// ORDER: decides the last digits
 #version 450
 layout(local_size_x = 64) in;
 layout(binding = 0) readonly buffer Src { uvec4 src[]; };

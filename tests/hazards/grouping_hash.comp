@@ -1,5 +1,6 @@
 // The last digit of all that feeds a fraction decides a hash: directly, from one trip of a
 // loop to the next, and through memory.
+// ORDER: decides the last digits
 #version 450
 layout(local_size_x = 64) in;
 layout(binding = 0) readonly buffer Src { uvec4 src[]; };

@@ -1,5 +1,6 @@
 // A difference of near values is exact, so no scale goes into its terms. Neither may a
 // tiny constant be added ahead of the difference that it keeps from zero.
+// ORDER: decides the last digits
 #version 450
 layout(local_size_x = 64) in;
 layout(binding = 0) readonly buffer Src { uvec4 src[]; };

@@ -1,4 +1,5 @@
 // `precise` covers all that feeds a value, though only the operators are decorated.
+// ORDER: decides the last digits
 #version 450
 layout(local_size_x = 64) in;
 layout(binding = 0) readonly buffer Src { uvec4 src[]; };

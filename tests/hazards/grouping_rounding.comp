@@ -1,5 +1,6 @@
 // Adding a large number and taking it away rounds, so the terms ahead of it are added
 // first. The number need not be a constant, and the sum may travel.
+// ORDER: decides the last digits
 #version 450
 layout(local_size_x = 64) in;
 layout(binding = 0) readonly buffer Src { uvec4 src[]; };
