@@ -71,6 +71,11 @@ typedef enum os_access {
 
 /* A binary descriptor that no child inherits, or -1 with errno set. */
 int os_open(const char *path, os_access access);
+/* A file in the folder that has no name yet, and is gone if it is closed without one. -1 if the
+ * system makes none, or has once refused to name one. */
+int os_open_unnamed(const char *folder);
+/* Replaces nothing. False if that was not done. */
+bool os_give_name(int descriptor, const char *path);
 void os_copy_permissions(int descriptor, const os_status *from);
 /* Replaces `to`. */
 int os_rename(const char *from, const char *to);

@@ -1,6 +1,7 @@
 /* write.c: write files that belong together, all or none.
  *
- * Each goes to a temporary file beside its place, and only when all are whole are they renamed. */
+ * Each goes to a temporary file beside its place, and only when all are whole are they renamed. In
+ * a new folder a single file may do without the temporary name. */
 #include "os/os.h"
 
 #include <assert.h>
@@ -224,8 +225,26 @@ static int write_files(pending *all, unsigned count, bool may_collide, pending *
     return 0;
 }
 
+/* Quicker than renaming, where nothing is to be replaced. On any failure it leaves nothing, and the
+ * usual way finds the cause. */
+static bool write_unnamed(util_arena *arena, const os_result *result)
+{
+    const char *path = result->path;
+    int descriptor = os_open_unnamed(util_copy_string(arena, path, os_folder_length(path)));
+    if (descriptor < 0)
+        return false;
+    bool is_named =
+        !write_descriptor(descriptor, result->data, result->size) && os_give_name(descriptor, path);
+    bool is_closed = close(descriptor) == 0;
+    if (is_named && !is_closed)
+        os_remove_file(path);
+    return is_named && is_closed;
+}
+
 void os_write_results(util_arena *arena, const os_result *results, unsigned count, os_place place)
 {
+    if (place == OS_IN_NEW_FOLDER && count == 1 && write_unnamed(arena, results))
+        return;
     pending all[OS_MAX_RESULTS] = {0}, *culprit;
     int error;
     assert(count <= OS_MAX_RESULTS);

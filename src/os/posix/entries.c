@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -68,6 +69,37 @@ int os_open(const char *path, os_access access)
                                 [OS_REPLACE] = O_WRONLY | O_CREAT | O_TRUNC};
     return open(path, flags[access] | O_CLOEXEC, 0666);
 }
+
+#ifdef O_TMPFILE
+/* Before Linux 6.10 naming takes a privilege, which shows only once a file has been written. */
+static atomic_bool cannot_name;
+
+int os_open_unnamed(const char *folder)
+{
+    return cannot_name ? -1 : open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+}
+
+bool os_give_name(int descriptor, const char *path)
+{
+    if (linkat(descriptor, "", AT_FDCWD, path, AT_EMPTY_PATH) == 0)
+        return true;
+    cannot_name = true;
+    return false;
+}
+#else
+int os_open_unnamed(const char *folder)
+{
+    (void)folder;
+    return -1;
+}
+
+bool os_give_name(int descriptor, const char *path)
+{
+    (void)descriptor;
+    (void)path;
+    return false;
+}
+#endif
 
 void os_copy_permissions(int descriptor, const os_status *from)
 {

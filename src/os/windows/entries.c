@@ -119,6 +119,19 @@ int os_open(const char *path, os_access access)
 }
 
 /* A new file takes its folder's rights. */
+int os_open_unnamed(const char *folder)
+{
+    (void)folder;
+    return -1;
+}
+
+bool os_give_name(int descriptor, const char *path)
+{
+    (void)descriptor;
+    (void)path;
+    return false;
+}
+
 void os_copy_permissions(int descriptor, const os_status *from)
 {
     (void)descriptor;
