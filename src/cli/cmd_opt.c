@@ -1,5 +1,5 @@
 /* hone opt: optimize a file, or a folder into a parallel tree. */
-#include "cli/cli.h"
+#include "cli/internal.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -52,7 +52,9 @@ static void optimize_shader(cli_job *job, const cli_shader *shader, void *user)
     size_t size = words.count * sizeof *words.data;
     cli_validate(job, words, r->validates);
     os_bytes *result = job->result = UTIL_NEW_RAW(&job->arena, os_bytes, 1);
-    *result = (os_bytes){util_copy_string(&job->arena, (const char *)words.data, size), size};
+    *result = (os_bytes){(const char *)words.data, size};
+    if (shader->file->size < CLI_MAX_GROUP_BYTES)
+        result->data = util_copy_string(&job->arena, result->data, size);
 }
 
 static void write_shader(cli_job *job, const cli_shader *shader, void *user)

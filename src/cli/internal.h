@@ -4,6 +4,10 @@
 
 #include "cli/cli.h"
 
+/* No other shader runs between the `run` and the `finish` of a file whose `size` is this or more.
+ */
+#define CLI_MAX_GROUP_BYTES (64 << 10)
+
 /* forms.c. A file under the name that its result takes. */
 typedef struct cli_stem {
     const char *text;

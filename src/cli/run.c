@@ -8,9 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* With less input, clearing a huge page costs more than it saves. */
-#define BYTES_FOR_HUGE_PAGES (1 << 20)
-#define MAX_GROUP_BYTES (64 << 10)
+/* Unless a thread gets a file of this many, clearing a huge page costs more than it saves. */
+#define BYTES_FOR_HUGE_PAGES (48 << 10)
 #define GROUPS_BY_THREAD 4 /* at least, so that threads end together */
 #define BAR_WIDTH 30
 #define BAR_INTERVAL 0.1 /* seconds */
@@ -414,12 +413,14 @@ cli_outcomes cli_run(cli_session *session, const cli_files *files, cli_work work
     batch b = {.files = files, .work = work, .lock = PTHREAD_MUTEX_INITIALIZER};
     b.slots = UTIL_NEW(arena, slot, count);
     b.queue = make_queue(arena, files, threads);
-    uint64_t bytes = 0;
-    for (uint32_t i = 0; i < count; i++)
+    uint64_t bytes = 0, largest = 0;
+    for (uint32_t i = 0; i < count; i++) {
         bytes += files->list.data[i].size;
+        largest = UTIL_MAX(largest, files->list.data[i].size);
+    }
     uint64_t share = threads > 1 ? bytes / threads / GROUPS_BY_THREAD : UINT64_MAX;
-    make_groups(arena, &b, work.finish ? UTIL_MIN(share, MAX_GROUP_BYTES) : 0);
-    b.wants_huge_pages = bytes / threads >= BYTES_FOR_HUGE_PAGES;
+    make_groups(arena, &b, work.finish ? UTIL_MIN(share, CLI_MAX_GROUP_BYTES) : 0);
+    b.wants_huge_pages = UTIL_MIN(largest, bytes / threads) >= BYTES_FOR_HUGE_PAGES;
     b.wants_bar = count > 1 && os_has_terminal();
     b.bar_due = b.wants_bar ? cli_seconds() + BAR_INTERVAL : 0;
 

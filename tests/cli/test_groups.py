@@ -1,5 +1,7 @@
 """`hone opt` reads and writes small modules in groups. Each still has an outcome of its own."""
 
+import resource
+
 import pytest
 
 SHADER = "#version 450\nlayout(location = 0) out float color;\nvoid main() {{ color = {}.0; }}\n"
@@ -26,3 +28,25 @@ def test_a_failure_touches_no_neighbour(hone, compile_glsl, tmp_path, threads):
     assert (tmp_path / "out/20.frag.spv").exists()
     for n in set(range(40)) - {3, 5, 20}:
         assert (tmp_path / f"out/{n:02}.spv").read_bytes() == wanted[n % 3]
+
+
+def test_large_and_small_modules_keep_their_own_results(hone, compile_glsl, tmp_path):
+    steps = "0.0; color = gl_FragCoord.x; " + "color = sin(color) * color; " * 1000 + "color += {}"
+    for n in range(6):
+        source = SHADER.format(n if n % 3 == 0 else steps.format(n))
+        module = compile_glsl(source, f"in/{n}.frag")
+        assert (module.stat().st_size > 64 << 10) == (n % 3 != 0)
+    hone("opt", "-j1", "in", "-o", "out")
+    for n in range(6):
+        alone = hone("opt", f"in/{n}.frag.spv", "-o", "-", binary=True).stdout
+        assert (tmp_path / f"out/{n}.frag.spv").read_bytes() == alone
+
+
+def test_a_full_disk_leaves_a_new_folder_empty(hone, compile_glsl, tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    compile_glsl(SHADER.format(1), "in/a.frag")
+    result = hone("opt", "in", "-o", "out", status=1, preexec_fn=limit_files)
+    assert "cannot write out/a.frag.spv: File too large" in result.stderr
+    assert not list((tmp_path / "out").iterdir())
