@@ -39,11 +39,6 @@ static const uint8_t forms[OP_COUNT] = {
 };
 /* clang-format on */
 
-static inline ir_inst *find_value(const spv_reader *r, uint32_t id)
-{
-    return id < r->id_bound ? r->ids[id].value : NULL;
-}
-
 /* Whether the instruction that starts at `at` has a new id, and this type. */
 static inline bool gives(const spv_reader *r, const uint32_t *at, const ir_type *type)
 {
@@ -89,7 +84,7 @@ static inline void define(spv_reader *r, ir_inst *inst, uint32_t id)
 
 static inline bool read_load(spv_reader *r, const uint32_t *at)
 {
-    ir_inst *pointer = find_value(r, at[3]);
+    ir_inst *pointer = spv_find_value(r, at[3]);
     if (!pointer || pointer->type->op != OP_TypePointer || !gives(r, at, pointer->type->element))
         return false;
     spv_place *place = spv_exact_place(r, r->ids[at[3]].place, at[2]);
@@ -105,7 +100,7 @@ static inline bool read_load(spv_reader *r, const uint32_t *at)
 
 static inline bool read_store(spv_reader *r, const uint32_t *at)
 {
-    ir_inst *pointer = find_value(r, at[1]), *value = find_value(r, at[2]);
+    ir_inst *pointer = spv_find_value(r, at[1]), *value = spv_find_value(r, at[2]);
     if (!pointer || !value || pointer->type->op != OP_TypePointer ||
         pointer->type->element != value->type)
         return false;
@@ -119,14 +114,14 @@ static inline bool read_store(spv_reader *r, const uint32_t *at)
 static inline bool read_chain(spv_reader *r, spv_op op, const uint32_t *at, uint32_t length)
 {
     ir_type *type = spv_find_type(r, at[1]);
-    ir_inst *base = find_value(r, at[3]);
+    ir_inst *base = spv_find_value(r, at[3]);
     if (!type || !base || type->op != OP_TypePointer || base->type->op != OP_TypePointer ||
         type->storage != base->type->storage || !spv_is_new_id(r, at[2]))
         return false;
     const ir_type *reached = base->type->element;
     uint32_t where = r->ids[at[3]].place;
     for (uint32_t i = 4; i < length; i++) {
-        const ir_inst *index = find_value(r, at[i]);
+        const ir_inst *index = spv_find_value(r, at[i]);
         if (!index || index->type->op != OP_TypeInt || index->type->bits != 32)
             return false;
         uint32_t member = index->op == OP_Constant ? index->words[0] : UINT32_MAX;
@@ -157,23 +152,16 @@ static inline bool read_chain(spv_reader *r, spv_op op, const uint32_t *at, uint
 
 static inline bool read_variable(spv_reader *r, const uint32_t *at)
 {
-    ir_type *type = spv_find_type(r, at[1]);
-    if (!type || type->op != OP_TypePointer || type->storage != SPV_StorageClass_Function ||
-        at[3] != SPV_StorageClass_Function || type->element->op == OP_TypeFunction ||
-        r->block != r->entry || !spv_is_new_id(r, at[2]))
-        return false;
-    ir_inst *variable = spv_new_inst(r, OP_Variable, type, 0, 1);
-    variable->block = r->block;
-    variable->words[0] = at[3];
-    ir_list_append(&r->func->locals, variable);
-    define(r, variable, at[2]);
-    spv_add_place(r, variable);
-    return true;
+    bool is_in_place = at[3] == SPV_StorageClass_Function && r->block == r->entry;
+    ir_inst *variable = is_in_place ? spv_read_variable(r, at) : NULL;
+    if (variable)
+        ir_list_append(&r->func->locals, variable);
+    return variable;
 }
 
 static inline bool read_lane(spv_reader *r, const uint32_t *at)
 {
-    const ir_inst *vector = find_value(r, at[3]);
+    const ir_inst *vector = spv_find_value(r, at[3]);
     if (!vector || vector->type->op != OP_TypeVector || at[4] >= vector->type->count ||
         !gives(r, at, vector->type->element))
         return false;
@@ -188,8 +176,9 @@ static inline bool read_lane(spv_reader *r, const uint32_t *at)
 static UTIL_ALWAYS_INLINE bool read_alike(spv_reader *r, spv_op op, const uint32_t *at,
                                           const uint32_t *operands, uint32_t count, unsigned kind)
 {
-    const ir_inst *first = find_value(r, operands[0]), *last = find_value(r, operands[count - 1]);
-    const ir_inst *middle = count > 2 ? find_value(r, operands[1]) : first;
+    const ir_inst *first = spv_find_value(r, operands[0]),
+                  *last = spv_find_value(r, operands[count - 1]);
+    const ir_inst *middle = count > 2 ? spv_find_value(r, operands[1]) : first;
     if (!first || !middle || !last || first->type->kind != kind || middle->type != first->type ||
         last->type != first->type || !gives(r, at, first->type))
         return false;
@@ -213,7 +202,7 @@ static UTIL_NEVER_INLINE bool read_pure(spv_reader *r, spv_op op, const uint32_t
         return false;
     ir_inst *inst = spv_new_inst(r, op, type, num_args, count - num_args);
     for (int i = 0; i < num_args; i++) {
-        const ir_inst *value = find_value(r, operands[i]);
+        const ir_inst *value = spv_find_value(r, operands[i]);
         if (!value)
             return false;
         inst->words[i] = use(r, value);
@@ -274,7 +263,7 @@ static UTIL_NEVER_INLINE bool read_to_next_block(spv_reader *r)
     at = r->words.data + r->offset;
     if (starts(r, OP_Branch, 2))
         block->exit = read_labels(r, OP_Branch, at, 1, 0);
-    else if (starts(r, OP_BranchConditional, 4) && find_value(r, at[1]))
+    else if (starts(r, OP_BranchConditional, 4) && spv_find_value(r, at[1]))
         block->exit = read_labels(r, OP_BranchConditional, at, 3, 0);
     if (!block->exit)
         return false;

@@ -1,7 +1,8 @@
-/* The short way through what stands before the functions. Most of that is names, layouts, numbers
- * and pointer types. Any other instruction is left to read.c, and so is any that seems wrong. */
+/* The short way through what stands before the functions. Most of that is names, layouts,
+ * constants, pointer types and variables. Any other instruction is left to read.c, and so is any
+ * that seems wrong. */
 #include "spirv/operands.h"
-#include "spirv/reader.h"
+#include "spirv/read_locals.h"
 
 static inline bool may_note(const spv_reader *r, uint32_t section, uint32_t id)
 {
@@ -90,6 +91,34 @@ static inline bool read_constant(spv_reader *r, const uint32_t *at)
     return true;
 }
 
+/* One of zeros has another spelling. */
+static inline bool read_vector_constant(spv_reader *r, const uint32_t *at, uint32_t count)
+{
+    ir_type *type = spv_find_type(r, at[1]);
+    if (!type || type->lanes != count || !may_define(r, at[2]))
+        return false;
+    ir_inst *constant = spv_new_inst(r, OP_ConstantComposite, type, count, 0);
+    bool is_zero = true;
+    for (uint32_t i = 0; i < count; i++) {
+        const ir_inst *lane = spv_find_value(r, at[3 + i]);
+        if (!lane || lane->op != OP_Constant || lane->type != type->element)
+            return false;
+        constant->words[i] = lane->ref;
+        is_zero = is_zero && ir_is_zero(lane);
+    }
+    if (!is_zero)
+        r->ids[at[2]].value = add_global(r, constant, at[2]);
+    return !is_zero;
+}
+
+static inline bool read_variable(spv_reader *r, const uint32_t *at)
+{
+    ir_inst *variable = at[3] != SPV_StorageClass_Function ? spv_read_variable(r, at) : NULL;
+    if (variable)
+        ir_list_append(&r->m->globals, variable);
+    return variable;
+}
+
 static inline bool read_pointer_type(spv_reader *r, const uint32_t *at)
 {
     const ir_type *pointee = spv_find_type(r, at[3]);
@@ -111,6 +140,8 @@ static inline bool read_usual(spv_reader *r, const uint32_t *at, uint32_t length
     case OP_Decorate: return read_decoration(r, OP_Decorate, at, 2, length);
     case OP_MemberDecorate: return read_decoration(r, OP_MemberDecorate, at, 3, length);
     case OP_Constant: return length == 4 && read_constant(r, at);
+    case OP_ConstantComposite: return length > 4 && read_vector_constant(r, at, length - 3);
+    case OP_Variable: return length == 4 && read_variable(r, at);
     case OP_TypePointer: return length == 4 && read_pointer_type(r, at);
     default: return false;
     }

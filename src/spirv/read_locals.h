@@ -25,6 +25,21 @@ void spv_add_place(spv_reader *r, const ir_inst *variable);
 /* False if there would be too many. */
 bool spv_add_parts(spv_reader *r, uint32_t whole, uint32_t count);
 
+/* The short way for an OpVariable of four words, which the caller links. NULL on any doubt. */
+static inline ir_inst *spv_read_variable(spv_reader *r, const uint32_t *at)
+{
+    ir_type *type = spv_find_type(r, at[1]);
+    if (!type || type->op != OP_TypePointer || type->storage != at[3] || !type->element ||
+        type->element->op == OP_TypeFunction || !spv_is_new_id(r, at[2]))
+        return NULL;
+    ir_inst *variable = r->ids[at[2]].value = spv_new_inst(r, OP_Variable, type, 0, 1);
+    variable->block = r->block;
+    variable->words[0] = at[3];
+    spv_define(r, variable, at[2]);
+    spv_add_place(r, variable);
+    return variable;
+}
+
 static inline bool spv_is_own_memory(const ir_inst *pointer)
 {
     return pointer->type->storage == SPV_StorageClass_Function ||

@@ -93,6 +93,11 @@ static inline ir_type *spv_find_type(const spv_reader *r, uint32_t id)
     return def && def->type && def->type->def == def ? def->type : NULL;
 }
 
+static inline ir_inst *spv_find_value(const spv_reader *r, uint32_t id)
+{
+    return id < r->id_bound ? r->ids[id].value : NULL;
+}
+
 /* Unlinked, without a ref, and with uninitialized words. */
 static inline ir_inst *spv_new_inst(spv_reader *r, spv_op op, ir_type *type, unsigned num_args,
                                     unsigned num_lits)
@@ -171,8 +176,12 @@ static inline int spv_count_plain_ids(spv_op op, uint32_t count)
         return (int)count;
     if (count > info->leading_ids && info->tail == SPV_TAIL_WORDS)
         return info->leading_ids;
-    /* The verifier ties a variable's storage class to its type's, which was checked. */
-    return count == 1 && (op == OP_Constant || op == OP_Variable) ? 0 : -1;
+    /* These take any word. The verifier ties a variable's storage class to its type's. */
+    static const uint8_t usual_literals[OP_Variable + 1] = {
+        [OP_Line] = 2,       [OP_Capability] = 1, [OP_TypeInt] = 2,  [OP_TypeFloat] = 1,
+        [OP_TypeVector] = 1, [OP_TypeMatrix] = 1, [OP_Constant] = 1, [OP_Variable] = 1};
+    unsigned num_lits = op < UTIL_COUNT(usual_literals) ? usual_literals[op] : 0;
+    return num_lits && count == info->leading_ids + num_lits ? info->leading_ids : -1;
 }
 
 /* The two common instructions that are a literal and then an id. */

@@ -110,3 +110,25 @@ FAULTS = {
 def test_a_usual_instruction_is_checked_like_any_other(hone, assemble, fault):
     refused = hone("opt", assemble(MODULE % fault), "-o", "out.spv", status=1)
     assert FAULTS[fault] in refused.stderr
+
+
+def with_global(line):
+    types = "%pair = OpTypeVector %uint 2\n%private = OpTypePointer Private %uint\n"
+    return (MODULE % "").replace("%main = ", f"{types}{line}\n%main = ")
+
+
+GLOBAL_FAULTS = {
+    "%x = OpVariable %private Input": "storage class does not fit",
+    "%x = OpVariable %pointer Function": "storage class does not fit",
+    "%x = OpVariable %uint Private": "storage class does not fit",
+    "%x = OpConstantComposite %pair %u %u %u": "do not fit",
+    "%x = OpConstantComposite %pair %u %b": "do not fit",
+    "%x = OpConstantComposite %pair %u %uint": "not a value",
+    "%x = OpConstantComposite %pair %u %early": "before its definition",
+}
+
+
+@pytest.mark.parametrize("fault", GLOBAL_FAULTS)
+def test_a_usual_global_is_checked_like_any_other(hone, assemble, fault):
+    refused = hone("opt", assemble(with_global(fault)), "-o", "out.spv", status=1)
+    assert GLOBAL_FAULTS[fault] in refused.stderr
