@@ -5,7 +5,6 @@
  * from one of those routes, everything that enters that route is a sink too. There are few routes,
  * so the whole is linear. */
 #include "opt/alias.h"
-#include "opt/edit.h"
 #include "opt/passes.h"
 
 /* The first routes are the writable spaces. */
@@ -21,6 +20,7 @@ typedef struct marker {
     unsigned sinks; /* what an output must forbid to be one */
     unsigned routes;
     UTIL_VEC(ir_inst *) work;
+    UTIL_VEC(ir_inst *) candidates; /* for sinks */
 } marker;
 
 static bool is_invariant_output(const marker *k, ir_inst *pointer)
@@ -155,22 +155,40 @@ static bool is_sink(marker *k, const ir_inst *inst)
     }
 }
 
-static void mark_if_sink(void *user, ir_inst *inst)
+/* Also clears the marks. */
+static void find_candidates(marker *k, const ir_func *func)
 {
-    if (is_sink(user, inst))
-        mark_operands(user, inst);
+    const ir_module *m = k->m;
+    ir_for_list(param, func->params)
+        param->mark = false;
+    ir_for_list(local, func->locals)
+        local->mark = false;
+    ir_for_block(block, func) {
+        ir_for_phi(phi, block)
+            phi->mark = false;
+        ir_for_inst(inst, block) {
+            inst->mark = false;
+            if (!spv_is(inst->op, SPV_REMOVABLE) ||
+                (k->flag == IR_KEEPS_NAN && opt_tests_for_nan(m, inst)))
+                UTIL_PUSH(m->scratch, k->candidates, inst);
+        }
+        if (block->exit->op != OP_Branch)
+            UTIL_PUSH(m->scratch, k->candidates, block->exit);
+    }
 }
 
 static void mark_from_sinks(ir_module *m, uint32_t flag, unsigned sinks)
 {
     marker k = {.m = m, .flag = flag, .sinks = sinks};
     ir_for_func(func, m)
-        opt_set_marks(func, false);
+        find_candidates(&k, func);
     unsigned routes_seen;
     do {
         routes_seen = k.routes;
-        ir_for_func(func, m)
-            ir_visit_func(func, mark_if_sink, &k);
+        IR_FOR_EACH(ir_inst, inst, k.candidates) {
+            if (is_sink(&k, inst))
+                mark_operands(&k, inst);
+        }
         propagate(&k);
     } while (k.routes != routes_seen);
 }
