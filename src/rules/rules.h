@@ -165,9 +165,10 @@ enum {
 
 static inline unsigned rules_constant_class(rules_type type, uint64_t value)
 {
-    if (value == 0)
-        return RULES_CLASS_ZERO;
     unsigned bits = rules_type_bits(type);
+    /* Or every float constant would be tried against the rules for -0. */
+    if (value == 0 || (rules_is_float(type) && value == arith_sign_bit(bits)))
+        return RULES_CLASS_ZERO;
     uint64_t one = rules_is_float(type) ? arith_float_one(bits) : 1;
     if (value == (rules_is_float(type) ? one | arith_sign_bit(bits) : util_mask(bits)))
         return RULES_CLASS_MINUS_ONE;
