@@ -58,7 +58,7 @@ void util_arena_destroy(util_arena *arena)
         release_first_spare(arena);
 }
 
-void util_arena_rewind(util_arena *arena, util_arena_mark mark)
+void util_arena_rewind_slow(util_arena *arena, util_arena_mark mark)
 {
     while (arena->used != mark.chunk) {
         util_chunk *chunk = arena->used;

@@ -40,16 +40,27 @@ util_allocator util_system_allocator(void);
 
 void util_arena_init(util_arena *arena, util_allocator allocator, util_trap *trap);
 void util_arena_destroy(util_arena *arena);
-/* Frees everything allocated since the mark. */
-void util_arena_rewind(util_arena *arena, util_arena_mark mark);
 void util_arena_reset(util_arena *arena);
 /* At least what has been allocated since the mark, and at most what that has taken up. */
 size_t util_arena_used_since(const util_arena *arena, util_arena_mark mark);
 void *util_alloc_slow(util_arena *arena, size_t size);
+void util_arena_rewind_slow(util_arena *arena, util_arena_mark mark);
 
 static inline util_arena_mark util_arena_save(const util_arena *arena)
 {
     return (util_arena_mark){arena->used, arena->cursor, arena->end};
+}
+
+/* Frees everything allocated since the mark. */
+static inline void util_arena_rewind(util_arena *arena, util_arena_mark mark)
+{
+#ifndef UTIL_ASAN
+    if (!UTIL_UNLIKELY(arena->used != mark.chunk)) {
+        arena->cursor = mark.cursor;
+        return;
+    }
+#endif
+    util_arena_rewind_slow(arena, mark);
 }
 
 /* Uninitialized, aligned to 8, and never NULL. */
