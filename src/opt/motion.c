@@ -15,7 +15,7 @@ static bool has_constant_indices(const ir_module *m, const ir_inst *chain)
 bool opt_may_move(const ir_module *m, const ir_inst *inst)
 {
     if (!inst->type || (inst->flags & (IR_DECORATED | IR_VOLATILE | IR_NON_UNIFORM)) ||
-        ir_must_keep_form(inst))
+        ir_must_keep_form(inst) || ((inst->flags & IR_EXACT) && inst->type->op == OP_TypeMatrix))
         return false;
     if (ir_is_access_chain(inst))
         return opt_space_of(m, ir_arg(m, inst, 0)) == OPT_SPACE_READ_ONLY &&
@@ -26,7 +26,7 @@ bool opt_may_move(const ir_module *m, const ir_inst *inst)
         return false;
     for (unsigned i = 0; i < inst->num_args; i++) {
         const ir_type *type = ir_arg(m, inst, i)->type;
-        if (type && type->has_handle)
+        if (type && (type->has_handle || ir_is_pointer(type)))
             return false;
     }
     return true;

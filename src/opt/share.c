@@ -4,6 +4,7 @@
  * The work may then also run where it did not, so it must be safe anywhere, unless it starts both
  * arms of an `if`. The cases of one switch share nothing, as a draw mostly takes just one of them.
  * Linear time. */
+#include "opt/alias.h"
 #include "opt/edit.h"
 #include "opt/motion.h"
 #include "opt/passes.h"
@@ -24,7 +25,7 @@ typedef struct sharer {
 
 /* A block's `mark`. */
 enum {
-    MAY_END_EARLY = 1, /* it calls a function, which may kill */
+    MAY_END_EARLY = 1, /* it reports a hit, or calls a function, which may kill */
     HAS_MOVED = 2
 };
 
@@ -47,6 +48,16 @@ static bool starts_arm_of(const ir_block *block, const ir_block *header)
     return block->num_preds == 1 && block->preds[0] == header && !(block->mark & MAY_END_EARLY);
 }
 
+/* The index of a descriptor may be uniform in each arm, and not ahead of them. */
+static bool may_pick_descriptor(const ir_module *m, const ir_inst *inst)
+{
+    if (inst->op != OP_Load)
+        return false;
+    opt_path path;
+    opt_trace_path(m, ir_arg(m, inst, 0), &path);
+    return opt_is_descriptor_array(path.root) && !(path.length && ir_is_const(path.indices[0]));
+}
+
 /* The block at whose end the earlier one can stand for both, or NULL. */
 static ir_block *place_for(const sharer *s, const ir_inst *earlier, const ir_inst *later)
 {
@@ -65,7 +76,8 @@ static ir_block *place_for(const sharer *s, const ir_inst *earlier, const ir_ins
                        opt_may_run_unasked(s->m, earlier)
                    ? top
                    : NULL;
-    bool is_in_both = starts_arm_of(first, top) && starts_arm_of(second, top);
+    bool is_in_both = starts_arm_of(first, top) && starts_arm_of(second, top) &&
+                      !may_pick_descriptor(s->m, earlier);
     return is_in_both || opt_may_run_unasked(s->m, earlier) ? top : NULL;
 }
 
@@ -129,7 +141,7 @@ bool opt_share(opt_context *opt, ir_func *func)
         ir_for_inst(inst, block) {
             if (spv_is(inst->op, SPV_PURE) || inst->op == OP_Load)
                 visit(&s, inst, records);
-            else if (inst->op == OP_FunctionCall)
+            else if (inst->op == OP_FunctionCall || inst->op == OP_ReportIntersectionKHR)
                 block->mark |= MAY_END_EARLY;
         }
     }

@@ -151,3 +151,85 @@ def test_a_long_chain_of_returns_becomes_one(optimize):
     text = optimize("o = pick(k.x & 31u, a.x) + pick(k.y & 31u, a.y) * pick(k.z, a.z);", head=head)
     function = text[text.index("%pick_u1_f1_ = OpFunction") :].split("OpFunctionEnd")[0]
     assert function.count("OpReturnValue") == 1
+
+
+def test_a_matrix_that_feeds_a_position_stays_in_its_branch(optimize):
+    arms = [f"gl_Position = (m * m)[{n}] + {SINE};" for n in range(2)]
+    body = f"mat4 m = mat4(a, b, b, a); if (a.y < b.x) {arms[0]} else {arms[1]}"
+    assert optimize(body, stage="vert").count("OpMatrixTimesMatrix") == 2
+
+
+BOTH_ARMS = """
+OpCapability Shader
+OpCapability RayTracingKHR
+OpExtension "SPV_KHR_ray_tracing"
+OpMemoryModel Logical GLSL450
+OpEntryPoint IntersectionKHR %main "main" %primitive %inputs %output
+OpDecorate %primitive BuiltIn PrimitiveId
+OpDecorate %In Block
+OpMemberDecorate %In 0 Offset 0
+OpDecorate %inputs DescriptorSet 0
+OpDecorate %inputs Binding 0
+OpDecorate %Out Block
+OpMemberDecorate %Out 0 Offset 0
+OpDecorate %output DescriptorSet 0
+OpDecorate %output Binding 1
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%bool = OpTypeBool
+%uint = OpTypeInt 32 0
+%float = OpTypeFloat 32
+%zero = OpConstant %uint 0
+%two = OpConstant %uint 2
+%near = OpConstant %float 1
+%In = OpTypeStruct %uint
+%Out = OpTypeStruct %uint
+%Ins = OpTypeArray %In %two
+%to_ins = OpTypePointer Uniform %Ins
+%to_uniform = OpTypePointer Uniform %uint
+%to_out = OpTypePointer StorageBuffer %Out
+%to_stored = OpTypePointer StorageBuffer %uint
+%to_input = OpTypePointer Input %uint
+%primitive = OpVariable %to_input Input
+%inputs = OpVariable %to_ins Uniform
+%output = OpVariable %to_out StorageBuffer
+%main = OpFunction %void None %signature
+%entry = OpLabel
+%i = OpLoad %uint %primitive
+%picked = OpAccessChain %to_uniform %inputs %i %zero
+%fixed = OpAccessChain %to_uniform %inputs %zero %zero
+%result = OpAccessChain %to_stored %output %zero
+%is_first = OpIEqual %bool %i %zero
+OpSelectionMerge %end None
+OpBranchConditional %is_first %yes %no
+%yes = OpLabel
+{first}
+%x = {work}
+OpStore %result %x
+OpBranch %end
+%no = OpLabel
+%y = {work}
+%sum = OpIAdd %uint %y %two
+OpStore %result %sum
+OpBranch %end
+%end = OpLabel
+OpReturn
+OpFunctionEnd
+"""
+
+
+@pytest.mark.parametrize(
+    ("first", "work", "count"),
+    [
+        ("", "OpLoad %uint %fixed", 0),
+        ("", "OpLoad %uint %picked", 2),
+        ("", "OpUDiv %uint %two %i", 0),
+        ("%hit = OpReportIntersectionKHR %bool %near %zero", "OpUDiv %uint %two %i", 2),
+    ],
+    ids=["one buffer", "a buffer for each arm", "division", "a hit may end the shader"],
+)
+def test_both_arms(hone, assemble, validate, disassemble, tmp_path, first, work, count):
+    hone("opt", assemble(BOTH_ARMS.format(first=first, work=work), env="spv1.4"), "-o", "out.spv")
+    validate(tmp_path / "out.spv")
+    arms = disassemble(tmp_path / "out.spv").split("OpBranchConditional")[1]
+    assert arms.count(work.split()[0]) == count
