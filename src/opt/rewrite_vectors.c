@@ -89,7 +89,8 @@ static bool fits_variable(attempt *a, const rules_node *node, operand x)
     uint64_t lanes[IR_MAX_LANES];
     if (!bound->value) {
         *bound = x;
-        return !(node->flags & RULES_CONSTANT) || ir_const_lanes(a->b->m, x.value, lanes);
+        return !(node->flags & RULES_CONSTANT) ||
+               (x.index == OPT_WHOLE && ir_const_lanes(a->b->m, x.value, lanes));
     }
     bool is_same = bound->value == x.value && bound->index == x.index;
     for (unsigned i = 0; !is_same && i < x.lanes; i++) {
@@ -107,9 +108,14 @@ static bool fits_lane(attempt *a, unsigned index, opt_lane lane)
     return is_defined(lane) && fits(a, index, scalar_of(a, lane), false);
 }
 
-/* A variable may be bound elsewhere to a vector that itself only moves lanes, so these wait. */
+/* A variable may be bound elsewhere to a vector that itself only moves lanes, so these wait. A lane
+ * that a move repeats is asked for once, so that no node is matched twice. */
 static bool demand_lane(attempt *a, unsigned node, unsigned index, opt_lane source)
 {
+    for (unsigned i = 0; i < a->num_demands; i++) {
+        if (a->demands[i].node == node && a->demands[i].index == index)
+            return same_lane(a, a->demands[i].source, source);
+    }
     a->demands[a->num_demands++] = (demand){(uint8_t)node, (uint8_t)index, source};
     return is_defined(source);
 }

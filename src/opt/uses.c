@@ -110,6 +110,15 @@ static usage use_by(const ir_module *m, const ir_inst *inst, unsigned arg, usage
     return use;
 }
 
+/* A relaxed instruction may cut an operand down to 16 bits. It then takes more values for zero, and
+ * fills an integer's high bits from bit 15. */
+static usage relaxed(usage use)
+{
+    use.kinds |= use.kinds & ZERO_TEST ? COMPARISON : 0;
+    use.bits |= use.bits >> 16 ? arith_sign_bit(16) : 0;
+    return use;
+}
+
 /* The value's entry, or the empty one where it belongs. */
 static usage *entry_of(const opt_uses *uses, const ir_inst *value)
 {
@@ -134,6 +143,7 @@ static void note_operands(const ir_module *m, const opt_uses *uses, const ir_ins
         if (!so_far || !ir_is_value(value) || !value->type->lanes)
             continue;
         usage use = inst->op == OP_Phi ? any_use : use_by(m, inst, i, own ? *own : any_use);
+        use = inst->flags & IR_RELAXED ? relaxed(use) : use;
         so_far->bits |= use.bits;
         so_far->kinds |= use.kinds;
     }

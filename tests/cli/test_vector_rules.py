@@ -134,6 +134,90 @@ def test_a_column_is_no_move_of_lanes(firings):
     assert firings(rule, "o = (m * m)[1];") == 0
 
 
+def test_a_scalar_in_several_lanes_is_matched_once(firings):
+    pattern, value = "s@32", "b.x"
+    for _ in range(7):
+        pattern = f"(flength (shuffle v {pattern} yXXX))"
+        value = f"length(vec4(a.y, vec3({value})))"
+    rule = f"{pattern} => (fsqrt (fadd (fmul 1093.0 (fmul v.y v.y)) (fmul 2187.0 (fmul s s))))"
+    assert firings(f"{rule} needs transform", f"o.x = {value};") == 1
+
+
+DECORATED = """
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Fragment %main "main" %in %out
+OpExecutionMode %main OriginUpperLeft
+OpDecorate %in Location 0
+OpDecorate %in Flat
+OpDecorate %out Location 0
+OpDecorate {decoration}
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%bool = OpTypeBool
+%uint = OpTypeInt 32 0
+%uvec2 = OpTypeVector %uint 2
+%to_in = OpTypePointer Input %uint
+%to_out = OpTypePointer Output %uint
+%in = OpVariable %to_in Input
+%out = OpVariable %to_out Output
+%zero = OpConstant %uint 0
+%five = OpConstant %uint 5
+%sixteen = OpConstant %uint 16
+%pair = OpConstantComposite %uvec2 %zero %five
+%main = OpFunction %void None %signature
+%entry = OpLabel
+%x = OpLoad %uint %in
+{body}
+OpStore %out %result
+OpReturn
+OpFunctionEnd
+"""
+
+
+@pytest.fixture
+def rewrite(hone, assemble, validate, disassemble, tmp_path):
+    """Gives the checked assembly."""
+
+    def run(rule, decoration, body):
+        (tmp_path / "my.rules").write_text(f"mine: {rule}")
+        original = assemble(DECORATED.format(decoration=decoration, body=body))
+        hone("opt", "--rules", "my.rules", original, "-o", "out.spv")
+        validate(tmp_path / "out.spv")
+        assert "1 same, 0 different" in hone("check", original, "out.spv").stdout
+        return disassemble(tmp_path / "out.spv")
+
+    return run
+
+
+@pytest.mark.parametrize(("relaxed", "stays"), [("%result", False), ("%is_zero", True)])
+def test_a_relaxed_test_for_zero_may_see_only_the_low_half(rewrite, relaxed, stays):
+    body = """%count = OpBitCount %uint %x
+        %is_zero = OpIEqual %bool %count %zero
+        %result = OpSelect %uint %is_zero %five %zero"""
+    text = rewrite("(bit_count x) => x if (only_zero_tested)", f"{relaxed} RelaxedPrecision", body)
+    assert ("OpBitCount" in text) == stays
+
+
+@pytest.mark.parametrize(("relaxed", "stays"), [("%zero", False), ("%result", True)])
+def test_a_relaxed_shift_may_take_high_bits_from_bit_15(rewrite, relaxed, stays):
+    body = """%low = OpBitFieldInsert %uint %x %five %zero %sixteen
+        %result = OpShiftRightLogical %uint %low %sixteen"""
+    rule = "(bitfield_insert x y 0 16) => x if (ieq (iand (used_bits) 0xffff) 0)"
+    assert ("OpBitFieldInsert" in rewrite(rule, f"{relaxed} RelaxedPrecision", body)) == stays
+
+
+def test_a_lane_of_a_decorated_constant_is_not_its_first(rewrite):
+    body = """%xs = OpCompositeConstruct %uvec2 %x %x
+        %moved = OpVectorShuffle %uvec2 %xs %pair 3 0
+        %squares = OpIMul %uvec2 %moved %moved
+        %first = OpCompositeExtract %uint %squares 0
+        %second = OpCompositeExtract %uint %squares 1
+        %result = OpBitwiseXor %uint %first %second"""
+    rule = "(imul (vec2 #c x@32) (vec2 c x)) => (vec2 (imul c c) (imul x x))"
+    rewrite(rule, "%pair Uniform", body)
+
+
 def test_moves_that_undo_each_other_are_stopped(hone, compile_glsl, tmp_path):
     (tmp_path / "my.rules").write_text("flip: (fdot a b) => (fdot (fneg a) (fneg b))")
     shader = compile_glsl(f"{HEAD}void main() {{ o.x = dot(a, b); }}", "a.frag")
