@@ -77,6 +77,7 @@ bool lower_can_build(const lower_builder *b, arith_op op, unsigned operand_bits)
     case ARITH_IEQ: return operand_bits != 1;
     case ARITH_FSIN: /* the angle would have to be brought into range */
     case ARITH_FCOS: return false;
+    case ARITH_FPOW: return b->options->scalar; /* in bundles, long chains of products cost more */
     case ARITH_FSIGN: return b->options->has_fsign;
     case ARITH_IMUL24: return b->options->has_mul24;
     case ARITH_REVERSE: return b->options->has_bit_reverse;
@@ -110,6 +111,7 @@ lower_src lower_build_meaning(lower_builder *b, arith_op op, unsigned bits, cons
         if (is_number(src[1], 0) && is_number(src[2], arith_float_one(bits)))
             return lower_op1(b, built, src[0]);
         return lower_op2(b, LOWER_FMIN, lower_op2(b, LOWER_FMAX, src[0], src[1]), src[2]);
+    case ARITH_FPOW: return lower_transcendental(b, OP_GlslPow, src[0], src[1]);
     case ARITH_F2F_RTZ: return lower_convert_float(b, bits, src[0], LOWER_ROUND_ZERO);
     case ARITH_F2F:
     case ARITH_I2I:

@@ -2,11 +2,9 @@
  *
  * The polynomials are minimax fits for relative error, with the constant term held. */
 #include "lower/meaning.h"
-#include "util/half.h"
 
 #define LOG2_E 1.4426950408889634074
 #define LN_2 0.69314718055994530942
-#define MOST_PRODUCTS 5 /* for a power */
 /* Beyond this tanh is 1 in single precision, and its exponential would soon overflow. */
 #define TANH_LIMIT 10.0
 
@@ -132,39 +130,11 @@ static lower_src area(lower_builder *b, lower_src x, double addend)
     return logarithm(b, lower_op2(b, LOWER_FADD, x, lower_op1(b, LOWER_FSQRT, sum)), 1);
 }
 
-/* The exponent, if it is a whole number that a few products reach; else 0. */
-static unsigned small_exponent(lower_src y)
-{
-    uint32_t bits;
-    if (!lower_splat_value(y, &bits))
-        return 0;
-    float value = util_float_of(y.def->bits == 16 ? util_half_to_single(bits) : bits);
-    unsigned whole = value >= 2 && value <= 1 << MOST_PRODUCTS ? (unsigned)value : 0;
-    if (!whole || (float)whole != value)
-        return 0;
-    return 30 - __builtin_clz(whole) + __builtin_popcount(whole) <= MOST_PRODUCTS ? whole : 0;
-}
-
-static lower_src whole_power(lower_builder *b, lower_src x, unsigned exponent)
-{
-    lower_src result = LOWER_ABSENT;
-    for (;; x = lower_op2(b, LOWER_FMUL, x, x)) {
-        if (exponent & 1)
-            result = result.def ? lower_op2(b, LOWER_FMUL, result, x) : x;
-        if (!(exponent >>= 1))
-            return result;
-    }
-}
-
 static lower_src power(lower_builder *b, lower_src x, lower_src y)
 {
     lower_src simpler = lower_try_rules(b, ARITH_FPOW, x, y);
     if (simpler.def)
         return simpler;
-    /* The products are sooner done than two special functions in a row, and are more precise. */
-    unsigned exponent = b->options->scalar && !(b->flags & LOWER_EXACT) ? small_exponent(y) : 0;
-    if (exponent && opt_permit(b->opt, OPT_RULES))
-        return whole_power(b, x, exponent);
     return lower_op1(b, LOWER_FEXP2, lower_op2(b, LOWER_FMUL, lower_op1(b, LOWER_FLOG2, x), y));
 }
 

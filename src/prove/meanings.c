@@ -207,11 +207,17 @@ static const prove_meaning on_reals[ARITH_VARIABLE] = {
 
 #define ROOT_AXIOM "(or (< %a 0.0) (and (>= (root %a) 0.0) (= (* (root %a) (root %a)) %a)))"
 
+/* A power's definition, and the laws that take a factor out of it and that square its base. */
+#define POWER_AXIOM                                                                                \
+    "(and (or (distinct %a 0.0) (<= %b 0.0) (= " POWER " 0.0)) (or (<= %a 0.0) (and "              \
+    "(= " POWER " (power_of_two (* %b (binary_log %a))) "                                          \
+    "(* %a (power_of_two (* (- %b 1.0) (binary_log %a))))) "                                       \
+    "(= (binary_log (* %a %a)) (* 2.0 (binary_log %a))))))"
+
 const char *prove_real_axiom(arith_op op)
 {
     if (op == ARITH_FPOW)
-        return "(and " ROOT_AXIOM " (or (<= %a 0.0) (= " POWER
-               " (power_of_two (* %b (binary_log %a))))))";
+        return "(and " ROOT_AXIOM " " POWER_AXIOM ")";
     if (op == ARITH_FEXP2)
         return "(> (power_of_two %a) 0.0)";
     return op == ARITH_FSQRT || op == ARITH_FRSQ ? ROOT_AXIOM : NULL;
