@@ -238,11 +238,17 @@ static void print_load_or_store(util_text *text, const a6xx_inst *inst)
     util_text_printf(text, ", %u", inst->size);
 }
 
+static const char *type_of_access(const a6xx_inst *inst)
+{
+    bool is_atomic = inst->op == A6XX_ATOMIC_B || inst->op == A6XX_ATOMIC_G;
+    return is_atomic && inst->dst.count == 2 ? "u64" : a6xx_type_names[inst->type];
+}
+
 static void print_atomic(util_text *text, const a6xx_inst *inst)
 {
     bool local = inst->op == A6XX_ATOMIC_L;
     util_text_printf(text, "%s.%s.untyped.1d.%s.1.%c ", a6xx_opcodes[inst->op].name,
-                     atomic_names[inst->mode], a6xx_type_names[inst->type], local ? 'l' : 'g');
+                     atomic_names[inst->mode], type_of_access(inst), local ? 'l' : 'g');
     a6xx_print_operand(text, inst, inst->dst);
     put(text, local ? ", l[" : ", ");
     a6xx_print_operand(text, inst, inst->src[0]);
@@ -276,7 +282,7 @@ static void print_bindless(util_text *text, const a6xx_inst *inst)
         util_text_printf(text, ".offset%d.%u", inst->offset, inst->size);
     else
         util_text_printf(text, ".%s.%ud.%s.%u", inst->flags & A6XX_TYPED ? "typed" : "untyped",
-                         inst->dimensions, a6xx_type_names[inst->type], inst->size);
+                         inst->dimensions, type_of_access(inst), inst->size);
     put(text, inst->src[2].kind == A6XX_IMMEDIATE ? ".imm"
               : inst->flags & A6XX_NONUNIFORM     ? ".nonuniform"
                                                   : ".uniform");

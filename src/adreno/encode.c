@@ -407,6 +407,17 @@ static void atomic_kind(codec *c, unsigned low)
     fixed(c, low + 4, 1, 1);
 }
 
+/* For an atomic, the type u8 means 64 bits (instr-a3xx.h). We mark one by a result of two words. */
+static bool memory_type(codec *c)
+{
+    a6xx_inst *inst = c->inst;
+    bool may_be_wide = c->is_7xx && (inst->op == A6XX_ATOMIC_B || inst->op == A6XX_ATOMIC_G);
+    unsigned type = field(c, 49, 3, may_be_wide && inst->dst.count == 2 ? A6XX_U8 : inst->type);
+    bool is_wide = may_be_wide && type == A6XX_U8;
+    inst->type = is_wide ? A6XX_U32 : type;
+    return is_wide;
+}
+
 static void atomic(codec *c, const a6xx_opcode *opcode)
 {
     a6xx_inst *inst = c->inst;
@@ -488,9 +499,6 @@ static void bindless(codec *c, const a6xx_opcode *opcode)
     if (inst->op != A6XX_RESINFO_B)
         reg(c, 24, &inst->src[0], false);
     reg(c, 32, inst->op == A6XX_STIB_B ? &inst->src[1] : &inst->dst, a6xx_type_is_half(inst->type));
-    /* An atomic's data follows its result (ir3_a6xx.c). */
-    if (inst->op == A6XX_ATOMIC_B)
-        set_operand(&inst->src[1], A6XX_REGISTER, inst->dst.value + 1, false);
 }
 
 static void barrier(codec *c, const a6xx_opcode *opcode)
@@ -533,9 +541,13 @@ static void transcode(codec *c)
     fixed(c, 61, 3, a6xx_category(op));
     flag(c, 59, A6XX_JP);
     flag(c, 60, A6XX_SY);
-    if (a6xx_category(op) == 6)
-        c->inst->type = field(c, 49, 3, c->inst->type);
+    bool is_wide = a6xx_category(op) == 6 && memory_type(c);
     of_form[a6xx_form_of(op)](c, &a6xx_opcodes[op]);
+    a6xx_operand *dst = &c->inst->dst;
+    dst->count += is_wide;
+    /* Its data follows its result (ir3_a6xx.c). */
+    if (op == A6XX_ATOMIC_B)
+        set_operand(&c->inst->src[1], A6XX_REGISTER, dst->value + dst->count, false);
 }
 
 uint64_t a6xx_encode(const a6xx_gpu *gpu, const a6xx_inst *inst)

@@ -1,7 +1,7 @@
 /* The table of GPUs. The files named are Mesa's: 25.0 for the Adreno 630, and 26.1 for the 750. */
 #include "adreno/manifest.h"
 
-/* The angles are from ir3_nir_trig.py. */
+/* The angles are from ir3_nir_trig.py, and the denormals from tu_device.cc. */
 #define LOWERING                                                                                   \
     .scalar = true, .inputs_first = true, .derive_global_id = true, .layered_attachments = true,   \
     .has_fsign = true, .has_mul24 = true, .has_bit_reverse = true,                                 \
@@ -9,7 +9,7 @@
     .max_shift =                                                                                   \
         {[LOWER_UNIFORM] = 4, [LOWER_PUSH] = 2, [LOWER_CONSTANT] = 4, [LOWER_BUFFER] = 2},         \
     .subgroup_size = A6XX_SUBGROUP_SIZE, .max_select_elements = 16, .max_flatten_cost = 24,        \
-    .max_scratch_size = A6XX_MOST_PRIVATE_BYTES
+    .max_scratch_size = A6XX_MOST_PRIVATE_BYTES, .flushes_denormals = true
 
 const a6xx_gpu a630_gpu = {
     .lowering = {.target = "a630", LOWERING, .sizes_in_words = true},
@@ -36,6 +36,7 @@ const a6xx_gpu a750_gpu = {
                  LOWERING,
                  /* tu_device.cc */ .has_min_lod = true,
                  .has_compute_derivatives = true,
+                 .has_wide_atomics = true,
                  .has_lane_index = true},
     .generation = 7,
     /* ir3_compiler.c */

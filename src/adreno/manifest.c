@@ -22,6 +22,11 @@ static bool has_aliases(const void *port)
     return ((const a6xx_port *)port)->aliased;
 }
 
+static bool flushes(const void *manifest)
+{
+    return ((const a6xx_manifest *)manifest)->flushed_widths;
+}
+
 static const backend_field port_fields[] = {
     {BACKEND_MEMBER(a6xx_port, meaning), BACKEND_NAMES(a6xx_meaning_names)},
     {BACKEND_MEMBER(a6xx_port, location), .most = UINT32_MAX},
@@ -78,6 +83,7 @@ static const backend_field prefetch_fields[] = {
     {BACKEND_MEMBER(a6xx_manifest, writes_memory), .most = 1},                                     \
     {BACKEND_MEMBER(a6xx_manifest, needs_quads), .most = 1},                                       \
     {BACKEND_MEMBER(a6xx_manifest, uses_subgroups), .most = 1},                                    \
+    {BACKEND_MEMBER(a6xx_manifest, flushed_widths), .most = 48, .is_written = flushes},            \
     {BACKEND_MEMBER(a6xx_manifest, inputs), BACKEND_LIST(a6xx_port, port_fields)},                 \
     {BACKEND_MEMBER(a6xx_manifest, varyings), BACKEND_LIST(a6xx_port, port_fields)},               \
     {BACKEND_MEMBER(a6xx_manifest, outputs), BACKEND_LIST(a6xx_port, port_fields)},                \

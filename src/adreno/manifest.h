@@ -101,6 +101,7 @@ typedef struct a6xx_manifest {
     uint32_t workgroup_x, workgroup_y, workgroup_z;
     uint32_t shared_bytes, private_bytes;
     uint32_t early_fragment_tests, per_sample, kills, writes_memory, needs_quads, uses_subgroups;
+    uint32_t flushed_widths; /* 16, 32 or their sum */
     uint32_t immediates_place;
     a6xx_ports inputs, varyings, outputs;
     uint32_t early_preamble, square_quads, push_words;

@@ -311,6 +311,8 @@ static void describe_shader(a6xx_selector *sel)
     m->needs_quads = source->needs_quads;
     m->uses_subgroups = source->uses_subgroups;
     m->branch_stack = branch_stack_depth(s) + (source->uses_subgroups ? 2 : 0);
+    for (unsigned bits = 16; bits <= 32; bits += 16)
+        m->flushed_widths |= ir_float_mode_of(source->m, bits)->flush_denorms ? bits : 0;
     m->constant_data_slot = A6XX_CONSTANT_DATA_SLOT;
     m->parameters_slot = A6XX_PARAMETERS_SLOT;
     m->constant_data = (a6xx_words){source->constants.data, source->constants.count, 0};
@@ -355,6 +357,7 @@ void a6xx_select(a6xx_shader *s)
     run *runs = UTIL_NEW_RAW(s->arena, run, source->blocks.count);
     IR_FOR_EACH(lower_block, block, source->blocks)
         runs[block->index] = select_block(sel, block);
+    s->manifest->branch_stack += sel->retries_atomics;
     s->core.loc = 0;
     IR_FOR_EACH(lower_block, block, source->blocks)
         link_block(sel, runs, block);

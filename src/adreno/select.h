@@ -19,6 +19,7 @@ typedef struct a6xx_selector {
     a6xx_node *recent[A6XX_RECENT_NODES];
     a6xx_operand a0, a1; /* what each holds, within the block */
     unsigned kills;
+    bool retries_atomics; /* in a loop, which takes an entry of the branch stack */
     /* Sets of lower_inst.index: what every invocation runs, and the discards that must branch to
      * the end. */
     uint64_t *is_sure, *leaves;
@@ -123,6 +124,23 @@ void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst);
 /* select_narrow.c */
 
 void a6xx_select_narrow(a6xx_selector *sel, const lower_inst *inst);
+
+/* select_blocks.c */
+
+/* Starts a block, and returns the one that this ends. The caller links them. */
+a6xx_block *a6xx_next_block(a6xx_selector *sel);
+a6xx_block *a6xx_fall_through(a6xx_selector *sel);
+/* Ends the block with a branch, and goes on where it is not taken. The caller links the target. */
+a6xx_block *a6xx_branch_away(a6xx_selector *sel, a6xx_op op, a6xx_operand predicate);
+void a6xx_rejoin(a6xx_selector *sel, a6xx_block *branch);
+/* Those that `branch` sends away go round again, and the others leave the loop from here. */
+void a6xx_close_loop(a6xx_selector *sel, a6xx_block *branch, a6xx_block *header);
+a6xx_operand a6xx_test(a6xx_shader *s, a6xx_condition condition, a6xx_operand a, a6xx_operand b);
+a6xx_node *a6xx_new_phi(a6xx_shader *s, a6xx_operand first, a6xx_operand second);
+
+/* select_wide.c */
+
+void a6xx_select_wide_atomic(a6xx_selector *sel, const lower_inst *inst);
 
 /* select_wave.c */
 

@@ -386,6 +386,8 @@ void a6xx_select_memory(a6xx_selector *sel, const lower_inst *inst)
 {
     if (inst->op == LOWER_BUFFER_SIZE)
         select_buffer_size(sel, inst);
+    else if (inst->op == LOWER_ATOMIC && inst->lanes == 2)
+        a6xx_select_wide_atomic(sel, inst);
     else if (inst->mem.bits < 32 && inst->mem.space != LOWER_SHARED &&
              !sel->s->gpu->has_narrow_storage)
         a6xx_select_narrow(sel, inst);

@@ -12,63 +12,13 @@ static void write_shared(a6xx_shader *s, unsigned index, a6xx_operand value)
     a6xx_set_register(s, shared(index).value, A6XX_U32, value);
 }
 
-/* Starts a block, and returns the one that this ends. The caller links them. */
-static a6xx_block *next_block(a6xx_selector *sel)
-{
-    a6xx_block *last = sel->s->core.cursor;
-    sel->s->core.cursor = scalar_new_block(&sel->s->core);
-    sel->s->core.cursor->loop_depth = last->loop_depth;
-    sel->s->core.cursor->origin = last->origin;
-    sel->a0 = sel->a1 = A6XX_NOTHING;
-    return last;
-}
-
-static a6xx_block *fall_through(a6xx_selector *sel)
-{
-    a6xx_block *last = next_block(sel);
-    scalar_link(&sel->s->core, last, sel->s->core.cursor);
-    return sel->s->core.cursor;
-}
-
-/* Ends the block with a branch, and goes on where it is not taken. The caller links the target. */
-static a6xx_block *branch_away(a6xx_selector *sel, a6xx_op op, a6xx_operand predicate)
-{
-    a6xx_shader *s = sel->s;
-    s->core.cursor->exit = a6xx_new_node(s, op, a6xx_opcodes[op].num_sources, &predicate);
-    a6xx_block *from = next_block(sel);
-    from->succ[1] = s->core.cursor;
-    UTIL_PUSH(s->arena, s->core.cursor->preds, from);
-    return from;
-}
-
-static void rejoin(a6xx_selector *sel, a6xx_block *branch)
-{
-    scalar_link(&sel->s->core, branch, fall_through(sel));
-}
-
-/* Those that `branch` sends away go round again, and the others leave the loop from here. */
-static void close_loop(a6xx_selector *sel, a6xx_block *branch, a6xx_block *header)
-{
-    a6xx_shader *s = sel->s;
-    a6xx_block *leaving = next_block(sel);
-    scalar_link(&s->core, branch, s->core.cursor);
-    scalar_link(&s->core, next_block(sel), header);
-    scalar_link(&s->core, leaving, s->core.cursor);
-}
-
-static a6xx_operand test(a6xx_shader *s, a6xx_condition condition, a6xx_operand a, a6xx_operand b)
-{
-    a6xx_node *node = a6xx_def_of(s, a6xx_compare(s, A6XX_CMPS_S, condition, a, b, false));
-    return node->dst = a6xx_operand_of(A6XX_REGISTER, A6XX_P0, false);
-}
-
 static a6xx_block *skip_unless(a6xx_selector *sel, lower_src condition)
 {
     if (lower_is_const(condition) && lower_const_lane(condition, 0))
         return NULL;
     a6xx_operand predicate = a6xx_predicate(sel, condition, 0);
     predicate.flags ^= A6XX_NEG;
-    return branch_away(sel, A6XX_BR, predicate);
+    return a6xx_branch_away(sel, A6XX_BR, predicate);
 }
 
 /* A ballot is the mask of the invocations that run movmsk. */
@@ -89,38 +39,30 @@ static void select_conditional(a6xx_selector *sel, const lower_inst *inst)
         write_shared(s, 0, a6xx_source(sel, inst->src[1]));
     }
     if (branch)
-        rejoin(sel, branch);
+        a6xx_rejoin(sel, branch);
     for (unsigned lane = 0; lane < inst->lanes; lane++)
         sel->lanes[inst->index][lane] = a6xx_copy(s, shared(lane));
 }
 
 static a6xx_operand read_first(a6xx_selector *sel, a6xx_operand value)
 {
-    a6xx_block *branch = branch_away(sel, A6XX_GETONE, A6XX_NOTHING);
+    a6xx_block *branch = a6xx_branch_away(sel, A6XX_GETONE, A6XX_NOTHING);
     write_shared(sel->s, 0, value);
-    rejoin(sel, branch);
+    a6xx_rejoin(sel, branch);
     return a6xx_copy(sel->s, shared(0));
-}
-
-static a6xx_node *new_phi(a6xx_shader *s, a6xx_operand first, a6xx_operand second)
-{
-    const a6xx_operand srcs[] = {first, second};
-    a6xx_node *phi = a6xx_new_node(s, A6XX_PHI, 2, srcs);
-    a6xx_define(s, phi, 1, a6xx_is_half(first));
-    UTIL_PUSH(s->arena, s->core.cursor->phis, phi);
-    return phi;
 }
 
 static a6xx_operand select_elect(a6xx_selector *sel)
 {
     a6xx_shader *s = sel->s;
     a6xx_operand no = a6xx_copy(s, a6xx_immediate(0, true));
-    a6xx_block *branch = branch_away(sel, A6XX_GETONE, A6XX_NOTHING), *elected = next_block(sel);
+    a6xx_block *branch = a6xx_branch_away(sel, A6XX_GETONE, A6XX_NOTHING),
+               *elected = a6xx_next_block(sel);
     scalar_link(&s->core, branch, s->core.cursor);
-    a6xx_block *others = next_block(sel);
+    a6xx_block *others = a6xx_next_block(sel);
     scalar_link(&s->core, elected, s->core.cursor);
     scalar_link(&s->core, others, s->core.cursor);
-    return new_phi(s, a6xx_immediate(1, true), no)->dst;
+    return a6xx_new_phi(s, a6xx_immediate(1, true), no)->dst;
 }
 
 static a6xx_operand shuffle(a6xx_selector *sel, const lower_inst *inst, a6xx_operand value,
@@ -143,16 +85,18 @@ static a6xx_operand select_shuffle(a6xx_selector *sel, const lower_inst *inst)
     if (!(inst->src[1].def->flags & LOWER_DIVERGENT))
         return shuffle(sel, inst, value, by);
 
-    a6xx_block *header = fall_through(sel);
-    a6xx_node *result = new_phi(s, A6XX_NOTHING, A6XX_NOTHING), *done = new_phi(s, zero, zero);
-    a6xx_block *branch = branch_away(sel, A6XX_BR, test(s, A6XX_NE, done->dst, zero));
+    a6xx_block *header = a6xx_fall_through(sel);
+    a6xx_node *result = a6xx_new_phi(s, A6XX_NOTHING, A6XX_NOTHING),
+              *done = a6xx_new_phi(s, zero, zero);
+    a6xx_block *branch = a6xx_branch_away(sel, A6XX_BR, a6xx_test(s, A6XX_NE, done->dst, zero));
     write_shared(s, 0, by);
-    rejoin(sel, branch);
+    a6xx_rejoin(sel, branch);
     a6xx_operand is_turn = a6xx_compare(s, A6XX_CMPS_S, A6XX_EQ, by, shared(0), false);
     result->srcs[1] =
         a6xx_alu(s, A6XX_SEL_B32, shuffle(sel, inst, value, shared(0)), is_turn, result->dst);
     done->srcs[1] = a6xx_alu(s, A6XX_OR_B, is_turn, done->dst, A6XX_NOTHING);
-    close_loop(sel, branch_away(sel, A6XX_BANY, test(s, A6XX_EQ, done->srcs[1], zero)), header);
+    a6xx_close_loop(
+        sel, a6xx_branch_away(sel, A6XX_BANY, a6xx_test(s, A6XX_EQ, done->srcs[1], zero)), header);
     return result->srcs[1];
 }
 
@@ -161,11 +105,12 @@ static a6xx_operand scan(a6xx_selector *sel, const lower_inst *inst, a6xx_operan
 {
     a6xx_shader *s = sel->s;
     write_shared(s, 0, a6xx_source(sel, inst->src[1]));
-    a6xx_block *header = fall_through(sel), *branch = branch_away(sel, A6XX_GETONE, A6XX_NOTHING);
+    a6xx_block *header = a6xx_fall_through(sel),
+               *branch = a6xx_branch_away(sel, A6XX_GETONE, A6XX_NOTHING);
     a6xx_operand before = a6xx_copy(s, shared(0));
     a6xx_operand after = a6xx_combine(sel, inst->wave.combine, before, value);
     write_shared(s, 0, after);
-    close_loop(sel, branch, header);
+    a6xx_close_loop(sel, branch, header);
     return inst->wave.is_inclusive   ? after
            : inst->wave.is_exclusive ? before
                                      : a6xx_copy(s, shared(0));
@@ -197,12 +142,12 @@ static a6xx_operand scan_by_eights(a6xx_selector *sel, const lower_inst *inst, a
         earlier = mode ? a6xx_combine(sel, op, received, earlier) : received;
     }
     write_shared(s, 0, identity);
-    a6xx_block *header = fall_through(sel);
+    a6xx_block *header = a6xx_fall_through(sel);
     a6xx_operand before = a6xx_copy(s, shared(0)), after = a6xx_combine(sel, op, before, value);
-    a6xx_block *all_but_last = branch_away(sel, A6XX_GETLAST, A6XX_NOTHING);
+    a6xx_block *all_but_last = a6xx_branch_away(sel, A6XX_GETLAST, A6XX_NOTHING);
     write_shared(s, 0, after);
-    close_loop(sel, branch_away(sel, A6XX_GETONE, A6XX_NOTHING), header);
-    rejoin(sel, all_but_last);
+    a6xx_close_loop(sel, a6xx_branch_away(sel, A6XX_GETONE, A6XX_NOTHING), header);
+    a6xx_rejoin(sel, all_but_last);
     return inst->wave.is_inclusive   ? after
            : inst->wave.is_exclusive ? a6xx_combine(sel, op, before, earlier)
                                      : a6xx_copy(s, shared(0));
@@ -216,11 +161,11 @@ static a6xx_operand select_scan(a6xx_selector *sel, const lower_inst *inst)
         return sel->s->gpu->generation >= 7 ? scan_by_eights(sel, inst, value)
                                             : scan(sel, inst, value);
     a6xx_operand cluster = a6xx_source(sel, inst->src[2]);
-    a6xx_block *header = fall_through(sel);
-    a6xx_operand is_other = test(sel->s, A6XX_NE, cluster, read_first(sel, cluster));
-    a6xx_block *branch = branch_away(sel, A6XX_BR, is_other);
+    a6xx_block *header = a6xx_fall_through(sel);
+    a6xx_operand is_other = a6xx_test(sel->s, A6XX_NE, cluster, read_first(sel, cluster));
+    a6xx_block *branch = a6xx_branch_away(sel, A6XX_BR, is_other);
     value = scan(sel, inst, value);
-    close_loop(sel, branch, header);
+    a6xx_close_loop(sel, branch, header);
     return value;
 }
 

@@ -125,7 +125,7 @@ static void group_operands(scalar_shader *core, a6xx_node *node)
     for (unsigned i = 0; i < 3 && node->srcs != inst->src; lanes += inst->src[i++].count) {
         /* The result and the data are one vector. Mesa counts on none of the data surviving. */
         if (inst->op == A6XX_ATOMIC_B && i == 1)
-            scalar_group_in_place(core, node, lanes, inst->src[i].count, 1);
+            scalar_group_in_place(core, node, lanes, inst->src[i].count, node->dst.count);
         else if (inst->op == A6XX_BRCST_ACTIVE && i == 1) /* what it leaves alone */
             scalar_group_in_place(core, node, lanes, 1, 0);
         else if (a6xx_takes_aliases(shader_of(core), node))

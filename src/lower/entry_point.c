@@ -49,10 +49,11 @@ static void find_workgroup_size(lower_translator *t)
 }
 
 /* Whether the lowered form obeys the mode, or loses nothing by ignoring it. */
-static bool is_known_mode(const ir_inst *mode)
+static bool is_known_mode(const lower_translator *t, const ir_inst *mode)
 {
     switch (ir_lits(mode)[0]) {
     case SPV_ExecutionMode_DenormPreserve: return ir_lits(mode)[1] != 32;
+    case SPV_ExecutionMode_DenormFlushToZero: return t->options->flushes_denormals;
     case SPV_ExecutionMode_OriginUpperLeft:
     case SPV_ExecutionMode_EarlyFragmentTests:
     case SPV_ExecutionMode_DepthReplacing:
@@ -108,7 +109,7 @@ void lower_describe_entry_point(lower_translator *t)
 {
     find_entry_point(t);
     ir_for_list(mode, t->m->modes) {
-        if (ir_arg(t->m, mode, 0) == t->func->def && !is_known_mode(mode))
+        if (ir_arg(t->m, mode, 0) == t->func->def && !is_known_mode(t, mode))
             refuse_enumerant(t, SPV_KIND_ExecutionMode, ir_lits(mode)[0], "mode");
     }
     if (!t->func->blocks.count)

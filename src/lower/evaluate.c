@@ -6,13 +6,14 @@ double lower_float_value(uint32_t value, unsigned bits)
     return arith_double_of(arith_float_convert(&(arith_float_status){0}, 64, bits, value));
 }
 
-static bool evaluate_lane(const lower_view *view, unsigned lane, uint32_t *value)
+static bool evaluate_lane(arith_float_status *status, const lower_view *view, unsigned lane,
+                          uint32_t *value)
 {
     uint64_t operands[ARITH_MAX_OPERANDS] = {0}, result;
     for (unsigned i = 0; i < arith_ops[view->op].num_operands; i++)
         operands[i] = lower_const_lane(view->operands[i], lane);
-    bool is_defined = arith_evaluate(&(arith_float_status){0}, view->op, view->bits,
-                                     view->operands[0].def->bits, operands, &result);
+    bool is_defined = arith_evaluate(status, view->op, view->bits, view->operands[0].def->bits,
+                                     operands, &result);
     *value = (uint32_t)result;
     return is_defined;
 }
@@ -20,16 +21,19 @@ static bool evaluate_lane(const lower_view *view, unsigned lane, uint32_t *value
 lower_src lower_evaluate(lower_builder *b, lower_op op, unsigned bits, const lower_src *src)
 {
     uint32_t values[4] = {0};
+    arith_float_status status = {0};
     bool is_slope = lower_ops[op].traits & LOWER_CONVERGENT; /* of which a constant has none */
     lower_view view = lower_view_of(b, op, bits, b->flags, src);
     view.op = op == LOWER_CLZ ? ARITH_UFIND_MSB : view.op;
     for (unsigned lane = 0; lane < src[0].lanes && !is_slope; lane++) {
-        if (!view.op || !evaluate_lane(&view, lane, &values[lane]))
+        if (!view.op || !evaluate_lane(&status, &view, lane, &values[lane]))
             return LOWER_ABSENT;
         if (op == LOWER_CLZ)
             values[lane] =
                 values[lane] < 32 ? 31 - values[lane] : UTIL_MAX(b->options->clz_of_zero, 32);
     }
+    if (status.denormal && ir_float_mode_of(b->opt->m, bits)->flush_denorms)
+        return LOWER_ABSENT;
     /* Integers are always worked out, as descriptors and offsets are found that way. */
     if ((lower_ops[op].traits & (LOWER_READS_FLOAT | LOWER_WRITES_FLOAT)) &&
         !opt_permit(b->opt, OPT_FOLD))

@@ -414,6 +414,7 @@ typedef struct lower_options {
     bool sizes_in_words;
     bool has_fsign, has_mul24, has_mul_high, has_bit_reverse;
     bool has_min_lod, has_compute_derivatives, has_wide_atomics;
+    bool flushes_denormals; /* its arithmetic always does, so DenormFlushToZero can be obeyed */
     bool allow_descriptor_indexing; /* by a variable */
     /* A power of two, or 0 to refuse subgroup operations. */
     uint8_t subgroup_size;

@@ -194,14 +194,33 @@ static void begin(lower_translator *t, const ir_inst *inst)
         t->b->flags |= LOWER_KEEPS_NAN;
 }
 
+/* A result that is only moved, or made of bits, passes no arithmetic unit that would flush it. */
+static void flush_result(lower_translator *t)
+{
+    const ir_inst *inst = t->inst;
+    if (!inst->type || inst->type->kind != IR_FLOAT || inst->op == OP_Select ||
+        inst->op == OP_Bitcast || !ir_float_mode_of(t->m, inst->type->bits)->flush_denorms)
+        return;
+    lower_src *words = lower_words(t, inst);
+    for (uint32_t i = 0; i < inst->type->lanes; i++) {
+        const lower_inst *def = words[i].def;
+        if (!lower_is(def, LOWER_WRITES_FLOAT) || def->op == LOWER_FNEG || def->op == LOWER_FABS)
+            words[i] = lower_opf(t->b, LOWER_FMUL, words[i], 1);
+    }
+}
+
 static void translate_instruction(lower_translator *t)
 {
     const ir_inst *inst = t->inst;
     if (inst->type && inst->type->op != OP_TypePointer)
         lower_count_words(t, inst->type);
-    if (lower_translate_composite(t) || lower_translate_memory(t) || lower_translate_wide(t) ||
-        lower_translate_arithmetic(t) || lower_translate_geometry(t) ||
-        lower_translate_texture(t) || lower_translate_bits(t) || lower_translate_wave(t))
+    if (lower_translate_composite(t) || lower_translate_memory(t) || lower_translate_wide(t))
+        return;
+    if (lower_translate_arithmetic(t) || lower_translate_geometry(t) || lower_translate_bits(t)) {
+        flush_result(t);
+        return;
+    }
+    if (lower_translate_texture(t) || lower_translate_wave(t))
         return;
     switch (inst->op) {
     case OP_Nop:

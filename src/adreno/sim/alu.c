@@ -1,5 +1,6 @@
 /* Arithmetic in the simulator. An operation works at the size of its sources and rounds to nearest;
- * a result of the other size is then converted, a float toward zero. Denormals are kept. */
+ * a result of the other size is then converted, a float toward zero. Denormals are kept,
+ * as the interpreter keeps them, unless the module asks for results to be flushed. */
 #include "adreno/sim/simulator.h"
 
 #include <math.h>
@@ -22,6 +23,13 @@ uint32_t a6xx_from_type(a6xx_type type, uint32_t bits)
     return type == A6XX_S16 ? (uint32_t)util_sign_extend(bits, 16) : bits;
 }
 
+static uint32_t flushed(const a6xx_machine *m, uint32_t bits, bool half)
+{
+    bool flushes = m->manifest->flushed_widths & (half ? 16 : 32);
+    return flushes && !(bits & (half ? 0x7c00 : 0x7f800000)) ? bits & (half ? 0x8000 : 0x80000000)
+                                                             : bits;
+}
+
 static uint32_t round_to_float(const a6xx_machine *m, double value, bool half)
 {
     bool to_zero = m->inst->mode == A6XX_TO_ZERO;
@@ -30,7 +38,8 @@ static uint32_t round_to_float(const a6xx_machine *m, double value, bool half)
     float single = (float)value;
     if (to_zero && fabs((double)single) > fabs(value))
         single = nextafterf(single, 0);
-    return half ? util_single_to_half(util_bits_of(single), to_zero) : util_bits_of(single);
+    uint32_t bits = util_bits_of(single);
+    return flushed(m, half ? util_single_to_half(bits, to_zero) : bits, half);
 }
 
 static uint32_t convert(const a6xx_machine *m, uint32_t bits)
@@ -66,18 +75,19 @@ static bool holds(a6xx_condition condition, double a, double b)
     }
 }
 
-static float rounded(float value, bool half)
+static float rounded(const a6xx_machine *m, float value, bool half)
 {
-    return half ? float_of(util_single_to_half(util_bits_of(value), false), true) : value;
+    uint32_t bits = util_bits_of(value);
+    return float_of(flushed(m, half ? util_single_to_half(bits, false) : bits, half), half);
 }
 
-static float float_result(a6xx_op op, float a, float b, float c, bool half)
+static float float_result(const a6xx_machine *m, float a, float b, float c, bool half)
 {
-    switch (op) {
+    switch (m->inst->op) {
     case A6XX_ADD_F: return a + b;
     case A6XX_MUL_F: return a * b;
     case A6XX_MAD_F16:
-    case A6XX_MAD_F32: return rounded(a * b, half) + c;
+    case A6XX_MAD_F32: return rounded(m, a * b, half) + c;
     case A6XX_MIN_F: return isnan(a) || b < a || (b == a && signbit(b)) ? b : a;
     case A6XX_MAX_F: return isnan(a) || b > a || (b == a && !signbit(b)) ? b : a;
     case A6XX_SIGN_F: return (float)((a > 0) - (a < 0));
@@ -100,9 +110,10 @@ static float float_result(a6xx_op op, float a, float b, float c, bool half)
     }
 }
 
-static uint32_t run_float(const a6xx_inst *inst, const uint32_t *bits)
+static uint32_t run_float(const a6xx_machine *m, const uint32_t *bits)
 {
-    bool half = a6xx_is_half(inst->src[0]);
+    const a6xx_inst *inst = m->inst;
+    bool half = a6xx_is_half(inst->src[0]), to_half = a6xx_is_half(inst->dst);
     float values[3];
     for (unsigned i = 0; i < 3; i++) {
         values[i] = float_of(bits[i], half);
@@ -111,10 +122,10 @@ static uint32_t run_float(const a6xx_inst *inst, const uint32_t *bits)
     }
     if (inst->op == A6XX_CMPS_F)
         return holds(inst->mode, values[0], values[1]);
-    float result = rounded(float_result(inst->op, values[0], values[1], values[2], half), half);
+    float result = rounded(m, float_result(m, values[0], values[1], values[2], half), half);
     if (inst->flags & A6XX_SAT)
         result = result > 0 ? fminf(result, 1) : 0;
-    return a6xx_to_type(a6xx_is_half(inst->dst) ? A6XX_F16 : A6XX_F32, util_bits_of(result));
+    return flushed(m, a6xx_to_type(to_half ? A6XX_F16 : A6XX_F32, util_bits_of(result)), to_half);
 }
 
 static int64_t leading_zeros(uint64_t value, unsigned width)
@@ -269,7 +280,7 @@ void a6xx_run_alu(const a6xx_machine *m, a6xx_fiber *f, unsigned repetition)
     else if (a6xx_reads_varying(op))
         result = run_varying(m, f, bits);
     else
-        result = is_float ? run_float(inst, bits) : run_integer(inst, bits);
+        result = is_float ? run_float(m, bits) : run_integer(inst, bits);
     a6xx_write(m, f, inst->dst, repetition, result);
     f->slot += op == A6XX_SWZ;
 }

@@ -97,6 +97,19 @@ static void run_atomic(const a6xx_machine *m, a6xx_fiber *f, place at)
     a6xx_write(m, f, inst->dst, 0, old);
 }
 
+static void run_wide_atomic(const a6xx_machine *m, a6xx_fiber *f, place at)
+{
+    if (m->inst->mode != A6XX_ATOMIC_CMPXCHG)
+        a6xx_fault(m, INTERP_STOP_FAULT, "the only atomic of 64 bits is cmpxchg");
+    uint64_t old = interp_load(m->run, at.address, 8), operands[2] = {0};
+    for (unsigned word = 0; word < 4; word++)
+        operands[word / 2] |= (uint64_t)source(m, f, 1, word) << word % 2 * 32;
+    if (old == operands[1] && !f->is_killed)
+        interp_store(m->run, at.address, 8, operands[0]);
+    for (unsigned word = 0; word < 2; word++)
+        a6xx_write(m, f, m->inst->dst, word, (uint32_t)(old >> word * 32));
+}
+
 static void transfer(const a6xx_machine *m, a6xx_fiber *f, place at)
 {
     const a6xx_inst *inst = m->inst;
@@ -104,7 +117,7 @@ static void transfer(const a6xx_machine *m, a6xx_fiber *f, place at)
     if (at.is_buffer)
         a6xx_check_lane_size(m);
     if (inst->dst.kind && inst->src[1].kind) {
-        run_atomic(m, f, at);
+        (inst->dst.count == 2 ? run_wide_atomic : run_atomic)(m, f, at);
         return;
     }
     for (unsigned lane = 0; lane < inst->size; lane++, at.address += size) {
