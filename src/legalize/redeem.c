@@ -97,7 +97,7 @@ static ir_inst *make_case(void *user, ir_block *arm, uint32_t *value)
     return copy_for_case(u, arm, u->inst);
 }
 
-static void switch_over_origins(use *u, transform_refill *refill, uint32_t num_cases)
+static void switch_over_origins(use *u, ir_refill *refill, uint32_t num_cases)
 {
     ir_module *m = u->h->m;
     ir_inst *selector = NULL;
@@ -107,7 +107,7 @@ static void switch_over_origins(use *u, transform_refill *refill, uint32_t num_c
                 m, refill->block, selector, u->h->origins.count,
                 transform_append_extract(m, refill->block, u->tickets[i], 0));
     }
-    transform_append_switch(refill, u->inst, selector, num_cases, make_case, u);
+    ir_append_switch(refill, u->inst, selector, num_cases, make_case, u);
 }
 
 /* 0 if there are too many. */
@@ -135,7 +135,7 @@ static bool describes_derived_handle(const handles *h, const ir_inst *inst)
 static void redeem_in(handles *h, ir_block *block)
 {
     ir_module *m = h->m;
-    transform_refill refill = transform_begin_refill(m, block);
+    ir_refill refill = ir_begin_refill(m, block);
     for (ir_inst *inst = ir_list_take(&block->body), *next; inst && !h->obstacle; inst = next) {
         next = inst->next;
         if (handles_value_of(h, inst).tickets || describes_derived_handle(h, inst))
@@ -155,7 +155,7 @@ static void redeem_in(handles *h, ir_block *block)
             switch_over_origins(&u, &refill, num_cases);
         }
     }
-    transform_end_refill(&refill);
+    ir_end_refill(&refill);
 }
 
 void handles_redeem(handles *h, ir_func *func)

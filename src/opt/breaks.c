@@ -103,7 +103,7 @@ bool opt_fold_breaks(opt_context *opt, ir_block *header)
         if (f.forks[i]->merge)
             ir_set_arg(f.forks[i]->merge, 0, f.joins[i]->label);
         else
-            opt_set_selection_merge(m, f.forks[i], f.joins[i]);
+            ir_set_selection_merge(m, f.forks[i], f.joins[i]);
     }
     for (unsigned i = 0; i < f.num_forks; i++)
         ir_set_jump(m, f.joins[i], way_out(&f, f.forks[i]->idom));

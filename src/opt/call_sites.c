@@ -111,7 +111,7 @@ static void end_block(ir_module *m, ir_block *block, ir_inst *exit)
     if (block->merge)
         block->merge->block = block;
     if (block != from)
-        opt_rename_pred(m, from, block);
+        ir_rename_pred(m, from, block);
 }
 
 static bool rewrite_calls_in(opt_inliner *in, opt_node *caller, ir_block *original)

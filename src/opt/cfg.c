@@ -74,7 +74,7 @@ static bool make_selection(opt_context *opt, ir_block *header)
     }
     if (!opt_permit(opt, OPT_CFG))
         return false;
-    opt_set_selection_merge(opt->m, header, merge);
+    ir_set_selection_merge(opt->m, header, merge);
     return true;
 }
 
@@ -93,7 +93,7 @@ static bool dissolve_loop(opt_context *opt, ir_block *header)
     if (!is_left_once) {
         ir_inst *args[] = {ir_const_uint(m, 0), ir_arg(m, header->exit, 0)};
         ir_set_exit(header, ir_make(m, OP_Switch, NULL, 2, args, 0, NULL));
-        opt_set_selection_merge(m, header, merge);
+        ir_set_selection_merge(m, header, merge);
     }
     return true;
 }

@@ -25,28 +25,6 @@ void opt_absorb(ir_module *m, ir_block *pred, ir_block *block)
     ir_replace(m, block->label, pred->label);
 }
 
-uint32_t opt_pred_position(const ir_block *block, const ir_block *pred)
-{
-    uint32_t low = 0;
-    for (uint32_t high = block->num_preds; high - low > 1;) {
-        uint32_t middle = (low + high) / 2;
-        *(block->preds[middle]->index <= pred->index ? &low : &high) = middle;
-    }
-    return low;
-}
-
-void opt_rename_pred(ir_module *m, const ir_block *from, const ir_block *to)
-{
-    for (unsigned t = ir_first_target(to->exit); t < ir_end_of_targets(to->exit); t++) {
-        const ir_block *target = ir_target(m, to->exit, t);
-        unsigned arg = 2 * opt_pred_position(target, from) + 1;
-        /* Many cases may share a target, which is then done already. */
-        for (ir_inst *phi = target->phis.first; phi && ir_target(m, phi, arg) == from;
-             phi = phi->next)
-            ir_set_arg(phi, arg, to->label);
-    }
-}
-
 void opt_retarget(const ir_module *m, ir_inst *exit, const ir_block *from, const ir_block *to)
 {
     for (unsigned i = ir_first_target(exit); i < ir_end_of_targets(exit); i++) {
@@ -77,12 +55,6 @@ ir_block *opt_insert_block_before(ir_module *m, ir_block *block)
         ir_set_arg(phi, 1, before->label);
     }
     return before;
-}
-
-void opt_set_selection_merge(ir_module *m, ir_block *header, const ir_block *merge)
-{
-    header->merge = ir_make(m, OP_SelectionMerge, NULL, 1, &merge->label, 1, (uint32_t[]){0});
-    header->merge->block = header;
 }
 
 bool opt_never_continues_early(const ir_module *m, const ir_block *header)

@@ -2,6 +2,7 @@
 #ifndef HONE_OPT_EDIT_H
 #define HONE_OPT_EDIT_H
 
+#include "ir/branches.h"
 #include "opt/opt.h"
 
 /* ir_replace, which also hands on what the old value's users rely on. */
@@ -56,15 +57,9 @@ static inline ir_block *opt_current_block(const ir_module *m, const ir_block *bl
 void opt_move_body(ir_block *to, ir_block *from);
 /* Joins a block to its only predecessor, which jumps to it. Its label becomes that block's. */
 void opt_absorb(ir_module *m, ir_block *pred, ir_block *block);
-/* Where `pred` stands among the block's predecessors, and so among its phis' inputs. */
-uint32_t opt_pred_position(const ir_block *block, const ir_block *pred);
-/* Makes the phis of the successors of `to` say that what came from `from` comes from `to`. The last
- * analysis must have seen `from` with this terminator. */
-void opt_rename_pred(ir_module *m, const ir_block *from, const ir_block *to);
 void opt_retarget(const ir_module *m, ir_inst *exit, const ir_block *from, const ir_block *to);
 /* A new block that takes the forward edges into this one, and its role as a merge block. */
 ir_block *opt_insert_block_before(ir_module *m, ir_block *block);
-void opt_set_selection_merge(ir_module *m, ir_block *header, const ir_block *merge);
 /* Whether the loop's continue target is entered in one way, which would still be structured if
  * it were an ordinary block. */
 bool opt_never_continues_early(const ir_module *m, const ir_block *header);

@@ -90,7 +90,7 @@ bool opt_fill_empty_cases(opt_context *opt, ir_func *func)
         ir_block *empty = ir_block_new(m, func);
         ir_set_jump(m, empty, merge);
         opt_retarget(m, header->exit, merge, empty);
-        opt_rename_pred(m, header, empty);
+        ir_rename_pred(m, header, empty);
     }
     if (func->blocks.count == count)
         return false;

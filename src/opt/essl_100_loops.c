@@ -236,7 +236,7 @@ static void split_edge(ir_module *m, ir_block *to, uint32_t pred)
     if (other == between)
         ir_set_jump(m, from, between);
     else if (!other->merge_of && !other->continue_of)
-        opt_set_selection_merge(m, from, other);
+        ir_set_selection_merge(m, from, other);
 }
 
 static void split_edges(const restorer *r, const for_loop *l, ir_block *to)

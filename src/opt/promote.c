@@ -243,7 +243,7 @@ static void fill_phis(renamer *r, const ir_block *to)
     if (r->filled_from[to->index] == r->block) /* many cases may share a target */
         return;
     r->filled_from[to->index] = r->block;
-    uint32_t at = 2 * opt_pred_position(to, r->block);
+    uint32_t at = 2 * ir_pred_position(to, r->block);
     ir_for_list(phi, r->p->phis[to->index]) {
         ir_set_arg(phi, at,
                    r->block->reachable ? value_of(r, phi->mark) : ir_undef(r->p->m, phi->type));

@@ -50,7 +50,7 @@ static ir_block *test_flag_behind(merger *g, ir_block *header)
     }
     ir_inst *args[] = {opt_append_load(m, test, 0, g->flag), leave->label, next->label};
     ir_set_exit(test, ir_make(m, OP_BranchConditional, NULL, 3, args, 0, NULL));
-    opt_set_selection_merge(m, test, next);
+    ir_set_selection_merge(m, test, next);
     return test;
 }
 
@@ -268,7 +268,7 @@ static ir_block *wrap_in_switch(merger *g)
     g->func->blocks.data[0] = entry;
     ir_inst *args[] = {ir_const_uint(m, 0), first->label};
     ir_set_exit(entry, ir_make(m, OP_Switch, NULL, 2, args, 0, NULL));
-    opt_set_selection_merge(m, entry, end);
+    ir_set_selection_merge(m, entry, end);
     for (ir_inst *inst = m->debug_import ? ir_list_take(&first->body) : NULL, *next; inst;
          inst = next) {
         next = inst->next;

@@ -89,7 +89,7 @@ static ir_inst *make_case(void *user, ir_block *arm, uint32_t *value)
     return copy_for_case(x, arm, x->user, *value);
 }
 
-static void replace_use(indexer *x, transform_refill *refill)
+static void replace_use(indexer *x, ir_refill *refill)
 {
     x->index = NULL;
     x->num_cases = 0;
@@ -97,7 +97,7 @@ static void replace_use(indexer *x, transform_refill *refill)
     find_index(x, x->user);
     if (x->num_cases > 1) {
         ir_inst *selector = transform_append_as_uint(x->m, refill->block, x->index);
-        transform_append_switch(refill, x->user, selector, x->num_cases, make_case, x);
+        ir_append_switch(refill, x->user, selector, x->num_cases, make_case, x);
         return;
     }
     ir_inst *copy = copy_for_case(x, refill->block, x->user, 0);
@@ -115,7 +115,7 @@ static void refuse_choice(const indexer *x)
 static void replace_in(indexer *x, ir_block *block)
 {
     ir_module *m = x->m;
-    transform_refill refill = transform_begin_refill(m, block);
+    ir_refill refill = ir_begin_refill(m, block);
     for (ir_inst *inst = ir_list_take(&block->body), *next; inst; inst = next) {
         next = inst->next;
         uint32_t distance = farthest_operand(m, inst);
@@ -132,7 +132,7 @@ static void replace_in(indexer *x, ir_block *block)
             replace_use(x, &refill);
         }
     }
-    transform_end_refill(&refill);
+    ir_end_refill(&refill);
 }
 
 static void check_rest(void *user, ir_inst *inst)

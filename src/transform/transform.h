@@ -78,25 +78,6 @@ void transform_shorten_vertex_inputs(transform_context *pass);
 void transform_shorten_outputs(transform_context *pass);
 void transform_split_interface(transform_context *pass);
 
-/* switches.c. The caller takes a block's body and appends to `block`, which a switch moves on. The
- * control flow must have been analyzed, and needs that again if a switch was made. */
-
-typedef struct transform_refill {
-    ir_module *m;
-    ir_block *original, *block;
-    ir_inst *merge, *exit; /* for the last block */
-} transform_refill;
-
-/* Appends a case's copy and returns it. `value` holds the number of the case, and may be changed to
- * what the selector is there. Case 0 is the default. */
-typedef ir_inst *(*transform_case_maker)(void *user, ir_block *arm, uint32_t *value);
-
-transform_refill transform_begin_refill(ir_module *m, ir_block *block);
-/* In the place of `inst`. The selector has 32 bits. */
-void transform_append_switch(transform_refill *r, const ir_inst *inst, const ir_inst *selector,
-                             uint32_t num_cases, transform_case_maker make_case, void *user);
-void transform_end_refill(const transform_refill *r);
-
 /* tools.c */
 
 typedef void (*transform_visitor)(void *user, ir_inst *inst);

@@ -1,13 +1,40 @@
-/* Putting copies of an instruction under a switch, in the middle of its block. */
-#include "transform/transform.h"
+#include "ir/branches.h"
 
-transform_refill transform_begin_refill(ir_module *m, ir_block *block)
+uint32_t ir_pred_position(const ir_block *block, const ir_block *pred)
 {
-    return (transform_refill){m, block, block, block->merge, block->exit};
+    uint32_t low = 0;
+    for (uint32_t high = block->num_preds; high - low > 1;) {
+        uint32_t middle = (low + high) / 2;
+        *(block->preds[middle]->index <= pred->index ? &low : &high) = middle;
+    }
+    return low;
 }
 
-void transform_append_switch(transform_refill *r, const ir_inst *inst, const ir_inst *selector,
-                             uint32_t num_cases, transform_case_maker make_case, void *user)
+void ir_rename_pred(ir_module *m, const ir_block *from, const ir_block *to)
+{
+    for (unsigned t = ir_first_target(to->exit); t < ir_end_of_targets(to->exit); t++) {
+        const ir_block *target = ir_target(m, to->exit, t);
+        unsigned arg = 2 * ir_pred_position(target, from) + 1;
+        /* Many cases may share a target, which is then done already. */
+        for (ir_inst *phi = target->phis.first; phi && ir_target(m, phi, arg) == from;
+             phi = phi->next)
+            ir_set_arg(phi, arg, to->label);
+    }
+}
+
+void ir_set_selection_merge(ir_module *m, ir_block *header, const ir_block *merge)
+{
+    header->merge = ir_make(m, OP_SelectionMerge, NULL, 1, &merge->label, 1, (uint32_t[]){0});
+    header->merge->block = header;
+}
+
+ir_refill ir_begin_refill(ir_module *m, ir_block *block)
+{
+    return (ir_refill){m, block, block, block->merge, block->exit};
+}
+
+void ir_append_switch(ir_refill *r, const ir_inst *inst, const ir_inst *selector,
+                      uint32_t num_cases, ir_case_maker make_case, void *user)
 {
     ir_module *m = r->m;
     ir_func *func = r->original->func;
@@ -41,12 +68,12 @@ void transform_append_switch(transform_refill *r, const ir_inst *inst, const ir_
     }
     if (phi)
         ir_replace(m, inst, phi);
-    opt_set_selection_merge(m, r->block, merge);
+    ir_set_selection_merge(m, r->block, merge);
     ir_set_exit(r->block, branch);
     r->block = merge;
 }
 
-void transform_end_refill(const transform_refill *r)
+void ir_end_refill(const ir_refill *r)
 {
     if (r->block == r->original)
         return;
@@ -54,5 +81,5 @@ void transform_end_refill(const transform_refill *r)
     r->block->merge = r->merge;
     if (r->merge)
         r->merge->block = r->block;
-    opt_rename_pred(r->m, r->original, r->block);
+    ir_rename_pred(r->m, r->original, r->block);
 }
