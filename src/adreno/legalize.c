@@ -36,7 +36,6 @@ typedef struct legalizer {
     a6xx_shader *s;
     boundary *starts;
     a6xx_lines *out;
-    bool in_preamble;
     /* Of the instruction at hand. */
     bool is_scalar;
     a6xx_operand reads[A6XX_MOST_ALIASES];
@@ -143,13 +142,8 @@ static unsigned flags_needed(const legalizer *l, const a6xx_inst *inst)
         return 0;
     if (inst->op == A6XX_SHPE)
         return A6XX_SS | A6XX_SY;
-    for (const a6xx_operand *read = l->reads; read < l->reads + l->num_reads; read++) {
-        /* Invocations on another path may have written a subgroup operation's register. */
-        if (!l->in_preamble && read->kind == A6XX_REGISTER &&
-            read->value / 4 == A6XX_FIRST_TEMPORARY / 4 && !a6xx_is_half(*read))
-            flags |= A6XX_SS;
+    for (const a6xx_operand *read = l->reads; read < l->reads + l->num_reads; read++)
         flags |= read->kind == A6XX_CONST ? p->for_constants : flags_to_read(l, units_of(*read));
-    }
     if (inst->flags & A6XX_USES_A1)
         flags |= flags_to_read(l, units_of(a6xx_operand_of(A6XX_REGISTER, A6XX_A1, false)));
     for (unsigned lane = 0; lane < inst->dst.count; lane++)
@@ -332,8 +326,10 @@ static void legalize_stretch(legalizer *l, const a6xx_stretches *stretches, uint
     const a6xx_lines *lines = &stretches->data[index];
     start->is_stale = false;
     l->out->count = l->slot = 0;
-    l->in_preamble = index == A6XX_PREAMBLE_BLOCK;
     l->pending = start->pending;
+    /* The wave may come from another path, which has just used a subgroup operation's registers. */
+    if (index > A6XX_MAIN_BLOCK)
+        add_all(l->pending.ss, units_of((a6xx_operand){A6XX_FIRST_TEMPORARY, A6XX_REGISTER, 0, 4}));
     for (unsigned half = 0; half < 2; half++) {
         for (unsigned i = 0; i < UNITS; i++)
             l->written[half][i] = start->recency[half][i] - l->s->gpu->other_delay;

@@ -40,3 +40,16 @@ def test_a_load_before_a_write_in_a_loop_is_not_fetched(main_of):
 def test_an_indexed_array_of_sixteen_stays_in_registers(main_of):
     fill = "".join(f"a[{n}] = float(i + {n}u);" for n in range(16))
     assert "ldp" not in main_of(VECTORS, f"float a[16]; {fill} v[i].x = a[i * 2u];")
+
+
+@pytest.mark.parametrize("scan", ["InclusiveAdd", "ExclusiveMax"])
+def test_one_side_of_a_branch_waits_for_the_shared_register_of_the_other(main_of, scan):
+    declarations = f"""#extension GL_KHR_shader_subgroup_arithmetic : require
+    #extension GL_KHR_shader_subgroup_ballot : require
+    {GROUP} layout(binding = 0) buffer B {{ uint v[]; }};"""
+    main_of(
+        declarations,
+        f"""uint x = v[i];
+        if ((i & 1u) == 0u) x = subgroup{scan}(x); else x = subgroupBroadcastFirst(x);
+        v[i] = x;""",
+    )
