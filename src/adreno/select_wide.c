@@ -1,14 +1,14 @@
-/* Atomics of 64 bits. The hardware has only the exchange that compares, so the others try that
- * until it finds what they expected, as in Mesa's output. Each value is a low and a high word. */
+/* Atomics of 64 bits. The hardware only exchanges, so the others compare and exchange until they
+ * find what they expected, as in Mesa's output. Each value is a low and a high word. */
 #include "adreno/select.h"
 #include "lower/build.h"
 
-/* `words` are the new value and then the expected one. Returns the first word of what was there. */
-static a6xx_operand compare_exchange(a6xx_selector *sel, const lower_inst *inst,
-                                     const a6xx_operand *words)
+/* `words` are the new value and then any expected one. Returns the first word of what was there. */
+static a6xx_operand exchange(a6xx_selector *sel, const lower_inst *inst, const a6xx_operand *words)
 {
-    a6xx_node *node = a6xx_access_words(sel, inst, LOWER_ATOMIC, 0, words, 4);
-    a6xx_inst_of(node)->mode = A6XX_ATOMIC_CMPXCHG;
+    bool compares = inst->mem.atomic != LOWER_ATOMIC_EXCHANGE;
+    a6xx_node *node = a6xx_access_words(sel, inst, LOWER_ATOMIC, 0, words, compares ? 4 : 2);
+    a6xx_inst_of(node)->mode = compares ? A6XX_ATOMIC_CMPXCHG : A6XX_ATOMIC_XCHG;
     a6xx_inst_of(node)->size = 1;
     return a6xx_define(sel->s, node, 2, false);
 }
@@ -26,10 +26,10 @@ static a6xx_operand is_less(a6xx_shader *s, const a6xx_operand *a, const a6xx_op
 static void combine(a6xx_selector *sel, lower_atomic atomic, const a6xx_operand *old,
                     const a6xx_operand *data, a6xx_operand *result)
 {
-    static const uint8_t by_words[LOWER_ATOMIC_EXCHANGE + 1] = {[LOWER_ATOMIC_ADD] = A6XX_ADD_U,
-                                                                [LOWER_ATOMIC_AND] = A6XX_AND_B,
-                                                                [LOWER_ATOMIC_OR] = A6XX_OR_B,
-                                                                [LOWER_ATOMIC_XOR] = A6XX_XOR_B};
+    static const uint8_t by_words[] = {[LOWER_ATOMIC_ADD] = A6XX_ADD_U,
+                                       [LOWER_ATOMIC_AND] = A6XX_AND_B,
+                                       [LOWER_ATOMIC_OR] = A6XX_OR_B,
+                                       [LOWER_ATOMIC_XOR] = A6XX_XOR_B};
     a6xx_shader *s = sel->s;
     if (atomic >= LOWER_ATOMIC_IMIN && atomic <= LOWER_ATOMIC_UMAX) {
         bool is_min = atomic == LOWER_ATOMIC_IMIN || atomic == LOWER_ATOMIC_UMIN;
@@ -40,9 +40,7 @@ static void combine(a6xx_selector *sel, lower_atomic atomic, const a6xx_operand 
         return;
     }
     for (unsigned i = 0; i < 2; i++)
-        result[i] = atomic == LOWER_ATOMIC_EXCHANGE
-                        ? data[i]
-                        : a6xx_shared_alu(sel, by_words[atomic], old[i], data[i]);
+        result[i] = a6xx_shared_alu(sel, by_words[atomic], old[i], data[i]);
     if (atomic == LOWER_ATOMIC_ADD)
         result[1] =
             a6xx_shared_alu(sel, A6XX_ADD_U, result[1],
@@ -64,7 +62,7 @@ static a6xx_operand retry(a6xx_selector *sel, const lower_inst *inst, const a6xx
     for (unsigned i = 0; i < 2; i++)
         words[2 + i] = a6xx_new_phi(s, zero, zero)->dst;
     combine(sel, inst->mem.atomic, words + 2, data, words);
-    a6xx_operand found = compare_exchange(sel, inst, words);
+    a6xx_operand found = exchange(sel, inst, words);
     for (unsigned i = 0; i < 2; i++) {
         header->phis.data[i]->srcs[1] = scalar_lane(found, i);
         differences[i] = a6xx_shared_alu(sel, A6XX_XOR_B, scalar_lane(found, i), words[2 + i]);
@@ -85,6 +83,6 @@ void a6xx_select_wide_atomic(a6xx_selector *sel, const lower_inst *inst)
     read_words(sel, inst->src[LOWER_MEM_DATA], words);
     if (compares)
         read_words(sel, inst->src[LOWER_MEM_COMPARE], words + 2);
-    a6xx_set_results(sel, inst,
-                     compares ? compare_exchange(sel, inst, words) : retry(sel, inst, words), 2);
+    bool is_native = compares || inst->mem.atomic == LOWER_ATOMIC_EXCHANGE;
+    a6xx_set_results(sel, inst, (is_native ? exchange : retry)(sel, inst, words), 2);
 }

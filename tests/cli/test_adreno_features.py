@@ -75,7 +75,7 @@ def test_wide_atomics(hone, compile_glsl, tmp_path, kind, place):
     }}"""
     module = for_vulkan_12(compile_glsl, source, "a.comp")
     code = Compiled(hone, "a750", module, tmp_path)
-    assert code.listing.count("cmpxchg.untyped.1d.u64") == len(calls) + 1
+    assert code.listing.count("xchg.untyped.1d.u64") == len(calls) + 1
     assert code.verdict().endswith(SAME)
     assert hone("check", code.target, "--max-registers=3", module).stdout.endswith(SAME)
 

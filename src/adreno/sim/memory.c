@@ -99,12 +99,13 @@ static void run_atomic(const a6xx_machine *m, a6xx_fiber *f, place at)
 
 static void run_wide_atomic(const a6xx_machine *m, a6xx_fiber *f, place at)
 {
-    if (m->inst->mode != A6XX_ATOMIC_CMPXCHG)
-        a6xx_fault(m, INTERP_STOP_FAULT, "the only atomic of 64 bits is cmpxchg");
+    bool compares = m->inst->mode == A6XX_ATOMIC_CMPXCHG;
+    if (!compares && m->inst->mode != A6XX_ATOMIC_XCHG)
+        a6xx_fault(m, INTERP_STOP_FAULT, "the only atomics of 64 bits are xchg and cmpxchg");
     uint64_t old = interp_load(m->run, at.address, 8), operands[2] = {0};
-    for (unsigned word = 0; word < 4; word++)
+    for (unsigned word = 0; word < (compares ? 4 : 2); word++)
         operands[word / 2] |= (uint64_t)source(m, f, 1, word) << word % 2 * 32;
-    if (old == operands[1] && !f->is_killed)
+    if ((!compares || old == operands[1]) && !f->is_killed)
         interp_store(m->run, at.address, 8, operands[0]);
     for (unsigned word = 0; word < 2; word++)
         a6xx_write(m, f, m->inst->dst, word, (uint32_t)(old >> word * 32));
