@@ -229,14 +229,17 @@ static void print_results(launcher *l)
         print_listing(&job->out, "in ", &inputs);
         print_listing(&job->out, "", &outputs);
         if (r->target)
-            util_text_printf(&job->out, "cycles: %" PRIu64 "\n", run->cycles[r->invocation]);
+            util_text_printf(&job->out, "cycles: %" PRIu64 " (%s)\n", run->cycles[r->invocation],
+                             r->target->cost_model->cycle);
         return;
     }
     json_t *root = json_pack("{s:i, s:o*, s:o}", "version", FORMAT_VERSION, "inputs",
                              r->shows_inputs ? listing_json(world->arena, &inputs) : NULL,
                              "outputs", listing_json(world->arena, &outputs));
-    if (r->target)
+    if (r->target) {
         json_object_set_new(root, "cycles", json_integer((json_int_t)run->cycles[r->invocation]));
+        json_object_set_new(root, "cycle_unit", json_string(r->target->cost_model->cycle));
+    }
     json_dump_callback(root, append_json, &job->out, JSON_INDENT(2));
     json_decref(root);
     util_text_printf(&job->out, "\n");

@@ -154,7 +154,9 @@ def test_a_run_takes_the_shortest_or_the_longest_path(hone, stats, compile_glsl,
     for count, path in enumerate(["shortest_path", "longest_path"]):
         (tmp_path / "in.json").write_text(json.dumps({"u": {"count": count}}))
         printed = hone("run", "--target", target, module, "--inputs=in.json").stdout
-        assert int(printed.rsplit("cycles: ")[1]) == pytest.approx(row[path], rel=0.05)
+        cycles, unit = printed.rsplit("cycles: ")[1].split(" ", 1)
+        assert unit.startswith({"t860": "(bundles", "g610": "(64ths"}.get(target, "(issue slots"))
+        assert int(cycles) == pytest.approx(row[path], rel=0.05)
     assert row["weighted_cycles"] > 1.3 * row["longest_path"] > 2 * row["shortest_path"]
 
 
