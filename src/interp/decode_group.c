@@ -114,6 +114,8 @@ bool decode_group(decoder *d)
     else if (is_between(op, OP_SubgroupAllKHR, OP_SubgroupAllEqualKHR) ||
              op == OP_SubgroupBallotKHR)
         decode_vote(d, 0);
+    else if (op == OP_GroupNonUniformQuadAllKHR || op == OP_GroupNonUniformQuadAnyKHR)
+        emit_together(d, decode_lanewise(d, 0, 1), interp_do_quad_vote);
     else if (is_between(op, OP_GroupNonUniformBroadcast, OP_GroupNonUniformBroadcastFirst) ||
              is_between(op, OP_GroupNonUniformShuffle, OP_GroupNonUniformShuffleDown) ||
              is_between(op, OP_GroupNonUniformQuadBroadcast, OP_GroupNonUniformQuadSwap) ||

@@ -167,6 +167,7 @@ static void decode_shared(decoder *d, const ir_inst *variable)
     if (d->shared_is_explicit) /* all blocks overlap */
         return;
     d->shared_size += interp_shape_of(d->shapes, variable->type->element)->size[LAYOUT_PACKED];
+    UTIL_PUSH(d->arena, d->program->shared_ends, (uint32_t)d->shared_size);
     d->shared_size += d->shared_size & 4;
     if (d->shared_size >> 24)
         decode_refuse(d, "over 16 MiB of shared memory");
@@ -286,6 +287,25 @@ static void decode_chain(decoder *d)
                                .count = count,
                                .number = place.offset,
                                .data = indices});
+    if (has_element && d->program->how.is_foreign &&
+        base->type->storage != SPV_StorageClass_PhysicalStorageBuffer)
+        decode_emit(d, (interp_op){.run = interp_do_confine,
+                                   .args = {decode_cell(d, base)},
+                                   .dst = decode_cell(d, inst),
+                                   .number = FOREIGN_BUFFER_LIMIT});
+}
+
+static void decode_difference(decoder *d)
+{
+    const ir_inst *left = decode_arg(d, 0);
+    uint64_t stride = describe_element(d, left->type, pointer_of(d, left)->place).stride;
+    decode_require(d, stride && d->inst->type->kind == IR_INT && d->inst->type->lanes == 1);
+    interp_op op = {.run = interp_do_pointer_difference,
+                    .args = {decode_operand(d, 0, 1), decode_operand(d, 1, 1)},
+                    .number = stride,
+                    .format = decode_format(d, d->inst->type)};
+    op.dst = decode_result(d);
+    decode_emit(d, op);
 }
 
 /* args[0] is the pointer, and args[2] its storage class. */
@@ -449,6 +469,7 @@ bool decode_memory(decoder *d)
                      decode_size(d, decode_arg(d, 1)->type));
         return true;
     case OP_CopyMemory: decode_copy(d); return true;
+    case OP_PtrDiff: decode_difference(d); return true;
     case OP_ArrayLength: decode_array_length(d); return true;
     default: return false;
     }

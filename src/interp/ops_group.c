@@ -284,6 +284,20 @@ void interp_do_vote(const interp_lanes *lanes, const interp_op *op)
     }
 }
 
+void interp_do_quad_vote(const interp_lanes *lanes, const interp_op *op)
+{
+    bool is_any = op->code == OP_GroupNonUniformQuadAnyKHR;
+    FOR_ACTIVE(lane, lanes) {
+        interp_cell result = cell_sure(!is_any);
+        for (unsigned other = lane & ~3u; other <= (lane | 3) && other < lanes->count; other++) {
+            if (lanes->active[other])
+                result = interp_integer(is_any ? OP_LogicalOr : OP_LogicalAnd, result,
+                                        *cell_of(lanes, other, op->args[0]), 1);
+        }
+        *cell_of(lanes, lane, op->dst) = open_if(any_doubtful(lanes, lane & ~3u, 4), result, 1);
+    }
+}
+
 /* `number` is the SPV_GroupOperation_ of a count. */
 void interp_do_ballot_query(interp_thread *t, const interp_op *op)
 {

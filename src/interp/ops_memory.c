@@ -32,6 +32,45 @@ void interp_do_chain(interp_thread *t, const interp_op *op)
     t->cells[op->dst] = pointer;
 }
 
+/* Whether both are in one buffer, or in one shared variable or just past its end. */
+static bool are_in_one_object(const interp_program *p, interp_address a, interp_address b)
+{
+    if (a >> INTERP_ELEMENT_SHIFT != b >> INTERP_ELEMENT_SHIFT)
+        return false;
+    if (interp_space_of(a) != SPACE_SHARED || !p->shared_ends.count)
+        return true;
+    uint64_t low = UTIL_MIN(a, b) - interp_space(SPACE_SHARED);
+    uint64_t high = UTIL_MAX(a, b) - interp_space(SPACE_SHARED);
+    for (uint32_t i = 0; i < p->shared_ends.count; i++) {
+        if (low < p->shared_ends.data[i])
+            return high <= p->shared_ends.data[i];
+    }
+    return low == high;
+}
+
+/* Machine code lays memory out in its own way, so a pointer that has left the object of args[0], or
+ * its first `number` bytes, is open. */
+void interp_do_confine(interp_thread *t, const interp_op *op)
+{
+    interp_cell *pointer = &t->cells[op->dst];
+    if (!are_in_one_object(t->program, t->cells[op->args[0]].bits, pointer->bits) ||
+        (pointer->bits & util_mask(INTERP_ELEMENT_SHIFT)) >= op->number) {
+        pointer->unknown = UINT32_MAX;
+        t->run->has_strayed = true;
+    }
+}
+
+/* `number` is the stride. */
+void interp_do_pointer_difference(interp_thread *t, const interp_op *op)
+{
+    interp_cell a = t->cells[op->args[0]], b = t->cells[op->args[1]];
+    int64_t bytes = (int64_t)(a.bits - b.bits), stride = (int64_t)op->number;
+    bool is_open = a.doubt || b.doubt || !a.bits || bytes % stride ||
+                   !are_in_one_object(t->program, a.bits, b.bits);
+    t->cells[op->dst] = cell_with_unknown((uint64_t)(bytes / stride) & util_mask(op->format.width),
+                                          is_open ? UINT64_MAX : 0, op->format.width);
+}
+
 static interp_cell pointer_to_cells(const interp_thread *t, const interp_op *op)
 {
     interp_cell pointer = t->cells[op->args[0]];

@@ -138,6 +138,7 @@ typedef struct interp_program {
     UTIL_VEC(interp_cell) cells;     /* with the constants in place */
     UTIL_VEC(interp_reset) resets;
     interp_leaves inputs, outputs, shared_zeros;
+    UTIL_VEC(uint32_t) shared_ends; /* the offset at which each variable there ends, in order */
     const interp_leaf *
         *sources; /* by input, if a stage feeds this one: its output there, or NULL */
     UTIL_VEC(interp_variable) variables; /* the stage's and the resources, used or not */
@@ -263,14 +264,14 @@ interp_handler interp_do_matrix_product, interp_do_geometry, interp_do_matrix_in
 
 interp_handler interp_do_undefine, interp_do_chain, interp_do_load_cells, interp_do_store_cells,
     interp_do_load, interp_do_store, interp_do_atomic, interp_do_array_length,
-    interp_do_extract_lane, interp_do_insert_lane;
+    interp_do_extract_lane, interp_do_insert_lane, interp_do_confine, interp_do_pointer_difference;
 /* False, and the invocation is doubtful, if the address is open. */
 bool interp_may_store(interp_thread *thread, interp_cell pointer);
 void interp_store_scalar(interp_run *run, interp_address address, unsigned size, interp_cell cell);
 
 interp_handler interp_do_sample, interp_do_image_read, interp_do_image_write, interp_do_image_query,
     interp_do_texel_pointer;
-interp_group_handler interp_do_sample_quads;
+interp_group_handler interp_do_sample_quads, interp_do_quad_vote;
 
 interp_handler interp_do_is_helper, interp_do_interpolate, interp_do_ballot_query;
 interp_group_handler interp_do_derivative, interp_do_reduce, interp_do_exchange, interp_do_vote,

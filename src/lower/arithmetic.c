@@ -107,7 +107,8 @@ static lower_src convert_float(lower_translator *t)
     const uint32_t *mode = ir_decoration(t->m, t->inst, SPV_Decoration_FPRoundingMode);
     if (mode && *mode > SPV_FPRoundingMode_RTZ)
         lower_refuse(t, "rounding toward an infinity");
-    unsigned flags = mode && *mode == SPV_FPRoundingMode_RTZ ? LOWER_ROUND_ZERO : LOWER_ROUND_EVEN;
+    bool to_zero = mode ? *mode == SPV_FPRoundingMode_RTZ : t->shader->rounds_to_zero & 16;
+    unsigned flags = to_zero ? LOWER_ROUND_ZERO : LOWER_ROUND_EVEN;
     return lower_convert_float(t->b, t->inst->type->bits, lower_arg(t, 0), flags);
 }
 

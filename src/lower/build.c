@@ -283,6 +283,8 @@ static unsigned flags_for(const lower_builder *b, lower_op op, unsigned bits)
 {
     unsigned kept = lower_ops[op].traits & LOWER_READS_FLOAT ? LOWER_FLOAT_FLAGS : 0;
     if (op == LOWER_F2F && bits == 16) {
+        if ((b->shader->rounds_to_zero & 16) && !(b->flags & LOWER_ROUND_EVEN))
+            return (b->flags & (kept | LOWER_RELAXED)) | LOWER_ROUND_ZERO;
         bool rounds_even = b->opt->options->float_exact && !(b->flags & LOWER_ROUND_ZERO);
         return (b->flags & (kept | LOWER_ROUNDING | LOWER_RELAXED)) |
                (rounds_even ? LOWER_ROUND_EVEN : 0);

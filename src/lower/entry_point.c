@@ -52,8 +52,13 @@ static void find_workgroup_size(lower_translator *t)
 static bool is_known_mode(const lower_translator *t, const ir_inst *mode)
 {
     switch (ir_lits(mode)[0]) {
-    case SPV_ExecutionMode_DenormPreserve: return ir_lits(mode)[1] != 32;
-    case SPV_ExecutionMode_DenormFlushToZero: return t->options->flushes_denormals;
+    case SPV_ExecutionMode_DenormPreserve:
+        return ir_lits(mode)[1] != 32 || t->options->has_float_controls;
+    case SPV_ExecutionMode_DenormFlushToZero:
+        return t->options->flushes_denormals || t->options->has_float_controls;
+    case SPV_ExecutionMode_RoundingModeRTZ: return t->options->has_float_controls;
+    case SPV_ExecutionMode_QuadDerivativesKHR:
+    case SPV_ExecutionMode_RequireFullQuadsKHR: return t->options->has_quad_control;
     case SPV_ExecutionMode_OriginUpperLeft:
     case SPV_ExecutionMode_EarlyFragmentTests:
     case SPV_ExecutionMode_DepthReplacing:
@@ -72,6 +77,28 @@ static bool is_known_mode(const lower_translator *t, const ir_inst *mode)
     case SPV_ExecutionMode_SubgroupUniformControlFlowKHR: return true;
     default: return false;
     }
+}
+
+/* Those of 16 and 32, ored, for which the entry point has the mode. */
+static uint8_t widths_in_mode(const lower_translator *t, uint32_t name)
+{
+    uint8_t widths = 0;
+    ir_for_list(mode, t->m->modes) {
+        if (ir_arg(t->m, mode, 0) == t->func->def && ir_lits(mode)[0] == name)
+            widths |= ir_lits(mode)[1] & (16 | 32);
+    }
+    return widths;
+}
+
+/* Halves are flushed only together with singles (pan_shader.c in Mesa). */
+static void find_float_controls(lower_translator *t)
+{
+    lower_shader *shader = t->shader;
+    shader->rounds_to_zero = widths_in_mode(t, SPV_ExecutionMode_RoundingModeRTZ);
+    shader->flushes = widths_in_mode(t, SPV_ExecutionMode_DenormFlushToZero);
+    shader->flushes |= shader->flushes ? 32 : 0;
+    if (shader->flushes & widths_in_mode(t, SPV_ExecutionMode_DenormPreserve))
+        lower_refuse(t, "DenormPreserve for 32 bits together with DenormFlushToZero");
 }
 
 static bool asks_for_samples(const ir_module *m, const ir_inst *decorated)
@@ -114,6 +141,15 @@ void lower_describe_entry_point(lower_translator *t)
     }
     if (!t->func->blocks.count)
         lower_refuse(t, "an entry point without a body");
+    if (t->options->has_float_controls)
+        find_float_controls(t);
+    t->shader->needs_quads =
+        t->shader->stage == LOWER_FRAGMENT &&
+        ir_execution_mode(t->m, t->func->def, SPV_ExecutionMode_RequireFullQuadsKHR);
+    t->has_variable_pointers =
+        t->options->has_variable_pointers &&
+        (ir_has_capability(t->m, SPV_Capability_VariablePointers) ||
+         ir_has_capability(t->m, SPV_Capability_VariablePointersStorageBuffer));
     t->shader->early_fragment_tests =
         ir_execution_mode(t->m, t->func->def, SPV_ExecutionMode_EarlyFragmentTests);
     t->shader->per_sample = t->shader->stage == LOWER_FRAGMENT && runs_per_sample(t);

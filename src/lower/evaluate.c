@@ -18,6 +18,17 @@ static bool evaluate_lane(arith_float_status *status, const lower_view *view, un
     return is_defined;
 }
 
+/* The arithmetic here rounds to nearest and keeps denormals. */
+static bool is_same_in_modes(const lower_builder *b, const arith_float_status *status,
+                             unsigned bits, unsigned operand_bits)
+{
+    const ir_module *m = b->opt->m;
+    if (status->denormal && ((bits > 1 && ir_float_mode_of(m, bits)->flush_denorms) ||
+                             ir_float_mode_of(m, operand_bits)->flush_denorms))
+        return false;
+    return !status->inexact || !(b->shader->rounds_to_zero & bits);
+}
+
 lower_src lower_evaluate(lower_builder *b, lower_op op, unsigned bits, const lower_src *src)
 {
     uint32_t values[4] = {0};
@@ -32,7 +43,7 @@ lower_src lower_evaluate(lower_builder *b, lower_op op, unsigned bits, const low
             values[lane] =
                 values[lane] < 32 ? 31 - values[lane] : UTIL_MAX(b->options->clz_of_zero, 32);
     }
-    if (status.denormal && ir_float_mode_of(b->opt->m, bits)->flush_denorms)
+    if (!is_same_in_modes(b, &status, bits, src[0].def->bits))
         return LOWER_ABSENT;
     /* Integers are always worked out, as descriptors and offsets are found that way. */
     if ((lower_ops[op].traits & (LOWER_READS_FLOAT | LOWER_WRITES_FLOAT)) &&

@@ -387,6 +387,9 @@ typedef struct lower_shader {
     UTIL_VEC(uint32_t) constants;                  /* the words of LOWER_CONSTANT */
     uint32_t push_size, shared_size, scratch_size; /* in bytes */
     uint32_t workgroup_size[3];
+    /* The widths, 16 and 32 ored, whose sums, products and conversions round toward zero unless a
+     * flag says otherwise; and those whose arithmetic flushes denormals. */
+    uint8_t rounds_to_zero, flushes;
     bool early_fragment_tests, per_sample, discards, writes_memory, needs_quads, uses_subgroups;
 } lower_shader;
 
@@ -415,6 +418,9 @@ typedef struct lower_options {
     bool has_fsign, has_mul24, has_mul_high, has_bit_reverse;
     bool has_min_lod, has_compute_derivatives, has_wide_atomics;
     bool flushes_denormals; /* its arithmetic always does, so DenormFlushToZero can be obeyed */
+    /* It can keep or flush denormals and round toward zero, as lower_shader asks. */
+    bool has_float_controls;
+    bool has_variable_pointers, has_quad_control;
     bool allow_descriptor_indexing; /* by a variable */
     /* A power of two, or 0 to refuse subgroup operations. */
     uint8_t subgroup_size;

@@ -134,6 +134,8 @@ static void array_length(lower_translator *t)
         stride = ir_decoration(t->m, ir_member_type(t->m, p->type, member)->def,
                                SPV_Decoration_ArrayStride);
     }
+    if (p->origin.def)
+        lower_refuse(t, "the length of an array through a variable pointer");
     if (!offset || !stride)
         lower_refuse(t, "the length of an array outside a storage buffer");
     if (t->options->sizes_in_words && (*offset | *stride) % 4)
@@ -271,11 +273,21 @@ bool lower_translate_memory(lower_translator *t)
         translate_atomic(t, inst->op);
         return true;
     }
+    if ((inst->op == LOWER_OP_PIN || inst->op == LOWER_OP_BUFFER_OF) &&
+        inst->ref < t->first_own_ref)
+        return false;
     switch (inst->op) {
     case OP_AccessChain:
     case OP_InBoundsAccessChain:
     case OP_PtrAccessChain:
     case OP_InBoundsPtrAccessChain: lower_translate_access_chain(t); break;
+    case LOWER_OP_PIN: lower_translate_pin(t); break;
+    case LOWER_OP_BUFFER_OF:
+        lower_set_result(t, lower_pointer_of(t, lower_ir_arg(t, 0))->origin);
+        break;
+    case OP_PtrEqual:
+    case OP_PtrNotEqual:
+    case OP_PtrDiff: lower_compare_pointers(t); break;
     case OP_Load:
         lower_load(t, lower_pointer_of(t, lower_ir_arg(t, 0)), lower_new_result(t));
         break;

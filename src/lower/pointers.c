@@ -7,11 +7,36 @@
 /* An index into fewer bytes than this fits IMUL24. */
 #define MUL24_RANGE (1u << 22)
 
+/* A variable pointer's offset is a multiple of the size of its scalars, as a stride would be. What
+ * that takes is made in the current block, so the result is not kept. */
+static const lower_pointer *pointer_from_words(lower_translator *t, const ir_inst *value)
+{
+    const lower_src *words = lower_words(t, value);
+    bool is_shared = value->type->storage == SPV_StorageClass_Workgroup;
+    lower_pointer *p = UTIL_NEW_RAW(t->b->scratch, lower_pointer, 1);
+    *p = (lower_pointer){.variable = is_shared ? &t->any_shared : &t->any_buffer,
+                         .type = value->type->element,
+                         .end = UINT32_MAX,
+                         .base = is_shared ? LOWER_ABSENT : words[LOWER_POINTER_ELEMENT],
+                         .origin = words[LOWER_POINTER_VARIABLE]};
+    p->layout = p->variable->layout;
+    p->is_volatile = p->variable->is_volatile;
+    uint32_t unit = UTIL_MIN(lower_shape_of(t, p->type)->align, 4);
+    lower_term *term = UTIL_NEW_RAW(t->b->scratch, lower_term, 1);
+    *term = (lower_term){
+        lower_opi(t->b, LOWER_USHR, words[LOWER_POINTER_OFFSET], (uint32_t)__builtin_ctz(unit)),
+        unit, 0, NULL};
+    p->terms = term;
+    return p;
+}
+
 const lower_pointer *lower_pointer_of(lower_translator *t, const ir_inst *value)
 {
     lower_value *entry = &t->values[value->ref];
     if (entry->pointer)
         return entry->pointer;
+    if (value->op != OP_Variable && lower_can_vary(t, value->type))
+        return pointer_from_words(t, value);
     if (value->type->op != OP_TypePointer)
         lower_refuse(t, spv_op_name(value->type->op));
     lower_pointer *pointer = entry->pointer = UTIL_NEW(t->b->scratch, lower_pointer, 1);
@@ -212,6 +237,27 @@ static void follow_index(lower_translator *t, lower_pointer *p, const ir_inst *i
     }
 }
 
+/* The distance between the elements that OpPtrAccessChain and OpPtrDiff count. */
+static uint32_t stride_of(const lower_translator *t, const lower_pointer *p, const ir_type *type)
+{
+    if (p->variable && !lower_can_vary(t, type))
+        lower_refuse(t, "variable pointers");
+    if (p->layout == LOWER_DECORATED)
+        return decorated(t, ir_decoration(t->m, type->def, SPV_Decoration_ArrayStride));
+    return lower_shape_of(t, p->type)->size;
+}
+
+/* The step may go back, so nothing is known of the range. */
+static void step_over_elements(lower_translator *t, lower_pointer *p, const ir_inst *index,
+                               uint32_t stride)
+{
+    if (ir_decoration(t->m, p->type->def, SPV_Decoration_Block))
+        lower_refuse(t, "OpPtrAccessChain from one block to another");
+    add_index(t, p, lower_value32(t, index, true), stride, 0);
+    p->first = 0;
+    p->end = UINT32_MAX;
+}
+
 void lower_translate_access_chain(lower_translator *t)
 {
     const ir_inst *chain = t->inst, *base = lower_ir_arg(t, 0);
@@ -221,11 +267,11 @@ void lower_translate_access_chain(lower_translator *t)
         lower_refuse(t, "pointers into texels");
     unsigned first = 1;
     if (!ir_is_access_chain(chain)) {
+        uint32_t stride = stride_of(t, p, base->type);
         if (p->variable)
-            lower_refuse(t, "variable pointers");
-        uint32_t stride =
-            decorated(t, ir_decoration(t->m, base->type->def, SPV_Decoration_ArrayStride));
-        advance_address(t, p, lower_ir_arg(t, first++), stride, true);
+            step_over_elements(t, p, lower_ir_arg(t, first++), stride);
+        else
+            advance_address(t, p, lower_ir_arg(t, first++), stride, true);
     }
     for (unsigned i = first; i < chain->num_args; i++)
         follow_index(t, p, lower_ir_arg(t, i));
@@ -238,6 +284,72 @@ void lower_translate_access_chain(lower_translator *t)
         words[0] = address.low;
         words[1] = address.high;
     }
+}
+
+/* Variable pointers */
+
+static bool is_in_matrix(const lower_pointer *p)
+{
+    const ir_type *type = p->type;
+    while (type->op == OP_TypeArray || type->op == OP_TypeRuntimeArray)
+        type = type->element;
+    return p->layout == LOWER_DECORATED &&
+           (type->op == OP_TypeMatrix || (type->op == OP_TypeVector && p->lane_stride));
+}
+
+lower_src *lower_pointer_words(lower_translator *t, const ir_inst *value)
+{
+    lower_builder *b = t->b;
+    const lower_pointer *p = lower_pointer_of(t, value);
+    /* SPIR-V allows neither, and the words have no room for their strides. */
+    if (is_in_matrix(p) || is_descriptor_array(p))
+        lower_refuse(t, "variable pointers to matrices or to arrays of blocks");
+    bool is_shared = p->variable->space == LOWER_SHARED;
+    lower_src *words = UTIL_NEW_RAW(b->scratch, lower_src, LOWER_POINTER_WORDS);
+    words[LOWER_POINTER_VARIABLE] =
+        p->origin.def ? p->origin : lower_int(b, 32, is_shared ? 1 : p->variable->def->ref);
+    words[LOWER_POINTER_ELEMENT] = is_shared ? lower_int(b, 32, 0) : p->base;
+    lower_src offset = lower_int(b, 32, p->offset);
+    for (const lower_term *term = p->terms; term; term = term->next)
+        offset =
+            lower_op2(b, LOWER_IADD, lower_opi(b, LOWER_IMUL, term->index, term->stride), offset);
+    words[LOWER_POINTER_OFFSET] = offset;
+    return words;
+}
+
+void lower_translate_pin(lower_translator *t)
+{
+    lower_pointer *p = UTIL_NEW_RAW(t->b->scratch, lower_pointer, 1);
+    const lower_pointer *whole = lower_pointer_of(t, lower_ir_arg(t, 1));
+    *p = *lower_pointer_of(t, lower_ir_arg(t, 0));
+    p->variable = whole->variable;
+    p->is_volatile |= whole->is_volatile || whole->type->has_volatile;
+    p->is_read_only = whole->is_read_only;
+    p->is_non_uniform = is_descriptor_array(whole);
+    if (!p->is_non_uniform)
+        p->base = whole->base;
+    t->values[t->inst->ref].pointer = p;
+}
+
+void lower_compare_pointers(lower_translator *t)
+{
+    lower_builder *b = t->b;
+    const ir_inst *left = lower_ir_arg(t, 0), *right = lower_ir_arg(t, 1);
+    if (!lower_can_vary(t, left->type) || !lower_can_vary(t, right->type))
+        lower_refuse(t, spv_op_name(t->inst->op));
+    const lower_src *x = lower_words(t, left), *y = lower_words(t, right);
+    if (t->inst->op == OP_PtrDiff) { /* the remainders are equal, so they cancel */
+        lower_src stride = lower_int(b, 32, stride_of(t, lower_pointer_of(t, left), left->type));
+        lower_wide to = {lower_udiv(b, x[LOWER_POINTER_OFFSET], stride, false),
+                         lower_int(b, 32, 0)};
+        lower_wide from = {lower_udiv(b, y[LOWER_POINTER_OFFSET], stride, false), to.high};
+        lower_set_wide_result(t, lower_wide_binary(t, OP_ISub, to, from));
+        return;
+    }
+    lower_src same = lower_int(b, 1, 1);
+    for (unsigned i = 0; i < LOWER_POINTER_WORDS; i++)
+        same = lower_op2(b, LOWER_IAND, lower_op2(b, LOWER_IEQ, x[i], y[i]), same);
+    lower_set_result(t, t->inst->op == OP_PtrEqual ? same : lower_op1(b, LOWER_INOT, same));
 }
 
 /* Addresses */

@@ -266,6 +266,9 @@ void lower_translate(lower_builder *b)
     lower_merge_copies(b->opt, t->func);
     if (lower_split_long_arrays(t->m, t->func))
         ir_analyze_cfg(t->m, t->func);
+    t->first_own_ref = t->m->ref_bound;
+    if (t->has_variable_pointers)
+        lower_pin_variable_pointers(t);
     t->values = UTIL_NEW(b->scratch, lower_value, t->m->ref_bound);
     const ir_block **sources = build_blocks(t);
     t->states = UTIL_NEW(b->scratch, lower_src *, shader->blocks.count);

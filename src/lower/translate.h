@@ -3,7 +3,8 @@
  * An IR value becomes a flat array of words, each one lane of a lowered value, so that extracting,
  * inserting and shuffling cost nothing. A 64-bit number or an address is two words, low first. An
  * 8-bit integer is one 32-bit word, zero-extended. An image or a sampler is a constant that names
- * its resource and then an index, and a sampled image is both. */
+ * its resource and then an index, and a sampled image is both. A variable pointer is the
+ * words of lower_pointer_word. */
 #ifndef HONE_LOWER_TRANSLATE_H
 #define HONE_LOWER_TRANSLATE_H
 
@@ -11,6 +12,19 @@
 
 /* Of one value or one local variable. */
 #define LOWER_MAX_WORDS (1u << 18)
+
+/* Two opcodes of kernels stand for operations of our own on variable pointers. */
+#define LOWER_OP_PIN                                                                               \
+    OP_GenericCastToPtr /* a pointer, and the variable that it is known to be in                   \
+                         */
+#define LOWER_OP_BUFFER_OF OP_GenericPtrMemSemantics /* a pointer's LOWER_POINTER_VARIABLE */
+
+typedef enum lower_pointer_word {
+    LOWER_POINTER_VARIABLE, /* the ref of a buffer; 1 for all of shared memory, and 0 for null */
+    LOWER_POINTER_ELEMENT,  /* in an array of descriptors */
+    LOWER_POINTER_OFFSET,   /* in bytes */
+    LOWER_POINTER_WORDS
+} lower_pointer_word;
 
 typedef struct lower_shape {
     uint32_t words;       /* saturates above LOWER_MAX_WORDS */
@@ -63,6 +77,7 @@ typedef struct lower_pointer {
     uint32_t matrix_stride;
     uint32_t lane_stride; /* of a column of a row-major matrix; else 0 */
     lower_src base;       /* the index of the descriptor, or the address */
+    lower_src origin;     /* of a variable pointer, its LOWER_POINTER_VARIABLE; else absent */
     uint8_t layout;
     bool is_row_major, is_volatile, is_read_only, is_non_uniform;
     bool is_astray; /* a constant index is out of bounds, as it may be in code that never runs */
@@ -117,7 +132,9 @@ typedef struct lower_translator {
     lower_block **blocks; /* by the index of an IR block: the first that it became */
     const ir_inst *inst;  /* being translated */
     bool is_half;         /* it computes in 16 bits what the module has in 32 */
-    bool writes_buffers;
+    bool writes_buffers, has_variable_pointers;
+    uint32_t first_own_ref;                /* from which LOWER_OP_PIN and its like are ours */
+    lower_variable any_buffer, any_shared; /* what a variable pointer is in, until it is pinned */
     UTIL_VEC(lower_leaf) leaves;
     UTIL_VEC(lower_variable *) variables;
     UTIL_VEC(lower_open_phi) open_phis;
@@ -183,6 +200,13 @@ static inline bool lower_is_address(const ir_type *type)
     return type->op == OP_TypePointer && type->storage == SPV_StorageClass_PhysicalStorageBuffer;
 }
 
+static inline bool lower_can_vary(const lower_translator *t, const ir_type *type)
+{
+    return t->has_variable_pointers && type->op == OP_TypePointer &&
+           (type->storage == SPV_StorageClass_StorageBuffer ||
+            type->storage == SPV_StorageClass_Workgroup);
+}
+
 /* Each of these is false if the current instruction is not of its kind. */
 bool lower_translate_arithmetic(lower_translator *t);
 bool lower_translate_geometry(lower_translator *t);
@@ -215,6 +239,10 @@ lower_wide lower_wide_multiply(lower_builder *b, lower_wide x, lower_wide y);
 
 const lower_pointer *lower_pointer_of(lower_translator *t, const ir_inst *value);
 void lower_translate_access_chain(lower_translator *t);
+/* The words of a variable or an access chain, worked out in the current block. */
+lower_src *lower_pointer_words(lower_translator *t, const ir_inst *value);
+void lower_translate_pin(lower_translator *t);
+void lower_compare_pointers(lower_translator *t);
 /* Fills t->leaves for what the pointer points at, or for a value of the type. */
 void lower_find_leaves(lower_translator *t, const lower_pointer *pointer);
 void lower_find_value_leaves(lower_translator *t, ir_type *type);
@@ -235,12 +263,14 @@ void lower_store(lower_translator *t, const lower_pointer *pointer, const lower_
 void lower_survey_variables(lower_translator *t);
 lower_variable *lower_variable_of(lower_translator *t, const ir_inst *def);
 
-/* copies.c and long_arrays.c rewrite the module before it is translated. */
+/* copies.c, long_arrays.c and variable_pointers.c rewrite the module before it is translated. */
 
 /* Replaces each local variable that only copies another. Needs ir_analyze_cfg. */
 void lower_merge_copies(opt_context *opt, ir_func *func);
 /* Loads long arrays by the element. If it returns true, there may be new blocks. */
 bool lower_split_long_arrays(ir_module *m, ir_func *func);
+/* Gives each access through a variable pointer one buffer. Needs and keeps ir_analyze_cfg. */
+void lower_pin_variable_pointers(lower_translator *t);
 
 static inline void lower_erase(ir_inst *inst)
 {

@@ -19,8 +19,10 @@ const lower_shape *lower_shape_of(const lower_translator *t, const ir_type *type
     /* A pointer may be declared after a struct that holds it, so these need no table. */
     static const lower_shape address = {.words = 2, .size = 8, .align = 8};
     static const lower_shape logical = {.align = 1, .missing = "variable pointers"};
+    static const lower_shape variable = {
+        .words = LOWER_POINTER_WORDS, .size = 4 * LOWER_POINTER_WORDS, .align = 4};
     if (type->op == OP_TypePointer)
-        return lower_is_address(type) ? &address : &logical;
+        return lower_is_address(type) ? &address : lower_can_vary(t, type) ? &variable : &logical;
     const lower_shape *shape = t->values[type->def->ref].shape;
     return shape ? shape : &logical;
 }
@@ -196,6 +198,8 @@ lower_src *lower_words(lower_translator *t, const ir_inst *value)
     entry->owns_words = false;
     if (entry->words)
         return entry->words;
+    if ((entry->pointer || value->op == OP_Variable) && lower_can_vary(t, value->type))
+        return lower_pointer_words(t, value);
     if (entry->undo) {
         lower_value taken = *entry;
         copy_words(t, &taken, 0, lower_count_words(t, value->type), new_words(t, value));

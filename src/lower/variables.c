@@ -306,6 +306,28 @@ static void run_initializers(lower_translator *t)
     }
 }
 
+/* Shared memory is one range, which a variable pointer may reach anywhere. */
+static void survey_for_variable_pointers(lower_translator *t)
+{
+    t->any_buffer = (lower_variable){.home = LOWER_IN_MEMORY,
+                                     .space = LOWER_BUFFER,
+                                     .layout = LOWER_DECORATED,
+                                     .resource = LOWER_NONE};
+    t->any_shared = t->any_buffer;
+    t->any_shared.space = LOWER_SHARED;
+    t->any_shared.layout = LOWER_PACKED;
+    t->any_shared.is_volatile = t->m->has_volatile;
+    ir_for_list(global, t->m->globals) {
+        if (global->op != OP_Variable || storage_of(global) != SPV_StorageClass_Workgroup)
+            continue;
+        if (global->num_args &&
+            t->shader->stage == LOWER_COMPUTE) /* a phi may be all that names it */
+            record_of(t, global);
+        if (ir_decoration(t->m, global->type->element->def, SPV_Decoration_Block))
+            t->any_shared.layout = LOWER_DECORATED;
+    }
+}
+
 void lower_survey_variables(lower_translator *t)
 {
     surveyed *known = UTIL_NEW(t->b->scratch, surveyed, t->m->ref_bound);
@@ -315,6 +337,8 @@ void lower_survey_variables(lower_translator *t)
             variable->num_args)
             record_of(t, variable);
     }
+    if (t->has_variable_pointers)
+        survey_for_variable_pointers(t);
     survey_instructions(t, known);
     uint32_t room = 2 * t->variables.count + 1;
     lower_variable **tables = UTIL_NEW(t->b->scratch, lower_variable *, room);

@@ -175,12 +175,13 @@ static lower_src all_equal(lower_translator *t)
     return lower_op1(b, LOWER_INOT, any_has(t, differs));
 }
 
-static lower_src ballot_bit(lower_builder *b, lower_src mask, lower_src lane)
+/* As many bits as `ones` has, from that of `lane` on, within its word. */
+static lower_src has_ballot_bits(lower_builder *b, lower_src mask, lower_src lane, uint32_t ones)
 {
     lower_src word = lower_lane(mask, 0);
     for (unsigned i = 1; i < 4; i++)
         word = lower_select(b, lower_opi(b, LOWER_UGE, lane, 32 * i), lower_lane(mask, i), word);
-    return from_word(b, lower_opi(b, LOWER_IAND, lower_op2(b, LOWER_USHR, word, lane), 1), 1);
+    return from_word(b, lower_opi(b, LOWER_IAND, lower_op2(b, LOWER_USHR, word, lane), ones), 1);
 }
 
 static uint32_t group_operation(const lower_translator *t)
@@ -333,6 +334,18 @@ static lower_wide scan_wide(lower_translator *t, spv_op op)
     return total;
 }
 
+static lower_src vote_in_quad(lower_translator *t, bool wants_all)
+{
+    lower_builder *b = t->b;
+    lower_src vote = lower_arg(t, 0);
+    if (!t->options->has_quad_control || vote.def->bits != 1 || vote.lanes != 1)
+        lower_refuse(t, spv_op_name(t->inst->op));
+    t->shader->needs_quads |= t->shader->stage == LOWER_FRAGMENT;
+    lower_src votes = ballot(t, wants_all ? lower_op1(b, LOWER_INOT, vote) : vote);
+    lower_src any = has_ballot_bits(b, votes, lower_opi(b, LOWER_IAND, own_lane(t), ~3u), 0xf);
+    return wants_all ? lower_op1(b, LOWER_INOT, any) : any;
+}
+
 static bool is_arithmetic(spv_op op)
 {
     return op >= OP_GroupNonUniformIAdd && op <= OP_GroupNonUniformLogicalXor;
@@ -348,13 +361,15 @@ static lower_src translate(lower_translator *t, spv_op op)
     case OP_GroupNonUniformAll:
         return lower_op1(b, LOWER_INOT,
                          any_has(t, lower_op1(b, LOWER_INOT, lower_arg(t, first_operand(t)))));
+    case OP_GroupNonUniformQuadAllKHR: return vote_in_quad(t, true);
+    case OP_GroupNonUniformQuadAnyKHR: return vote_in_quad(t, false);
     case OP_GroupNonUniformAllEqual: return all_equal(t);
     case OP_GroupNonUniformBallot: return ballot(t, lower_arg(t, first_operand(t)));
     case OP_GroupNonUniformInverseBallot:
     case OP_GroupNonUniformBallotBitExtract: {
         lower_src lane =
             op == OP_GroupNonUniformInverseBallot ? own_lane(t) : lower_arg32(t, 2, false);
-        return ballot_bit(b, lower_arg(t, 1), lane);
+        return has_ballot_bits(b, lower_arg(t, 1), lane, 1);
     }
     case OP_GroupNonUniformBallotBitCount: return count_ballot(t);
     case OP_GroupNonUniformBallotFindLSB: return find_in_ballot(t, true);
@@ -366,8 +381,9 @@ static lower_src translate(lower_translator *t, spv_op op)
 bool lower_translate_wave(lower_translator *t)
 {
     spv_op op = scoped_form(t->inst->op);
-    bool is_quad = op == OP_GroupNonUniformQuadBroadcast || op == OP_GroupNonUniformQuadSwap;
-    if ((op < OP_GroupNonUniformElect || op > OP_GroupNonUniformQuadSwap) &&
+    bool is_quad = op == OP_GroupNonUniformQuadBroadcast || op == OP_GroupNonUniformQuadSwap ||
+                   op == OP_GroupNonUniformQuadAllKHR || op == OP_GroupNonUniformQuadAnyKHR;
+    if ((op < OP_GroupNonUniformElect || op > OP_GroupNonUniformQuadSwap) && !is_quad &&
         op != OP_GroupNonUniformRotateKHR)
         return false;
     if (!t->options->subgroup_size)

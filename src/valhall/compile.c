@@ -11,8 +11,9 @@ static const lower_options lowering = {
     .subgroup_size = VALHALL_WARP, .has_lane_index = true, .angles = LOWER_RADIANS,
     .max_shift = {[LOWER_PUSH] = 7, [LOWER_CONSTANT] = 7, [LOWER_BUFFER] = 7, [LOWER_SHARED] = 7,
                   [LOWER_SCRATCH] = 7},
-    .has_wide_atomics = true, .max_select_elements = 16, .max_flatten_cost = 16,
-    .max_scratch_size = VALHALL_MOST_PRIVATE_BYTES};
+    .has_float_controls = true, .has_variable_pointers = true,
+    .has_quad_control = true, .has_wide_atomics = true, .max_select_elements = 16,
+    .max_flatten_cost = 16, .max_scratch_size = VALHALL_MOST_PRIVATE_BYTES};
 /* clang-format on */
 
 static void optimize(valhall_program *p, backend_tracer *tracer)

@@ -90,6 +90,8 @@ void valhall_describe_shader(valhall_shader *shader)
                            .writes_memory = source->writes_memory,
                            .needs_quads = source->needs_quads,
                            .uses_subgroups = source->uses_subgroups,
+                           .flushes_singles = (source->flushes & 32) != 0,
+                           .flushes_halves = (source->flushes & 16) != 0,
                            .constant_data = {source->constants.data, source->constants.count, 0}};
     if (size[0] * size[1] * size[2] > MOST_INVOCATIONS)
         valhall_refuse(shader, "workgroups of over 1024 invocations");

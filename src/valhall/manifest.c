@@ -36,6 +36,12 @@ static const backend_field binding_fields[] = {
     BINDING(table, 63), BINDING(index, 0xffffff), BINDING(stride, 0xffffff),
     BINDING(count, UINT32_MAX), {0}};
 
+static bool flushes(const void *manifest)
+{
+    return ((const valhall_manifest *)manifest)->flushes_singles;
+}
+
+#define RARE(member, test) {BACKEND_MEMBER(valhall_manifest, member), .most = 1, .is_written = (test)}
 #define NUMBER(member, limit) {BACKEND_MEMBER(valhall_manifest, member), .most = (limit)}
 const backend_field valhall_manifest_fields[] = {
     {BACKEND_MEMBER(valhall_manifest, stage), BACKEND_NAMES(backend_stage_names)},
@@ -47,6 +53,7 @@ const backend_field valhall_manifest_fields[] = {
     NUMBER(writes_memory, 1), NUMBER(needs_quads, 1), NUMBER(uses_subgroups, 1),
     NUMBER(writes_point_size, 1), NUMBER(writes_layer, 1), NUMBER(writes_depth, 1),
     NUMBER(writes_stencil, 1), NUMBER(writes_coverage, 1), NUMBER(multiview, 1),
+    RARE(flushes_singles, flushes), RARE(flushes_halves, flushes),
     {BACKEND_MEMBER(valhall_manifest, inputs), BACKEND_LIST(valhall_port, port_fields)},
     {BACKEND_MEMBER(valhall_manifest, outputs), BACKEND_LIST(valhall_port, port_fields)},
     {BACKEND_MEMBER(valhall_manifest, uniforms), BACKEND_LIST(valhall_uniform, uniform_fields),

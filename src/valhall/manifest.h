@@ -87,6 +87,7 @@ typedef struct valhall_manifest {
     uint32_t workgroup_x, workgroup_y, workgroup_z;
     uint32_t shared_bytes, private_bytes, varying_bytes;
     uint32_t early_fragment_tests, per_sample, kills, writes_memory, needs_quads, uses_subgroups;
+    uint32_t flushes_singles, flushes_halves;
     uint32_t multiview; /* a fragment shader takes its layer to be the view */
     uint32_t writes_point_size, writes_layer, writes_depth, writes_stencil, writes_coverage;
     valhall_ports inputs, outputs;      /* without the position and what the flags above announce */

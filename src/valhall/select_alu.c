@@ -40,6 +40,13 @@ static unsigned type_of(valhall_operand x)
     return valhall_swizzle_of(x) ? VALHALL_16 : VALHALL_32;
 }
 
+/* Mesa puts a shader's rounding mode into each sum, product and conversion. */
+static uint64_t rounding(const valhall_program *p, unsigned type)
+{
+    bool to_zero = p->shader->source->rounds_to_zero & (type == VALHALL_16 ? 16 : 32);
+    return FIELD(ROUND, to_zero ? VALHALL_ROUND_ZERO : 0);
+}
+
 /* As wide as `like`. */
 static valhall_operand real_like(valhall_operand like, float number)
 {
@@ -120,6 +127,7 @@ valhall_operand valhall_widen(valhall_program *p, valhall_operand x, unsigned ty
 
 valhall_operand valhall_narrow(valhall_program *p, valhall_operand x, unsigned flags)
 {
+    flags |= !(flags & LOWER_ROUND_EVEN) && rounding(p, VALHALL_16) ? LOWER_ROUND_ZERO : 0;
     x = ALU(p, V2F32_TO_V2F16, 0, FIELD(ROUND, flags & LOWER_ROUND_ZERO ? VALHALL_ROUND_ZERO : 0),
             x, x);
     valhall_record *record = valhall_record_of(scalar_def_of(&p->core, x));
@@ -134,6 +142,7 @@ valhall_operand valhall_binary(valhall_program *p, lower_op op, valhall_operand 
     valhall_operand srcs[4] = {a, b, IMM(0)};
     unsigned code = direct[op][0], sign = direct[op][1], mode = direct[op][2];
     uint64_t fields = code == VALHALL_FROUND ? FIELD(ROUND, mode) : FIELD(CONDITION, mode);
+    fields |= op == LOWER_FADD || op == LOWER_FMUL ? rounding(p, type_of(a)) : 0;
     if (op == LOWER_FMUL) {
         srcs[2] = real_like(a, -0.0f);
     } else if (code == VALHALL_CSEL) {
@@ -161,7 +170,8 @@ static valhall_operand select_fma(valhall_selector *s, const lower_inst *sum)
     const lower_inst *product = sum->src[source].def;
     product = product->op == LOWER_FNEG ? product->src[0].def : product;
     valhall_operand a = valhall_lane(s, product->src[0], 0);
-    return ALU(s->p, FMA, type_of(a), 0, product == sum->src[source].def ? a : valhall_negate(a),
+    return ALU(s->p, FMA, type_of(a), rounding(s->p, type_of(a)),
+               product == sum->src[source].def ? a : valhall_negate(a),
                valhall_lane(s, product->src[1], 0), valhall_lane(s, sum->src[!source], 0));
 }
 
@@ -378,7 +388,8 @@ static valhall_operand select_conversion(valhall_selector *s, const lower_inst *
                           inst->op == LOWER_F2F ? LOWER_TYPE_FLOAT : LOWER_TYPE_INT + is_unsigned);
     }
     if (inst->op == LOWER_I2F || inst->op == LOWER_U2F)
-        x = valhall_alu(p, is_unsigned ? VALHALL_U32_TO_F32 : VALHALL_S32_TO_F32, 0, 0, &x);
+        x = valhall_alu(p, is_unsigned ? VALHALL_U32_TO_F32 : VALHALL_S32_TO_F32, 0,
+                        rounding(p, VALHALL_32), &x);
     if (!is_half || !lower_is(inst, LOWER_WRITES_FLOAT))
         return is_half ? low_half(p, x) : x;
     return valhall_narrow(p, x, inst->flags);

@@ -36,10 +36,28 @@ static uint64_t integer(const lane *l, unsigned source, bool is_signed)
     return is_signed ? (uint64_t)util_sign_extend(value, bits) : value;
 }
 
+/* A float's bits, under the flush mode of the program's descriptor (panvk_vX_shader.c). */
+static uint32_t flushed(const lane *l, uint32_t word, unsigned bits)
+{
+    if (bits == 16)
+        return l->m->manifest->flushes_halves && !(word & 0x7c00) ? word & 0x8000 : word;
+    return l->m->manifest->flushes_singles && !(word & 0x7f800000) ? word & 0x80000000 : word;
+}
+
+/* An inexact sum gets an odd last bit, so that it rounds again as the exact one would. */
+static double add(double a, double b)
+{
+    double sum = a + b, part = sum - a, rest = (a - (sum - part)) + (b - part);
+    uint64_t bits;
+    memcpy(&bits, &sum, sizeof bits);
+    return isfinite(sum) && rest != 0 && bits % 2 == 0 ? nextafter(sum, rest * INFINITY) : sum;
+}
+
 static double real(const lane *l, unsigned source)
 {
     unsigned bits;
     uint32_t word = (uint32_t)part_of(l, source, &bits);
+    word = flushed(l, word, bits);
     double x = util_float_of(bits == 16 ? util_half_to_single((uint16_t)word) : word);
     x = l->inst->src[source].abs ? fabs(x) : x;
     return l->inst->src[source].neg ? -x : x;
@@ -84,7 +102,8 @@ static uint32_t float_result(const lane *l, double x, unsigned bits)
     x = clamp & VALHALL_CLAMP_POSITIVE ? larger(x, 0) : x;
     x = clamp & VALHALL_CLAMP_SIGNED ? smaller(larger(x, -1), 1) : x;
     bool narrows = inst->half && l->bits == 32;
-    uint32_t result = to_float(x, narrows ? 16 : bits, valhall_get(inst, VALHALL_FIELD_ROUND));
+    bits = narrows ? 16 : bits;
+    uint32_t result = flushed(l, to_float(x, bits, valhall_get(inst, VALHALL_FIELD_ROUND)), bits);
     return narrows ? result * 0x10001 : result;
 }
 
@@ -148,13 +167,9 @@ static uint64_t float_lane(const lane *l, valhall_thread *t)
     unsigned face = (uint32_t)l->words[2] >> 29;
     int exponent;
     switch (inst->op) {
-    case VALHALL_FADD: x = a + b; break;
-    case VALHALL_FADD_IMM: return to_float(a + b, l->bits, 0);
-    case VALHALL_FMA:
-        x = l->bits == 32 && !inst->half && !valhall_get(inst, VALHALL_FIELD_ROUND)
-                ? fmaf((float)a, (float)b, (float)c)
-                : a * b + c;
-        break;
+    case VALHALL_FADD: x = add(a, b); break;
+    case VALHALL_FADD_IMM: return flushed(l, to_float(a + b, l->bits, 0), l->bits);
+    case VALHALL_FMA: x = add(a * b, c); break;
     case VALHALL_FMA_RSCALE:
     case VALHALL_FMA_RSCALE_N:
     case VALHALL_FMA_RSCALE_LEFT:
