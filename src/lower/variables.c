@@ -116,6 +116,9 @@ static void survey_instruction(lower_translator *t, surveyed *known, const ir_in
             known[inst->ref] = follow_chain(t, base, inst);
         return;
     }
+    /* It may acquire what another shader has written meanwhile. */
+    if (inst->op == OP_AtomicLoad)
+        t->writes_buffers |= storage_of(ir_arg(t->m, inst, 0)) != SPV_StorageClass_Workgroup;
     const ir_inst *pointer = written_pointer(t->m, inst);
     if (!pointer)
         return;
