@@ -21,6 +21,7 @@ const a6xx_gpu a630_gpu = {
     /* ir3.c */
     .most_doubled_registers = 48,
     .waits_per_stack_entry = 1,
+    .wave_worth = 0.125f,
     /* tu_device.cc, ir3_compiler.c and freedreno_devices.py. Turnip offers 256 bytes of push
      * constants; we take what fits in half of the constants. */
     .most_invocations = 1024,
@@ -46,6 +47,7 @@ const a6xx_gpu a750_gpu = {
     /* ir3.c; the second is from Mesa's waves for branches nested 12 and 40 deep */
     .most_doubled_registers = 12,
     .waits_per_stack_entry = 2,
+    .wave_worth = 1,
     /* What Turnip reports for the device, ir3_compiler.c, and the ranges in Mesa's listings. */
     .most_invocations = 2048,
     .most_fragment_components = 128,

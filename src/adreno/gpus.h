@@ -16,6 +16,7 @@ typedef struct a6xx_gpu {
     /* Occupancy. */
     uint8_t most_doubled_registers; /* with more, a wave has 64 invocations if it may */
     uint8_t waits_per_stack_entry;  /* of the branch stack */
+    float wave_worth;               /* see scalar_target; our choice, and no fact of the hardware */
 
     /* The driver's limits. */
     uint16_t most_invocations;

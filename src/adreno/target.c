@@ -218,6 +218,7 @@ scalar_target a6xx_target_of(const a6xx_gpu *gpu)
                            .slow_resources = RESOURCE_A0 | RESOURCE_A1 | 15 * RESOURCE_P0,
                            .offset_range = 4096, /* of ldp and stp */
                            .trades_waves = true,
+                           .wave_worth = gpu->wave_worth,
                            .most_private_bytes = A6XX_MOST_PRIVATE_BYTES,
                            .waves = waves,
                            .timing = timing,

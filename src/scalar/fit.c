@@ -3,10 +3,9 @@
 
 /* Half registers that the scheduler leaves free, as vectors never pack perfectly. */
 #define PACKING_MARGIN 4
-/* Giving up a share of the waves must save this part of that share of the time: while half of the
- * most waves are left to hide what is not cached, and below that. */
-#define CHEAP_WAVES 0.125
-#define DEAR_WAVES 0.3
+/* Waves are worth this much more once under half of the most are left to hide what is not cached.
+ */
+#define SCARCITY 2.4
 
 typedef struct fitter {
     scalar_shader *s;
@@ -57,7 +56,7 @@ static option wider(const fitter *f, option o)
     o.quads = round_up(s, o.quads + 1, f->most);
     o.margin = PACKING_MARGIN;
     unsigned after = s->target->waves(s, o.quads);
-    double weight = 2 * after >= s->target->waves(s, 1) ? CHEAP_WAVES : DEAR_WAVES;
+    double weight = s->target->wave_worth * (2 * after >= s->target->waves(s, 1) ? 1 : SCARCITY);
     o.price *= 1 + weight * ((double)before - after) / before;
     return o;
 }

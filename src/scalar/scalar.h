@@ -112,6 +112,7 @@ typedef struct scalar_target {
     uint32_t offset_range; /* of a spill, past which it needs a base in a register; 0 is none */
     uint32_t most_private_bytes;
     bool trades_waves; /* for less waiting; else it gives them up only to fit */
+    float wave_worth; /* then giving up a share of them must save this part of that share of time */
 
     /* How many waves run if the shader takes this many quads. Only ratios matter. */
     unsigned (*waves)(const scalar_shader *s, unsigned quads);
