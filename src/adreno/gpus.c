@@ -9,7 +9,8 @@
     .max_shift =                                                                                   \
         {[LOWER_UNIFORM] = 4, [LOWER_PUSH] = 2, [LOWER_CONSTANT] = 4, [LOWER_BUFFER] = 2},         \
     .subgroup_size = A6XX_SUBGROUP_SIZE, .max_select_elements = 16, .max_flatten_cost = 24,        \
-    .max_scratch_size = A6XX_MOST_PRIVATE_BYTES, .flushes_denormals = true
+    .max_scratch_size = A6XX_MOST_PRIVATE_BYTES, .flushes_denormals = true,                        \
+    .has_variable_pointers = true
 
 const a6xx_gpu a630_gpu = {
     .lowering = {.target = "a630", LOWERING, .sizes_in_words = true},

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-TARGETS = ["g610"]
+TARGETS = ["a630", "a750", "g610"]
 
 # Each invocation has a row of four words in the buffers a, b and c[2], and in two shared arrays.
 # %a0 points at the first word of its row of a, and so on. The body leaves %result.
