@@ -67,6 +67,12 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
       target_compile_options(hone_whole PRIVATE
         -fno-tree-loop-vectorize -fno-tree-loop-distribute-patterns
         $<$<BOOL:${hone_has_string_instructions}>:-mstringop-strategy=libcall>)
+      # A static program has a fixed address, at which its tables are quicker to reach.
+      get_target_property(link_options hone LINK_OPTIONS)
+      if("-static" IN_LIST link_options AND NOT WIN32)
+        target_compile_options(hone_whole PRIVATE -fno-pie)
+        target_link_options(hone PRIVATE -no-pie)
+      endif()
     endif()
   endif()
 endif()
