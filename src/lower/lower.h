@@ -169,8 +169,9 @@ enum {
     LOWER_DIVERGENT = 1 << 8,   /* may differ between the active invocations of a wave */
     LOWER_PER_DRAW = 1 << 9,    /* from constants and uniforms alone: a preamble could compute it */
     LOWER_RELAXED = 1 << 10,    /* a narrowing, input or texel that RelaxedPrecision allows */
-    /* What is exact without this only feeds a Position that is not invariant. A multiply-add may
-     * then round once, provided that the number of uses does not decide. */
+    /* What is exact without this may still be contracted, as what only feeds a Position that is
+     * not invariant may. A multiply-add may then round once, provided that the number of uses does
+     * not decide. */
     LOWER_UNFUSED = 1 << 11
 };
 

@@ -190,6 +190,8 @@ static void begin(lower_translator *t, const ir_inst *inst)
     t->b->flags = 0;
     if (denied & (IR_ALLOW_NSZ | IR_ALLOW_CONTRACT | IR_ALLOW_REASSOC))
         t->b->flags |= LOWER_EXACT | (only_feeds_position(t, inst) ? 0 : LOWER_UNFUSED);
+    if (denied & (IR_ALLOW_RECIP | IR_ALLOW_TRANSFORM))
+        t->b->flags |= LOWER_EXACT;
     if (denied & (IR_ALLOW_NNAN | IR_ALLOW_NINF))
         t->b->flags |= LOWER_KEEPS_NAN;
 }
