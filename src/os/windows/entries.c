@@ -118,7 +118,6 @@ int os_open(const char *path, os_access access)
     return descriptor;
 }
 
-/* A new file takes its folder's rights. */
 int os_open_unnamed(const char *folder)
 {
     (void)folder;
@@ -132,6 +131,7 @@ bool os_give_name(int descriptor, const char *path)
     return false;
 }
 
+/* A new file takes its folder's rights. */
 void os_copy_permissions(int descriptor, const os_status *from)
 {
     (void)descriptor;
