@@ -126,6 +126,7 @@ static void *work(void *argument)
     for (uint32_t i; (i = atomic_fetch_add(&t->next, 1)) < t->count;) {
         api_reset(w->job->context);
         util_arena_reset(&w->job->arena);
+        w->job->origin = (cli_origin){0};
         w->job->err = (util_text){.arena = &w->job->arena};
         w->change = t->changes[i];
         if (!util_try(trap, compile_change, w) || !pays(&t->x->report, &w->change->advice))
