@@ -181,3 +181,19 @@ def test_no_damage_crashes_the_simulator(shader, name):
             re.findall(r"1 (same|different|skipped)", code.check("--seeds=2", status=None))
         )
     assert {"different", "skipped"} <= verdicts
+
+
+@pytest.mark.parametrize("gigabytes", range(4, 32, 4))
+def test_a_load_far_out_of_bounds_does_not_crash_it(gigabytes, hone, tmp_path):
+    (tmp_path / "a.comp").write_text("""#version 450
+    layout(local_size_x = 4) in;
+    layout(binding = 0) buffer B { uint index, done; vec4 loaded; } b;
+    shared vec4 table[4];
+    void main() {
+        table[gl_LocalInvocationIndex] = vec4(1);
+        barrier();
+        b.loaded = table[b.index];
+        b.done = 7;
+    }""")
+    (tmp_path / "in.json").write_text(json.dumps({"b": {"index": (gigabytes << 30) // 16}}))
+    assert "b.done = 7" in hone("run", "--target=g610", "a.comp", "--inputs=in.json").stdout

@@ -83,6 +83,7 @@ static void transfer_own(valhall_machine *m, valhall_thread *t, uint64_t address
 {
     const valhall_manifest *manifest = m->manifest;
     uint16_t centre[2] = {128, 128};
+    uint32_t record_bytes = m->is_varying_program ? manifest->varying_bytes : 16;
     const struct {
         void *bytes;
         uint32_t size;
@@ -92,7 +93,7 @@ static void transfer_own(valhall_machine *m, valhall_thread *t, uint64_t address
         {manifest->constant_data.data, writes ? 0 : 4 * manifest->constant_data.count},
         {m->uniforms, writes ? 0 : sizeof m->uniforms},
         {centre, writes ? 0 : sizeof centre},
-        {t->record, m->is_varying_program ? manifest->varying_bytes : 16},
+        {t->record, t->record ? record_bytes : 0},
         {t->extras, m->is_varying_program ? 0 : sizeof t->extras}};
     unsigned region = (unsigned)(address >> 32) % 8 % VALHALL_REGIONS;
     uint64_t offset = address - VALHALL_REGION(region);
