@@ -197,3 +197,16 @@ def test_a_load_far_out_of_bounds_does_not_crash_it(gigabytes, hone, tmp_path):
     }""")
     (tmp_path / "in.json").write_text(json.dumps({"b": {"index": (gigabytes << 30) // 16}}))
     assert "b.done = 7" in hone("run", "--target=g610", "a.comp", "--inputs=in.json").stdout
+
+
+def test_parallel_cube_directions_keep_their_own_slopes(hone, tmp_path):
+    (tmp_path / "a.frag").write_text("""#version 450
+    layout(binding = 0) uniform samplerCube a;
+    layout(binding = 1) uniform samplerCube b;
+    layout(location = 0) in vec4 v;
+    layout(location = 0) out vec4 o;
+    void main() {
+        vec3 longer = v.xyz * (int(gl_FragCoord.x) % 2 == 0 ? 1 : 64);
+        o = texture(a, v.xyz) + texture(b, longer);
+    }""")
+    assert "1 same" in hone("check", TARGET, "a.frag").stdout

@@ -162,6 +162,16 @@ static bool branches(const valhall_machine *m, const valhall_thread *t)
     return (word == 0) == VALHALL_FIELD(m, IF_ZERO);
 }
 
+/* A cube's face reaches the texture unit through a MUX with its coordinate, and through copies. */
+static void follow_face(const valhall_inst *inst, valhall_thread *t)
+{
+    const valhall_src *face = &inst->src[inst->op == VALHALL_MUX];
+    if (inst->op == VALHALL_CUBEFACE2_V9)
+        t->direction_in[inst->dst] = (t->num_directions - 1) % VALHALL_RECENT;
+    else if ((inst->op == VALHALL_MUX || inst->op == VALHALL_MOV) && face->kind == VALHALL_REGISTER)
+        t->direction_in[inst->dst] = t->direction_in[face->index];
+}
+
 static void execute(valhall_machine *m, valhall_thread *t, uint32_t *result)
 {
     const valhall_inst *inst = m->inst;
@@ -191,7 +201,10 @@ static void execute(valhall_machine *m, valhall_thread *t, uint32_t *result)
     case VALHALL_UNIT_T: valhall_run_texture(m, t, result); break;
     case VALHALL_UNIT_V:
     case VALHALL_UNIT_OTHER: valhall_run_io(m, t, result); break;
-    default: valhall_compute(m, t, result); break;
+    default:
+        valhall_compute(m, t, result);
+        follow_face(inst, t);
+        break;
     }
 }
 

@@ -37,7 +37,8 @@ typedef struct valhall_thread {
     uint64_t dead;    /* marked as read for the last time */
     uint64_t skipped; /* what a helper would not have, such as a texel with .skip */
     valhall_access accesses[VALHALL_RECENT];
-    float directions[VALHALL_RECENT][3]; /* that went into cube faces */
+    float directions[VALHALL_RECENT][3];     /* that went into cube faces */
+    uint8_t direction_in[VALHALL_REGISTERS]; /* which of those gave the face that it holds */
     uint32_t num_accesses, num_directions;
     uint8_t *storage, *record, extras[4];
     uint32_t invocation, lane, pc, coverage;

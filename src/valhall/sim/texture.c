@@ -24,7 +24,8 @@ static float next_float(reader *r)
 }
 
 /* The hardware takes a face and a place on it, and the environment a direction, whose length
- * matters to its slopes. So the length is that of the latest direction that points the same way. */
+ * matters to its slopes. So the length is that of the direction that gave the face, or if a spill
+ * hid which that was, of the latest that points the same way. */
 static void read_direction(reader *r, float direction[3])
 {
     uint32_t packed = next_word(r), face = packed >> 29, low = packed & 0x1fffffff;
@@ -32,8 +33,10 @@ static void read_direction(reader *r, float direction[3])
     float sign = face % 2 ? -1 : 1;
     float unit[3][3] = {{sign, -t, -sign * s}, {s, sign, sign * t}, {sign * s, -t, sign}};
     memcpy(direction, unit[face / 2 % 3], sizeof *unit);
-    for (uint32_t age = 1; age <= UTIL_MIN(r->t->num_directions, VALHALL_RECENT); age++) {
-        const float *known = r->t->directions[(r->t->num_directions - age) % VALHALL_RECENT];
+    uint32_t source = r->t->direction_in[r->m->inst->staging + r->taken - 2];
+    for (uint32_t age = 0; age <= UTIL_MIN(r->t->num_directions, VALHALL_RECENT); age++) {
+        const float *known =
+            r->t->directions[age ? (r->t->num_directions - age) % VALHALL_RECENT : source];
         float length = fabsf(known[face / 2 % 3]), apart = 0;
         for (unsigned i = 0; i < 3; i++)
             apart += fabsf(known[i] / length - direction[i]);
