@@ -63,6 +63,9 @@ def time_module(build: Path, module: Path, scratch: Path) -> dict[str, tuple[flo
     forms = [module, scratch / "peer.spv", scratch / "hone.spv"]
     optimizing: list[list[object]] = [["peer", module, forms[1], "-O"], ["hone", module, forms[2]]]
     compiling = [["pipeline", form, *fields] for form in forms]
+    # A job may fail only at the runner's time limit, which is not to be paid in every round.
+    if not all(common.run_jobs(build, [compiling[0], optimizing[0]])):
+        return {}
     answers = common.run_jobs(build, (optimizing + compiling) * ROUNDS)
     if not all(answers):
         return {}
